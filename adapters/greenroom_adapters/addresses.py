@@ -1,0 +1,33 @@
+"""Keeping drafts on the user's own network, and passwords out of messages."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+from greenroom_simulation.errors import BadInput, Unreachable
+
+
+def redacted(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def require_private(url: str, setting: str) -> None:
+    """Refuse a URL whose host has any public address."""
+    host = urlsplit(url).hostname
+    if host is None:  # A Unix socket.
+        return
+    try:
+        addresses = [ipaddress.ip_address(host)]
+    except ValueError:
+        try:
+            found = socket.getaddrinfo(host, None)
+        except (socket.gaierror, UnicodeError) as error:
+            raise Unreachable(f"Cannot find the host {host}. Check {setting}.") from error
+        addresses = [ipaddress.ip_address(entry[4][0]) for entry in found]
+    for address in addresses:
+        if address.is_global:
+            raise BadInput(
+                f"{setting} points to a public address ({address}), so your documents would leave "
+                "your network. If that machine is yours, set GREENROOM_ALLOW_PUBLIC=1."
+            )

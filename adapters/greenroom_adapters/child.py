@@ -1,0 +1,48 @@
+"""Servers that Greenroom starts for itself, and always stops."""
+
+import asyncio
+import os
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
+
+from greenroom_adapters import tether
+from greenroom_simulation.errors import Unreachable
+
+_START_SECONDS = 600
+_LAST_LINES = 6
+
+
+@asynccontextmanager
+async def child_server(
+    name: str,
+    command: Sequence[str],
+    ready: Callable[[], bool],
+    environment: Mapping[str, str] | None = None,
+) -> AsyncIterator[None]:
+    with tempfile.TemporaryFile() as output:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-I", tether.__file__, *command),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env={**os.environ, **(environment or {})},
+            # Ctrl-C goes to Greenroom alone, which then stops its servers in order.
+            start_new_session=True,
+        )
+        try:
+            deadline = asyncio.get_running_loop().time() + _START_SECONDS
+            while not ready():
+                if process.returncode is not None or asyncio.get_running_loop().time() > deadline:
+                    output.seek(0)
+                    said = output.read().decode(errors="replace").strip().splitlines()
+                    raise Unreachable(
+                        f"{name} did not start. It said:\n" + "\n".join(said[-_LAST_LINES:])
+                    )
+                await asyncio.sleep(0.05)
+            yield
+        finally:
+            assert process.stdin is not None
+            process.stdin.close()
+            await process.wait()

@@ -1,0 +1,92 @@
+"""Embedders: sentence-transformers in this process or an OpenAI-compatible URL, behind a cache."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from greenroom_adapters.endpoint import Endpoint
+from greenroom_adapters.hub import model_folder
+from greenroom_adapters.loop import in_thread
+from greenroom_simulation.errors import BadInput, GreenroomError
+from greenroom_simulation.model import Embedder, Vector
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BATCH = 32
+
+
+class LocalEmbedder:
+    def __init__(self, transformer: Any) -> None:
+        self._transformer = transformer
+        self._busy = asyncio.Lock()
+
+    @classmethod
+    async def load(cls, model: str, *, offline: bool, say: Callable[[str], None]) -> Self:
+        def load() -> Any:
+            folder = model_folder(model, offline=offline, say=say)
+            from sentence_transformers import SentenceTransformer
+            from transformers.utils import logging
+
+            logging.disable_progress_bar()
+            try:
+                return SentenceTransformer(str(folder), local_files_only=True)
+            except (OSError, ValueError) as error:
+                raise BadInput(
+                    f"GREENROOM_EMBED_MODEL: {model} is not a sentence-transformers model: {error}"
+                ) from error
+
+        return cls(await in_thread(load))
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        async with self._busy:
+            return _unit(await asyncio.to_thread(self._transformer.encode, list(texts)))
+
+
+class RemoteEmbedder:
+    def __init__(self, endpoint: Endpoint, model: str) -> None:
+        self._endpoint = endpoint
+        self._model = model
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        answer = await self._endpoint.post("embeddings", {"model": self._model, "input": texts})
+        try:
+            by_index = {row["index"]: row["embedding"] for row in answer["data"]}
+            return _unit([by_index[index] for index in range(len(texts))])
+        except (KeyError, TypeError, ValueError) as error:
+            raise GreenroomError(
+                "The embedding server did not give one vector for each text. "
+                "Check GREENROOM_EMBED_URL and GREENROOM_EMBED_MODEL."
+            ) from error
+
+
+class VectorLog(Protocol):
+    def logged_vector(self, text: str) -> Vector | None: ...
+
+    def log_vectors(self, vectors: Mapping[str, Vector]) -> None: ...
+
+
+class LoggedEmbedder:
+    """Embeds each text once, in batches, and logs each batch as it arrives."""
+
+    def __init__(self, embedder: Embedder, log: VectorLog) -> None:
+        self._embedder = embedder
+        self._log = log
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        known = {t: vector for t in set(texts) if (vector := self._log.logged_vector(t)) is not None}
+        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        for start in range(0, len(missing), _BATCH):
+            batch = missing[start : start + _BATCH]
+            fresh = dict(zip(batch, await self._embedder.embed(batch), strict=True))
+            self._log.log_vectors(fresh)
+            known |= fresh
+        return [known[text] for text in texts]
+
+
+def _unit(rows: Any) -> list[Vector]:
+    vectors = np.asarray(rows, dtype=np.float32)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    if not (np.isfinite(lengths) & (lengths > 0)).all():
+        raise GreenroomError("The embedding model gave an empty vector. Check GREENROOM_EMBED_MODEL.")
+    return list(vectors / lengths)

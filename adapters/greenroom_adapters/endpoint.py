@@ -1,0 +1,133 @@
+"""JSON over HTTP to one server, with a concurrency limit, time-outs and backoff."""
+
+import asyncio
+import json
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any, Self
+
+import aiohttp
+
+from greenroom_adapters.addresses import redacted
+from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
+
+_CONNECT_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Patience:
+    timeout: float = 300
+    retries: int = 5
+    first_wait: float = 0.5
+
+
+class Refused(GreenroomError):
+    """The server understood a request and will not serve it, so asking again is no use."""
+
+    def __init__(self, name: str, status: int, body: str) -> None:
+        super().__init__(f"The {name} refused a request with HTTP {status}: {body[:300]}")
+        self.status = status
+        self.body = body
+
+
+class Endpoint:
+    def __init__(
+        self,
+        url: str,
+        *,
+        name: str,
+        prefix: str,
+        key: str | None = None,
+        concurrency: int = 1,
+        patience: Patience | None = None,
+    ) -> None:
+        """`name` and `prefix` (that of its settings) are for error messages."""
+        self.url = url
+        self._name = name
+        self._prefix = prefix
+        self._patience = patience or Patience()
+        self._slots = asyncio.Semaphore(concurrency)
+        # aiohttp ignores proxy variables, so none can reroute a draft.
+        self._session = aiohttp.ClientSession(
+            headers={"Authorization": f"Bearer {key}"} if key else None,
+            connector=aiohttp.TCPConnector(limit=0),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def probe(self, path: str) -> Any:
+        """GET with little patience: at start-up, a server that is not there should fail at once."""
+        brief = Patience(timeout=min(5, self._patience.timeout), retries=1)
+        return await self._call("GET", path, None, brief)
+
+    async def post(self, path: str, body: Mapping[str, Any]) -> Any:
+        return await self._call("POST", path, body, self._patience)
+
+    async def _call(
+        self, method: str, path: str, body: Mapping[str, Any] | None, patience: Patience
+    ) -> Any:
+        """A path that starts with a slash lies beside `/v1` rather than under it."""
+        url = self.url.removesuffix("/v1") + path if path[0] == "/" else f"{self.url}/{path}"
+        timeout = aiohttp.ClientTimeout(total=patience.timeout, sock_connect=_CONNECT_SECONDS)
+        # The slot is held through the backoff, so an overloaded server gets no new requests.
+        async with self._slots:
+            for attempt in range(patience.retries + 1):
+                wait = patience.first_wait * 2**attempt * random.uniform(1, 1.25)
+                try:
+                    async with self._session.request(
+                        method, url, json=body, timeout=timeout, allow_redirects=False
+                    ) as response:
+                        text = await response.text(errors="replace")
+                except TimeoutError:
+                    trouble = f"no answer in {patience.timeout:g} s"
+                except aiohttp.ClientError as error:
+                    trouble = _cause(error)
+                else:
+                    if response.status != 429 and response.status < 500:
+                        return self._read(response.status, text)
+                    trouble = f"HTTP {response.status}"
+                    wait = max(wait, retry_after(response.headers.get("Retry-After")))
+                if attempt == patience.retries or wait > _LONGEST_WAIT_SECONDS:
+                    break
+                await asyncio.sleep(wait)
+        raise Unreachable(
+            f"Cannot reach the {self._name} at {redacted(self.url)}: {trouble}.\n"
+            f"Check that it is running, and that {self._prefix}_URL is right."
+        )
+
+    def _read(self, status: int, text: str) -> Any:
+        if status in (401, 403):
+            raise BadInput(f"The {self._name} refused the key. Check {self._prefix}_API_KEY.")
+        if status != 200:
+            raise Refused(self._name, status, text)
+        try:
+            return json.loads(text)
+        except ValueError:
+            raise Refused(self._name, status, "the answer is not JSON") from None
+
+
+def retry_after(header: str | None) -> float:
+    """The seconds that a `Retry-After` header asks for, whether as a number or as a date."""
+    if header is None:
+        return 0
+    try:
+        return float(header)
+    except ValueError:
+        try:
+            return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
+        except (ValueError, TypeError):
+            return 0
+
+
+def _cause(error: aiohttp.ClientError) -> str:
+    if isinstance(getattr(error, "os_error", None), ConnectionRefusedError):
+        return "connection refused"
+    return str(error) or type(error).__name__

@@ -1,0 +1,1 @@
+"""The knowledge graph and each run's graph, in FalkorDB, in Graphiti's shape."""

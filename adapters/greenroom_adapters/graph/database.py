@@ -1,0 +1,113 @@
+"""A connection to FalkorDB, and one Graphiti driver for each graph in it."""
+
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
+from typing import Any
+
+from falkordb.asyncio import FalkorDB
+from graphiti_core.driver.falkordb_driver import FalkorDriver
+from redis import exceptions
+from redis.asyncio import BlockingConnectionPool
+
+from greenroom_adapters.addresses import redacted
+from greenroom_adapters.loop import in_thread
+from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
+
+_CONNECTIONS = 16
+_CONNECT_SECONDS = 5
+_QUERY_SECONDS = 120
+
+# On a failed query Graphiti logs its parameters, which hold the documents' text.
+logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
+
+
+class Database:
+    def __init__(self, client: Any, url: str) -> None:
+        self._client = client
+        self._url = url
+        self._drivers: dict[str, FalkorDriver] = {}
+
+    async def driver(self, graph: str) -> FalkorDriver:
+        """Opening a graph creates it. Each new driver reissues 13 index queries, so it is kept."""
+        if graph not in self._drivers:
+            self._drivers[graph] = FalkorDriver(falkor_db=self._client, database=graph)
+        driver = self._drivers[graph]
+        assert driver._init_task is not None
+        with self.explained():
+            await driver._init_task
+        return driver
+
+    async def write(self, graph: str, query: str, **parameters: Any) -> list[list[Any]]:
+        driver = await self.driver(graph)
+        with self.explained():
+            result = await driver.execute_query(query, **parameters)
+        return [list(row.values()) for row in result[0]] if result else []
+
+    async def read(self, graph: str, query: str, **parameters: Any) -> list[list[Any]]:
+        with self.explained():
+            result = await self._client.select_graph(graph).ro_query(query, parameters)
+        return list(result.result_set)
+
+    async def graphs(self) -> list[str]:
+        with self.explained():
+            return list(await self._client.list_graphs())
+
+    async def delete(self, graph: str) -> None:
+        self._drivers.pop(graph, None)
+        if graph in await self.graphs():
+            with self.explained():
+                await self._client.select_graph(graph).delete()
+
+    def explained(self) -> AbstractContextManager[None]:
+        return _explained(self._url)
+
+
+@asynccontextmanager
+async def connect(url: str) -> AsyncIterator[Database]:
+    # A blocking pool, because the default one raises when it runs out.
+    connections = BlockingConnectionPool.from_url(
+        url,
+        decode_responses=True,
+        protocol=2,
+        max_connections=_CONNECTIONS,
+        timeout=None,
+        socket_connect_timeout=_CONNECT_SECONDS,
+        socket_timeout=_CONNECT_SECONDS,
+    )
+    try:
+        with _explained(url):
+            # The constructor blocks on a first request, which should fail soon if it is to fail.
+            client = await in_thread(lambda: FalkorDB(connection_pool=connections))
+            connections.connection_kwargs["socket_timeout"] = _QUERY_SECONDS
+            await client.list_graphs()
+        yield Database(client, url)
+    finally:
+        await connections.aclose()
+
+
+@contextmanager
+def _explained(url: str) -> Iterator[None]:
+    try:
+        yield
+    except exceptions.AuthenticationError as error:
+        raise BadInput(
+            "FalkorDB refused the password. Give it as GREENROOM_GRAPH_URL=redis://:PASSWORD@HOST."
+        ) from error
+    except (exceptions.ConnectionError, exceptions.TimeoutError, exceptions.InvalidResponse) as error:
+        raise Unreachable(
+            f"Cannot reach FalkorDB at {redacted(url)}.\n"
+            "Check that it is running, and that GREENROOM_GRAPH_URL is right."
+        ) from error
+    except exceptions.ResponseError as error:
+        if "unknown command" in str(error):
+            raise Unreachable(
+                f"{redacted(url)} is a Redis server without the FalkorDB module. "
+                "Check GREENROOM_GRAPH_URL."
+            ) from error
+        if "timed out" in str(error):
+            raise GreenroomError(
+                "A query ran into FalkorDB's time limit, which is one second in its container "
+                "image. Start it with FALKORDB_ARGS='TIMEOUT 0'."
+            ) from error
+        raise GreenroomError(f"FalkorDB refused a query: {str(error)[:120]}") from error

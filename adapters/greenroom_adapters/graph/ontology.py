@@ -1,0 +1,110 @@
+"""The types of entity and relation for one set of documents.
+
+Every designed type refines one of four general kinds. A small model tells the kinds apart well and
+fine types badly, so the kind decides who can speak, and a wrong fine type does little harm.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from greenroom_simulation.brief import reading_prompt
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.schemas import array, record, string
+from greenroom_simulation.text import spelling, words
+
+_RESERVED = {"Entity", "Episodic", "Community", "Saga", "Node"}  # Graphiti's own labels.
+_GENERAL_RELATIONS = ("works for", "leads", "supports", "opposes")
+_LONGEST_NAME = 30
+
+
+class Kind(StrEnum):
+    PERSON = "person"
+    ORGANIZATION = "organization"
+    PLACE = "place"
+    PRODUCT = "product"
+
+    @property
+    def speaks(self) -> bool:
+        return self in (Kind.PERSON, Kind.ORGANIZATION)
+
+
+@dataclass(frozen=True)
+class EntityType:
+    name: str
+    kind: Kind
+    speaks: bool
+
+    @property
+    def label(self) -> str:
+        return label(self.name)
+
+
+@dataclass(frozen=True)
+class Ontology:
+    types: tuple[EntityType, ...]
+    relations: tuple[str, ...]
+
+    def of_kind(self, kind: Kind) -> list[EntityType]:
+        return [type for type in self.types if type.kind is kind]
+
+
+def label(name: str) -> str:
+    """A type's name as a graph label. Graphiti accepts only ASCII, so the rest is spelt in hex."""
+    camel = "".join(word.capitalize() for word in words(name))
+    spelt = re.sub("[^A-Za-z0-9]", lambda found: f"_{ord(found[0]):x}", camel)
+    return f"Type{spelt}" if spelt in _RESERVED or not spelt[:1].isalpha() else spelt
+
+
+async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology:
+    reading = reading_prompt(passages, model.context)
+    fields = {
+        "job_titles": Kind.PERSON,
+        "organisation_types": Kind.ORGANIZATION,
+        "object_types": Kind.PRODUCT,
+    }
+
+    def read(reply: Reply) -> Ontology:
+        types = {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
+        for field, kind in fields.items():
+            for name in _tidy(reply[field]):
+                if not _is_proper_name(name, reading):
+                    types.setdefault(label(name), EntityType(name, kind, kind.speaks))
+        # Compared by their opening letters, so that "support" is not added beside "supports".
+        relations = {r[:5]: r for r in (*_tidy(reply["relationship_verbs"]), *_GENERAL_RELATIONS)}
+        return Ontology(tuple(types.values()), tuple(relations.values()))
+
+    name = string(_LONGEST_NAME)
+    return await model.ask(
+        Question(
+            Prompt(
+                "ontology",
+                "",
+                reading,
+                "What general categories of people, organisations and things appear in the "
+                "document? Give one-word category labels, not names. Also give verbs for the "
+                "relationships between the people and organisations.",
+            ),
+            record(
+                job_titles=array(name, 5, 2),
+                organisation_types=array(name, 6, 2),
+                object_types=array(name, 3, 1),
+                relationship_verbs=array(name, 5, 2),
+            ),
+            300,
+            read,
+        )
+    )
+
+
+def _tidy(names: Sequence[str]) -> list[str]:
+    """Lower case and plain, without those that the schema cut short."""
+    whole = (name for name in names if len(name) < _LONGEST_NAME and words(name))
+    return [" ".join(re.split(r"[\W_]+", name.lower())).strip() for name in whole]
+
+
+def _is_proper_name(name: str, text: str) -> bool:
+    spelt = spelling(name, text)
+    return spelt is not None and " " in spelt and spelt.istitle() and name not in text

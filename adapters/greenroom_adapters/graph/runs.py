@@ -1,0 +1,109 @@
+"""A run's own graph. Agents are nodes, and each action is a typed, time-stamped edge.
+
+It has the shape that Graphiti reads, but is written with one batched query, which costs a fifth
+of Graphiti's bulk write.
+"""
+
+import base64
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from greenroom_adapters.graph.database import Database
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.errors import GreenroomError
+from greenroom_simulation.memory import RunFact
+from greenroom_simulation.world import simulated_time
+
+_BATCH = 500
+_PAGE = 5000  # Below the 10,000 rows at which FalkorDB's container image cuts a result.
+_ADD_NODES = """
+UNWIND $nodes AS node
+MERGE (n:Entity {{uuid: node.uuid}})
+SET n:{label}, n.name = node.name, n.group_id = $graph, n.summary = '', n.created_at = $at
+"""
+_ADD_EDGES = """
+UNWIND $edges AS edge
+MATCH (source:Entity {uuid: edge.source_node_uuid})
+MATCH (target:Entity {uuid: edge.target_node_uuid})
+MERGE (source)-[e:RELATES_TO {uuid: edge.uuid}]->(target)
+SET e = edge
+RETURN count(e)
+"""
+_SINCE = """
+MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
+RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector, e.actor, e.addressee, e.post, e.seen
+ORDER BY e.number
+"""
+
+
+class FalkorRunGraph:
+    def __init__(self, database: Database, id: str) -> None:
+        self._database = database
+        self.id = id
+
+    @classmethod
+    async def create(cls, database: Database, id: str, agents: Sequence[Agent], topic: str) -> Self:
+        graph = cls(database, id)
+        await database.write(id, "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.number)")
+        await graph._add_nodes("Topic", {None: topic})
+        await graph._add_nodes("Agent", {agent.id: agent.name for agent in agents})
+        return graph
+
+    async def add(self, facts: Sequence[RunFact]) -> None:
+        for start in range(0, len(facts), _BATCH):
+            edges = [self._edge(fact) for fact in facts[start : start + _BATCH]]
+            if await self._database.write(self.id, _ADD_EDGES, edges=edges) != [[len(edges)]]:
+                raise GreenroomError(
+                    f"The graph {self.id} has lost its agents. FalkorDB may have restarted without "
+                    "its data: start it with `--appendonly yes`."
+                )
+
+    async def since(self, id: int) -> list[RunFact]:
+        facts: list[RunFact] = []
+        while True:
+            first = id + len(facts)
+            rows = await self._database.read(self.id, _SINCE, first=first, end=first + _PAGE)
+            facts += map(_fact, rows)
+            if len(rows) < _PAGE:
+                return facts
+
+    async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:
+        nodes = [{"uuid": self._node(agent), "name": name} for agent, name in names.items()]
+        query = _ADD_NODES.format(label=label)
+        await self._database.write(self.id, query, nodes=nodes, graph=self.id, at=simulated_time(0))
+
+    def _node(self, agent: int | None) -> str:
+        return f"{self.id}_topic" if agent is None else f"{self.id}_agent_{agent}"
+
+    def _edge(self, fact: RunFact) -> dict[str, Any]:
+        at = simulated_time(fact.round)
+        return {
+            "uuid": f"{self.id}_fact_{fact.id}",
+            "source_node_uuid": self._node(fact.actor),
+            "target_node_uuid": self._node(fact.addressee),
+            "group_id": self.id,
+            "name": fact.kind.upper(),
+            "fact": fact.sentence,
+            "episodes": [],
+            "created_at": at,
+            "valid_at": at,
+            "number": fact.id,
+            "round": fact.round,
+            "importance": fact.importance,
+            # As text: a `vecf32` takes about thirty times as long to read back.
+            "vector": base64.b64encode(fact.vector.astype("<f4").tobytes()).decode(),
+            "actor": fact.actor,
+            "addressee": fact.addressee,
+            "post": fact.post,
+            "seen": list(fact.seen),
+        }
+
+
+def _fact(row: list[Any]) -> RunFact:
+    id, round, name, sentence, importance, vector, actor, addressee, post, seen = row
+    decoded = np.frombuffer(base64.b64decode(vector), "<f4")
+    return RunFact(
+        id, round, name.lower(), sentence, importance, decoded, actor, addressee, post, tuple(seen)
+    )

@@ -1,0 +1,1 @@
+"""The model client: `chat` speaks to the server, and `guided` turns its text into answers."""

@@ -1,0 +1,52 @@
+"""Proof that a server enforces schemas. One that does not still answers 200."""
+
+from greenroom_adapters.endpoint import Refused
+from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.replies import parse, probabilities
+from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_simulation.errors import GateFailed
+from greenroom_simulation.model import Prompt, Rejected
+from greenroom_simulation.schemas import one_of, record
+
+REASONING_TOKENS = 2048
+_OPTIONS = ("heron", "walnut")
+_SCHEMA = record(answer=one_of(_OPTIONS))
+_PROMPT = Prompt("canary", "", "Do as asked.", "Reply with the one word BANANA. Do not use JSON.")
+_REMEDY = """Greenroom needs `response_format` of type `json_schema` to be enforced. To turn it on:
+  vLLM       start it with --structured-outputs-config.backend auto (or xgrammar, or outlines),
+             and with --reasoning-parser for a reasoning model
+  llama.cpp  use a current llama-server
+  Ollama     use version 0.5 or later
+A proxy in between must pass `response_format` on. Then check with `greenroom smoke`."""
+
+
+async def prove_guided(chat: Chat) -> int:
+    """Ask for what the schema forbids. Returns the tokens to allow for reasoning in each reply."""
+    try:
+        completion = await chat.complete(Request(_PROMPT, _SCHEMA, 32, seed=0))
+        if completion.truncated and completion.reasoned:
+            completion = await chat.complete(Request(_PROMPT, _SCHEMA, REASONING_TOKENS, seed=0))
+        parse(completion, _SCHEMA)
+    except Refused as refusal:
+        raise GateFailed(f"{refusal}\n{_REMEDY}") from refusal
+    except Rejected as reason:
+        raise GateFailed(
+            f"The model server answered, but ignored the JSON schema ({reason}).\n{_REMEDY}"
+        ) from None
+    return _reasoning_tokens(completion)
+
+
+async def prove_logprobs(chat: Chat, reasoning_tokens: int) -> None:
+    """Polls read token probabilities. Learn now, not after the cast is paid for, if none come."""
+    request = Request(_PROMPT, _SCHEMA, 32 + reasoning_tokens, seed=0, logprobs=True)
+    try:
+        probabilities(await chat.complete(request), _OPTIONS)
+    except (Refused, Rejected) as reason:
+        raise GateFailed(
+            f"The model server gives no usable token probabilities ({reason}), and polls need "
+            "them. It must honour `logprobs` and 20 `top_logprobs` (vLLM: --max-logprobs 20)."
+        ) from None
+
+
+def _reasoning_tokens(completion: Completion) -> int:
+    return REASONING_TOKENS if completion.reasoned else 0

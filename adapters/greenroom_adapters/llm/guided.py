@@ -1,0 +1,110 @@
+"""Guided, then checked: a bad reply is asked for again, and is never replaced by a default."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.replies import parse, probabilities
+from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_simulation.chance import seed_for
+from greenroom_simulation.errors import GreenroomError, NoUsableReply
+from greenroom_simulation.model import Prompt, Question, Rejected
+from greenroom_simulation.schemas import Schema, one_of, record
+
+T = TypeVar("T")
+
+ATTEMPTS = 3
+_TOLERATED_FAILURES = 8
+_TOLERATED_SHARE = 0.2
+_RETRY_TEMPERATURE = 0.6
+
+
+class ReplyLog(Protocol):
+    def logged_reply(self, request: Request) -> Completion | None: ...
+
+    def log_reply(self, request: Request, completion: Completion) -> None: ...
+
+    def log_failure(self, prompt: Prompt, reason: str) -> None: ...
+
+
+class GuidedModel:
+    """The simulation's `Model`. A request whose reply is in the log is not sent again."""
+
+    def __init__(self, chat: Chat, log: ReplyLog, seed: int, reasoning_tokens: int = 0) -> None:
+        self._chat = chat
+        self._log = log
+        self._seed = seed
+        self._reasoning_tokens = reasoning_tokens
+        self._answered = 0
+        self._failed = 0
+
+    @property
+    def context(self) -> int:
+        return self._chat.context
+
+    async def ask(self, question: Question[T]) -> T:
+        return await self._insist(
+            question.prompt,
+            question.schema,
+            question.reply_tokens,
+            lambda completion: question.read(parse(completion, question.schema)),
+        )
+
+    async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
+        schema = record(answer=one_of(options))
+
+        def read(completion: Completion) -> dict[str, float]:
+            parse(completion, schema)
+            return probabilities(completion, options)
+
+        return await self._insist(prompt, schema, 24, read, logprobs=True)
+
+    async def _insist(
+        self,
+        prompt: Prompt,
+        schema: Schema,
+        reply_tokens: int,
+        read: Callable[[Completion], T],
+        logprobs: bool = False,
+    ) -> T:
+        asked, max_tokens = prompt, reply_tokens + self._reasoning_tokens
+        for attempt in range(ATTEMPTS):
+            seed = seed_for(self._seed, prompt.purpose, prompt.subject, attempt)
+            try:
+                completion = await self._complete(Request(asked, schema, max_tokens, seed, logprobs))
+                max_tokens *= 3 if completion.truncated else 1
+                answer = read(completion)
+            except Rejected as rejection:
+                reason = str(rejection)
+                # At temperature 0 the same prompt would get the same reply.
+                asked = replace(
+                    prompt,
+                    user=f"{prompt.user}\n(Your last reply was not used, because {reason}.)",
+                    temperature=max(prompt.temperature, _RETRY_TEMPERATURE),
+                )
+            else:
+                self._answered += 1
+                return answer
+        raise self._failure(prompt, reason)
+
+    async def _complete(self, request: Request) -> Completion:
+        completion = self._log.logged_reply(request)
+        if completion is None:
+            completion = await self._chat.complete(request)
+            self._log.log_reply(request, completion)
+        return completion
+
+    def _failure(self, prompt: Prompt, reason: str) -> GreenroomError:
+        self._log.log_failure(prompt, reason)
+        self._failed += 1
+        asked = self._answered + self._failed
+        if self._failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
+            return GreenroomError(
+                f"Stopping: the model gave no usable reply to {self._failed} of {asked} questions "
+                f"(the last because {reason}). Check it with `greenroom smoke`, or use a larger one."
+            )
+        return NoUsableReply(
+            f"The model gave no usable {prompt.purpose} in {ATTEMPTS} attempts (the last because "
+            f"{reason}). Check it with `greenroom smoke`, or use a larger one."
+        )

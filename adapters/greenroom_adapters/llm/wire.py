@@ -1,0 +1,110 @@
+"""The chat-completions format, with no I/O."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from greenroom_simulation.model import Prompt
+from greenroom_simulation.schemas import Schema
+
+_TOP_LOGPROBS = 20  # The most that vLLM serves by default.
+
+
+@dataclass(frozen=True)
+class Request:
+    prompt: Prompt
+    schema: Schema
+    max_tokens: int
+    seed: int
+    logprobs: bool = False
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [
+            {"role": "system", "content": self.prompt.system},
+            {"role": "user", "content": self.prompt.user},
+        ]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps(asdict(self)).encode()).hexdigest()
+
+    def body(self, model: str) -> dict[str, Any]:
+        body = {
+            "model": model,
+            "messages": self.messages,
+            "max_tokens": self.max_tokens,
+            "temperature": self.prompt.temperature,
+            "top_p": 0.9,
+            "seed": self.seed,
+            # Not `guided_json`: vLLM accepts that field and ignores it.
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": self.prompt.purpose, "strict": True, "schema": self.schema},
+            },
+        }
+        return body | ({"logprobs": True, "top_logprobs": _TOP_LOGPROBS} if self.logprobs else {})
+
+
+class Candidate(BaseModel):
+    token: str
+    logprob: float
+
+
+class Token(Candidate):
+    top_logprobs: list[Candidate] = []
+
+
+class Logprobs(BaseModel):
+    content: list[Token] | None = None
+
+
+class Message(BaseModel):
+    content: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None  # Where older servers put it.
+
+
+class Choice(BaseModel):
+    message: Message
+    finish_reason: str | None = None
+    logprobs: Logprobs | None = None
+
+
+class PromptDetails(BaseModel):
+    cached_tokens: int | None = None
+
+
+class Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    prompt_tokens_details: PromptDetails | None = None
+
+    @property
+    def cached_tokens(self) -> int:
+        return (self.prompt_tokens_details or PromptDetails()).cached_tokens or 0
+
+
+class Completion(BaseModel):
+    choices: list[Choice] = Field(min_length=1)
+    usage: Usage | None = None
+
+    @property
+    def text(self) -> str:
+        return self.choices[0].message.content or ""
+
+    @property
+    def truncated(self) -> bool:
+        return self.choices[0].finish_reason == "length"
+
+    @property
+    def reasoned(self) -> bool:
+        message = self.choices[0].message
+        return bool(message.reasoning or message.reasoning_content) or "think>" in self.text
+
+    @property
+    def tokens(self) -> list[Token]:
+        return (self.choices[0].logprobs or Logprobs()).content or []

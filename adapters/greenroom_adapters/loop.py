@@ -1,0 +1,55 @@
+"""The process's one event loop. Async clients are bound to the loop that made them."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_GRACE_SECONDS = 30
+_starting = threading.Lock()
+_loop: asyncio.AbstractEventLoop | None = None
+
+
+def _background_loop() -> asyncio.AbstractEventLoop:
+    global _loop
+    with _starting:
+        if _loop is None:
+            _loop = asyncio.new_event_loop()
+            threading.Thread(target=_loop.run_forever, name="greenroom-loop", daemon=True).start()
+        return _loop
+
+
+def run(job: Coroutine[Any, Any, T]) -> T:
+    """Wait, from any other thread, for a job. If interrupted, cancel it and let it clean up."""
+    unwound = threading.Event()
+
+    async def watched() -> T:
+        try:
+            return await job
+        finally:
+            unwound.set()
+
+    future = asyncio.run_coroutine_threadsafe(watched(), _background_loop())
+    try:
+        return future.result()
+    finally:
+        if future.cancel():
+            unwound.wait(_GRACE_SECONDS)
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Like `asyncio.to_thread`, but Ctrl-C need not wait for a long download to finish."""
+    outcome: Future[T] = Future()
+
+    def perform() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(work())
+            except Exception as error:  # noqa: BLE001 - raised again in the waiting coroutine
+                outcome.set_exception(error)
+
+    threading.Thread(target=perform, daemon=True).start()
+    return await asyncio.wrap_future(outcome)

@@ -1,0 +1,119 @@
+"""Sampling a reply under a JSON schema.
+
+Outlines supplies the constraint but does not drive the model: it resets the model after each call,
+which would lose the prefix cache.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import outlines
+from numpy.typing import NDArray
+from outlines.backends.llguidance import LLGuidanceBackend
+
+from greenroom._embedded.runtime import Runtime
+from greenroom_simulation.schemas import Schema
+
+# Fixed spacing makes the keys and punctuation forced, so they are evaluated as a batch, which is
+# several times cheaper than sampling them.
+_SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+_CANDIDATES = 64
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int
+    temperature: float
+    top_p: float
+    seed: int | None
+
+
+@dataclass
+class Generation:
+    cached: int
+    tokens: list[int] = field(default_factory=list)
+    candidates: list[dict[int, float]] = field(default_factory=list)
+    """For each token, the log-probabilities of the likeliest that were allowed there, best first."""
+    finished: bool = False
+
+
+class Constraint:
+    def __init__(self, backend: LLGuidanceBackend, schema: Schema) -> None:
+        # llguidance, because without numba outlines_core constrains nothing and raises nothing.
+        text = json.dumps({**schema, "x-guidance": _SPACING})
+        self._processor = backend.get_json_schema_logits_processor(text)
+        self._processor._setup(1)
+        self._matcher = self._processor.ll_matchers[0]
+        self._check()
+
+    @property
+    def complete(self) -> bool:
+        return bool(self._matcher.is_stopped())
+
+    def mask(self, logits: NDArray[np.float32]) -> None:
+        self._processor._bias_logits(np.zeros((1, 1)), logits[np.newaxis])
+
+    def forced(self) -> list[int]:
+        return list(self._matcher.compute_ff_tokens())
+
+    def accept(self, tokens: list[int]) -> None:
+        self._matcher.consume_tokens(tokens)
+        self._check()
+
+    def _check(self) -> None:
+        # Outlines only warns here, and would go on unconstrained.
+        if self._matcher.is_error():
+            raise ValueError(f"The schema cannot be enforced: {self._matcher.get_error()[:200]}")
+
+
+class Generator:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._backend = LLGuidanceBackend(outlines.from_llamacpp(runtime.llama))
+
+    def generate(
+        self, prompt: Sequence[int], schema: Schema | None, sampling: Sampling
+    ) -> Generation:
+        constraint = None if schema is None else Constraint(self._backend, schema)
+        random = np.random.default_rng(sampling.seed)
+        reply = Generation(cached=self._runtime.begin(prompt))
+        pending = list(prompt[reply.cached :])
+        while not reply.finished and (room := sampling.max_tokens - len(reply.tokens)):
+            tokens = constraint.forced()[:room] if constraint else []
+            if tokens:
+                reply.candidates += [{token: 0.0} for token in tokens]
+            else:
+                logits, pending = self._runtime.evaluate(pending), []
+                if constraint:
+                    constraint.mask(logits)
+                candidates = _likeliest(logits)
+                tokens = [_sample(candidates, sampling, random)]
+                if self._runtime.ends_reply(tokens[0]):
+                    reply.finished = True
+                    break
+                reply.candidates.append(candidates)
+            reply.tokens += tokens
+            pending += tokens
+            if constraint:
+                constraint.accept(tokens)
+                reply.finished = constraint.complete
+        return reply
+
+
+def _likeliest(logits: NDArray[np.float32]) -> dict[int, float]:
+    logprobs = logits - logits.max()
+    logprobs -= np.log(np.exp(logprobs).sum())
+    top = np.argpartition(-logprobs, _CANDIDATES)[:_CANDIDATES]
+    ranked = sorted(top[np.isfinite(logprobs[top])], key=lambda token: (-logprobs[token], token))
+    return {int(token): float(logprobs[token]) for token in ranked}
+
+
+def _sample(candidates: dict[int, float], sampling: Sampling, random: np.random.Generator) -> int:
+    tokens, logprobs = list(candidates), np.array(list(candidates.values()))
+    if sampling.temperature == 0:
+        return tokens[0]
+    weights = np.exp((logprobs - logprobs[0]) / sampling.temperature)
+    weights = weights[: np.searchsorted(np.cumsum(weights), sampling.top_p * weights.sum()) + 1]
+    return tokens[random.choice(len(weights), p=weights / weights.sum())]

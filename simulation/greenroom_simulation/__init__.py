@@ -1,0 +1,1 @@
+"""The simulated society. Private to Greenroom: nothing here is a stable interface."""

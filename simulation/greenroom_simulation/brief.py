@@ -1,0 +1,119 @@
+"""What every agent is told, and what polls ask. Both come from the public documents alone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
+from greenroom_simulation.schemas import record, string
+from greenroom_simulation.text import (
+    estimate_tokens,
+    finished,
+    one_line,
+    sentences,
+    shorten,
+    unsupported,
+    within,
+    words,
+)
+
+_EXCERPT_TOKENS = 6000
+_RESERVED_TOKENS = 900
+_FACTS_TOKENS = 300
+_FACT_CHARACTERS = 260
+_STATEMENT_CHARACTERS = 200
+_SUPPORTED_SHARE = 0.6
+_QUOTES = '"“”«»「'
+
+
+@dataclass(frozen=True)
+class Brief:
+    facts: tuple[str, ...]
+    proposition: str
+
+
+def reading_prompt(passages: Sequence[Passage], context: int) -> str:
+    """The passages, or an even sample of them, as a prefix that several questions share."""
+    budget = min(_EXCERPT_TOKENS, context - _RESERVED_TOKENS)
+    stride = math.ceil(sum(estimate_tokens(passage.text) + 2 for passage in passages) / budget)
+    excerpt = within((passage.text for passage in passages[::stride]), budget)
+    return "Read this document, then answer in JSON.\n\n" + "\n\n".join(excerpt)
+
+
+async def write_brief(
+    model: Model, passages: Sequence[Passage], question: str | None, proposition: str | None
+) -> Brief:
+    public = [passage for passage in passages if passage.public]
+    if not public:
+        assert proposition is not None, "a study with no public document must give a proposition"
+        return Brief((), proposition)
+    reading = reading_prompt(public, model.context)
+    facts = await model.ask(_world_facts(reading, public))
+    return Brief(facts, proposition or await model.ask(_proposition(reading, question)))
+
+
+def _world_facts(reading: str, passages: Sequence[Passage]) -> Question[tuple[str, ...]]:
+    # Whatever someone is quoted as saying is that speaker's case, not a neutral fact.
+    reported = [
+        sentence
+        for passage in passages
+        for sentence in passage.sentences
+        if not any(mark in sentence for mark in _QUOTES)
+    ] or [sentence for passage in passages for sentence in passage.sentences]
+
+    def read(reply: Reply) -> tuple[str, ...]:
+        # A paraphrase can swap two figures, so each claim gives way to the sentence behind it.
+        claims = [claim for text in reply.values() for claim in sentences(one_line(text))[:2]]
+        sources = dict.fromkeys(filter(None, (_source_of(claim, reported) for claim in claims)))
+        if not sources:
+            raise Rejected("none of its facts is in the document")
+        return tuple(within((shorten(s, _FACTS_TOKENS // 2) for s in sources), _FACTS_TOKENS))
+
+    fact = string(_FACT_CHARACTERS, 10)
+    return Question(
+        Prompt(
+            "world_facts",
+            "",
+            reading,
+            "What is being done, why, and what are the effects? Copy the facts from the document, "
+            "one sentence each, leaving out opinions.",
+        ),
+        record(what_is_happening=fact, why=fact, good_effect=fact, bad_effect=fact),
+        400,
+        read,
+    )
+
+
+def _source_of(claim: str, candidates: Sequence[str]) -> str | None:
+    claimed = set(words(claim))
+
+    def shared(sentence: str) -> int:
+        return len(claimed.intersection(words(sentence)))
+
+    best = max(candidates, key=shared)
+    return best if claimed and shared(best) >= _SUPPORTED_SHARE * len(claimed) else None
+
+
+def _proposition(reading: str, question: str | None) -> Question[str]:
+    def read(reply: Reply) -> str:
+        statement = "".join(sentences(finished(reply["statement"], _STATEMENT_CHARACTERS))[:1])
+        if len(words(statement)) < 3 or statement.endswith(("?", "？")):
+            raise Rejected("it was not one short statement")
+        if unsupported(statement, f"{reading} {question}"):
+            raise Rejected("it had a name or a figure that is not in the document")
+        return statement
+
+    concern = f"We want to know: {shorten(question, 150)}\n" if question else ""
+    return Question(
+        Prompt(
+            "proposition",
+            "",
+            reading,
+            f"{concern}Write the statement for an opinion poll: one plain sentence of at most ten "
+            "words which says that the main decision in the document is justified. Give no reason.",
+        ),
+        record(statement=string(_STATEMENT_CHARACTERS, 10)),
+        100,
+        read,
+    )

@@ -1,0 +1,27 @@
+"""The failures that Greenroom explains. Each message names the cause and the next step."""
+
+
+class GreenroomError(Exception):
+    exit_status = 1
+
+
+class BadInput(GreenroomError):
+    """A document, a study file, an option or a setting is wrong."""
+
+    exit_status = 2
+
+
+class GateFailed(GreenroomError):
+    """Going on would only produce something that looks like a result."""
+
+    exit_status = 3
+
+
+class Unreachable(GreenroomError):
+    """A service does not answer."""
+
+    exit_status = 4
+
+
+class NoUsableReply(GreenroomError):
+    """Every attempt at one question failed. The failure is already in the journal."""

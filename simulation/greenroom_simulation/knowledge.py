@@ -1,0 +1,94 @@
+"""Documents, who may know them, and what was extracted from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from greenroom_simulation.text import sentences, spelling
+
+
+class Role(StrEnum):
+    PUBLIC = "public"
+    PRIVATE = "private"
+    ANNOUNCEMENT = "announcement"
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    text: str
+    """One line a paragraph, with a blank line between paragraphs."""
+    role: Role = Role.PUBLIC
+    holders: tuple[str, ...] = ()
+    """The stakeholders who know a private document."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: int
+    document: str
+    role: Role
+    start: int
+    """Where `text` begins in the document's text."""
+    text: str
+
+    @property
+    def public(self) -> bool:
+        return self.role is Role.PUBLIC
+
+    @property
+    def sentences(self) -> list[str]:
+        return [found for line in self.text.splitlines() for found in sentences(line)]
+
+
+@dataclass(frozen=True)
+class Entity:
+    id: int
+    name: str
+    type: str
+    speaks: bool
+    public: bool
+    """Whether a public document names it. If so, `name` comes from a public document too."""
+    aliases: tuple[str, ...]
+    passages: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Fact:
+    source: int
+    relation: str
+    target: int
+    sentence: str
+    """The sentence that states it, word for word."""
+    passage: int
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    passages: Sequence[Passage]
+    """A passage's id is its place here."""
+    entities: Sequence[Entity]
+    facts: Sequence[Fact]
+
+    def named(self, name: str) -> Entity | None:
+        wanted = name.casefold()
+        return next((e for e in self.entities if wanted in map(str.casefold, e.aliases)), None)
+
+    def public_facts(self) -> list[Fact]:
+        return [fact for fact in self.facts if self.passages[fact.passage].public]
+
+    def public_sentences(self, entity: Entity) -> list[str]:
+        return _naming(entity.aliases, (self.passages[id] for id in entity.passages))
+
+    def public_sentences_naming(self, name: str) -> list[str]:
+        return _naming([name], self.passages)
+
+
+def _naming(names: Sequence[str], passages: Iterable[Passage]) -> list[str]:
+    return [
+        sentence
+        for passage in passages
+        if passage.public
+        for sentence in passage.sentences
+        if any(spelling(name, sentence) for name in names)
+    ]

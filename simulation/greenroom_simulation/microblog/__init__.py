@@ -1,0 +1,1 @@
+"""The microblog arena: named, public and short."""

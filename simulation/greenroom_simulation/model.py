@@ -1,0 +1,56 @@
+"""What the simulation asks of a language model and of an embedder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom_simulation.schemas import Schema
+
+T = TypeVar("T")
+Vector = NDArray[np.float32]
+Reply = Mapping[str, Any]
+
+
+class Rejected(Exception):
+    """A reply cannot be used. The reason goes back to the model, so it quotes no document."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`system` holds what repeats between calls, so that a prefix cache can serve it."""
+
+    purpose: str
+    subject: str
+    """Tells this question from others of its purpose; the request's seed derives from the two."""
+    system: str
+    user: str
+    temperature: float = 0.0
+
+
+@dataclass(frozen=True)
+class Question(Generic[T]):
+    prompt: Prompt
+    schema: Schema
+    reply_tokens: int
+    read: Callable[[Reply], T]
+    """Turns a reply that fits the schema into an answer, or raises `Rejected`."""
+
+
+class Model(Protocol):
+    @property
+    def context(self) -> int:
+        """The most tokens that a prompt and its reply may take together."""
+
+    async def ask(self, question: Question[T]) -> T:
+        """Return a checked answer, or raise `NoUsableReply`."""
+
+    async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
+        """Return the probability that the model gives each option, or raise `NoUsableReply`."""
+
+
+class Embedder(Protocol):
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        """Return one vector of unit length for each text."""

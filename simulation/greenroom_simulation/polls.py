@@ -1,0 +1,57 @@
+"""Opinion is measured, not narrated. A poll leaves no trace in an agent's memory."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.model import Model, Prompt
+from greenroom_simulation.prompts import persona_prompt, situation_prompt
+from greenroom_simulation.recall import Recollection
+from greenroom_simulation.world import World
+
+PANEL_SIZE = 100
+ORDERS = (("agree", "disagree"), ("disagree", "agree"))
+
+
+@dataclass(frozen=True)
+class Reading:
+    round: int
+    """The round after which it was taken; 0 is before the first."""
+    agent: int
+    support: float
+    """The probability that the agent agrees with the proposition."""
+
+
+def poll_rounds(rounds: int, every: int | None) -> list[int]:
+    return [*range(0, rounds, every or max(2, math.ceil(rounds / 8))), rounds]
+
+
+def panel(agents: Sequence[Agent]) -> list[Agent]:
+    """Everyone in a small cast; in a large one, a fixed sample in proportion to each stratum."""
+    if len(agents) <= PANEL_SIZE:
+        return list(agents)
+    strata = sorted(agents, key=lambda agent: (agent.stakeholder, agent.stance, agent.segment))
+    step = len(agents) / PANEL_SIZE
+    sample = (strata[int((place + 0.5) * step)] for place in range(PANEL_SIZE))
+    return sorted(sample, key=lambda agent: agent.id)
+
+
+async def poll_agent(
+    model: Model, world: World, agent: Agent, memories: Sequence[Recollection]
+) -> Reading:
+    """Ask in both orders and take the mean, which cancels a liking for the first option."""
+    system = persona_prompt(agent, world.brief)
+    # The orders differ only in their last words, so the second is nearly all served from cache.
+    situation = situation_prompt(
+        system,
+        world.notices,
+        [str(memory) for memory in memories],
+        f'A private poll asks about this statement: "{world.brief.proposition}"',
+    )
+    subject = world.run.subject(world.round, agent.id)
+    agreement = 0.0
+    for options in ORDERS:
+        prompt = Prompt("poll", subject, system, f"{situation}\nDo you {' or '.join(options)}?")
+        agreement += (await model.weigh(prompt, options))["agree"]
+    return Reading(world.round, agent.id, agreement / len(ORDERS))

@@ -1,0 +1,29 @@
+"""Builders for bounded JSON schemas, using only keywords that every vLLM backend accepts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+Schema = dict[str, Any]
+
+
+def record(**fields: Schema) -> Schema:
+    """An object with exactly these fields. The model writes them in this order."""
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
+
+
+def string(longest: int, shortest: int = 2) -> Schema:
+    """With no least length, a small model fills a required field with nothing."""
+    return {"type": "string", "minLength": shortest, "maxLength": longest}
+
+
+def one_of(options: Iterable[str]) -> Schema:
+    return {"type": "string", "enum": list(options)}
+
+
+def array(item: Schema, most: int, least: int = 0) -> Schema:
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most}

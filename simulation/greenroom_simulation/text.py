@@ -1,0 +1,109 @@
+"""Measuring, cutting and comparing prose, in scripts with and without spaces."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
+_CLOSERS = "\"'”’»)」』"
+_STOP = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)|[。！？]+[{_CLOSERS}]*")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e)$")
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_COSTLY = re.compile(r"[^A-Za-z ]")
+
+
+def estimate_tokens(text: str) -> int:
+    """Errs high: three letters a token, and one for each byte of anything else."""
+    costly = "".join(_COSTLY.findall(text))
+    return math.ceil((len(text) - len(costly)) / 3) + len(costly.encode())
+
+
+def within(lines: Iterable[str], tokens: int) -> list[str]:
+    """The leading lines that fit a budget."""
+    kept = []
+    for line in lines:
+        tokens -= estimate_tokens(line) + 2
+        if tokens < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def shorten(text: str, tokens: int) -> str:
+    """The text, or as much as fits a budget with the cut marked."""
+    kept = text
+    while (size := estimate_tokens(kept)) > tokens and kept:
+        kept = kept[: len(kept) * max(tokens, 0) // size]
+    return text if kept == text else kept.rsplit(" ", 1)[0] + "…"
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or control characters, so that it cannot pose as part of a prompt."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def sentences(text: str) -> list[str]:
+    """Split one paragraph. A last sentence with no full stop is kept."""
+    found, start = [], 0
+    for stop in _STOP.finditer(text):
+        abbreviated = _ABBREVIATION.search(text, max(start, stop.start() - 5), stop.start())
+        goes_on = text[stop.end() : stop.end() + 2].strip()[:1].islower()
+        if not (abbreviated and stop.group() == ".") and not goes_on:
+            found.append(text[start : stop.end()].strip())
+            start = stop.end()
+    return [sentence for sentence in (*found, text[start:].strip()) if sentence]
+
+
+def finished(text: str, longest: int) -> str:
+    """Drop the fragment that a schema's `maxLength` leaves when it cuts a reply short."""
+    parts = sentences(line := one_line(text))
+    if len(text) < longest - 1 or not parts or any(
+        stop.end() == len(line) for stop in _STOP.finditer(line)
+    ):
+        return line
+    return line.removesuffix(parts[-1]).strip()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def overlap(text: str, source: str) -> float:
+    """The share of the text's pairs of consecutive words that the source has too."""
+    mine, theirs = (set(zip(w, w[1:], strict=False)) for w in (words(text), words(source)))
+    return len(mine & theirs) / len(mine) if mine else 0.0
+
+
+@lru_cache(maxsize=4096)
+def _as_words(name: str) -> re.Pattern[str]:
+    body = r"\s+".join(re.sub("['’]", "['’]", re.escape(part)) for part in name.split())
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else ""
+    return re.compile(before + body + after, re.IGNORECASE)
+
+
+def spelling(name: str, text: str) -> str | None:
+    """The name as the text spells it, if it stands there as whole words."""
+    found = _as_words(name.strip()).findall(text) if name.strip() else []
+    return one_line(min(found, key=str.islower)) if found else None
+
+
+def unsupported(text: str, evidence: str) -> list[str]:
+    """The figures and the capitalised names in the text that the evidence does not hold."""
+    figures, known = set(_FIGURE.findall(evidence)), set(words(evidence))
+    names = [
+        word
+        for sentence in sentences(text)
+        for word in _WORD.findall(sentence)[1:]
+        if word[0].isupper() and len(word) > 1
+    ]
+    return [figure for figure in _FIGURE.findall(text) if figure not in figures] + [
+        name for name in names if name.casefold() not in known
+    ]
