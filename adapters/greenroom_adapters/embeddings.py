@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol, Self
 
 import numpy as np
 
-from greenroom_adapters.endpoint import Endpoint
+from greenroom_adapters.endpoint import Endpoint, Refused
 from greenroom_adapters.hub import model_folder
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
@@ -48,6 +49,12 @@ class RemoteEmbedder:
         self._endpoint = endpoint
         self._model = model
 
+    @classmethod
+    async def connect(cls, endpoint: Endpoint, model: str) -> Self:
+        with suppress(Refused):  # It need not list its models, only answer.
+            await endpoint.probe("models")
+        return cls(endpoint, model)
+
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
         answer = await self._endpoint.post("embeddings", {"model": self._model, "input": texts})
         try:
@@ -74,7 +81,9 @@ class LoggedEmbedder:
         self._log = log
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        known = {t: vector for t in set(texts) if (vector := self._log.logged_vector(t)) is not None}
+        known = {
+            t: vector for t in set(texts) if (vector := self._log.logged_vector(t)) is not None
+        }
         missing = [text for text in dict.fromkeys(texts) if text not in known]
         for start in range(0, len(missing), _BATCH):
             batch = missing[start : start + _BATCH]
@@ -88,5 +97,7 @@ def _unit(rows: Any) -> list[Vector]:
     vectors = np.asarray(rows, dtype=np.float32)
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     if not (np.isfinite(lengths) & (lengths > 0)).all():
-        raise GreenroomError("The embedding model gave an empty vector. Check GREENROOM_EMBED_MODEL.")
+        raise GreenroomError(
+            "The embedding model gave an empty vector. Check GREENROOM_EMBED_MODEL."
+        )
     return list(vectors / lengths)

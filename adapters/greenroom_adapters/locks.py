@@ -17,7 +17,9 @@ def sole_writer(folder: Path) -> Iterator[None]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
-        raise BadInput(f"Another Greenroom process is using {folder}. Wait for it to end.") from None
+        raise BadInput(
+            f"Another Greenroom process is using {folder}. Wait for it to end."
+        ) from None
     except OSError as error:
         raise BadInput(f"Cannot write to {folder}: {error.strerror}.") from error
     try:

@@ -37,7 +37,7 @@ def reading_prompt(passages: Sequence[Passage], context: int) -> str:
     """The passages, or an even sample of them, as a prefix that several questions share."""
     budget = min(_EXCERPT_TOKENS, context - _RESERVED_TOKENS)
     stride = math.ceil(sum(estimate_tokens(passage.text) + 2 for passage in passages) / budget)
-    excerpt = within((passage.text for passage in passages[::stride]), budget)
+    excerpt = within((passage.text for passage in passages[:: stride or 1]), budget)
     return "Read this document, then answer in JSON.\n\n" + "\n\n".join(excerpt)
 
 
@@ -79,7 +79,7 @@ def _world_facts(reading: str, passages: Sequence[Passage]) -> Question[tuple[st
             "What is being done, why, and what are the effects? Copy the facts from the document, "
             "one sentence each, leaving out opinions.",
         ),
-        record(what_is_happening=fact, why=fact, good_effect=fact, bad_effect=fact),
+        record(what_is_happening=fact, why=fact, benefit=fact, drawback=fact),
         400,
         read,
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.model import Model, Prompt
@@ -40,9 +40,7 @@ def panel(agents: Sequence[Agent]) -> list[Agent]:
 async def poll_agent(
     model: Model, world: World, agent: Agent, memories: Sequence[Recollection]
 ) -> Reading:
-    """Ask in both orders and take the mean, which cancels a liking for the first option."""
     system = persona_prompt(agent, world.brief)
-    # The orders differ only in their last words, so the second is nearly all served from cache.
     situation = situation_prompt(
         system,
         world.notices,
@@ -50,8 +48,17 @@ async def poll_agent(
         f'A private poll asks about this statement: "{world.brief.proposition}"',
     )
     subject = world.run.subject(world.round, agent.id)
-    agreement = 0.0
+    support = await agreement(model, Prompt("poll", subject, system, situation), "\nDo you {}?")
+    return Reading(world.round, agent.id, support)
+
+
+async def agreement(model: Model, prompt: Prompt, ending: str) -> float:
+    """The mean over both orders of the answers, which cancels a liking for the first.
+
+    The answers go into `ending`, last of all, so the second request is nearly all cached.
+    """
+    total = 0.0
     for options in ORDERS:
-        prompt = Prompt("poll", subject, system, f"{situation}\nDo you {' or '.join(options)}?")
-        agreement += (await model.weigh(prompt, options))["agree"]
-    return Reading(world.round, agent.id, agreement / len(ORDERS))
+        asked = replace(prompt, user=prompt.user + ending.replace("{}", " or ".join(options)))
+        total += (await model.weigh(asked, options))["agree"]
+    return total / len(ORDERS)

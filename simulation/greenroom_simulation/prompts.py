@@ -33,6 +33,16 @@ def describe_stance(stance: Stance, brief: Brief) -> str:
     return f'You are {_ATTITUDES[stance]} this view: "{brief.proposition}"'
 
 
+def reason_request(stance: Stance) -> tuple[str, str]:
+    """A reply's field and the request for it. The field's name keeps a small model on its side."""
+    field, why = {
+        -1: ("why_i_disagree", "disagree"),
+        0: ("why_i_am_torn", "are torn"),
+        1: ("why_i_agree", "agree"),
+    }[stance.side]
+    return field, f"Say in one short sentence, of at most twenty words, why you {why}."
+
+
 def persona_prompt(agent: Agent, brief: Brief) -> str:
     lines = [
         f"You are {agent.name}. {agent.bio}",
@@ -42,7 +52,9 @@ def persona_prompt(agent: Agent, brief: Brief) -> str:
     return f"{world_prompt(brief)}\n\n" + "\n".join(filter(None, lines))
 
 
-def situation_prompt(system: str, notices: Sequence[str], memories: Sequence[str], task: str) -> str:
+def situation_prompt(
+    system: str, notices: Sequence[str], memories: Sequence[str], task: str
+) -> str:
     """The changing part of a prompt. Where it is too long, the last memories give way first."""
     room = PROMPT_TOKENS - estimate_tokens(system) - estimate_tokens(task)
     sections = []

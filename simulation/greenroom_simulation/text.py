@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
@@ -64,11 +65,19 @@ def sentences(text: str) -> list[str]:
 def finished(text: str, longest: int) -> str:
     """Drop the fragment that a schema's `maxLength` leaves when it cuts a reply short."""
     parts = sentences(line := one_line(text))
-    if len(text) < longest - 1 or not parts or any(
-        stop.end() == len(line) for stop in _STOP.finditer(line)
+    if (
+        len(text) < longest - 1
+        or not parts
+        or any(stop.end() == len(line) for stop in _STOP.finditer(line))
     ):
         return line
     return line.removesuffix(parts[-1]).strip()
+
+
+def first_sentence(text: str, longest: int) -> str:
+    """The first sentence of a reply. If `maxLength` cut even that short, the cut is marked."""
+    whole = sentences(finished(text, longest))
+    return whole[0] if whole else one_line(text).rsplit(" ", 1)[0] + "…"
 
 
 def words(text: str) -> list[str]:
@@ -77,7 +86,7 @@ def words(text: str) -> list[str]:
 
 def overlap(text: str, source: str) -> float:
     """The share of the text's pairs of consecutive words that the source has too."""
-    mine, theirs = (set(zip(w, w[1:], strict=False)) for w in (words(text), words(source)))
+    mine, theirs = (set(pairwise(w)) for w in (words(text), words(source)))
     return len(mine & theirs) / len(mine) if mine else 0.0
 
 

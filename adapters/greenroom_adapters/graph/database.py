@@ -38,13 +38,13 @@ class Database:
             await driver._init_task
         return driver
 
-    async def write(self, graph: str, query: str, **parameters: Any) -> list[list[Any]]:
+    async def write(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
         driver = await self.driver(graph)
         with self.explained():
             result = await driver.execute_query(query, **parameters)
         return [list(row.values()) for row in result[0]] if result else []
 
-    async def read(self, graph: str, query: str, **parameters: Any) -> list[list[Any]]:
+    async def read(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
         with self.explained():
             result = await self._client.select_graph(graph).ro_query(query, parameters)
         return list(result.result_set)
@@ -94,7 +94,11 @@ def _explained(url: str) -> Iterator[None]:
         raise BadInput(
             "FalkorDB refused the password. Give it as GREENROOM_GRAPH_URL=redis://:PASSWORD@HOST."
         ) from error
-    except (exceptions.ConnectionError, exceptions.TimeoutError, exceptions.InvalidResponse) as error:
+    except (
+        exceptions.ConnectionError,
+        exceptions.TimeoutError,
+        exceptions.InvalidResponse,
+    ) as error:
         raise Unreachable(
             f"Cannot reach FalkorDB at {redacted(url)}.\n"
             "Check that it is running, and that GREENROOM_GRAPH_URL is right."

@@ -22,7 +22,9 @@ class DocumentGraph:
         self._created = datetime.now(UTC)
         self.id = id
 
-    async def add(self, passage: Passage, entities: Sequence[Entity], facts: Sequence[Fact]) -> None:
+    async def add(
+        self, passage: Passage, entities: Sequence[Entity], facts: Sequence[Fact]
+    ) -> None:
         """Both ends of each fact must be among `entities`: Graphiti drops others in silence."""
         assert {end for f in facts for end in (f.source, f.target)} <= {e.id for e in entities}
         vectors = iter(

@@ -1,27 +1,23 @@
-"""Lean extraction: two model calls a passage, where Graphiti's own takes about twenty.
+"""Lean extraction: about two model calls a passage, where Graphiti's own takes twenty.
 
-The first lists the names. The second gives each its type, and relates the pairs that share a
-sentence. A name that is not in the passage is dropped, and a fact is the passage's own sentence,
+The first lists the names. The second relates the pairs that share a sentence, and gives each name
+its type. A name that is not in the passage is dropped, and a fact is the passage's own sentence,
 so the graph can be incomplete or mislabelled but holds nothing invented.
 """
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 
-from greenroom_adapters.graph.names import bare
+from greenroom_adapters.graph import mentions
 from greenroom_adapters.graph.ontology import EntityType, Kind, Ontology
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import array, one_of, record, string
-from greenroom_simulation.text import spelling
 
-_MOST_NAMES = 12
+_MOST_NAMES = 20
 _MOST_PAIRS = 10
 _NOT_A_NAME = "not a name"
-_UNRELATED = "unrelated"
-_CAPITALISED_RUN = re.compile(r"\b[A-Z][\w'’&-]+(?: [A-Z][\w'’&-]+)+")
 
 
 @dataclass(frozen=True)
@@ -42,6 +38,9 @@ class Extraction:
 
 async def extract(model: Model, ontology: Ontology, passage: Passage) -> Extraction:
     names, invented = await model.ask(_names(passage))
+    for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
+        if not await model.ask(_is_proper_noun(name)):
+            del names[name]
     if not names:
         return Extraction({}, invented=invented)
     entities, relations = await model.ask(_details(passage, ontology, names))
@@ -55,13 +54,15 @@ def _names(passage: Passage) -> Question[tuple[dict[str, Kind], int]]:
         names: dict[str, Kind] = {}
         invented = 0
         for entity in reply["entities"]:
-            name = spelling(bare(entity["name"]), text)
-            invented += name is None
-            # Where a text has capitals, a word without one is a common noun.
-            if name and not (name.islower() and not text.islower()):
+            written = mentions.as_written(entity["name"], text)
+            invented += written is None
+            if name := written and mentions.proper_part(written, text):
                 names.setdefault(name, Kind(entity["type"]))
-        return names, invented
+        whole = {n: kind for n, kind in names.items() if mentions.stands_alone(n, names, text)}
+        return whole, invented
 
+    # A small model pads its list with repeats for as long as the schema lets it.
+    most = min(mentions.most_names(text) or _MOST_NAMES, _MOST_NAMES)
     return Question(
         Prompt(
             "entities",
@@ -70,18 +71,34 @@ def _names(passage: Passage) -> Question[tuple[dict[str, Kind], int]]:
             f"Text:\n{text}\n\nList all the people and organizations named in the text, in order "
             "of appearance, each with its type.",
         ),
-        record(entities=array(record(name=string(80), type=one_of(Kind)), _MOST_NAMES)),
-        450,
+        record(entities=array(record(name=string(80), type=one_of(Kind)), most)),
+        60 + 40 * most,
         read,
+    )
+
+
+def _is_proper_noun(word: str) -> Question[bool]:
+    """Asked outright, a small model guesses; made to spell the word mid-sentence, it knows."""
+    proper, common = (f"They talked about {spelt}" for spelt in (word, word.lower()))
+    return Question(
+        Prompt(
+            "proper_noun",
+            word,
+            "You judge words. Answer in JSON.",
+            f'Write "{word}" as it would be spelled in the middle of a sentence.',
+        ),
+        record(sentence=one_of([proper, common])),
+        40,
+        lambda reply: bool(reply["sentence"] == proper),
     )
 
 
 def _details(
     passage: Passage, ontology: Ontology, names: Mapping[str, Kind]
 ) -> Question[tuple[dict[str, EntityType], tuple[Relation, ...]]]:
-    types = {name: {t.name: t for t in ontology.of_kind(kind)} for name, kind in names.items()}
-    overlooked = _overlooked(passage.text, names)
-    types |= {name: {t.name: t for t in ontology.types} for name in overlooked}
+    overlooked = mentions.overlooked(names, passage.text)[:_MOST_NAMES]
+    types = {name: _options(ontology.of_kind(kind)) for name, kind in names.items()}
+    types |= {name: _options(ontology.types) for name in overlooked}
     # Whole statements in both directions, pair by pair: asked for a free list, a small model
     # relates each name to itself.
     pairs = {
@@ -95,12 +112,12 @@ def _details(
 
     def read(reply: Reply) -> tuple[dict[str, EntityType], tuple[Relation, ...]]:
         typed = {n: types[n][t] for n, t in reply["types"].items() if t != _NOT_A_NAME}
-        stated = (pairs[pair][s] for pair, s in reply["relationships"].items() if s != _UNRELATED)
+        stated = (pairs[p][said] for p, said in reply["links"].items() if said in pairs[p])
         return typed, tuple(r for r in stated if r.source in typed and r.target in typed)
 
     schema = record(
+        links=record(**{pair: one_of([*pairs[pair], f"{pair} are not related"]) for pair in pairs}),
         types=record(**{n: one_of([*types[n], *[_NOT_A_NAME] * (n in overlooked)]) for n in types}),
-        relationships=record(**{pair: one_of([*pairs[pair], _UNRELATED]) for pair in pairs}),
     )
     return Question(
         Prompt(
@@ -109,8 +126,8 @@ def _details(
             "You build a knowledge graph from a text. Answer in JSON.\n"
             f"Types: {', '.join(type.name for type in ontology.types)}.\n"
             f"Relationships: {', '.join(ontology.relations)}.",
-            f"Text:\n{passage.text}\n\nGive the type that best fits each name. Then say how the "
-            "text relates each pair, as a short statement.",
+            f"Text:\n{passage.text}\n\nState the link that the text gives for each pair of names. "
+            "Then give the most specific type that fits each name.",
         ),
         schema,
         40 + 25 * len(types) + 50 * len(pairs),
@@ -118,24 +135,15 @@ def _details(
     )
 
 
-def _overlooked(text: str, names: Mapping[str, Kind]) -> list[str]:
-    """Runs of capitalised words that the model did not list, for it to accept or refuse."""
-    runs = (
-        bare(run)
-        for line in text.splitlines()
-        if not line.istitle()  # A heading.
-        for run in _CAPITALISED_RUN.findall(line)
-    )
-    unlisted = (run for run in runs if " " in run and not any(run in n or n in run for n in names))
-    return list(dict.fromkeys(unlisted))[:_MOST_NAMES]
+def _options(types: Sequence[EntityType]) -> dict[str, EntityType]:
+    """Under its plain name, the general type would be chosen every time."""
+    return {f"other {t.name}" if t.name == t.kind else t.name: t for t in types}
 
 
 def _pairs(passage: Passage, names: list[str]) -> Iterator[tuple[str, str, str]]:
     met = set()
     for sentence in passage.sentences:
-        present = [name for name in names if spelling(name, sentence)]
-        # A name that stands here only as part of a longer one is not a second party.
-        present = [n for n in present if not any(n != other and n in other for other in present)]
+        present = [name for name in names if mentions.stands_alone(name, names, sentence)]
         for one, other in combinations(sorted(present, key=sentence.find), 2):
             if frozenset((one, other)) not in met:
                 met.add(frozenset((one, other)))

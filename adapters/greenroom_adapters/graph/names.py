@@ -1,23 +1,11 @@
 """Telling when two names are one entity."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 
 from greenroom_adapters.graph.ontology import EntityType, Kind
 from greenroom_simulation.knowledge import Entity, Passage
-from greenroom_simulation.text import one_line, words
-
-_TITLE = re.compile(
-    r"^(?:(?:the|mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|"
-    r"president|judge|inspector|chief executive|ceo)\.? )+(?=\S)",
-    re.IGNORECASE,
-)
-
-
-def bare(name: str) -> str:
-    """Without a title, an article or a possessive."""
-    return re.sub("['’]s$", "", _TITLE.sub("", one_line(name).strip(" ,.")))
+from greenroom_simulation.text import words
 
 
 class Register:

@@ -13,7 +13,7 @@ from greenroom_simulation.brief import reading_prompt
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import array, record, string
-from greenroom_simulation.text import spelling, words
+from greenroom_simulation.text import words
 
 _RESERVED = {"Entity", "Episodic", "Community", "Saga", "Node"}  # Graphiti's own labels.
 _GENERAL_RELATIONS = ("works for", "leads", "supports", "opposes")
@@ -60,40 +60,40 @@ def label(name: str) -> str:
 
 async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology:
     reading = reading_prompt(passages, model.context)
-    fields = {
-        "job_titles": Kind.PERSON,
-        "organisation_types": Kind.ORGANIZATION,
-        "object_types": Kind.PRODUCT,
-    }
+    fields = {"people": Kind.PERSON, "organisations": Kind.ORGANIZATION, "things": Kind.PRODUCT}
 
     def read(reply: Reply) -> Ontology:
         types = {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
         for field, kind in fields.items():
-            for name in _tidy(reply[field]):
-                if not _is_proper_name(name, reading):
+            examples = [entry["example"].casefold() for entry in reply[field]]
+            for name in _tidy([entry["category"] for entry in reply[field]]):
+                if name not in examples:
                     types.setdefault(label(name), EntityType(name, kind, kind.speaks))
         # Compared by their opening letters, so that "support" is not added beside "supports".
         relations = {r[:5]: r for r in (*_tidy(reply["relationship_verbs"]), *_GENERAL_RELATIONS)}
         return Ontology(tuple(types.values()), tuple(relations.values()))
 
     name = string(_LONGEST_NAME)
+    # Asked for categories alone, a small model gives names. An example first gets them out of it.
+    category = record(example=string(60), category=name)
     return await model.ask(
         Question(
             Prompt(
                 "ontology",
                 "",
                 reading,
-                "What general categories of people, organisations and things appear in the "
-                "document? Give one-word category labels, not names. Also give verbs for the "
+                "Design the categories for a knowledge graph. For the different people, "
+                "organisations and things in the document, give an example and its general "
+                "category (for a person, the job) in one or two words. Also give verbs for the "
                 "relationships between the people and organisations.",
             ),
             record(
-                job_titles=array(name, 5, 2),
-                organisation_types=array(name, 6, 2),
-                object_types=array(name, 3, 1),
-                relationship_verbs=array(name, 5, 2),
+                people=array(category, 5, 2),
+                organisations=array(category, 6, 4),
+                things=array(category, 2, 1),
+                relationship_verbs=array(name, 4, 2),
             ),
-            300,
+            600,
             read,
         )
     )
@@ -102,9 +102,5 @@ async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology
 def _tidy(names: Sequence[str]) -> list[str]:
     """Lower case and plain, without those that the schema cut short."""
     whole = (name for name in names if len(name) < _LONGEST_NAME and words(name))
-    return [" ".join(re.split(r"[\W_]+", name.lower())).strip() for name in whole]
-
-
-def _is_proper_name(name: str, text: str) -> bool:
-    spelt = spelling(name, text)
-    return spelt is not None and " " in spelt and spelt.istitle() and name not in text
+    plain = (" ".join(re.split(r"[\W_]+", name.lower())).strip() for name in whole)
+    return [name.partition(" of ")[0] for name in plain]  # "Mayor of ..." is not general.

@@ -72,7 +72,9 @@ class GuidedModel:
         for attempt in range(ATTEMPTS):
             seed = seed_for(self._seed, prompt.purpose, prompt.subject, attempt)
             try:
-                completion = await self._complete(Request(asked, schema, max_tokens, seed, logprobs))
+                completion = await self._complete(
+                    Request(asked, schema, max_tokens, seed, logprobs)
+                )
                 max_tokens *= 3 if completion.truncated else 1
                 answer = read(completion)
             except Rejected as rejection:

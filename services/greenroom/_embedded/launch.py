@@ -38,7 +38,9 @@ async def embedded_model(
             "No model server is set, and the embedded one is not installed. Set GREENROOM_LLM_URL, "
             "or install Greenroom with its `local` extra."
         )
-    weights = _gguf(Path(model)) if model.endswith(".gguf") else await _quantised(model, offline, say)
+    weights = (
+        _gguf(Path(model)) if model.endswith(".gguf") else await _quantised(model, offline, say)
+    )
     key = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
         port_file = Path(scratch, "port")

@@ -96,7 +96,12 @@ def create_app(runtime: Runtime, name: str, key: str) -> Flask:
             "total_tokens": len(prompt) + len(reply.tokens),
             "prompt_tokens_details": {"cached_tokens": reply.cached},
         }
-        return {"object": "chat.completion", "model": name, "choices": [choice], "usage": usage}, 200
+        return {
+            "object": "chat.completion",
+            "model": name,
+            "choices": [choice],
+            "usage": usage,
+        }, 200
 
     return app
 

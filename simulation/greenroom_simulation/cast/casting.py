@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from greenroom_simulation.brief import Brief
+from greenroom_simulation.brief import Brief, reading_prompt
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.public import MOST_LIVES, draw_public, life, segments
-from greenroom_simulation.cast.stakeholders import choose_parts, persona
+from greenroom_simulation.cast.stakeholders import choose_parts, leaning, persona, stances
 from greenroom_simulation.knowledge import Document, Knowledge
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
@@ -40,10 +40,15 @@ async def build_cast(
     parts = choose_parts(knowledge, casting.required, stakeholder_places(casting.size))
     public_size = casting.size - len(parts)
     life_count = min(public_size, MOST_LIVES)
-    progress.stage("Cast", len(parts) + 1 + life_count)
+    progress.stage("Cast", 2 * len(parts) + 1 + life_count)
 
+    reading = reading_prompt([p for p in knowledge.passages if p.public], model.context)
+    leanings = await together(
+        counted(leaning(model, part, reading, brief), progress) for part in parts
+    )
     personas = await together(
-        counted(model.ask(persona(id, part, brief)), progress) for id, part in enumerate(parts)
+        counted(model.ask(persona(id, parts[id], stance, brief)), progress)
+        for id, stance in enumerate(stances(leanings))
     )
     stakeholders = [
         replace(

@@ -11,9 +11,9 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.chance import chance, seed_for
 from greenroom_simulation.model import Prompt, Question, Rejected, Reply
-from greenroom_simulation.prompts import describe_stance, world_prompt
+from greenroom_simulation.prompts import describe_stance, reason_request, world_prompt
 from greenroom_simulation.schemas import array, record, string
-from greenroom_simulation.text import finished, one_line, words
+from greenroom_simulation.text import first_sentence, one_line, words
 
 MOST_LIVES = 60
 """Beyond this many members, lives are shared, so that a large public costs no more calls."""
@@ -37,7 +37,7 @@ _VOICES = (
 )
 _SEGMENTS = 4  # Shares no factor with the stances or the voices, so every pairing comes up.
 _SEGMENT_CHARACTERS = 60
-_SENTENCE_CHARACTERS = 200
+_SENTENCE_CHARACTERS = 240
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def segments(brief: Brief, stakeholders: Collection[str]) -> Question[list[str]]
             "",
             world_prompt(brief),
             f'The debate is about this view: "{brief.proposition}"\n'
-            "What kinds of ordinary people would care most about this news? Name four different "
+            "Which ordinary people would feel this most in their daily lives? Name four different "
             "groups, in two to four words each. Do not group people by race or religion.",
         ),
         record(groups=array(record(people=string(_SEGMENT_CHARACTERS)), _SEGMENTS, _SEGMENTS)),
@@ -76,27 +76,23 @@ def segments(brief: Brief, stakeholders: Collection[str]) -> Question[list[str]]
 
 def life(index: int, groups: Sequence[str], brief: Brief) -> Question[Life]:
     segment, stance = groups[index % len(groups)], _STANCES[index % len(_STANCES)]
-    why = {-1: "why_i_disagree", 0: "why_i_am_torn", 1: "why_i_agree"}[stance.side]
+    field, request = reason_request(stance)
 
     def read(reply: Reply) -> Life:
-        bio, reason = (finished(reply[key], _SENTENCE_CHARACTERS) for key in ("who_i_am", why))
-        if not (bio and reason):
-            raise Rejected("its sentences were too long")
-        return Life(segment, stance, bio, reason)
+        bio = f"Your group: {segment}. Your job: {one_line(reply['my_job']).rstrip('.,')}."
+        return Life(segment, stance, bio, first_sentence(reply[field], _SENTENCE_CHARACTERS))
 
-    sentence = string(_SENTENCE_CHARACTERS, 15)
     return Question(
         Prompt(
             "life",
             str(index),
             world_prompt(brief),
             f"You belong to this group: {segment}. {describe_stance(stance, brief)}\n"
-            "Say in one short sentence what your job and family are, without a name. Say in one "
-            f"short sentence {why.replace('_i_am', ' you are').replace('_i_', ' you ').replace('_', ' ')}.",
+            f"Name your job in one or two words. {request} Make it about your own life.",
             temperature=0.7,
         ),
-        record(**{"who_i_am": sentence, why: sentence}),
-        200,
+        record(**{"my_job": string(40), field: string(_SENTENCE_CHARACTERS, 15)}),
+        180,
         read,
     )
 

@@ -7,18 +7,24 @@ it would leak by accident; secrets reach their holders through recall, marked as
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
 from greenroom_simulation.knowledge import Entity, Knowledge
-from greenroom_simulation.model import Prompt, Question, Reply
-from greenroom_simulation.schemas import one_of, record, string
-from greenroom_simulation.text import bullets, one_line, shorten, unsupported, within
+from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.polls import agreement
+from greenroom_simulation.prompts import describe_stance, reason_request, world_prompt
+from greenroom_simulation.schemas import record, string
+from greenroom_simulation.text import first_sentence, shorten, within
 
 _ACTIVITY = 0.9
 _GROUNDING_TOKENS = 260
 _BIO_TOKENS = 130
-_STANCES = {"supports": Stance.FOR, "opposes": Stance.AGAINST, "undecided": Stance.UNDECIDED}
+_SUBJECT_CHARACTERS = 20
+_REASON_CHARACTERS = 240
+_MIDDLE = (0.3, 0.7)
+_UNDECIDED_MARGIN = 0.04
 _VOICES = {
     Stance.FOR: ("calm and official", "confident, giving one figure", "warm and reassuring"),
     Stance.AGAINST: ("firm, making one demand", "indignant", "grave, warning of the harm"),
@@ -31,9 +37,11 @@ class Part:
     """A stakeholder as the graph has it, before the model gives it a persona."""
 
     name: str
+    role: str
     known_as: frozenset[str]
     """The study file's names for it."""
     about: tuple[str, ...]
+    """What is said of it, starting with the sentences that open with its name."""
     nearby: tuple[str, ...]
     """What is said of its neighbours in the graph."""
     neighbours: tuple[int, ...]
@@ -61,15 +69,19 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     by_id = {entity.id: entity for entity in knowledge.entities}
     place = {who.id: index for index, who in enumerate(chosen) if isinstance(who, Entity)}
 
+    def opens(sentence: str, who: Entity) -> bool:
+        return any(0 <= sentence.find(name) <= _SUBJECT_CHARACTERS for name in who.aliases)
+
     def part(who: Entity | str, names: list[str]) -> Part:
         if isinstance(who, str):
             about = knowledge.public_sentences_naming(who)
-            return Part(names[0], frozenset(names), tuple(about), (), ())
+            return Part(names[0], "named in the study file", frozenset(names), tuple(about), (), ())
         closest = [other for other, _ in links[who.id].most_common()]
-        about = knowledge.public_sentences(who)
+        about = sorted(knowledge.public_sentences(who), key=lambda s: not opens(s, who))
         nearby = [s for other in closest[:2] for s in knowledge.public_sentences(by_id[other])[:1]]
         return Part(
             who.name,
+            who.type,
             frozenset(names),
             tuple(about),
             tuple(sentence for sentence in dict.fromkeys(nearby) if sentence not in about),
@@ -79,22 +91,41 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     return [part(who, names) for who, names in chosen.items()]
 
 
-def persona(id: int, part: Part, brief: Brief) -> Question[Agent]:
-    about = [shorten(sentence, _BIO_TOKENS - 2) for sentence in part.about]
-    grounding = bullets(within([*part.nearby[:1], *about, *part.nearby[1:]], _GROUNDING_TOKENS))
+async def leaning(model: Model, part: Part, reading: str, brief: Brief) -> float:
+    """The probability that it agrees with the proposition, given the public documents."""
+    unread = [sentence for sentence in (*part.about, *part.nearby) if sentence not in reading]
+    grounding = "".join(f"{sentence}\n" for sentence in within(unread, _GROUNDING_TOKENS))
+    prompt = Prompt("stance", part.name, reading, f'{grounding}"{brief.proposition}"')
+    return await agreement(model, prompt, f" Does {part.name} {{}} with that?")
+
+
+def stances(leanings: Sequence[float]) -> list[Stance]:
+    """A small model ranks well but is not calibrated, so the line is drawn near the mean."""
+    line = min(max(fmean(leanings), _MIDDLE[0]), _MIDDLE[1]) if leanings else 0.5
+
+    def stance(leaning: float) -> Stance:
+        if abs(leaning - line) < _UNDECIDED_MARGIN:
+            return Stance.UNDECIDED
+        return Stance.FOR if leaning > line else Stance.AGAINST
+
+    return [stance(leaning) for leaning in leanings]
+
+
+def persona(id: int, part: Part, stance: Stance, brief: Brief) -> Question[Agent]:
+    known = [*part.about[:2], *part.nearby[:1], *part.about[2:]]
+    bio = " ".join(within((shorten(sentence, _BIO_TOKENS - 2) for sentence in known), _BIO_TOKENS))
+    field, request = reason_request(stance)
 
     def read(reply: Reply) -> Agent:
-        stance = _STANCES[reply["verdict"]]
-        role = one_line(reply["position"]).replace("_", " ")
         return Agent(
             id=id,
             name=part.name,
             stakeholder=True,
             segment=STAKEHOLDERS,
-            role=role,
-            bio=" ".join(within([s for s in about if s not in brief.facts] or about, _BIO_TOKENS)),
+            role=part.role,
+            bio=bio,
             stance=stance,
-            reason="",
+            reason=first_sentence(reply[field], _REASON_CHARACTERS),
             voice=_VOICES[stance][id % len(_VOICES[stance])],
             activity=_ACTIVITY,
             follows=part.neighbours,
@@ -104,13 +135,11 @@ def persona(id: int, part: Part, brief: Brief) -> Question[Agent]:
         Prompt(
             "stakeholder",
             part.name,
-            "You describe the people and organisations in a news story. Answer in JSON.\n\n"
-            f"The story: {' '.join(brief.facts[:1])}",
-            f"What is known about {part.name}:\n{grounding}\n\n"
-            f"Say in a few words what {part.name} is asking for or doing. Then say whether "
-            f'{part.name} supports or opposes this view: "{brief.proposition}"',
+            world_prompt(brief),
+            f"You are {part.name}. {bio}\n{describe_stance(stance, brief)}\n{request}",
+            temperature=0.3,
         ),
-        record(position=string(100), verdict=one_of(_STANCES)),
-        100,
+        record(**{field: string(_REASON_CHARACTERS, 15)}),
+        160,
         read,
     )

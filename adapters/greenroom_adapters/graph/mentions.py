@@ -1,0 +1,75 @@
+"""Checking the names that a model lists against the passage that it read."""
+
+import re
+from collections.abc import Collection
+from itertools import dropwhile
+
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.text import one_line, spelling
+
+_TITLE = re.compile(
+    r"^(?:(?:the|mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|"
+    r"president|judge|inspector|chief executive|ceo)\.? )+(?=\S)",
+    re.IGNORECASE,
+)
+_CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
+
+
+def as_written(name: str, text: str) -> str | None:
+    """The name as the text has it, with no title, article or possessive. None if it is not there."""
+    return spelling(_bare(name), text)
+
+
+def proper_part(name: str, text: str) -> str:
+    """Where a text uses capitals, words without one at either end are not part of a name."""
+    if text.islower():
+        return name
+
+    def plain(word: str) -> bool:
+        return word.islower()
+
+    kept = [*dropwhile(plain, reversed([*dropwhile(plain, name.split())]))][::-1]
+    return " ".join(kept) if any(not word.isdigit() for word in kept) else ""
+
+
+def stands_alone(name: str, others: Collection[str], text: str) -> bool:
+    """Whether the name occurs other than as a part of a longer one."""
+    for other in sorted(others, key=len, reverse=True):
+        if other != name and name in other:
+            text = text.replace(other, "|")
+    return name in text and spelling(name, text) is not None
+
+
+def only_opens_sentences(name: str, passage: Passage) -> bool:
+    """If so, its capital letter is no sign that it is a name."""
+    return (
+        name.isalpha()
+        and name.istitle()
+        and not any(name in sentence.lstrip("\"'“‘(")[1:] for sentence in passage.sentences)
+    )
+
+
+def overlooked(names: Collection[str], text: str) -> list[str]:
+    """Runs of capitalised words that are not among the names."""
+    runs = (
+        _bare(run)
+        for line in text.splitlines()
+        if not _is_heading(line)
+        for run in _CAPITALISED.findall(line)
+    )
+    unlisted = (run for run in runs if " " in run and not any(run in n or n in run for n in names))
+    return list(dict.fromkeys(unlisted))
+
+
+def most_names(text: str) -> int | None:
+    """A bound on how many names a text holds, if its script marks them with capitals."""
+    cased = sum(letter.isascii() for letter in text) > 0.9 * len(text) and not text.islower()
+    return len({*map(_bare, _CAPITALISED.findall(text))}) + 1 if cased else None
+
+
+def _bare(name: str) -> str:
+    return re.sub("['’]s$", "", _TITLE.sub("", one_line(name).strip(" ,.")))
+
+
+def _is_heading(line: str) -> bool:
+    return line[-1:] not in '.!?"”' and all(w[0].isupper() for w in line.split() if len(w) > 3)

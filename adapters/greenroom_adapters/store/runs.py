@@ -1,0 +1,35 @@
+"""One run's rounds and polls."""
+
+import sqlite3
+from collections.abc import Sequence
+
+from greenroom_adapters.store.bodies import dump, load
+from greenroom_simulation.events import Event
+from greenroom_simulation.polls import Reading
+from greenroom_simulation.world import Run
+
+
+class RunJournal:
+    def __init__(self, connection: sqlite3.Connection, id: int, run: Run) -> None:
+        self._db = connection
+        self.id = id
+        self.run = run
+
+    def commit(self, round: int, events: Sequence[Event]) -> None:
+        rows = ((self.id, round, position, dump(event)) for position, event in enumerate(events))
+        with self._db:
+            self._db.execute("INSERT INTO rounds VALUES (?, ?)", (self.id, round))
+            self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
+
+    def log_poll(self, readings: Sequence[Reading]) -> None:
+        rows = ((self.id, reading.round, reading.agent, reading.support) for reading in readings)
+        with self._db:
+            self._db.executemany("INSERT INTO polls VALUES (?, ?, ?, ?)", rows)
+
+    def events(self) -> list[Event]:
+        query = "SELECT body FROM events WHERE run = ? ORDER BY round, position"
+        return [load(Event, body) for (body,) in self._db.execute(query, (self.id,))]
+
+    def readings(self) -> list[Reading]:
+        query = "SELECT round, agent, support FROM polls WHERE run = ? ORDER BY round, agent"
+        return [Reading(*row) for row in self._db.execute(query, (self.id,))]

@@ -1,0 +1,57 @@
+-- A `body` is JSON. Any change to a table or a body needs a new format version and a migration.
+
+-- What a study has one of: its plan, ontology, brief, gate counts, commentary and provenance.
+CREATE TABLE parts (name TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE TABLE documents (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE passages (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE entities (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE facts (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE agents (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    variant TEXT NOT NULL,
+    replicate INTEGER NOT NULL,
+    seed INTEGER NOT NULL,
+    parent INTEGER REFERENCES runs (id),
+    fork_round INTEGER,
+    UNIQUE (variant, replicate)
+);
+-- A row here says that the round is whole, even if nobody acted in it.
+CREATE TABLE rounds (
+    run INTEGER NOT NULL REFERENCES runs (id),
+    round INTEGER NOT NULL,
+    PRIMARY KEY (run, round)
+);
+CREATE TABLE events (
+    run INTEGER NOT NULL,
+    round INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run, round, position),
+    FOREIGN KEY (run, round) REFERENCES rounds (run, round)
+);
+CREATE TABLE polls (
+    run INTEGER NOT NULL REFERENCES runs (id),
+    round INTEGER NOT NULL,
+    agent INTEGER NOT NULL,
+    support REAL NOT NULL,
+    PRIMARY KEY (run, round, agent)
+);
+
+-- Written as they arrive, apart from any round. `request` is a hash of all that was asked.
+CREATE TABLE replies (
+    id INTEGER PRIMARY KEY,
+    request TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    prompt_tokens INTEGER,
+    cached_tokens INTEGER,
+    reply_tokens INTEGER,
+    body TEXT NOT NULL
+);
+CREATE INDEX replies_by_request ON replies (request);
+CREATE TABLE failures (purpose TEXT NOT NULL, subject TEXT NOT NULL, reason TEXT NOT NULL);
+-- `text` is a SHA-256 hash, and `vector` little-endian 32-bit floats.
+CREATE TABLE embeddings (text BLOB PRIMARY KEY, vector BLOB NOT NULL);

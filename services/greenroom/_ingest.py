@@ -1,0 +1,58 @@
+"""From passages to a graph that has passed the gate."""
+
+import secrets
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from greenroom._settings import Settings
+from greenroom._stack import open_stack
+from greenroom_adapters.graph.documents import DocumentGraph
+from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.graph.ingest import Ingest
+from greenroom_adapters.graph.ontology import design_ontology
+from greenroom_adapters.store.study import scratch_store
+from greenroom_simulation.errors import GateFailed, NoUsableReply
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.progress import Progress, counted
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class BuiltGraph:
+    id: str
+    counts: Counts
+
+
+def new_graph_id(namespace: str) -> str:
+    """No hyphen: Graphiti's full-text search finds nothing in a graph whose id has one."""
+    return f"{namespace}_{secrets.token_hex(6)}"
+
+
+async def before_the_graph(reading: Awaitable[T], progress: Progress) -> T:
+    """A model that finds nothing on first reading has failed the gate already."""
+    try:
+        return await counted(reading, progress)
+    except NoUsableReply as failure:
+        raise GateFailed(f"The graph is empty: {Counts(0, 0, 0)}.\n{failure}") from failure
+
+
+async def ingest_only(
+    passages: Sequence[Passage], settings: Settings, progress: Progress
+) -> BuiltGraph:
+    progress.stage("Starting", 1)
+    async with open_stack(settings, progress) as stack:
+        database = await stack.database(settings.home)
+        models = await counted(stack.models(polls=False), progress)
+        with scratch_store() as store:
+            model, embedder = models.logging_to(store.calls, seed=0)
+            progress.stage("Reading", 1)
+            ontology = await before_the_graph(design_ontology(model, passages), progress)
+            graph = DocumentGraph(database, new_graph_id("ingest"), embedder)
+            try:
+                counts = await Ingest(model, ontology, database, graph, progress).run(passages)
+            except GateFailed:
+                await database.delete(graph.id)
+                raise
+    return BuiltGraph(graph.id, counts)

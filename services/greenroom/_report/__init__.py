@@ -1,0 +1,1 @@
+"""A study's report and exports, all made from `study.db`."""

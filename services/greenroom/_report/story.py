@@ -1,0 +1,217 @@
+"""The sections that tell one run. A quotation is always a post's own text, found by its id."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from greenroom._report.blocks import Block, Chart, Figures, Heading, Paragraph, Post, Table
+from greenroom._report.wording import counted, listed, moment, movement, percent, points
+from greenroom_simulation.analysis.coalitions import Coalition, clash, coalitions
+from greenroom_simulation.analysis.commentary import Commentary
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.analysis.inflections import NOTABLE_MOVE, Inflection, inflections
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Event, headline
+
+_TRANSCRIPT_POSTS = 300
+_CHARTED_AGENTS = 30
+_NO_READING = "Left out: nothing that the model wrote passed the checks."
+
+
+class Story:
+    def __init__(self, history: History, commentary: Commentary, number: int, level: int) -> None:
+        """`number` tells this story from others in the report; `level` is that of its headings."""
+        self._history = history
+        self._commentary = commentary
+        self._number = number
+        self._level = level
+        self._coalitions = {coalition.camp: coalition for coalition in coalitions(history)}
+        self._quoted: set[int | None] = set()
+
+    def sections(self) -> Iterator[Block]:
+        for title, section in (
+            ("Summary", self._summary),
+            ("How opinion evolved", self._evolution),
+            ("Coalitions", self._camps),
+            ("Inflection points", self._inflections),
+            ("Outlook", self._outlook),
+        ):
+            yield Heading(self._level, title)
+            yield from section()
+
+    def transcript(self) -> Iterator[Block]:
+        """Call it after `sections`, so that it has every post that was quoted."""
+        posts = self._history.posts
+        if len(posts) > _TRANSCRIPT_POSTS:
+            yield Paragraph(
+                f"These are the first {_TRANSCRIPT_POSTS} of {len(posts):,} posts, and those quoted "
+                "above. All are in actions.jsonl."
+            )
+        for id, post in posts.items():
+            if id <= _TRANSCRIPT_POSTS or id in self._quoted:
+                yield self._post(post, listed=True)
+
+    def _summary(self) -> Iterator[Block]:
+        history = self._history
+        public = list(history.support(history.public).values())
+        polled = [agent for agent in history.stakeholders if agent.id in history.camps]
+        opposed, backing = (self._stakeholders(c) for c in (Camp.OPPONENTS, Camp.SUPPORTERS))
+        figures = []
+        if public:
+            figures.append((percent(public[-1]), "public support at the end"))
+            figures.append((f"{points(public[0], public[-1]):+}", "points since the start"))
+        if polled:
+            figures.append((f"{len(opposed)} of {len(polled)}", "stakeholders opposed"))
+        turns = counted(history.actions().total(), "turn")
+        yield Figures([*figures, (f"{len(history.posts):,}", f"posts in {turns}")])
+
+        findings = (
+            [f"Support among the public {movement(public[0], public[-1])}."] if public else []
+        )
+        for names, side in ((opposed, "against the proposition"), (backing, "in favour")):
+            findings += [f"{listed(names)} ended {side}."] if names else []
+        yield Paragraph(" ".join(findings) or "No agent gave a usable answer to a poll.")
+        for camp, lead, reading in (
+            (Camp.OPPONENTS, "The main objection", self._commentary.objection),
+            (Camp.SUPPORTERS, "The case in favour", self._commentary.argument),
+        ):
+            if camp in self._coalitions and self._coalitions[camp].posts:
+                yield Paragraph(reading or _NO_READING, f"{lead}, as the model reads it.")
+                yield self._quote(self._coalitions[camp].posts[0])
+
+    def _evolution(self) -> Iterator[Block]:
+        history = self._history
+        groups = {"Public": history.public, "Stakeholders": history.stakeholders}
+        polled = [history.agents[id] for id in history.camps]
+        yield Chart(
+            "opinion.svg" if self._number == 1 else f"opinion-{self._number}.svg",
+            "Support for the proposition, by round",
+            {name: line for name, agents in groups.items() if (line := history.support(agents))},
+            [history.support([agent]) for agent in polled]
+            if len(polled) <= _CHARTED_AGENTS
+            else [],
+        )
+        rows = [*groups.items(), *self._segments().items()]
+        yield Table(
+            ["Group", "Polled", *map(moment, history.polls), "Change"],
+            [self._row(name, agents) for name, agents in rows if history.support(agents)],
+        )
+
+    def _row(self, name: str, agents: Sequence[Agent]) -> list[str]:
+        support = self._history.support(agents)
+        values = list(support.values())
+        return [
+            name,
+            str(sum(agent.id in self._history.camps for agent in agents)),
+            *(percent(support.get(round)) for round in self._history.polls),
+            f"{points(values[0], values[-1]):+}",
+        ]
+
+    def _camps(self) -> Iterator[Block]:
+        for camp, coalition in self._coalitions.items():
+            lead = f"{camp.capitalize()} ({len(coalition.members)})."
+            yield Paragraph(_describe(coalition), lead)
+            yield from map(
+                self._quote, [p for p in coalition.posts if p.post not in self._quoted][:1]
+            )
+        if exchange := clash(self._history):
+            yield Paragraph(
+                "The post with most responses that the other side answered:", "A clash."
+            )
+            yield from map(self._quote, exchange)
+
+    def _inflections(self) -> Iterator[Block]:
+        found = inflections(self._history)
+        if not found:
+            yield Paragraph(
+                f"None: no agent moved by {100 * NOTABLE_MOVE:.0f} points or more between two polls."
+            )
+        for inflection in found:
+            first, last = inflection.first_round, inflection.last_round
+            lead = f"Round {last}." if first == last else f"Rounds {first} to {last}."
+            yield Paragraph(_describe_moves(inflection), lead)
+            if inflection.post:
+                yield self._quote(inflection.post)
+
+    def _outlook(self) -> Iterator[Block]:
+        history = self._history
+        support = list(history.support(history.public).values())
+        if len(support) > 1:
+            yield Paragraph(
+                f"Between the last two polls, public support {movement(*support[-2:])}.", "Trend."
+            )
+        voices = Counter(history.camps.get(post.agent) for post in history.posts.values())
+        yield Paragraph(
+            f"Opponents wrote {counted(voices[Camp.OPPONENTS], 'post')}, supporters "
+            f"{voices[Camp.SUPPORTERS]:,} and the undecided {voices[Camp.UNDECIDED]:,}.",
+            "Share of voice.",
+        )
+        if undecided := self._coalitions.get(Camp.UNDECIDED):
+            names = [
+                a.name if a.stakeholder else f"{a.name} ({a.segment})" for a in undecided.members
+            ]
+            yield Paragraph(f"{listed(names)} ended undecided.", "Still to win.")
+        if Camp.OPPONENTS in self._coalitions and self._coalitions[Camp.OPPONENTS].posts:
+            lead = "A question to prepare for, as the model reads it."
+            yield Paragraph(self._commentary.question or _NO_READING, lead)
+
+    def _segments(self) -> dict[str, list[Agent]]:
+        segments: dict[str, list[Agent]] = {}
+        for agent in self._history.public:
+            segments.setdefault(f"Public: {agent.segment}", []).append(agent)
+        return segments
+
+    def _stakeholders(self, camp: Camp) -> list[str]:
+        history = self._history
+        return [agent.name for agent in history.stakeholders if history.camps.get(agent.id) is camp]
+
+    def _quote(self, post: Event) -> Post:
+        self._quoted.add(post.post)
+        return self._post(post, listed=False)
+
+    def _post(self, post: Event, listed: bool) -> Post:
+        assert post.post is not None
+        history = self._history
+        addressee = None if post.addressee is None else history.agents[post.addressee].name
+        origin = "your scheduled statement" if post.scheduled else "simulated"
+        author = f"{history.agents[post.agent].name} ({origin})"
+        responses = len(history.responses[post.post])
+        byline = f"{headline(author, post.action, addressee)}, round {post.round}"
+        return Post(
+            f"post-{self._number}-{post.post}",
+            post.post,
+            byline + (f", {counted(responses, 'response')}" if responses else ""),
+            post.text,
+            history.camps.get(post.agent, Camp.UNDECIDED),
+            listed,
+        )
+
+
+def _describe(coalition: Coalition) -> str:
+    named = [agent.name for agent in coalition.members if agent.stakeholder]
+    public = [agent.segment for agent in coalition.members if not agent.stakeholder]
+    crowd = (
+        f"{counted(len(public), 'member')} of the public "
+        f"({'; '.join(segment for segment, _ in Counter(public).most_common())})"
+    )
+    who = ", with ".join(filter(None, [listed(named), crowd if public else ""]))
+    text = f"{who}. They wrote {counted(len(coalition.posts), 'post')}."
+    if coalition.endorsements:
+        text += (
+            f" Of their likes, reposts and follows, {coalition.endorsements_within} of "
+            f"{coalition.endorsements} went to their own side."
+        )
+    return text
+
+
+def _describe_moves(inflection: Inflection) -> str:
+    moves = [
+        f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
+    ]
+    text = (
+        f"Support across the panel changed by {100 * inflection.change:+.0f} points. "
+        f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
+    )
+    if inflection.post:
+        direction = "up" if inflection.moves[0].after > inflection.moves[0].before else "down"
+        text += f" The post most seen by those who moved {direction}, which need not be the cause:"
+    return text

@@ -1,0 +1,34 @@
+"""Numbers and lists in words."""
+
+from collections.abc import Sequence
+
+_STEADY_POINTS = 3
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{round(100 * share)}%"
+
+
+def points(before: float, after: float) -> int:
+    """From the rounded figures, so that a reader's subtraction agrees."""
+    return round(100 * after) - round(100 * before)
+
+
+def movement(before: float, after: float) -> str:
+    change = points(before, after)
+    if abs(change) < _STEADY_POINTS:
+        return f"barely moved, from {percent(before)} to {percent(after)}"
+    return f"{'rose' if change > 0 else 'fell'} from {percent(before)} to {percent(after)}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = [*names[:most], counted(len(names) - most, "other")] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def moment(round: int) -> str:
+    return f"Round {round}" if round else "Start"

@@ -1,0 +1,66 @@
+"""Settings, from `GREENROOM_*` environment variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from greenroom_simulation.errors import BadInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GREENROOM_", env_ignore_empty=True, frozen=True)
+
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_context: int | None = Field(None, ge=1)
+    llm_concurrency: int = Field(16, ge=1)
+    llm_timeout: float = Field(600, gt=0)
+    embed_url: str | None = None
+    embed_model: str | None = None
+    embed_api_key: SecretStr | None = None
+    graph_url: str | None = None
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
+    offline: bool = False
+    allow_public: bool = False
+
+    @field_validator("llm_url", "embed_url")
+    @classmethod
+    def _http_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        url = _checked(url, ("http", "https"), "http://127.0.0.1:8000/v1").rstrip("/")
+        if "@" in urlsplit(url).netloc:
+            raise ValueError("must hold no password; there is a setting for the API key")
+        return url if url.endswith("/v1") else f"{url}/v1"
+
+    @field_validator("graph_url")
+    @classmethod
+    def _redis_url(cls, url: str | None) -> str | None:
+        return url and _checked(url, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
+
+
+def _checked(url: str, schemes: tuple[str, ...], example: str) -> str:
+    url = url.strip()
+    try:
+        parts = urlsplit(url)
+        has_address = parts.path if parts.scheme == "unix" else parts.hostname and parts.port != 0
+        if parts.scheme in schemes and has_address and url.count("://") == 1:
+            return url
+    except ValueError:
+        pass  # Its message could quote a password, so the one below stands for it.
+    raise ValueError(f"must be one URL such as {example}")
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        problems = (
+            f"GREENROOM_{str(error['loc'][0]).upper()}: {error['msg'].removeprefix('Value error, ')}."
+            for error in invalid.errors()
+        )
+        raise BadInput("\n".join(problems)) from None

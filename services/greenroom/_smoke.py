@@ -1,0 +1,107 @@
+"""Checks of a whole stack, or of one graph. They run in order and stop at the first failure."""
+
+import tempfile
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+
+from greenroom._ingest import before_the_graph, new_graph_id
+from greenroom._settings import Settings
+from greenroom._stack import Models, Stack, open_stack
+from greenroom_adapters.documents.passages import split
+from greenroom_adapters.graph.documents import DocumentGraph
+from greenroom_adapters.graph.gate import pass_gate
+from greenroom_adapters.graph.ingest import Ingest
+from greenroom_adapters.graph.ontology import design_ontology
+from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
+from greenroom_adapters.store.study import scratch_store
+from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.progress import Progress
+
+_STACK_CHECKS: tuple[str, ...] = (
+    "model",
+    "schema",
+    "probabilities",
+    "embeddings",
+    "FalkorDB",
+    "graph",
+)
+_GRAPH_CHECKS = ("FalkorDB", "graph")
+_KNOWN_TEXT = Document(
+    "the smoke test's text",
+    "Nadia Ferro leads Larkfield Water. The Riverside Tenants Union opposes Larkfield Water over "
+    "its plan to raise bills. Owen Brandt works for the Riverside Tenants Union.",
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    detail: str
+    exit_status: int = 0
+
+
+async def smoke(settings: Settings, graph: str | None, progress: Progress) -> list[Check]:
+    """The checks that passed, followed by the one that failed, if any."""
+    checks: list[Check] = []
+    with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
+        async with open_stack(settings, progress) as stack:
+            if graph is None:
+                names, steps = _STACK_CHECKS, _check_stack(stack, Path(scratch), progress)
+            else:
+                names, steps = _GRAPH_CHECKS, _check_graph(stack, settings.home, graph)
+            async with aclosing(steps):
+                for name in names:
+                    try:
+                        checks.append(Check(name, await anext(steps)))
+                    except GreenroomError as error:
+                        return [*checks, Check(name, str(error), error.exit_status)]
+    return checks
+
+
+async def _check_stack(
+    stack: Stack, scratch: Path, progress: Progress
+) -> AsyncGenerator[str, None]:
+    progress.stage("Starting", 1)
+    chat = await stack.chat()
+    yield f"{chat.model} answers, with a context of {chat.context} tokens"
+    reasoning_tokens = await prove_guided(chat)
+    yield "enforced against a prompt that asked for something else"
+    await prove_logprobs(chat, reasoning_tokens)
+    yield "served"
+    embedder = await stack.embedder()
+    [vector] = await embedder.embed([_KNOWN_TEXT.text])
+    yield f"{stack.embedding_model} gives {len(vector)} dimensions"
+    database = await stack.database(scratch)
+    progress.step()
+    yield "answers"
+
+    passages = split([_KNOWN_TEXT])
+    graph = DocumentGraph(database, new_graph_id("smoke"), embedder)
+    try:
+        with scratch_store() as store:
+            model, _ = Models(chat, reasoning_tokens, embedder).logging_to(store.calls, seed=0)
+            progress.stage("Reading", 1)
+            ontology = await before_the_graph(design_ontology(model, passages), progress)
+            counts = await Ingest(model, ontology, database, graph, progress).run(passages)
+    finally:
+        await database.delete(graph.id)
+    if not counts.edges:
+        raise GateFailed(
+            f"A text that states three relationships gave {counts}. Use a stronger model."
+        )
+    yield f"a known text gave {counts}"
+
+
+async def _check_graph(stack: Stack, home: Path, graph: str) -> AsyncGenerator[str, None]:
+    database = await stack.database(home)
+    yield "answers"
+    if graph not in await database.graphs():
+        raise BadInput(
+            f"FalkorDB has no graph {graph}. Check the id, and that GREENROOM_GRAPH_URL or "
+            "GREENROOM_HOME is as it was when the graph was built."
+        )
+    cause = "Nothing was extracted into it. Build it again with `greenroom ingest`."
+    yield str(await pass_gate(database, graph, graph, cause))

@@ -1,0 +1,1 @@
+"""What a finished run shows. Every number here is computed from its events and polls."""

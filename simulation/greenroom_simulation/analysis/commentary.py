@@ -1,0 +1,84 @@
+"""The only prose in a report that the model writes. It may hold no number and no quotation."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from greenroom_simulation.analysis.coalitions import coalitions
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.brief import Brief
+from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.events import Event
+from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.schemas import record, string
+from greenroom_simulation.text import bullets, finished, sentences, unsupported, within
+
+QUESTIONS = 3
+_POSTS = 6
+_POSTS_TOKENS = 1000
+_CHARACTERS = 300
+_FORBIDDEN = re.compile(r"""[\d%"“”«»「‘]|\bper ?cent\b|(?<!\w)'\w""")
+_TASKS = {
+    "objection": "In one sentence, what is these people's main objection?",
+    "argument": "In one sentence, what is these people's main argument in favour?",
+    "question": "What is the hardest question that a journalist who read these posts would ask "
+    "those who made the decision? Write one short question.",
+}
+
+
+@dataclass(frozen=True)
+class Commentary:
+    """Each is None if that side wrote nothing, or if no reply passed the checks."""
+
+    objection: str | None
+    argument: str | None
+    question: str | None
+
+
+async def comment(model: Model, history: History, brief: Brief, progress: Progress) -> Commentary:
+    posts = {coalition.camp: coalition.posts for coalition in coalitions(history)}
+
+    async def write(field: str, camp: Camp) -> str | None:
+        try:
+            if not posts.get(camp):
+                return None
+            return await model.ask(_question(field, posts[camp], brief, history.run.variant))
+        except NoUsableReply as failure:
+            progress.say(f"The report will lack its {field}. {failure}")
+            return None
+        finally:
+            progress.step()
+
+    return Commentary(
+        objection=await write("objection", Camp.OPPONENTS),
+        question=await write("question", Camp.OPPONENTS),
+        argument=await write("argument", Camp.SUPPORTERS),
+    )
+
+
+def _question(field: str, posts: Sequence[Event], brief: Brief, variant: str) -> Question[str]:
+    evidence = bullets(within((post.text for post in posts[:_POSTS]), _POSTS_TOKENS))
+
+    def read(reply: Reply) -> str:
+        text = "".join(sentences(finished(reply[field], _CHARACTERS))[:1])
+        if not text:
+            raise Rejected("it was too long")
+        if _FORBIDDEN.search(text):
+            raise Rejected("it had a number or a quotation; use words only")
+        if unsupported(text, " ".join([evidence, *brief.facts])):
+            raise Rejected("it had a name that is not in the posts")
+        return text
+
+    return Question(
+        Prompt(
+            "commentary",
+            f"{variant}, {field}",
+            "You brief a communications team on a public debate. Answer in JSON.",
+            f"Posts:\n{evidence}\n\n{_TASKS[field]} Use no numbers and no quotations.",
+            temperature=0.3,
+        ),
+        record(**{field: string(_CHARACTERS, 15)}),
+        160,
+        read,
+    )
