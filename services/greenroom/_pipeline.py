@@ -113,8 +113,8 @@ class _Pipeline:
             self.database, f"{self.graph}_run{journal.id}", cast.agents, brief.proposition
         )
         world = World(run, brief, cast.agents, Microblog(cast.agents))
-        [topic] = await self.embedder.embed([brief.proposition])
-        swarm = LocalSwarm(world, self.model, Recall(graph), topic, progress)
+        concerns = await self.embedder.embed([agent.reason for agent in cast.agents])
+        swarm = LocalSwarm(world, self.model, Recall(graph), concerns, progress)
         memory = Memory(world, knowledge.passages, graph, self.embedder)
         statements = [
             Statement(event.round, cast.named[event.author], event.text, event.document)

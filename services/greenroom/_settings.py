@@ -60,7 +60,7 @@ def load_settings() -> Settings:
         return Settings()
     except ValidationError as invalid:
         problems = (
-            f"GREENROOM_{str(error['loc'][0]).upper()}: {error['msg'].removeprefix('Value error, ')}."
+            f"GREENROOM_{error['loc'][0]}: ".upper() + error["msg"].removeprefix("Value error, ")
             for error in invalid.errors()
         )
         raise BadInput("\n".join(problems)) from None

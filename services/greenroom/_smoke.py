@@ -20,7 +20,7 @@ from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.progress import Progress
 
-_STACK_CHECKS: tuple[str, ...] = (
+STACK_CHECKS: tuple[str, ...] = (
     "model",
     "schema",
     "probabilities",
@@ -49,7 +49,7 @@ async def smoke(settings: Settings, graph: str | None, progress: Progress) -> li
     with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
         async with open_stack(settings, progress) as stack:
             if graph is None:
-                names, steps = _STACK_CHECKS, _check_stack(stack, Path(scratch), progress)
+                names, steps = STACK_CHECKS, _check_stack(stack, Path(scratch), progress)
             else:
                 names, steps = _GRAPH_CHECKS, _check_graph(stack, settings.home, graph)
             async with aclosing(steps):
@@ -79,15 +79,16 @@ async def _check_stack(
     yield "answers"
 
     passages = split([_KNOWN_TEXT])
-    graph = DocumentGraph(database, new_graph_id("smoke"), embedder)
+    id = new_graph_id("smoke")
     try:
         with scratch_store() as store:
-            model, _ = Models(chat, reasoning_tokens, embedder).logging_to(store.calls, seed=0)
+            model, embedder = Models(chat, reasoning_tokens, embedder).logging_to(store.calls, 0)
+            graph = DocumentGraph(database, id, embedder)
             progress.stage("Reading", 1)
             ontology = await before_the_graph(design_ontology(model, passages), progress)
             counts = await Ingest(model, ontology, database, graph, progress).run(passages)
     finally:
-        await database.delete(graph.id)
+        await database.delete(id)
     if not counts.edges:
         raise GateFailed(
             f"A text that states three relationships gave {counts}. Use a stronger model."

@@ -1,7 +1,7 @@
 """Progress on standard error: a live bar on a terminal, and plain lines in a log."""
 
-import time
 from collections.abc import Sequence
+from time import monotonic
 from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
@@ -25,7 +25,7 @@ class Terminal:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._stage: str | None = None
         self._steps = self._done = 0
-        self._began = self._logged = self._stepped = time.monotonic()
+        self._began = self._logged = self._stepped = monotonic()
         self._live = Live(console=self._console, get_renderable=self._bar, transient=True)
 
     def __enter__(self) -> Self:
@@ -47,12 +47,12 @@ class Terminal:
 
     def stage(self, name: str, steps: int) -> None:
         self._stage, self._steps, self._done = name, steps, 0
-        self._began = self._logged = time.monotonic()
+        self._began = self._logged = monotonic()
         self._print(Text(f"\n{name}", "bold"))
 
     def step(self) -> None:
         self._done += 1
-        self._stepped = now = time.monotonic()
+        self._stepped = now = monotonic()
         if self._done == self._steps:
             self._print(Text(f"  {self._done}/{self._steps} in {_span(now - self._began)}", "dim"))
         elif not self._console.is_terminal and now - self._logged > _LOG_EVERY_SECONDS:
@@ -70,10 +70,10 @@ class Terminal:
         self._console.print(line, soft_wrap=True)
 
     def _status(self) -> str:
-        if not self._done:
-            return f"0/{self._steps}, {_span(time.monotonic() - self._began)} so far"
+        if self._done < 2:  # The first step pays for warming up, and would mislead.
+            return f"{self._done}/{self._steps}, {_span(monotonic() - self._began)} so far"
         end = self._began + (self._stepped - self._began) * self._steps / self._done
-        return f"{self._done}/{self._steps}, about {_span(max(end - time.monotonic(), 1))} left"
+        return f"{self._done}/{self._steps}, about {_span(max(end - monotonic(), 1))} left"
 
     def _bar(self) -> Table:
         row = Table.grid(padding=(0, 1))

@@ -9,7 +9,7 @@ from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import (
     estimate_tokens,
-    finished,
+    first_sentence,
     one_line,
     sentences,
     shorten,
@@ -22,7 +22,7 @@ _EXCERPT_TOKENS = 6000
 _RESERVED_TOKENS = 900
 _FACTS_TOKENS = 300
 _FACT_CHARACTERS = 260
-_STATEMENT_CHARACTERS = 200
+_DECISION_CHARACTERS = 180
 _SUPPORTED_SHARE = 0.6
 _QUOTES = '"“”«»「'
 
@@ -49,6 +49,8 @@ async def write_brief(
         assert proposition is not None, "a study with no public document must give a proposition"
         return Brief((), proposition)
     reading = reading_prompt(public, model.context)
+    # Where something is confidential, the team's question is likely to mention it.
+    question = question if len(public) == len(passages) else None
     facts = await model.ask(_world_facts(reading, public))
     return Brief(facts, proposition or await model.ask(_proposition(reading, question)))
 
@@ -96,13 +98,15 @@ def _source_of(claim: str, candidates: Sequence[str]) -> str | None:
 
 
 def _proposition(reading: str, question: str | None) -> Question[str]:
+    """The model names the decision and code words the statement, so it is always a judgement."""
+
     def read(reply: Reply) -> str:
-        statement = "".join(sentences(finished(reply["statement"], _STATEMENT_CHARACTERS))[:1])
-        if len(words(statement)) < 3 or statement.endswith(("?", "？")):
-            raise Rejected("it was not one short statement")
-        if unsupported(statement, f"{reading} {question}"):
+        decision = first_sentence(reply["decided_to"], _DECISION_CHARACTERS).removeprefix("to ")
+        if len(words(decision)) < 2 or decision.endswith("…"):
+            raise Rejected("it did not name the decision in a few words")
+        if unsupported(decision, reading):
             raise Rejected("it had a name or a figure that is not in the document")
-        return statement
+        return f"It is right to {decision[0].lower()}{decision[1:].rstrip('.。')}."
 
     concern = f"We want to know: {shorten(question, 150)}\n" if question else ""
     return Question(
@@ -110,10 +114,10 @@ def _proposition(reading: str, question: str | None) -> Question[str]:
             "proposition",
             "",
             reading,
-            f"{concern}Write the statement for an opinion poll: one plain sentence of at most ten "
-            "words which says that the main decision in the document is justified. Give no reason.",
+            f"{concern}Who made the main decision in this document, and what did they decide to "
+            "do? Use at most ten words.",
         ),
-        record(statement=string(_STATEMENT_CHARACTERS, 10)),
-        100,
+        record(who=string(60), decided_to=string(_DECISION_CHARACTERS)),
+        120,
         read,
     )

@@ -13,7 +13,8 @@ from greenroom_simulation.world import World
 READ = "read"
 SECRET = "secret"
 _BACKGROUND_SENTENCES = 200
-_QUOTED_TOKENS = 110
+_QUOTED_TOKENS = 80
+_SENTENCE_TOKENS = 120
 _IMPORTANCE = {
     Action.POST: 0.7,
     Action.REPLY: 0.8,
@@ -110,7 +111,7 @@ class Memory:
     ) -> None:
         vectors = await self._embedder.embed(sentences)
         await self._add(
-            RunFact(0, self._world.round, kind, shorten(s, _QUOTED_TOKENS), importance, v, holder)
+            RunFact(0, self._world.round, kind, shorten(s, _SENTENCE_TOKENS), importance, v, holder)
             for s, v in zip(sentences, vectors, strict=True)
         )
 

@@ -8,12 +8,13 @@ from greenroom_simulation.events import Decision
 from greenroom_simulation.model import Prompt, Question, Rejected, Reply
 from greenroom_simulation.prompts import persona_prompt, situation_prompt
 from greenroom_simulation.recall import Recollection
-from greenroom_simulation.text import overlap
+from greenroom_simulation.text import overlap, sentences, words
 from greenroom_simulation.world import World
 
-_TEMPERATURE = 0.8
+_TEMPERATURE = 0.75
 _REPLY_TOKENS = 200
-_PARROTING = 0.7
+_PARROTING = 0.55
+_LONG_SENTENCE_WORDS = 12
 
 
 def turn(
@@ -25,7 +26,7 @@ def turn(
 
     def read(reply: Reply) -> Decision:
         decision = view.read(reply)
-        if any(overlap(decision.text, earlier) > _PARROTING for earlier in said_before):
+        if any(_parrots(decision.text, earlier) for earlier in said_before):
             raise Rejected("it repeated an earlier post; say something new")
         return decision
 
@@ -34,4 +35,12 @@ def turn(
     subject = world.run.subject(world.round, agent.id)
     return Question(
         Prompt("turn", subject, system, user, _TEMPERATURE), view.schema, _REPLY_TOKENS, read
+    )
+
+
+def _parrots(text: str, earlier: str) -> bool:
+    """Whether it repeats most of an earlier post, or one long sentence of it word for word."""
+    return overlap(text, earlier) > _PARROTING or any(
+        len(words(sentence)) >= _LONG_SENTENCE_WORDS and sentence in earlier
+        for sentence in sentences(text)
     )

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.model import Model, Prompt
 from greenroom_simulation.prompts import persona_prompt, situation_prompt
 from greenroom_simulation.recall import Recollection
+from greenroom_simulation.tasks import together
 from greenroom_simulation.world import World
 
 PANEL_SIZE = 100
@@ -57,8 +59,9 @@ async def agreement(model: Model, prompt: Prompt, ending: str) -> float:
 
     The answers go into `ending`, last of all, so the second request is nearly all cached.
     """
-    total = 0.0
-    for options in ORDERS:
-        asked = replace(prompt, user=prompt.user + ending.replace("{}", " or ".join(options)))
-        total += (await model.weigh(asked, options))["agree"]
-    return total / len(ORDERS)
+    endings = [ending.replace("{}", " or ".join(options)) for options in ORDERS]
+    answers = await together(
+        model.weigh(replace(prompt, user=prompt.user + end), options)
+        for end, options in zip(endings, ORDERS, strict=True)
+    )
+    return fmean(answer["agree"] for answer in answers)

@@ -47,9 +47,9 @@ def persona_prompt(agent: Agent, brief: Brief) -> str:
     lines = [
         f"You are {agent.name}. {agent.bio}",
         describe_stance(agent.stance, brief),
-        f"Your reason: {agent.reason}" if agent.reason else "",
+        f"Your reason: {agent.reason}",
     ]
-    return f"{world_prompt(brief)}\n\n" + "\n".join(filter(None, lines))
+    return f"{world_prompt(brief)}\n\n" + "\n".join(lines)
 
 
 def situation_prompt(

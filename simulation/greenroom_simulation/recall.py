@@ -52,10 +52,10 @@ class Recall:
             self._file(fact)
 
     def recall(
-        self, agent: int, round: int, topic: Vector, in_sight: Collection[int] = ()
+        self, agent: int, round: int, concern: Vector, in_sight: Collection[int] = ()
     ) -> list[Recollection]:
-        """What the topic and the posts in sight bring to mind, leaving out those posts."""
-        cue = np.mean([topic, *(self._posts[id].vector for id in in_sight)], axis=0)
+        """What the agent's concern and the posts in sight bring to mind, less those posts."""
+        cue = np.mean([concern, *(self._posts[id].vector for id in in_sight)], axis=0)
         cue /= np.linalg.norm(cue) or 1
         experiences = [e for e in self._experiences[agent] if e.fact.post not in in_sight]
         # Each kind has places of its own, or a long document would crowd out the debate.
@@ -100,7 +100,7 @@ def _best(
         fact.importance * (1 if round is None else _DECAY ** (round - fact.round)) for fact in facts
     ]
     best: dict[object, Recollection] = {}
-    for index in np.lexsort(([fact.id for fact in facts], -scores)):
+    for index in np.lexsort((np.array([fact.id for fact in facts]), -scores)):
         best.setdefault(facts[index].post or facts[index].sentence, candidates[index])
         if len(best) == count:
             break

@@ -27,12 +27,18 @@ class Swarm(Protocol):
 
 class LocalSwarm:
     def __init__(
-        self, world: World, model: Model, recall: Recall, topic: Vector, progress: Progress
+        self,
+        world: World,
+        model: Model,
+        recall: Recall,
+        concerns: Sequence[Vector],
+        progress: Progress,
     ) -> None:
+        """`concerns` has, for each agent, the vector of its reason, which cues its recall."""
         self._world = world
         self._model = model
         self._recall = recall
-        self._topic = topic
+        self._concerns = concerns
         self._progress = progress
 
     async def decide(self, agents: Sequence[Agent]) -> list[Decision]:
@@ -58,7 +64,7 @@ class LocalSwarm:
     async def _decide(self, agent: Agent) -> Decision:
         world = self._world
         view = world.arena.view(agent, world.round, world.run.chance(world.round, agent.id, "view"))
-        memories = self._recall.recall(agent.id, world.round, self._topic, view.seen)
+        memories = self._recall.recall(agent.id, world.round, self._concerns[agent.id], view.seen)
         decision = await self._model.ask(turn(world, agent, view, memories))
         target = decision.target
         addressee = None if target is None else world.agents[world.post(target).agent].name
@@ -66,5 +72,5 @@ class LocalSwarm:
         return decision
 
     async def _poll(self, agent: Agent) -> Reading:
-        memories = self._recall.recall(agent.id, self._world.round, self._topic)
+        memories = self._recall.recall(agent.id, self._world.round, self._concerns[agent.id])
         return await poll_agent(self._model, self._world, agent, memories)

@@ -104,15 +104,19 @@ def spelling(name: str, text: str) -> str | None:
     return one_line(min(found, key=str.islower)) if found else None
 
 
+def figures(text: str) -> set[str]:
+    return set(_FIGURE.findall(text))
+
+
 def unsupported(text: str, evidence: str) -> list[str]:
     """The figures and the capitalised names in the text that the evidence does not hold."""
-    figures, known = set(_FIGURE.findall(evidence)), set(words(evidence))
+    known = set(words(evidence))
     names = [
         word
         for sentence in sentences(text)
         for word in _WORD.findall(sentence)[1:]
         if word[0].isupper() and len(word) > 1
     ]
-    return [figure for figure in _FIGURE.findall(text) if figure not in figures] + [
-        name for name in names if name.casefold() not in known
+    return sorted(figures(text) - figures(evidence)) + [
+        n for n in names if n.casefold() not in known
     ]

@@ -5,6 +5,7 @@ its type. A name that is not in the passage is dropped, and a fact is the passag
 so the graph can be incomplete or mislabelled but holds nothing invented.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -97,8 +98,9 @@ def _details(
     passage: Passage, ontology: Ontology, names: Mapping[str, Kind]
 ) -> Question[tuple[dict[str, EntityType], tuple[Relation, ...]]]:
     overlooked = mentions.overlooked(names, passage.text)[:_MOST_NAMES]
-    types = {name: _options(ontology.of_kind(kind)) for name, kind in names.items()}
-    types |= {name: _options(ontology.types) for name in overlooked}
+    types = {name: _options(name, ontology.of_kind(kind)) for name, kind in names.items()}
+    types |= {name: _options(name, ontology.types) for name in overlooked}
+    together = list(islice(_pairs(passage, list(types)), _MOST_PAIRS))
     # Whole statements in both directions, pair by pair: asked for a free list, a small model
     # relates each name to itself.
     pairs = {
@@ -107,7 +109,7 @@ def _details(
             for source, target in ((one, other), (other, one))
             for relation in ontology.relations
         }
-        for one, other, sentence in islice(_pairs(passage, list(types)), _MOST_PAIRS)
+        for one, other, sentence in together
     }
 
     def read(reply: Reply) -> tuple[dict[str, EntityType], tuple[Relation, ...]]:
@@ -115,8 +117,14 @@ def _details(
         stated = (pairs[p][said] for p, said in reply["links"].items() if said in pairs[p])
         return typed, tuple(r for r in stated if r.source in typed and r.target in typed)
 
+    # Two names alone in a sentence are related somehow, though a small model likes to deny it.
+    sharing = Counter(sentence for _, _, sentence in together)
+    denials = {
+        f"{one} and {other}": [f"{one} and {other} are not related"] * (sharing[sentence] > 1)
+        for one, other, sentence in together
+    }
     schema = record(
-        links=record(**{pair: one_of([*pairs[pair], f"{pair} are not related"]) for pair in pairs}),
+        links=record(**{pair: one_of([*pairs[pair], *denials[pair]]) for pair in pairs}),
         types=record(**{n: one_of([*types[n], *[_NOT_A_NAME] * (n in overlooked)]) for n in types}),
     )
     return Question(
@@ -126,8 +134,8 @@ def _details(
             "You build a knowledge graph from a text. Answer in JSON.\n"
             f"Types: {', '.join(type.name for type in ontology.types)}.\n"
             f"Relationships: {', '.join(ontology.relations)}.",
-            f"Text:\n{passage.text}\n\nState the link that the text gives for each pair of names. "
-            "Then give the most specific type that fits each name.",
+            f"Text:\n{passage.text}\n\nHow does the text relate each pair? Then give the most "
+            "specific type that fits each name.\n" + "\n".join(pairs),
         ),
         schema,
         40 + 25 * len(types) + 50 * len(pairs),
@@ -135,9 +143,10 @@ def _details(
     )
 
 
-def _options(types: Sequence[EntityType]) -> dict[str, EntityType]:
-    """Under its plain name, the general type would be chosen every time."""
-    return {f"other {t.name}" if t.name == t.kind else t.name: t for t in types}
+def _options(name: str, types: Sequence[EntityType]) -> dict[str, EntityType]:
+    """A name that ends in a type, as "... Union" does, has that type."""
+    evident = [type for type in types if name.casefold().endswith(f" {type.name}")]
+    return {type.name: type for type in evident or types}
 
 
 def _pairs(passage: Passage, names: list[str]) -> Iterator[tuple[str, str, str]]:

@@ -16,7 +16,7 @@ _CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
 
 
 def as_written(name: str, text: str) -> str | None:
-    """The name as the text has it, with no title, article or possessive. None if it is not there."""
+    """The name as the text has it, if it does, with no title, article or possessive."""
     return spelling(_bare(name), text)
 
 

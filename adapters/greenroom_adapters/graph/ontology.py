@@ -17,6 +17,7 @@ from greenroom_simulation.text import words
 
 _RESERVED = {"Entity", "Episodic", "Community", "Saga", "Node"}  # Graphiti's own labels.
 _GENERAL_RELATIONS = ("works for", "leads", "supports", "opposes")
+_EMPTY_VERBS = ("is", "is a", "has")  # They fit any pair, so they would always be chosen.
 _LONGEST_NAME = 30
 
 
@@ -60,40 +61,44 @@ def label(name: str) -> str:
 
 async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology:
     reading = reading_prompt(passages, model.context)
-    fields = {"people": Kind.PERSON, "organisations": Kind.ORGANIZATION, "things": Kind.PRODUCT}
+    fields = {
+        "job_titles": Kind.PERSON,
+        "organisation_types": Kind.ORGANIZATION,
+        "object_types": Kind.PRODUCT,
+    }
 
     def read(reply: Reply) -> Ontology:
         types = {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
         for field, kind in fields.items():
-            examples = [entry["example"].casefold() for entry in reply[field]]
-            for name in _tidy([entry["category"] for entry in reply[field]]):
-                if name not in examples:
+            for name in _tidy(reply[field]):
+                if not _is_proper_name(name, reading):
                     types.setdefault(label(name), EntityType(name, kind, kind.speaks))
+        designed = [name for name in _tidy(reply["relationship_types"]) if name not in _EMPTY_VERBS]
         # Compared by their opening letters, so that "support" is not added beside "supports".
-        relations = {r[:5]: r for r in (*_tidy(reply["relationship_verbs"]), *_GENERAL_RELATIONS)}
-        return Ontology(tuple(types.values()), tuple(relations.values()))
+        general = {name[:4] for name in _GENERAL_RELATIONS}
+        relations = dict.fromkeys(
+            [*_GENERAL_RELATIONS, *(n for n in designed if n[:4] not in general)]
+        )
+        return Ontology(tuple(types.values()), tuple(relations))
 
     name = string(_LONGEST_NAME)
-    # Asked for categories alone, a small model gives names. An example first gets them out of it.
-    category = record(example=string(60), category=name)
     return await model.ask(
         Question(
             Prompt(
                 "ontology",
                 "",
                 reading,
-                "Design the categories for a knowledge graph. For the different people, "
-                "organisations and things in the document, give an example and its general "
-                "category (for a person, the job) in one or two words. Also give verbs for the "
-                "relationships between the people and organisations.",
+                "What general categories of people, organisations and things appear in the "
+                "document? Give one-word category labels, not names. Also give types of "
+                "relationship between the people and organisations.",
             ),
             record(
-                people=array(category, 5, 2),
-                organisations=array(category, 6, 4),
-                things=array(category, 2, 1),
-                relationship_verbs=array(name, 4, 2),
+                job_titles=array(name, 4, 2),
+                organisation_types=array(name, 6, 2),
+                object_types=array(name, 2, 1),
+                relationship_types=array(name, 4, 2),
             ),
-            600,
+            300,
             read,
         )
     )
@@ -102,5 +107,8 @@ async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology
 def _tidy(names: Sequence[str]) -> list[str]:
     """Lower case and plain, without those that the schema cut short."""
     whole = (name for name in names if len(name) < _LONGEST_NAME and words(name))
-    plain = (" ".join(re.split(r"[\W_]+", name.lower())).strip() for name in whole)
-    return [name.partition(" of ")[0] for name in plain]  # "Mayor of ..." is not general.
+    return [" ".join(re.split(r"[\W_]+", name.lower())).strip() for name in whole]
+
+
+def _is_proper_name(name: str, text: str) -> bool:
+    return " " in name and name.title() in text and name not in text

@@ -33,7 +33,8 @@ RETURN count(e)
 """
 _SINCE = """
 MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
-RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector, e.actor, e.addressee, e.post, e.seen
+RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector,
+       e.actor, e.addressee, e.post, e.seen
 ORDER BY e.number
 """
 

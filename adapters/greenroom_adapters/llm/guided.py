@@ -18,6 +18,7 @@ ATTEMPTS = 3
 _TOLERATED_FAILURES = 8
 _TOLERATED_SHARE = 0.2
 _RETRY_TEMPERATURE = 0.6
+_REMEDY = "Check it with `greenroom smoke`, or use a larger one."
 
 
 class ReplyLog(Protocol):
@@ -104,9 +105,9 @@ class GuidedModel:
         if self._failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
             return GreenroomError(
                 f"Stopping: the model gave no usable reply to {self._failed} of {asked} questions "
-                f"(the last because {reason}). Check it with `greenroom smoke`, or use a larger one."
+                f"(the last because {reason}). {_REMEDY}"
             )
         return NoUsableReply(
             f"The model gave no usable {prompt.purpose} in {ATTEMPTS} attempts (the last because "
-            f"{reason}). Check it with `greenroom smoke`, or use a larger one."
+            f"{reason}). {_REMEDY}"
         )

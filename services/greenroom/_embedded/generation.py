@@ -35,7 +35,7 @@ class Generation:
     cached: int
     tokens: list[int] = field(default_factory=list)
     candidates: list[dict[int, float]] = field(default_factory=list)
-    """For each token, the log-probabilities of the likeliest that were allowed there, best first."""
+    """For each token, the log-probabilities of the likeliest allowed there, best first."""
     finished: bool = False
 
 

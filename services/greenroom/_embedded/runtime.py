@@ -54,7 +54,7 @@ class Runtime:
         return self.llama.detokenize([token])
 
     def ends_reply(self, token: int) -> bool:
-        return llama_cpp.llama_vocab_is_eog(self._vocabulary, token)
+        return bool(llama_cpp.llama_vocab_is_eog(self._vocabulary, token))
 
     def begin(self, prompt: Sequence[int]) -> int:
         """Start a sequence, and return how many of the prompt's tokens need no evaluation."""

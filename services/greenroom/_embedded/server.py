@@ -2,12 +2,13 @@
 
 import hmac
 import os
+import socket
 import sys
 import threading
 from pathlib import Path
 from typing import Any, Literal
 
-import waitress.server
+import waitress
 from flask import Flask, request
 from jinja2 import TemplateError
 from pydantic import BaseModel, ConfigDict, Field
@@ -34,7 +35,8 @@ class _Format(BaseModel):
 
 
 class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # An ignored field would pass for an honoured one.
+    # An ignored field would pass for an honoured one.
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     model: str
     messages: list[_Message] = Field(min_length=1)
@@ -145,12 +147,11 @@ def main(weights: Path, context: int, port_file: Path) -> None:
     except ValueError as error:
         sys.exit(str(error))
     app = create_app(runtime, weights.stem, os.environ[KEY_VARIABLE])
-    server = waitress.server.create_server(app, host="127.0.0.1", port=0)
-    assert isinstance(server, waitress.server.BaseWSGIServer)
+    listener = socket.create_server(("127.0.0.1", 0))
     partial = port_file.with_suffix(".partial")
-    partial.write_text(str(server.effective_port))
+    partial.write_text(str(listener.getsockname()[1]))
     partial.rename(port_file)
-    server.run()
+    waitress.serve(app, sockets=[listener])
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def _method(record: StudyRecord) -> Iterator[Block]:
     yield Paragraph(
         "Support is the probability that the model, playing an agent, answers “agree” in a private "
         f"poll, averaged over both orders of the answers. Opponents ended below {low} and "
-        f"supporters above {high}. Code computed every number and copied every quotation."
+        f"supporters above {high}. Code computed every result and copied every quotation."
     )
     yield Bullets(list(_limits(record)))
     if record.brief.facts:

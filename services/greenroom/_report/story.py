@@ -43,8 +43,8 @@ class Story:
         posts = self._history.posts
         if len(posts) > _TRANSCRIPT_POSTS:
             yield Paragraph(
-                f"These are the first {_TRANSCRIPT_POSTS} of {len(posts):,} posts, and those quoted "
-                "above. All are in actions.jsonl."
+                f"These are the first {_TRANSCRIPT_POSTS} of {len(posts):,} posts, and those "
+                "quoted above. All are in actions.jsonl."
             )
         for id, post in posts.items():
             if id <= _TRANSCRIPT_POSTS or id in self._quoted:
@@ -123,7 +123,7 @@ class Story:
         found = inflections(self._history)
         if not found:
             yield Paragraph(
-                f"None: no agent moved by {100 * NOTABLE_MOVE:.0f} points or more between two polls."
+                f"None: no agent moved by {100 * NOTABLE_MOVE:.0f} points or more between polls."
             )
         for inflection in found:
             first, last = inflection.first_round, inflection.last_round

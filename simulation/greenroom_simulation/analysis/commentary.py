@@ -1,4 +1,7 @@
-"""The only prose in a report that the model writes. It may hold no number and no quotation."""
+"""The only prose in a report that the model writes.
+
+It may hold no quotation, and no figure but those of the proposition and the world facts.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,16 +15,16 @@ from greenroom_simulation.events import Event
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.schemas import record, string
-from greenroom_simulation.text import bullets, finished, sentences, unsupported, within
+from greenroom_simulation.text import bullets, figures, finished, sentences, unsupported, within
 
 QUESTIONS = 3
 _POSTS = 6
 _POSTS_TOKENS = 1000
 _CHARACTERS = 300
-_FORBIDDEN = re.compile(r"""[\d%"“”«»「‘]|\bper ?cent\b|(?<!\w)'\w""")
+_FORBIDDEN = re.compile(r"""["“”«»「‘]|(?<!\w)'\w|\bper ?cent\b|[\d%] (?:out )?of\b""")
 _TASKS = {
-    "objection": "In one sentence, what is these people's main objection?",
-    "argument": "In one sentence, what is these people's main argument in favour?",
+    "objection": "What do these critics object to? Say it in one sentence that starts with They.",
+    "argument": "What do these supporters argue? Say it in one sentence that starts with They.",
     "question": "What is the hardest question that a journalist who read these posts would ask "
     "those who made the decision? Write one short question.",
 }
@@ -59,14 +62,15 @@ async def comment(model: Model, history: History, brief: Brief, progress: Progre
 
 def _question(field: str, posts: Sequence[Event], brief: Brief, variant: str) -> Question[str]:
     evidence = bullets(within((post.text for post in posts[:_POSTS]), _POSTS_TOKENS))
+    given = " ".join([brief.proposition, *brief.facts])
 
     def read(reply: Reply) -> str:
         text = "".join(sentences(finished(reply[field], _CHARACTERS))[:1])
         if not text:
             raise Rejected("it was too long")
-        if _FORBIDDEN.search(text):
+        if _FORBIDDEN.search(text) or not figures(text) <= figures(given):
             raise Rejected("it had a number or a quotation; use words only")
-        if unsupported(text, " ".join([evidence, *brief.facts])):
+        if unsupported(text, f"{evidence} {given}"):
             raise Rejected("it had a name that is not in the posts")
         return text
 

@@ -32,6 +32,7 @@ class Agent:
     stance: Stance
     reason: str
     voice: str
+    """How it writes. The first word is the gist."""
     activity: float
     """The chance that it takes a turn in a round."""
     follows: tuple[int, ...] = ()

@@ -28,12 +28,12 @@ _STANCES = (
 )
 _VOICES = (
     "blunt, in short sentences",
-    "polite and personal",
-    "dry and sarcastic",
-    "chatty and informal",
-    "practical, counting the cost",
-    "emotional, speaking of your family",
-    "curious, asking a pointed question",
+    "heartfelt, speaking of your family",
+    "witty and dry",
+    "slangy and informal",
+    "thrifty, counting the cost",
+    "passionate and direct",
+    "pointed, asking one question",
 )
 _SEGMENTS = 4  # Shares no factor with the stances or the voices, so every pairing comes up.
 _SEGMENT_CHARACTERS = 60

@@ -23,12 +23,12 @@ _GROUNDING_TOKENS = 260
 _BIO_TOKENS = 130
 _SUBJECT_CHARACTERS = 20
 _REASON_CHARACTERS = 240
-_MIDDLE = (0.3, 0.7)
+_MIDDLE = (0.25, 0.75)
 _UNDECIDED_MARGIN = 0.04
 _VOICES = {
-    Stance.FOR: ("calm and official", "confident, giving one figure", "warm and reassuring"),
-    Stance.AGAINST: ("firm, making one demand", "indignant", "grave, warning of the harm"),
-    Stance.UNDECIDED: ("measured and factual", "cautious, asking for details"),
+    Stance.FOR: ("confident and official", "persuasive, giving one figure", "reassuring and warm"),
+    Stance.AGAINST: ("defiant, making one demand", "indignant and sharp", "grave, warning of harm"),
+    Stance.UNDECIDED: ("factual and measured", "cautious, asking for details"),
 }
 
 
@@ -95,8 +95,8 @@ async def leaning(model: Model, part: Part, reading: str, brief: Brief) -> float
     """The probability that it agrees with the proposition, given the public documents."""
     unread = [sentence for sentence in (*part.about, *part.nearby) if sentence not in reading]
     grounding = "".join(f"{sentence}\n" for sentence in within(unread, _GROUNDING_TOKENS))
-    prompt = Prompt("stance", part.name, reading, f'{grounding}"{brief.proposition}"')
-    return await agreement(model, prompt, f" Does {part.name} {{}} with that?")
+    prompt = Prompt("stance", part.name, reading, f'{grounding}Statement: "{brief.proposition}"')
+    return await agreement(model, prompt, f"\nDoes {part.name} {{}} with the statement?")
 
 
 def stances(leanings: Sequence[float]) -> list[Stance]:

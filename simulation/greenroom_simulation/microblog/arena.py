@@ -5,7 +5,6 @@ impulse (to write, to answer or to react), and the model chooses among the actio
 """
 
 import random
-import re
 from collections.abc import Sequence
 
 from greenroom_simulation.arena import View
@@ -21,7 +20,8 @@ _SHOWN_TOKENS = 130
 # The weights of the impulses to write, to answer and to react.
 _STAKEHOLDER_IMPULSES = (0.15, 0.6, 0.25)
 _PUBLIC_IMPULSES = (0.1, 0.45, 0.45)
-_HASHTAGS = re.compile(r"(?:\s*#\w*)+\s*$")
+# Without this a small model contradicts whomever it answers, allies included.
+_SIDES = {1: "started on your side", 0: "has a view on this", -1: "started on the other side"}
 
 
 class Microblog:
@@ -35,6 +35,8 @@ class Microblog:
         feed = self._timeline.feed(agent.id, round, random)
         weights = _STAKEHOLDER_IMPULSES if agent.stakeholder else _PUBLIC_IMPULSES
         [impulse] = random.choices([self._write, self._answer, self._react], weights)
+        if impulse == self._react and all(self._side(agent, post) < 0 for post in feed):
+            impulse = self._answer  # There is nothing here that it would endorse.
         return impulse(agent, feed) if feed else self._write(agent, feed)
 
     def resolve(self, decision: Decision, round: int, next_post: int) -> Event:
@@ -57,36 +59,42 @@ class Microblog:
         self._timeline.apply(event)
 
     def _write(self, agent: Agent, feed: Sequence[Event]) -> View:
-        task = f"Write one short post with your own opinion, in your own words. {_manner(agent)}"
+        task = f"Write a tweet about the news. {_manner(agent)} Then choose: post or do_nothing."
         return _speech(agent, feed, self._listing(feed) + task, [Action.POST], None)
 
     def _answer(self, agent: Agent, feed: Sequence[Event]) -> View:
-        post, author = feed[0], self._agents[feed[0].agent].name
+        # It opens one post. Shown several, a small model answers a blend of them.
+        post, author = feed[0], self._agents[feed[0].agent]
         task = (
-            f"{self._line(post)}\n\n"
-            f"Answer {author} with your own opinion, in one or two short sentences. "
-            f"{_manner(agent)} You can reply, quote the post to your followers, or do_nothing."
+            f"{self._line(post)}\n\n{author.name} {_SIDES[self._side(agent, post)]}. "
+            f"Answer {author.name} with a point of your own. {_manner(agent)} "
+            "Then choose: reply, quote (to show your followers) or do_nothing."
         )
-        actions = [Action.REPLY, Action.QUOTE]
-        return _speech(agent, feed, self._listing(feed[1:]) + task, actions, post.post)
+        return _speech(agent, [post], task, [Action.REPLY, Action.QUOTE], post.post)
 
     def _react(self, agent: Agent, feed: Sequence[Event]) -> View:
         # Numbered 1..k rather than by id, so that a server has few schemas to compile.
-        numbered = {str(number): post.post for number, post in enumerate(feed, 1)}
+        numbered = {str(number): post for number, post in enumerate(feed, 1)}
         strangers = not self._timeline.follows[agent.id].issuperset(post.agent for post in feed)
         actions = [Action.LIKE, Action.REPOST, *[Action.FOLLOW] * strangers, Action.DO_NOTHING]
 
         def read(reply: Reply) -> Decision:
             action = Action(reply["action"])
-            target = None if action is Action.DO_NOTHING else numbered[reply["post"]]
+            target = None if action is Action.DO_NOTHING else numbered[reply["post"]].post
             return Decision(agent.id, action, target, seen=_ids(feed))
 
-        task = (
-            "Which post is closest to your own opinion? "
-            f"Give its number, then choose: {', '.join(actions)}."
+        allies = [self._agents[post.agent].name for post in feed if self._side(agent, post) > 0]
+        task = "".join(f"{name} {_SIDES[1]}. " for name in dict.fromkeys(allies)) + (
+            f"Your opinion: {agent.reason}\nWho do you agree with most? Give the name and the "
+            f"post's number, then choose: {', '.join(actions)}."
         )
-        schema = record(post=one_of(numbered), action=one_of(actions))
+        # The name is not used. Having written it, a small model picks the number far better.
+        schema = record(name=string(60), post=one_of(numbered), action=one_of(actions))
         return View(_ids(feed), self._listing(feed) + task, schema, read)
+
+    def _side(self, agent: Agent, post: Event) -> int:
+        """1 if the author started on the agent's side, -1 if on the other, and else 0."""
+        return agent.stance.side * self._agents[post.agent].stance.side
 
     def _listing(self, feed: Sequence[Event]) -> str:
         lines = [f"{number}. {self._line(post)}\n" for number, post in enumerate(feed, 1)]
@@ -102,20 +110,29 @@ def _ids(feed: Sequence[Event]) -> tuple[int, ...]:
 
 
 def _manner(agent: Agent) -> str:
-    return f"Speak as {agent.name}, and be {agent.voice}."
+    return (
+        f"Your opinion: {agent.reason} "
+        f"Use new words, at most thirty, and no hashtags. Be {agent.voice}."
+    )
 
 
 def _speech(
     agent: Agent, feed: Sequence[Event], task: str, actions: Sequence[Action], target: int | None
 ) -> View:
+    # A small model heeds the name of the field that it fills far more than a request for a style.
+    field = f"{words(agent.voice)[0]}_tweet"
+
     def read(reply: Reply) -> Decision:
         action = Action(reply["action"])
         if action is Action.DO_NOTHING:
             return Decision(agent.id, action, seen=_ids(feed))
-        text = finished(reply["text"], POST_CHARACTERS).removeprefix(f"{agent.name}: ")
+        text = finished(reply[field], POST_CHARACTERS).removeprefix(f"{agent.name}: ")
         if not words(text):
             raise Rejected("it must be one or two short, whole sentences")
         return Decision(agent.id, action, target, text, _ids(feed))
 
-    schema = record(action=one_of([*actions, Action.DO_NOTHING]), text=string(POST_CHARACTERS))
+    # The text comes first: having chosen "quote", a small model only repeats the post.
+    schema = record(
+        **{field: string(POST_CHARACTERS)}, action=one_of([*actions, Action.DO_NOTHING])
+    )
     return View(_ids(feed), task, schema, read)

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: setup demo test test-slow lint lock
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements.lock
+	PYTHON="$(PYTHON)" sh infra/setup.sh
+	touch $@
+
+demo: $(READY)
+	$(BIN)/greenroom run examples/ferry-fares.md --agents 12 --rounds 3 \
+		--question "How will riders react to the fare rise?" --out "$(OUT)"
+
+test: $(READY)
+	sh infra/chromium.sh
+	$(BIN)/pytest
+
+test-slow: $(READY)
+	$(BIN)/pytest tests/slow smoke_tests
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Records the versions in .venv, less PyTorch's build tag so that any build of that version fits.
+lock:
+	$(BIN)/pip list --format=freeze --exclude greenroom --exclude pip | sed 's/+.*//' > requirements.lock

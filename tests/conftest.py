@@ -1,0 +1,55 @@
+import socket
+import subprocess
+from contextlib import AsyncExitStack
+
+import falkordb_bin
+import pytest
+
+from greenroom_adapters import loop
+from greenroom_adapters.graph.database import connect
+from tests.support.command import free_port, scripted, wait_until
+from tests.support.model_server import ModelServer
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture
+def greenroom(tmp_path, server):
+    return scripted(tmp_path, server)
+
+
+@pytest.fixture(scope="session")
+def graph_url(tmp_path_factory):
+    """A FalkorDB as an operator would run one: on a port, with a password."""
+    port = free_port()
+    command = [
+        falkordb_bin.get_redis_server(),
+        *("--bind", "127.0.0.1", "--port", str(port), "--requirepass", "hunter2"),
+        *("--save", "", "--loadmodule", falkordb_bin.get_falkordb_module()),
+    ]
+
+    def listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    folder = tmp_path_factory.mktemp("falkordb")
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            wait_until(listening)
+            yield f"redis://:hunter2@127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def database(graph_url):
+    exits = AsyncExitStack()
+    connected = loop.run(exits.enter_async_context(connect(graph_url)))
+    yield connected
+    for graph in loop.run(connected.graphs()):
+        loop.run(connected.delete(graph))
+    loop.run(exits.aclose())

@@ -1,0 +1,89 @@
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+
+from greenroom import _stack
+from greenroom._settings import Settings, load_settings
+from greenroom_adapters import loop
+from greenroom_adapters.addresses import require_private
+from greenroom_simulation.errors import BadInput
+from tests.support.command import ROOT, environment
+from tests.support.parts import Quiet
+
+
+@pytest.fixture(autouse=True)
+def no_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("GREENROOM_")]:
+        monkeypatch.delenv(name)
+
+
+def test_the_manual_lists_exactly_the_settings_that_exist():
+    listed = re.findall(r"^\| `GREENROOM_(\w+)`", (ROOT / "docs/settings.md").read_text(), re.M)
+    assert {name.lower() for name in listed} == set(Settings.model_fields)
+
+
+@pytest.mark.parametrize("url", ["http://gpu:8000", "http://gpu:8000/v1", " http://gpu:8000/v1/"])
+def test_a_model_url_works_with_or_without_v1(url):
+    assert Settings(llm_url=url).llm_url == "http://gpu:8000/v1"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("LLM_URL", "gpu:8000"),
+        ("LLM_URL", "http://a/v1,http://b/v1"),
+        ("LLM_URL", "http://me:hunter2@gpu"),
+        ("GRAPH_URL", "redis://:hunter2@db:port"),
+        ("LLM_CONCURRENCY", "0"),
+        ("OFFLINE", "perhaps"),
+    ],
+)
+def test_a_bad_setting_is_named_and_its_value_is_not_shown(monkeypatch, name, value):
+    monkeypatch.setenv(f"GREENROOM_{name}", value)
+    with pytest.raises(BadInput, match=f"GREENROOM_{name}") as refusal:
+        load_settings()
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_only_a_public_address_is_refused():
+    # The check does arithmetic on a literal address. It opens no connection.
+    for private in ("http://127.0.0.1", "redis://10.1.2.3", "http://[::1]:80", "unix:///a.sock"):
+        require_private(private, "SETTING")
+    for public in ("http://11.0.0.1/v1", "redis://[2a00::1]:6379"):
+        with pytest.raises(BadInput, match="GREENROOM_ALLOW_PUBLIC"):
+            require_private(public, "SETTING")
+
+
+def test_every_endpoint_is_checked_unless_public_ones_are_allowed(monkeypatch, server, graph_url):
+    checked = []
+    monkeypatch.setattr(_stack, "require_private", lambda url, setting: checked.append(setting))
+
+    async def start(**settings):
+        urls = {"llm_url": server.url, "embed_url": server.url, "graph_url": graph_url}
+        async with _stack.open_stack(Settings(**urls, **settings), Quiet()) as stack:
+            await stack.models(polls=False)
+
+    loop.run(start(allow_public=True))
+    assert checked == []
+    loop.run(start())
+    assert set(checked) == {f"GREENROOM_{name}_URL" for name in ("LLM", "EMBED", "GRAPH")}
+
+
+def test_the_model_names_and_the_context_reach_the_checks(greenroom, server):
+    server.models = ["small", "large"]
+    printed = greenroom("smoke", llm_model="large", llm_context=3000, embed_model="e5").stdout
+    assert "large answers, with a context of 3000" in printed
+    assert "e5 gives 64 dimensions" in printed
+
+
+def test_graphitis_telemetry_is_off_even_if_the_environment_turns_it_on():
+    # In a process of its own, because Graphiti never reports under pytest.
+    code = (
+        "import greenroom_adapters.graph.database;"
+        "from graphiti_core.telemetry import is_telemetry_enabled as on; print(on())"
+    )
+    env = environment() | {"GRAPHITI_TELEMETRY_ENABLED": "true"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == "False\n"

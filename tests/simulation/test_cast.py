@@ -1,0 +1,97 @@
+import pytest
+
+from greenroom_simulation.brief import Brief, write_brief
+from greenroom_simulation.cast.agent import Stance
+from greenroom_simulation.cast.casting import Casting, build_cast
+from greenroom_simulation.cast.public import MOST_LIVES
+from greenroom_simulation.cast.stakeholders import stances
+from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.knowledge import Entity, Fact, Knowledge
+from tests.support.parts import Quiet, passages, with_client
+
+TEXT = (
+    "Ada Lone lives here. The Pier Union opposes Harbor Transit. "
+    "Elena Marsh leads Harbor Transit. Gull Island is far."
+)
+NAMES = ("Ada Lone", "Pier Union", "Harbor Transit", "Elena Marsh", "Gull Island")
+KNOWLEDGE = Knowledge(
+    passages(TEXT),
+    [Entity(id, name, "thing", id != 4, True, (name,), (0,)) for id, name in enumerate(NAMES)],
+    [Fact(1, "opposes", 2, "", 0), Fact(3, "leads", 2, "", 0)],
+)
+BRIEF = Brief(("Fares rise.",), "The rise is right.")
+
+
+def cast(server, size, required=(), knowledge=KNOWLEDGE):
+    casting = Casting(size, 0, [], required)
+    built = with_client(server, lambda c: build_cast(c.model, knowledge, BRIEF, casting, Quiet()))
+    return built.agents
+
+
+def stakeholders(agents):
+    return {agent.name: agent for agent in agents if agent.stakeholder}
+
+
+def test_every_entity_that_can_speak_is_cast_when_there_is_room(server):
+    assert set(stakeholders(cast(server, 20))) == set(NAMES[:4])
+
+
+def test_the_most_central_are_cast_when_there_are_too_many(server):
+    assert list(stakeholders(cast(server, 4))) == ["Harbor Transit", "Pier Union"]
+
+
+def test_those_whom_the_study_names_are_cast_however_marginal(server):
+    assert list(stakeholders(cast(server, 4, ["ada lone"]))) == ["Ada Lone", "Harbor Transit"]
+
+
+def test_a_stakeholder_is_grounded_in_its_neighbourhood(server):
+    found = stakeholders(cast(server, 8))
+    union = found["Pier Union"]
+    assert union.stance is Stance.AGAINST
+    assert "The Pier Union opposes Harbor Transit." in union.bio
+    assert "Ada" not in union.bio
+    assert union.follows == (found["Harbor Transit"].id,)
+
+
+@pytest.mark.parametrize("size", [2, 3, 9, 700])
+def test_the_cast_has_the_size_asked_for_and_a_public_that_disagrees(server, size):
+    agents = cast(server, size)
+    assert [agent.id for agent in agents] == list(range(size))
+    assert len({agent.name for agent in agents}) == size
+    assert {-1, 1} <= {agent.stance.side for agent in agents if not agent.stakeholder}
+    assert len(server.asked("life")) <= MOST_LIVES
+
+
+def test_a_document_with_no_speakers_still_gets_a_public(server):
+    agents = cast(server, 5, knowledge=Knowledge(KNOWLEDGE.passages, KNOWLEDGE.entities[4:], []))
+    assert [agent.stakeholder for agent in agents] == [False] * 5
+
+
+def test_stakeholders_who_all_agree_are_not_split():
+    assert stances([0.85, 0.9, 0.99]) == [Stance.FOR] * 3
+    assert stances([0.1, 0.36, 0.6]) == [Stance.AGAINST, Stance.UNDECIDED, Stance.FOR]
+
+
+def brief(server, text):
+    return with_client(server, lambda c: write_brief(c.model, passages(text), None, None))
+
+
+def test_world_facts_are_the_documents_own_sentences_and_never_a_quotation(server):
+    claims = ["Fares rise by 90% in March.", "Aliens have landed.", "It is an outrage, said Nair."]
+    server.script["world_facts"] = lambda call: dict(zip(call.fields, claims * 2, strict=False))
+    written = brief(server, 'Fares rise by 25% in March. "It is an outrage," said Nair.')
+    assert written.facts == ("Fares rise by 25% in March.",)
+
+
+def test_a_proposition_with_an_invented_figure_is_refused(server):
+    server.script["proposition"] = lambda call: {"who": "They", "decided_to": "raise fares by 90%"}
+    with pytest.raises(NoUsableReply, match="not in the document"):
+        brief(server, "Fares rise by 25% in March.")
+
+
+def test_a_long_document_is_sampled_from_end_to_end_within_the_context(server):
+    server.context = 2048
+    brief(server, "\n\n".join(f"Chapter {n} tells of the fares. " * 12 for n in range(200)))
+    [call] = server.asked("world_facts")
+    assert "Chapter 0 " in call.system
+    assert any(f"Chapter {n} " in call.system for n in range(150, 200))
