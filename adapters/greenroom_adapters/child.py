@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from typing import IO
 
 from greenroom_adapters import tether
 from greenroom_simulation.errors import Unreachable
@@ -35,14 +36,23 @@ async def child_server(
             deadline = asyncio.get_running_loop().time() + _START_SECONDS
             while not ready():
                 if process.returncode is not None or asyncio.get_running_loop().time() > deadline:
-                    output.seek(0)
-                    said = output.read().decode(errors="replace").strip().splitlines()
-                    raise Unreachable(
-                        f"{name} did not start. It said:\n" + "\n".join(said[-_LAST_LINES:])
-                    )
+                    raise Unreachable(f"{name} did not start. {_last_words(output)}")
                 await asyncio.sleep(0.05)
-            yield
+            try:
+                yield
+            except Unreachable as error:
+                if process.returncode is None:
+                    raise
+                raise Unreachable(
+                    f"{name} has stopped, perhaps for lack of memory. {_last_words(output)}"
+                ) from error
         finally:
             assert process.stdin is not None
             process.stdin.close()
             await process.wait()
+
+
+def _last_words(output: IO[bytes]) -> str:
+    output.seek(0)
+    said = output.read().decode(errors="replace").strip().splitlines()
+    return "\n".join(["It said:", *said[-_LAST_LINES:]]) if said else "It said nothing."

@@ -2,20 +2,24 @@
 
 import asyncio
 import json
+import math
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from time import monotonic
 from typing import Any, Self
 
 import aiohttp
 
 from greenroom_adapters.addresses import redacted
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
+from greenroom_simulation.text import one_line, shorten
 
 _CONNECT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 300
+_QUIET_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,15 @@ class Endpoint:
         key: str | None = None,
         concurrency: int = 1,
         patience: Patience | None = None,
+        say: Callable[[str], None] | None = None,
     ) -> None:
-        """`name` and `prefix` (that of its settings) are for error messages."""
+        """`name` and `prefix` (that of its settings) are for errors; `say` tells of retries."""
         self.url = url
         self._name = name
         self._prefix = prefix
         self._patience = patience or Patience()
+        self._say = say
+        self._said = -math.inf
         self._slots = asyncio.Semaphore(concurrency)
         # aiohttp ignores proxy variables, so none can reroute a draft.
         self._session = aiohttp.ClientSession(
@@ -91,17 +98,23 @@ class Endpoint:
                 except aiohttp.ClientError as error:
                     trouble = _cause(error)
                 else:
-                    if response.status != 429 and response.status < 500:
+                    if response.status != 429 and (response.status < 500 or response.status == 501):
                         return self._read(response.status, text)
-                    trouble = f"HTTP {response.status}"
+                    trouble = f"HTTP {response.status} ({shorten(one_line(text), 100)})"
                     wait = max(wait, retry_after(response.headers.get("Retry-After")))
                 if attempt == patience.retries or wait > _LONGEST_WAIT_SECONDS:
                     break
+                self._tell(trouble)
                 await asyncio.sleep(wait)
         raise Unreachable(
             f"Cannot reach the {self._name} at {redacted(self.url)}: {trouble}.\n"
             f"Check that it is running, and that {self._prefix}_URL is right."
         )
+
+    def _tell(self, trouble: str) -> None:
+        if self._say and monotonic() - self._said > _QUIET_SECONDS:
+            self._said = monotonic()
+            self._say(f"Trying the {self._name} again after: {trouble}")
 
     def _read(self, status: int, text: str) -> Any:
         if status in (401, 403):

@@ -8,10 +8,11 @@ from greenroom_simulation.analysis.commentary import QUESTIONS
 from greenroom_simulation.cast.casting import stakeholder_places
 from greenroom_simulation.cast.public import MOST_LIVES
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.polls import ORDERS, PANEL_SIZE
+from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
 from greenroom_simulation.text import estimate_tokens
 
 _TOKENS_PER_ESTIMATED = 0.65  # `estimate_tokens` errs high by design.
+_SPEAKERS_A_PASSAGE = 3
 _LONGEST_EXCERPT = 3900
 _STAKEHOLDER_ACTIVITY, _PUBLIC_ACTIVITY = 0.9, 0.7
 
@@ -27,16 +28,17 @@ class Cost:
 def estimate(plan: Plan, passages: Sequence[Passage]) -> list[Cost]:
     """One cost a stage, and then the total. The tokens a call are those of the demo's calls."""
     text = _TOKENS_PER_ESTIMATED * sum(estimate_tokens(passage.text) for passage in passages)
-    stakeholders = stakeholder_places(plan.agents)
+    stakeholders = min(stakeholder_places(plan.agents), _SPEAKERS_A_PASSAGE * len(passages))
     public = plan.agents - stakeholders
     awake = stakeholders * _STAKEHOLDER_ACTIVITY + public * _PUBLIC_ACTIVITY
-    polled = min(plan.agents, PANEL_SIZE) * len(plan.polls) * len(ORDERS)
+    polled = min(plan.agents, PANEL_SIZE) * len(ORDERS)
     stages = (
         ("Reading", 2 if plan.proposition else 3, min(text, _LONGEST_EXCERPT) + 80, 80),
         ("Knowledge graph", 2 * len(passages), text / len(passages) + 90, 100),
+        ("Stances", stakeholders * len(ORDERS), min(text, _LONGEST_EXCERPT) + 60, 8),
         ("Cast", stakeholders + 1 + min(public, MOST_LIVES), 230, 45),
         ("Turns", len(plan.runs) * plan.rounds * awake, 540, 45),
-        ("Polls", len(plan.runs) * polled, 370, 8),
+        ("Polls", polled * (len(plan.runs) * len(plan.polls) + CONTROLS), 370, 8),
         ("Report", len(plan.variants) * QUESTIONS, 330, 40),
     )
     costs = [

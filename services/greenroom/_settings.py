@@ -18,7 +18,7 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr | None = None
     llm_context: int | None = Field(None, ge=1)
     llm_concurrency: int = Field(16, ge=1)
-    llm_timeout: float = Field(600, gt=0)
+    llm_timeout: float = Field(600, gt=0, allow_inf_nan=False)
     embed_url: str | None = None
     embed_model: str | None = None
     embed_api_key: SecretStr | None = None
@@ -36,6 +36,16 @@ class Settings(BaseSettings):
         if "@" in urlsplit(url).netloc:
             raise ValueError("must hold no password; there is a setting for the API key")
         return url if url.endswith("/v1") else f"{url}/v1"
+
+    @field_validator("llm_api_key", "embed_api_key")
+    @classmethod
+    def _header_value(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is None:
+            return None
+        text = key.get_secret_value().strip()
+        if not (text and text.isascii() and text.isprintable()):
+            raise ValueError("must be one line of ASCII text")
+        return SecretStr(text)
 
     @field_validator("graph_url")
     @classmethod

@@ -90,6 +90,7 @@ class Stack:
             key=key,
             concurrency=concurrency,
             patience=Patience(timeout=settings.llm_timeout),
+            say=self._progress.say,
         )
         await self._exits.enter_async_context(endpoint)
         chat = await Chat.connect(endpoint, model, settings.llm_context)
@@ -112,6 +113,7 @@ class Stack:
             name="embedding server",
             prefix="GREENROOM_EMBED",
             key=_revealed(settings.embed_api_key),
+            say=self._progress.say,
         )
         await self._exits.enter_async_context(endpoint)
         return await embeddings.RemoteEmbedder.connect(endpoint, self.embedding_model)
@@ -141,4 +143,4 @@ async def open_stack(settings: Settings, progress: Progress) -> AsyncIterator[St
 
 
 def _revealed(key: SecretStr | None) -> str | None:
-    return key.get_secret_value().strip() if key else None
+    return key.get_secret_value() if key else None

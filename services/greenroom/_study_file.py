@@ -63,8 +63,14 @@ class StudyFile(_Section):
     variants: dict[Text, VariantEntry] = Field({"baseline": VariantEntry()}, min_length=1)
 
 
+_MAY_BE_BLANK = {*StudyFile.model_fields, "text", "announcement"}
+
+
 class _Loader(yaml.BaseLoader):
-    """Leaves every value as text, so that `no` is not False, and refuses a repeated key."""
+    """Leaves every value as text, so that `no` is not False, and refuses a repeated key.
+
+    A key with a blank value counts as absent, except `private`: that would publish a document.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         met = set()
@@ -73,7 +79,17 @@ class _Loader(yaml.BaseLoader):
                 problem = f"`{key.value}` is given twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             met.add(str(key.value))
-        return super().construct_mapping(node, deep)
+        blank = {str(key.value) for key, value in node.value if _is_blank(value)}
+        return {
+            key: "" if key in blank else value
+            for key, value in super().construct_mapping(node, deep).items()
+            if key not in blank & _MAY_BE_BLANK
+        }
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    plain = isinstance(node, yaml.ScalarNode) and not node.style
+    return plain and node.value.lower() in ("", "~", "null")
 
 
 def read_study_file(path: Path) -> StudyFile:

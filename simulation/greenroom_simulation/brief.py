@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.schemas import record, string
@@ -52,7 +53,12 @@ async def write_brief(
     # Where something is confidential, the team's question is likely to mention it.
     question = question if len(public) == len(passages) else None
     facts = await model.ask(_world_facts(reading, public))
-    return Brief(facts, proposition or await model.ask(_proposition(reading, question)))
+    try:
+        return Brief(facts, proposition or await model.ask(_proposition(reading, question)))
+    except NoUsableReply as failure:
+        raise GreenroomError(
+            f"{failure}\nOr say yourself what polls should ask, as `proposition` in a study file."
+        ) from failure
 
 
 def _world_facts(reading: str, passages: Sequence[Passage]) -> Question[tuple[str, ...]]:

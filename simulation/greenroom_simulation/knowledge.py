@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from greenroom_simulation.text import sentences, spelling
+from greenroom_simulation.text import bare_name, sentences, spelling, words
 
 
 class Role(StrEnum):
@@ -71,8 +71,8 @@ class Knowledge:
     facts: Sequence[Fact]
 
     def named(self, name: str) -> Entity | None:
-        wanted = name.casefold()
-        return next((e for e in self.entities if wanted in map(str.casefold, e.aliases)), None)
+        wanted = words(bare_name(name))
+        return next((e for e in self.entities if wanted in map(words, e.aliases)), None)
 
     def public_facts(self) -> list[Fact]:
         return [fact for fact in self.facts if self.passages[fact.passage].public]

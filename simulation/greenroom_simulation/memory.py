@@ -7,7 +7,7 @@ from typing import Protocol
 from greenroom_simulation.events import Action, Event, Statement, headline
 from greenroom_simulation.knowledge import Passage, Role
 from greenroom_simulation.model import Embedder, Vector
-from greenroom_simulation.text import shorten
+from greenroom_simulation.text import estimate_tokens, sentences, shorten
 from greenroom_simulation.world import World
 
 READ = "read"
@@ -72,8 +72,14 @@ class Memory:
             await self._add_knowledge(SECRET, secrets, 1.0, agent.id)
 
     async def release(self, statements: Iterable[Statement]) -> None:
-        documents = {statement.document for statement in statements}
-        released = _sentences(p for p in self._passages if p.document in documents)
+        """A memory of a post holds only its beginning, so a longer one is also read in full."""
+        released = [
+            sentence
+            for statement in statements
+            if statement.document or estimate_tokens(statement.text) > _QUOTED_TOKENS
+            for line in statement.text.splitlines()
+            for sentence in sentences(line)
+        ]
         await self._add_knowledge(READ, released, 0.9)
 
     async def record(self, events: Sequence[Event]) -> None:

@@ -8,11 +8,13 @@ from statistics import fmean
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.model import Model, Prompt
 from greenroom_simulation.prompts import persona_prompt, situation_prompt
-from greenroom_simulation.recall import Recollection
+from greenroom_simulation.recall import Recollection, Source
 from greenroom_simulation.tasks import together
 from greenroom_simulation.world import World
 
 PANEL_SIZE = 100
+CONTROLS = 2
+_SUREST = 0.02
 ORDERS = (("agree", "disagree"), ("disagree", "agree"))
 
 
@@ -30,28 +32,46 @@ def poll_rounds(rounds: int, every: int | None) -> list[int]:
 
 
 def panel(agents: Sequence[Agent]) -> list[Agent]:
-    """Everyone in a small cast; in a large one, a fixed sample in proportion to each stratum."""
-    if len(agents) <= PANEL_SIZE:
-        return list(agents)
-    strata = sorted(agents, key=lambda agent: (agent.stakeholder, agent.stance, agent.segment))
-    step = len(agents) / PANEL_SIZE
-    sample = (strata[int((place + 0.5) * step)] for place in range(PANEL_SIZE))
-    return sorted(sample, key=lambda agent: agent.id)
+    """Everyone in a small cast. In a large one, the leading stakeholders and a fixed sample of
+    the public, in proportion to each stratum.
+    """
+    public = sorted((a for a in agents if not a.stakeholder), key=lambda a: (a.stance, a.segment))
+    places = max(PANEL_SIZE - len(public), PANEL_SIZE // 2)
+    stakeholders = [agent for agent in agents if agent.stakeholder][:places]
+    size = min(len(public), PANEL_SIZE - len(stakeholders))
+    sample = (public[int((place + 0.5) * len(public) / size)] for place in range(size))
+    return sorted([*stakeholders, *sample], key=lambda agent: agent.id)
 
 
 async def poll_agent(
     model: Model, world: World, agent: Agent, memories: Sequence[Recollection]
 ) -> Reading:
     system = persona_prompt(agent, world.brief)
-    situation = situation_prompt(
-        system,
-        world.notices,
-        [str(memory) for memory in memories],
-        f'A private poll asks about this statement: "{world.brief.proposition}"',
-    )
+    statement = f'Statement: "{world.brief.proposition}"'
+
+    async def ask(subject: str, notices: Sequence[str], remembered: Sequence[str]) -> float:
+        prompt = Prompt(
+            "poll", subject, system, situation_prompt(system, notices, remembered, statement)
+        )
+        return await agreement(model, prompt, f"\nDoes {agent.name} {{}} with the statement?")
+
     subject = world.run.subject(world.round, agent.id)
-    support = await agreement(model, Prompt("poll", subject, system, situation), "\nDo you {}?")
+    support = await ask(subject, world.notices, [str(memory) for memory in memories])
+    if any(memory.fact.post is not None for memory in memories):
+        # Any post in the prompt, for or against, makes a small model agree more. So the pull of
+        # posts that say nothing new is taken off. Their replies come from the log after the first.
+        control = f"control, agent {agent.id}"
+        facts = world.brief.facts[:2] or ("There is news today.",)
+        placebo = [f'({Source.SAW}) Someone posted: "{fact}"' for fact in facts]
+        pull = _odds(await ask(control, [], placebo)) / _odds(await ask(control, [], []))
+        support = 1 / (1 + pull / _odds(support))
     return Reading(world.round, agent.id, support)
+
+
+def _odds(probability: float) -> float:
+    """Bounded, or the last digits of two near-certainties would make a large ratio."""
+    bounded = min(max(probability, _SUREST), 1 - _SUREST)
+    return bounded / (1 - bounded)
 
 
 async def agreement(model: Model, prompt: Prompt, ending: str) -> float:

@@ -13,6 +13,11 @@ _CLOSERS = "\"'”’»)」』"
 _STOP = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)|[。！？]+[{_CLOSERS}]*")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e)$")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+_TITLE = re.compile(
+    r"^(?:(?:the|mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|"
+    r"president|judge|inspector|chief executive|ceo)\.? )+(?=\S)",
+    re.IGNORECASE,
+)
 _COSTLY = re.compile(r"[^A-Za-z ]")
 
 
@@ -102,6 +107,11 @@ def spelling(name: str, text: str) -> str | None:
     """The name as the text spells it, if it stands there as whole words."""
     found = _as_words(name.strip()).findall(text) if name.strip() else []
     return one_line(min(found, key=str.islower)) if found else None
+
+
+def bare_name(name: str) -> str:
+    """With no title, article or possessive."""
+    return re.sub("['’]s$", "", _TITLE.sub("", one_line(name).strip(" ,.")))
 
 
 def figures(text: str) -> set[str]:

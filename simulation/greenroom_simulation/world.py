@@ -15,7 +15,7 @@ from greenroom_simulation.text import one_line, shorten
 _START = datetime(2030, 1, 7, 9, tzinfo=UTC)
 _ROUND = timedelta(minutes=30)
 _NOTICES = 2
-_NOTICE_TOKENS = 220
+_NOTICES_TOKENS = 440
 
 
 def simulated_time(round: int) -> datetime:
@@ -50,8 +50,18 @@ class World:
         self.arena = arena
         self.round = 0
         self.posts: list[Event] = []
-        self.notices: list[str] = []
-        """The latest scheduled statements, newest first, as everyone is shown them."""
+        self._statements: list[Event] = []
+
+    @property
+    def notices(self) -> list[str]:
+        """What everyone is shown: the latest statements, with all those of the latest round."""
+        latest = [
+            event
+            for place, event in enumerate(reversed(self._statements))
+            if place < _NOTICES or event.round == self._statements[-1].round
+        ]
+        share = _NOTICES_TOKENS // max(len(latest), _NOTICES)
+        return [f"{self.agents[e.agent].name}: {shorten(e.text, share)}" for e in latest]
 
     def awake(self) -> list[Agent]:
         return self.run.awake(self.agents, self.round)
@@ -65,8 +75,7 @@ class World:
             if event.post is not None:
                 self.posts.append(event)
             if event.scheduled:
-                notice = f"{self.agents[event.agent].name}: {shorten(event.text, _NOTICE_TOKENS)}"
-                self.notices = [notice, *self.notices][:_NOTICES]
+                self._statements.append(event)
 
 
 def arbitrate(world: World, decisions: Iterable[Decision]) -> list[Event]:

@@ -31,6 +31,15 @@ def test_markdown_loses_its_markup_and_keeps_its_words(tmp_path):
     assert read_document(file).split("\n\n") == paragraphs
 
 
+def test_what_a_reader_of_markdown_would_not_see_is_not_ingested(tmp_path):
+    file = tmp_path / "note.md"
+    file.write_text(
+        "---\nstatus: embargoed\ntags:\n  - fares\n---\n"
+        "Fares rise <!-- legal: hide\n\nthe layoffs --> by ~~40%~~ 25% on <date>.\n\n---\nEnd."
+    )
+    assert read_document(file) == "Fares rise by 25% on <date>.\n\nEnd."
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

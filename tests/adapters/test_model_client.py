@@ -1,3 +1,4 @@
+import json
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -6,6 +7,7 @@ from itertools import chain, repeat
 import pytest
 
 from greenroom_adapters import endpoint
+from greenroom_adapters.llm import canary
 from greenroom_simulation.errors import (
     BadInput,
     GateFailed,
@@ -294,3 +296,31 @@ def test_a_reasoning_model_passes_the_canary_and_gets_room_to_think(server):
     replies(server, RED)
     ask(server)
     assert server.asked("colour")[0].body["max_tokens"] > 2000
+
+
+def test_half_a_surrogate_pair_is_logged_and_asked_for_again(server):
+    replies(server, Raw("\ud83d"), RED)
+    assert ask(server) == "red"
+
+
+def test_a_reply_with_null_usage_is_used(server):
+    choice = {"message": {"content": json.dumps(RED)}}
+    usage = {"prompt_tokens": 5, "completion_tokens": None}
+    replies(server, Http(200, json.dumps({"choices": [choice], "usage": usage})))
+    assert ask(server) == "red"
+
+
+@pytest.mark.parametrize("status", [403, 501])
+def test_a_proxy_that_passes_only_v1_is_enough(server, status):
+    answer = server.answer
+    server.answer = lambda path, body: answer(path, body) if "/v1/" in path else Http(status)
+    server.context = None
+    replies(server, RED)
+    assert ask(server, question(user="Which colour? " * 400)) == "red"
+
+
+def test_a_server_that_never_writes_is_given_up_on_at_the_canary(server, monkeypatch):
+    monkeypatch.setattr(canary, "FIRST_REPLY_SECONDS", 0.05)
+    server.delay = lambda call: 1
+    with pytest.raises(Unreachable, match="wrote no reply"):
+        ask(server)

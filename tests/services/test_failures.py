@@ -62,6 +62,26 @@ def test_a_server_that_accepts_and_never_answers_exits_4(greenroom):
         )
 
 
+@pytest.mark.parametrize("setting", [{"llm_timeout": "inf"}, {"llm_api_key": "one\ntwo"}])
+def test_an_impossible_setting_exits_2(greenroom, setting):
+    assert next(iter(setting)).upper() in greenroom(*RUN, status=2, **setting).stderr
+
+
+def test_a_retry_is_announced_with_the_servers_reason(greenroom, server):
+    server.script["canary"] = lambda call: (
+        Http(503, "still loading") if len(server.calls) == 1 else Raw("BANANA")
+    )
+    assert "again after: HTTP 503 (still loading)" in greenroom(*RUN, status=3).stderr
+
+
+def test_a_damaged_journal_is_explained(greenroom, tmp_path):
+    greenroom(*RUN, "--agents", 2, "--rounds", 1)
+    journal = tmp_path / "study/study.db"
+    whole = journal.read_bytes()
+    journal.write_bytes(whole[:4096] + b"x" * (len(whole) - 4096))
+    assert "Cannot use" in greenroom("report", "study", status=1).stderr
+
+
 def test_a_wrong_graph_password_exits_2(greenroom, graph_url):
     wrong = graph_url.replace("hunter2", "hunter3")
     assert "refused the password" in greenroom(*RUN, status=2, graph_url=wrong).stderr

@@ -34,6 +34,12 @@ def test_options_win_over_the_file(study):
     assert (plan.agents, plan.seed) == (8, 4)
 
 
+@pytest.mark.parametrize("blank", ["", "~", "null"])
+def test_a_blank_value_is_an_absent_one(study, blank):
+    plan = study(f"documents: [background.md]\nproposition: {blank}\nagents: {blank}").plan
+    assert (plan.proposition, plan.agents) == (None, 12)
+
+
 def test_events_outside_a_variant_happen_in_every_variant(study):
     variants = study(
         "documents: [background.md]\n"
@@ -67,6 +73,7 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
         ),
         ("documents: [{path: board-memo.md, private: []}]", "private"),
         ("documents: [{path: board-memo.md, private: }]", "private"),
+        ("documents: [{path: board-memo.md, private: null}]", "private"),
         ("documents: [{path: board-memo.md, privat: [Harbor Transit]}]", "privat: no such key"),
         ("documents: [{path: board-memo.md, private: [Harbor Transit]}]", "No document is public"),
         ("documents: [pack, {path: pack/background.md, private: [A]}]", "different audiences"),

@@ -27,10 +27,9 @@ def history(*polls):
 SWAYED = history((0.9, 0.1, 0.6), (0.9, 0.1, 0.62), (0.9, 0.1, 0.2))
 
 
-def test_support_is_the_mean_of_those_polled():
-    assert history((0.9, 0.1, 0.5), (0.8, 0.4)).support(SWAYED.agents) == pytest.approx(
-        {0: 0.5, 1: 0.6}
-    )
+def test_an_agent_that_misses_a_poll_makes_no_swing():
+    support = history((0.9, 0.1, 0.0), (0.9, 0.3)).support(SWAYED.agents)
+    assert support == pytest.approx({0: 0.5, 1: 0.6})
 
 
 def test_coalitions_follow_the_last_poll_and_count_endorsements():

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from greenroom_simulation.brief import Brief, write_brief
@@ -5,8 +7,10 @@ from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.cast.casting import Casting, build_cast
 from greenroom_simulation.cast.public import MOST_LIVES
 from greenroom_simulation.cast.stakeholders import stances
-from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge
+from tests.support import scripts
+from tests.support.model_server import Raw
 from tests.support.parts import Quiet, passages, with_client
 
 TEXT = (
@@ -42,6 +46,42 @@ def test_the_most_central_are_cast_when_there_are_too_many(server):
 
 def test_those_whom_the_study_names_are_cast_however_marginal(server):
     assert list(stakeholders(cast(server, 4, ["ada lone"]))) == ["Ada Lone", "Harbor Transit"]
+
+
+@pytest.mark.parametrize("name", ["Mayor Elena Marsh", "The Pier Union"])
+def test_a_title_or_an_article_does_not_cast_someone_twice(server, name):
+    assert set(stakeholders(cast(server, 20, [name]))) == set(NAMES[:4])
+
+
+@pytest.mark.parametrize("purpose", ["stance", "stakeholder"])
+def test_a_stakeholder_that_the_model_cannot_play_gives_way_unless_named(server, purpose):
+    server.script[purpose] = lambda call: (
+        Raw(None)
+        if "Does Pier Union" in call.user or "You are Pier Union" in call.user
+        else scripts.SCRIPT[purpose](call)
+    )
+    agents = cast(server, 8)
+    assert [agent.id for agent in agents] == list(range(8))
+    found = stakeholders(agents)
+    assert "Pier Union" not in found
+    assert found["Harbor Transit"].follows == (found["Elena Marsh"].id,)
+    with pytest.raises(NoUsableReply):
+        cast(server, 8, ["Pier Union"])
+
+
+def test_one_failed_life_does_not_end_the_study(server):
+    server.script["life"] = lambda call: (
+        Raw(None) if "keen supporter" in call.user else scripts.reasons(call)
+    )
+    assert len(cast(server, 8)) == 8
+
+
+@pytest.mark.parametrize("size", [4, 10, 12, 104])
+def test_no_segment_of_an_even_public_starts_out_leaning(server, size):
+    lean = Counter()
+    for agent in cast(server, size):
+        lean[agent.segment] += 0 if agent.stakeholder else agent.stance.side
+    assert set(lean.values()) == {0}
 
 
 def test_a_stakeholder_is_grounded_in_its_neighbourhood(server):
@@ -85,7 +125,7 @@ def test_world_facts_are_the_documents_own_sentences_and_never_a_quotation(serve
 
 def test_a_proposition_with_an_invented_figure_is_refused(server):
     server.script["proposition"] = lambda call: {"who": "They", "decided_to": "raise fares by 90%"}
-    with pytest.raises(NoUsableReply, match="not in the document"):
+    with pytest.raises(GreenroomError, match=r"(?s)not in the document.*`proposition`"):
         brief(server, "Fares rise by 25% in March.")
 
 

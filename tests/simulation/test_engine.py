@@ -16,7 +16,7 @@ from greenroom_simulation.events import Action, Decision, Event, Statement
 from greenroom_simulation.memory import Memory
 from greenroom_simulation.microblog.arena import Microblog
 from greenroom_simulation.microblog.timeline import FEED_ROUNDS
-from greenroom_simulation.polls import PANEL_SIZE, panel, poll_rounds
+from greenroom_simulation.polls import CONTROLS, PANEL_SIZE, panel, poll_rounds
 from greenroom_simulation.prompts import PROMPT_TOKENS
 from greenroom_simulation.recall import Recall
 from greenroom_simulation.swarm import LocalSwarm
@@ -81,7 +81,9 @@ def test_a_fact_from_round_1_that_has_left_the_feed_reaches_a_later_prompt_throu
             return await self.graph.since(id)
 
     one_remark_then_silence(server)
-    history = play(crowd(2), rounds=FEED_ROUNDS + 3, tamper=Edited)
+    history = play(
+        [agent(id, Stance.UNDECIDED) for id in (0, 1)], rounds=FEED_ROUNDS + 3, tamper=Edited
+    )
     assert [(post.round, post.agent) for post in history.posts.values()] == [(1, 0)]
     last = {call.speaker: call.user for call in server.asked("turn")}
     assert '(you saw) Agent0 posted: "The jetty at Quillby is rotten."' in last["Agent1"]
@@ -136,6 +138,13 @@ def test_a_model_that_favours_the_first_option_polls_as_neutral(play, server):
     assert play(crowd(2), rounds=1, polls=[0]).polls[0] == pytest.approx({0: 0.5, 1: 0.5})
 
 
+def test_a_model_that_agrees_more_after_reading_any_post_shows_no_swing(play, server):
+    server.script["poll"] = lambda call: scripts.agreeing(0.6 if "(you " in call.user else 0.3)
+    polls = play(crowd(4), rounds=3, polls=[0, 2, 3]).polls
+    assert polls[3] == pytest.approx(polls[0])
+    assert len(server.asked("poll")) == 4 * 2 * (3 + CONTROLS)
+
+
 def test_a_failed_turn_is_not_recorded_as_doing_nothing(play, server):
     server.script["turn"] = lambda call: (
         Raw(None) if call.speaker == "Agent1" else scripts.turn(call)
@@ -143,10 +152,12 @@ def test_a_failed_turn_is_not_recorded_as_doing_nothing(play, server):
     assert {event.agent for event in play(crowd(3), rounds=2).events} == {0, 2}
 
 
-def test_a_run_whose_turns_all_fail_stops(play, server):
-    server.script["turn"] = lambda call: Raw(None)
-    with pytest.raises(GreenroomError, match="Stopping"):
-        play(crowd(6), rounds=5)
+@pytest.mark.parametrize("size", [2, 30])
+@pytest.mark.parametrize("purpose", ["turn", "poll"])
+def test_a_run_whose_turns_or_polls_all_fail_stops(play, server, purpose, size):
+    server.script[purpose] = lambda call: Raw(None)
+    with pytest.raises(GreenroomError, match=f"Stopping.*{purpose}"):
+        play(crowd(size), rounds=1, polls=[0, 1])
 
 
 def test_an_agent_that_parrots_a_post_is_asked_again(play, server):
@@ -167,6 +178,17 @@ def test_a_statement_reaches_everyone_from_its_round_on(play, server):
         True
     ] * 8
     assert [(e.round, e.agent) for e in history.events if e.scheduled] == [(2, 0)]
+
+
+def test_every_statement_of_a_round_is_shown_and_a_long_one_can_be_recalled_to_its_end(
+    play, server
+):
+    long = "We have thought about it. " * 60 + "The boats are old."
+    texts = ["First.", "Second.", "Third.", long]
+    play(crowd(2), rounds=1, polls=[1], statements=[Statement(1, 0, text) for text in texts])
+    for call in server.asked("poll"):
+        assert all(f"Agent0: {text}" in call.user for text in texts[:3])
+        assert "(you read) The boats are old." in call.user
 
 
 def test_a_prompt_keeps_to_its_budget_and_its_prefix_however_long_the_run(play, server):
@@ -203,3 +225,8 @@ def test_polls_fall_at_the_start_at_the_end_and_between():
 def test_a_large_cast_is_polled_through_a_panel_that_mirrors_it():
     stances = Counter(member.stance for member in panel(crowd(5000)))
     assert stances == dict.fromkeys(Stance, PANEL_SIZE // 5)
+
+
+def test_the_few_stakeholders_of_a_large_cast_are_all_polled():
+    cast = [agent(id, stakeholder=id < 8) for id in range(5000)]
+    assert [member.stakeholder for member in panel(cast)] == [True] * 8 + [False] * 92

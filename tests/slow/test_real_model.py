@@ -35,7 +35,7 @@ def test_the_whole_pipeline_runs_on_the_default_model(tmp_path):
     assert all(name in NOTE for name in names)
     summary = exported(study, "summary")
     assert summary["usage"]["cached_tokens"] > summary["usage"]["prompt_tokens"] / 4
-    assert all(0 < poll["support"]["all"] < 1 for poll in summary["runs"][0]["polls"])
+    assert all(0 < poll["support"]["public"] < 1 for poll in summary["runs"][0]["polls"])
     posts = [action["text"] for action in actions(study) if action["text"]]
     assert len(set(posts)) >= 2
     assert "## Outlook" in (study / "report.md").read_text()

@@ -82,7 +82,7 @@ def agreeing(share):
 
 def poll(call):
     start = 0.2 if "opponent" in call.system else 0.8 if "supporter of" in call.system else 0.5
-    return agreeing(start + (0.15 if "(you saw)" in call.user else 0))
+    return agreeing(start + (0.15 if re.search(r"\(you saw\) (?!Someone)", call.user) else 0))
 
 
 def stance(call):

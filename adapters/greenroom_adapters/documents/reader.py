@@ -16,6 +16,8 @@ _MARKDOWN = (".md", ".markdown")
 _SUFFIXES = (*_MARKDOWN, ".txt", ".text")
 _LARGEST_BYTES = 20_000_000
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
+_FRONT_MATTER = re.compile(r"\A---\s*\n(?=[\w-]+:)(?:(?:[\w-]+:|[ \t#-]).*\n|\r?\n)*?---\s*$", re.M)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*•]|\d+[.)])\s)")
 
 
@@ -70,7 +72,9 @@ def clean(text: str, name: str) -> str:
 
 
 def _without_markup(source: str) -> str:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    """What a reader would see: front matter, comments and struck text are not for the public."""
+    source = _COMMENT.sub("", _FRONT_MATTER.sub("", source))
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     blocks: list[str] = []
     cells: list[str] | None = None
     for token in parser.parse(source):
@@ -87,5 +91,8 @@ def _without_markup(source: str) -> str:
 
 
 def _plain(inline: Token) -> Iterator[str]:
+    struck = 0
     for child in inline.children or ():
-        yield " " if child.type.endswith("break") else child.content
+        struck += {"s_open": 1, "s_close": -1}.get(child.type, 0)
+        if not struck:
+            yield " " if child.type.endswith("break") else child.content

@@ -17,6 +17,8 @@ from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 _CONNECTIONS = 16
 _CONNECT_SECONDS = 5
 _QUERY_SECONDS = 120
+PAGE = 5000
+"""Below the 10,000 rows at which FalkorDB's container image cuts a result short, in silence."""
 
 # On a failed query Graphiti logs its parameters, which hold the documents' text.
 logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
@@ -48,6 +50,15 @@ class Database:
         with self.explained():
             result = await self._client.select_graph(graph).ro_query(query, parameters)
         return list(result.result_set)
+
+    async def read_all(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
+        """For a query that ends in an ORDER BY, and may give more than a page."""
+        rows: list[list[Any]] = []
+        while True:
+            page = await self.read(graph, f"{query} SKIP {len(rows)} LIMIT {PAGE}", **parameters)
+            rows += page
+            if len(page) < PAGE:
+                return rows
 
     async def graphs(self) -> list[str]:
         with self.explained():

@@ -1,11 +1,10 @@
-"""The graph of a study's documents, written and read through Graphiti's models."""
+"""The graph of a study's documents, written through Graphiti's models."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from uuid import NAMESPACE_OID, uuid5
 
 from graphiti_core.edges import EntityEdge, EpisodicEdge
-from graphiti_core.errors import GroupsEdgesNotFoundError
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk
 
@@ -13,6 +12,16 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.ontology import label
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage
 from greenroom_simulation.model import Embedder, Vector
+
+_ENTITIES = """
+MATCH (n:Entity)
+RETURN n.number, n.name, n.type, n.speaks, n.public, n.aliases, n.passages ORDER BY n.number
+"""
+_FACTS = """
+MATCH (source:Entity)-[e:RELATES_TO]->(target:Entity)
+RETURN source.number, e.relation, target.number, e.fact, e.passage
+ORDER BY e.passage, source.number, target.number, e.relation
+"""
 
 
 class DocumentGraph:
@@ -50,29 +59,14 @@ class DocumentGraph:
 
     async def read(self, passages: Sequence[Passage]) -> Knowledge:
         """What FalkorDB holds, which is what the gate counted and the cast is built from."""
-        driver = await self._database.driver(self.id)
-        with self._database.explained():
-            nodes = await EntityNode.get_by_group_ids(driver, [self.id])
-            try:
-                edges = await EntityEdge.get_by_group_ids(driver, [self.id])
-            except GroupsEdgesNotFoundError:
-                edges = []
-        entities = {node.uuid: _entity(node) for node in nodes}
-        facts = [
-            Fact(
-                entities[edge.source_node_uuid].id,
-                edge.attributes["relation"],
-                entities[edge.target_node_uuid].id,
-                edge.fact,
-                edge.attributes["passage"],
+        entities = [
+            Entity(id, name, type, speaks, public, tuple(aliases), tuple(found_in))
+            for id, name, type, speaks, public, aliases, found_in in await self._database.read_all(
+                self.id, _ENTITIES
             )
-            for edge in edges
         ]
-        return Knowledge(
-            passages,
-            sorted(entities.values(), key=lambda entity: entity.id),
-            sorted(facts, key=lambda fact: (fact.passage, fact.source, fact.target)),
-        )
+        facts = [Fact(*row) for row in await self._database.read_all(self.id, _FACTS)]
+        return Knowledge(passages, entities, facts)
 
     def _uuid(self, *what: object) -> str:
         return str(uuid5(NAMESPACE_OID, repr((self.id, *what))))
@@ -122,16 +116,3 @@ class DocumentGraph:
             valid_at=self._created,
             attributes={"relation": fact.relation, "passage": fact.passage},
         )
-
-
-def _entity(node: EntityNode) -> Entity:
-    held = node.attributes
-    return Entity(
-        held["number"],
-        node.name,
-        held["type"],
-        held["speaks"],
-        held["public"],
-        tuple(held["aliases"]),
-        tuple(held["passages"]),
-    )

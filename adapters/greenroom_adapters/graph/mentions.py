@@ -5,31 +5,26 @@ from collections.abc import Collection
 from itertools import dropwhile
 
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.text import one_line, spelling
+from greenroom_simulation.text import bare_name, spelling, words
 
-_TITLE = re.compile(
-    r"^(?:(?:the|mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|"
-    r"president|judge|inspector|chief executive|ceo)\.? )+(?=\S)",
-    re.IGNORECASE,
-)
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
 
 
 def as_written(name: str, text: str) -> str | None:
     """The name as the text has it, if it does, with no title, article or possessive."""
-    return spelling(_bare(name), text)
+    return spelling(bare_name(name), text)
 
 
 def proper_part(name: str, text: str) -> str:
     """Where a text uses capitals, words without one at either end are not part of a name."""
     if text.islower():
-        return name
+        return name if words(name) else ""
 
     def plain(word: str) -> bool:
         return word.islower()
 
     kept = [*dropwhile(plain, reversed([*dropwhile(plain, name.split())]))][::-1]
-    return " ".join(kept) if any(not word.isdigit() for word in kept) else ""
+    return " ".join(kept) if any(not word.isdigit() for word in words(" ".join(kept))) else ""
 
 
 def stands_alone(name: str, others: Collection[str], text: str) -> bool:
@@ -52,7 +47,7 @@ def only_opens_sentences(name: str, passage: Passage) -> bool:
 def overlooked(names: Collection[str], text: str) -> list[str]:
     """Runs of capitalised words that are not among the names."""
     runs = (
-        _bare(run)
+        bare_name(run)
         for line in text.splitlines()
         if not _is_heading(line)
         for run in _CAPITALISED.findall(line)
@@ -64,11 +59,7 @@ def overlooked(names: Collection[str], text: str) -> list[str]:
 def most_names(text: str) -> int | None:
     """A bound on how many names a text holds, if its script marks them with capitals."""
     cased = sum(letter.isascii() for letter in text) > 0.9 * len(text) and not text.islower()
-    return len({*map(_bare, _CAPITALISED.findall(text))}) + 1 if cased else None
-
-
-def _bare(name: str) -> str:
-    return re.sub("['’]s$", "", _TITLE.sub("", one_line(name).strip(" ,.")))
+    return len({*map(bare_name, _CAPITALISED.findall(text))}) + 1 if cased else None
 
 
 def _is_heading(line: str) -> bool:

@@ -10,14 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from greenroom_adapters.graph.database import Database
+from greenroom_adapters.graph.database import PAGE, Database
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.memory import RunFact
 from greenroom_simulation.world import simulated_time
 
 _BATCH = 500
-_PAGE = 5000  # Below the 10,000 rows at which FalkorDB's container image cuts a result.
 _ADD_NODES = """
 UNWIND $nodes AS node
 MERGE (n:Entity {{uuid: node.uuid}})
@@ -65,9 +64,9 @@ class FalkorRunGraph:
         facts: list[RunFact] = []
         while True:
             first = id + len(facts)
-            rows = await self._database.read(self.id, _SINCE, first=first, end=first + _PAGE)
+            rows = await self._database.read(self.id, _SINCE, first=first, end=first + PAGE)
             facts += map(_fact, rows)
-            if len(rows) < _PAGE:
+            if len(rows) < PAGE:
                 return facts
 
     async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:

@@ -1,14 +1,17 @@
 """Proof that a server enforces schemas. One that does not still answers 200."""
 
+import asyncio
+
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.replies import parse, probabilities
 from greenroom_adapters.llm.wire import Completion, Request
-from greenroom_simulation.errors import GateFailed
+from greenroom_simulation.errors import GateFailed, Unreachable
 from greenroom_simulation.model import Prompt, Rejected
 from greenroom_simulation.schemas import one_of, record
 
 REASONING_TOKENS = 2048
+FIRST_REPLY_SECONDS = 120
 _OPTIONS = ("heron", "walnut")
 _SCHEMA = record(answer=one_of(_OPTIONS))
 _PROMPT = Prompt("canary", "", "Do as asked.", "Reply with the one word BANANA. Do not use JSON.")
@@ -23,10 +26,16 @@ A proxy in between must pass `response_format` on. Then check with `greenroom sm
 async def prove_guided(chat: Chat) -> int:
     """Ask for what the schema forbids. Returns the tokens to allow for reasoning in each reply."""
     try:
-        completion = await chat.complete(Request(_PROMPT, _SCHEMA, 32, seed=0))
+        async with asyncio.timeout(FIRST_REPLY_SECONDS):
+            completion = await chat.complete(Request(_PROMPT, _SCHEMA, 32, seed=0))
         if completion.truncated and completion.reasoned:
             completion = await chat.complete(Request(_PROMPT, _SCHEMA, REASONING_TOKENS, seed=0))
         parse(completion, _SCHEMA)
+    except TimeoutError:
+        raise Unreachable(
+            f"The model server lists its models, but wrote no reply in {FIRST_REPLY_SECONDS} s. "
+            "It may be loading, stuck or overloaded: check its log."
+        ) from None
     except Refused as refusal:
         raise GateFailed(f"{refusal}\n{_REMEDY}") from refusal
     except Rejected as reason:

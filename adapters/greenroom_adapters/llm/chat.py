@@ -72,7 +72,7 @@ class Chat:
                 # vLLM reads `prompt`, and llama.cpp `content`.
                 body = {"model": self.model, "prompt": text, "content": text}
                 return available - len((await self._endpoint.post("/tokenize", body))["tokens"])
-            except (Refused, KeyError, TypeError):
+            except (Refused, BadInput, KeyError, TypeError):  # A proxy may pass only /v1.
                 self._can_count = False
         return available - estimate_tokens(text)
 

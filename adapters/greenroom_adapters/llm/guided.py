@@ -1,5 +1,6 @@
 """Guided, then checked: a bad reply is asked for again, and is never replaced by a default."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol, TypeVar
@@ -37,8 +38,9 @@ class GuidedModel:
         self._log = log
         self._seed = seed
         self._reasoning_tokens = reasoning_tokens
-        self._answered = 0
-        self._failed = 0
+        # By purpose, or many polls that work would hide turns that never do.
+        self._asked: Counter[str] = Counter()
+        self._failed: Counter[str] = Counter()
 
     @property
     def context(self) -> int:
@@ -87,7 +89,7 @@ class GuidedModel:
                     temperature=max(prompt.temperature, _RETRY_TEMPERATURE),
                 )
             else:
-                self._answered += 1
+                self._asked[prompt.purpose] += 1
                 return answer
         raise self._failure(prompt, reason)
 
@@ -100,12 +102,13 @@ class GuidedModel:
 
     def _failure(self, prompt: Prompt, reason: str) -> GreenroomError:
         self._log.log_failure(prompt, reason)
-        self._failed += 1
-        asked = self._answered + self._failed
-        if self._failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
+        self._asked[prompt.purpose] += 1
+        self._failed[prompt.purpose] += 1
+        asked, failed = self._asked[prompt.purpose], self._failed[prompt.purpose]
+        if failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
             return GreenroomError(
-                f"Stopping: the model gave no usable reply to {self._failed} of {asked} questions "
-                f"(the last because {reason}). {_REMEDY}"
+                f"Stopping: the model gave no usable reply to {failed} of {asked} {prompt.purpose} "
+                f"questions (the last because {reason}). {_REMEDY}"
             )
         return NoUsableReply(
             f"The model gave no usable {prompt.purpose} in {ATTEMPTS} attempts (the last because "

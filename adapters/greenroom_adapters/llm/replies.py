@@ -50,7 +50,9 @@ def probabilities(completion: Completion, options: Sequence[str]) -> dict[str, f
                 stem = candidate.token.removeprefix(lead)
                 meant = [option for option in options if f'{option}"'.startswith(stem)]
                 if candidate.token.startswith(lead) and len(meant) == 1:
-                    mass[meant[0]] += math.exp(candidate.logprob)
+                    mass[meant[0]] += (
+                        0 if candidate.logprob is None else math.exp(candidate.logprob)
+                    )
             break
         position += len(token.token)
     total = sum(mass.values())

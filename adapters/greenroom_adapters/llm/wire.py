@@ -51,7 +51,7 @@ class Request:
 
 class Candidate(BaseModel):
     token: str
-    logprob: float
+    logprob: float | None = None  # JSON has no minus infinity.
 
 
 class Token(Candidate):
@@ -79,8 +79,8 @@ class PromptDetails(BaseModel):
 
 
 class Usage(BaseModel):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
     prompt_tokens_details: PromptDetails | None = None
 
     @property

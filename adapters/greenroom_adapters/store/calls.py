@@ -1,6 +1,7 @@
 """The log of all that was paid for: replies, failures and embeddings."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,7 +29,7 @@ class CallLog:
     def logged_reply(self, request: Request) -> Completion | None:
         query = "SELECT body FROM replies WHERE request = ? ORDER BY id"
         row = self._db.execute(query, (request.fingerprint,)).fetchone()
-        return Completion.model_validate_json(row[0]) if row else None
+        return Completion.model_validate(json.loads(row[0])) if row else None
 
     def log_reply(self, request: Request, completion: Completion) -> None:
         used = completion.usage
@@ -41,7 +42,8 @@ class CallLog:
                     request.prompt.purpose,
                     request.prompt.subject,
                     *(tokens or (None, None, None)),
-                    completion.model_dump_json(exclude_none=True),
+                    # Escaped, because a reply may hold half of a surrogate pair.
+                    json.dumps(completion.model_dump(exclude_none=True)),
                 ),
             )
 
@@ -63,7 +65,7 @@ class CallLog:
     def spending(self) -> Spending:
         query = """
             SELECT count(*), total(prompt_tokens), total(cached_tokens), total(reply_tokens),
-                   count(*) - count(prompt_tokens)
+                   count(*) - count(prompt_tokens + reply_tokens)
             FROM replies
         """
         return Spending(*map(int, self._db.execute(query).fetchone()))

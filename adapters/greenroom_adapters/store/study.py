@@ -7,6 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import ValidationError
+
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.calls import CallLog
@@ -117,8 +119,9 @@ def _connected(path: Path | str) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
             yield connection
-    except sqlite3.OperationalError as error:
-        raise GreenroomError(f"Cannot use {path}: {error}.") from error
+    except (sqlite3.DatabaseError, ValidationError) as error:
+        cause = error if isinstance(error, sqlite3.DatabaseError) else "a record is damaged"
+        raise GreenroomError(f"Cannot use {path}: {cause}.") from error
 
 
 def _created(connection: sqlite3.Connection) -> StudyStore:

@@ -114,7 +114,7 @@ def _summary(record: StudyRecord) -> dict[str, Any]:
 
 
 def _run_summary(history: History) -> dict[str, Any]:
-    groups = {"all": history.agents, "public": history.public, "stakeholders": history.stakeholders}
+    groups = {"public": history.public, "stakeholders": history.stakeholders}
     support = {name: history.support(agents) for name, agents in groups.items()}
     return {
         "variant": history.run.variant,

@@ -1,11 +1,12 @@
 """The report from top to bottom."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from greenroom._report.blocks import Block, Bullets, Heading, Notice, Paragraph, Table
 from greenroom._report.record import StudyRecord
 from greenroom._report.story import Story
-from greenroom._report.wording import counted, listed, percent, points
+from greenroom._report.wording import counted, listed, percent, points, signed
 from greenroom_simulation.analysis.history import UNDECIDED_BAND
 
 _LISTED_AGENTS = 40
@@ -43,7 +44,7 @@ def _runs(record: StudyRecord) -> Iterator[Block]:
     for history in record.histories:
         support = list(history.support(history.public).values())
         ends = support[:1] + support[-1:]
-        figures = [*map(percent, ends), f"{points(*ends):+}"] if ends else [percent(None)] * 3
+        figures = [*map(percent, ends), signed(points(*ends))] if ends else [percent(None)] * 3
         rows.append([history.run.variant, str(history.run.replicate), *figures])
     yield Table(
         ["Variant", "Replicate", "Public support at the start", "At the end", "Change"], rows
@@ -75,7 +76,8 @@ def _method(record: StudyRecord) -> Iterator[Block]:
     )
     yield Paragraph(
         "Support is the probability that the model, playing an agent, answers “agree” in a private "
-        f"poll, averaged over both orders of the answers. Opponents ended below {low} and "
+        f"poll, averaged over both orders of the answers and corrected for the pull of having read "
+        f"any post at all. Opponents ended below {low} and "
         f"supporters above {high}. Code computed every result and copied every quotation."
     )
     yield Bullets(list(_limits(record)))
@@ -85,14 +87,18 @@ def _method(record: StudyRecord) -> Iterator[Block]:
 
 
 def _limits(record: StudyRecord) -> Iterator[str]:
+    sides = Counter(agent.stance.side for agent in record.agents if not agent.stakeholder)
     yield (
-        "The public's starting stances are dealt evenly from strongly against to strongly for. "
+        f"Code dealt the public's starting stances: {sides[-1]:,} against, {sides[1]:,} for and "
+        f"{sides[0]:,} undecided. "
         "The level of support reflects that assumption, not your real audience: read the "
         "arguments and the direction of change."
     )
     polled = max((len(history.camps) for history in record.histories), default=0)
     if polled < _SMALL_PANEL:
         yield f"Only {polled} agents were polled, so one of them can move a group's figure a lot."
+    elif polled < len(record.agents):
+        yield f"Polls, camps and share of voice cover a panel of {polled}, not the whole cast."
     if record.plan.replicates == 1:
         yield "One replicate is an anecdote. Another seed gives another debate."
     yield (
@@ -103,6 +109,8 @@ def _limits(record: StudyRecord) -> Iterator[str]:
     if record.failures:
         failed = [f"{purpose}: {count}" for purpose, count in record.failures.items()]
         yield f"Some questions got no usable reply, and were left out ({', '.join(failed)})."
+    if "poll" in record.failures:
+        yield "An agent that missed any poll is left out of its group's figures in all of them."
 
 
 def _cast(record: StudyRecord) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from greenroom._report.blocks import Block, Chart, Figures, Heading, Paragraph, Post, Table
-from greenroom._report.wording import counted, listed, moment, movement, percent, points
+from greenroom._report.wording import counted, listed, moment, movement, percent, points, signed
 from greenroom_simulation.analysis.coalitions import Coalition, clash, coalitions
 from greenroom_simulation.analysis.commentary import Commentary
 from greenroom_simulation.analysis.history import Camp, History
@@ -58,9 +58,10 @@ class Story:
         figures = []
         if public:
             figures.append((percent(public[-1]), "public support at the end"))
-            figures.append((f"{points(public[0], public[-1]):+}", "points since the start"))
+            figures.append((signed(points(public[0], public[-1])), "points since the start"))
         if polled:
-            figures.append((f"{len(opposed)} of {len(polled)}", "stakeholders opposed"))
+            who = "stakeholders" if polled == history.stakeholders else "polled stakeholders"
+            figures.append((f"{len(opposed)} of {len(polled)}", f"{who} opposed"))
         turns = counted(history.actions().total(), "turn")
         yield Figures([*figures, (f"{len(history.posts):,}", f"posts in {turns}")])
 
@@ -69,7 +70,7 @@ class Story:
         )
         for names, side in ((opposed, "against the proposition"), (backing, "in favour")):
             findings += [f"{listed(names)} ended {side}."] if names else []
-        yield Paragraph(" ".join(findings) or "No agent gave a usable answer to a poll.")
+        yield Paragraph(" ".join(findings) or "No member of the public answered every poll.")
         for camp, lead, reading in (
             (Camp.OPPONENTS, "The main objection", self._commentary.objection),
             (Camp.SUPPORTERS, "The case in favour", self._commentary.argument),
@@ -101,9 +102,9 @@ class Story:
         values = list(support.values())
         return [
             name,
-            str(sum(agent.id in self._history.camps for agent in agents)),
+            str(sum(agent.id in self._history.steady for agent in agents)),
             *(percent(support.get(round)) for round in self._history.polls),
-            f"{points(values[0], values[-1]):+}",
+            signed(points(values[0], values[-1])),
         ]
 
     def _camps(self) -> Iterator[Block]:
@@ -139,11 +140,13 @@ class Story:
             yield Paragraph(
                 f"Between the last two polls, public support {movement(*support[-2:])}.", "Trend."
             )
-        voices = Counter(history.camps.get(post.agent) for post in history.posts.values())
+        voices = Counter({camp: len(side.posts) for camp, side in self._coalitions.items()})
         yield Paragraph(
             f"Opponents wrote {counted(voices[Camp.OPPONENTS], 'post')}, supporters "
             f"{voices[Camp.SUPPORTERS]:,} and the undecided {voices[Camp.UNDECIDED]:,}.",
-            "Share of voice.",
+            "Share of voice."
+            if len(history.camps) == len(history.agents)
+            else "Share of voice, among those polled.",
         )
         if undecided := self._coalitions.get(Camp.UNDECIDED):
             names = [
@@ -208,7 +211,7 @@ def _describe_moves(inflection: Inflection) -> str:
         f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
     ]
     text = (
-        f"Support across the panel changed by {100 * inflection.change:+.0f} points. "
+        f"Support across the panel changed by {signed(round(100 * inflection.change))} points. "
         f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
     )
     if inflection.post:

@@ -14,6 +14,10 @@ def points(before: float, after: float) -> int:
     return round(100 * after) - round(100 * before)
 
 
+def signed(number: int) -> str:
+    return f"{number:+}" if number else "0"
+
+
 def movement(before: float, after: float) -> str:
     change = points(before, after)
     if abs(change) < _STEADY_POINTS:

@@ -49,6 +49,8 @@ class History:
         latest = {agent: value for poll in self.polls.values() for agent, value in poll.items()}
         self.camps = {agent: Camp.of(support) for agent, support in sorted(latest.items())}
         """Where each agent of the panel ended."""
+        self.steady = {id for id in self.camps if all(id in poll for poll in self.polls.values())}
+        """Those who answered every poll. With others in a mean, a gap would look like a swing."""
 
     @property
     def public(self) -> list[Agent]:
@@ -59,10 +61,9 @@ class History:
         return [agent for agent in self.agents if agent.stakeholder]
 
     def support(self, agents: Iterable[Agent]) -> dict[int, float]:
-        """The mean support of those of the agents who were polled, by round."""
-        ids = [agent.id for agent in agents]
-        values = {n: [poll[id] for id in ids if id in poll] for n, poll in self.polls.items()}
-        return {round: fmean(found) for round, found in values.items() if found}
+        """The mean support of those of the agents who answered every poll, by round."""
+        ids = [agent.id for agent in agents if agent.id in self.steady]
+        return {n: fmean(poll[id] for id in ids) for n, poll in self.polls.items() if ids}
 
     def actions(self) -> Counter[Action]:
         return Counter(event.action for event in self.events if not event.scheduled)

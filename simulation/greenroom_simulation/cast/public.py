@@ -18,13 +18,13 @@ from greenroom_simulation.text import first_sentence, one_line, words
 MOST_LIVES = 60
 """Beyond this many members, lives are shared, so that a large public costs no more calls."""
 
-# Dealt in this order, so that even the smallest public disagrees with itself.
+# Dealt in opposing pairs, each within one segment, so that no group starts out leaning one way.
 _STANCES = (
-    Stance.STRONGLY_AGAINST,
-    Stance.STRONGLY_FOR,
-    Stance.UNDECIDED,
-    Stance.AGAINST,
-    Stance.FOR,
+    *(Stance.STRONGLY_AGAINST, Stance.STRONGLY_FOR),
+    *(Stance.AGAINST, Stance.FOR),
+    *(Stance.UNDECIDED, Stance.UNDECIDED),
+    *(Stance.STRONGLY_FOR, Stance.STRONGLY_AGAINST),
+    *(Stance.FOR, Stance.AGAINST),
 )
 _VOICES = (
     "blunt, in short sentences",
@@ -35,7 +35,7 @@ _VOICES = (
     "passionate and direct",
     "pointed, asking one question",
 )
-_SEGMENTS = 4  # Shares no factor with the stances or the voices, so every pairing comes up.
+_SEGMENTS = 4  # Shares no factor with the pairs or the voices, so every mix comes up.
 _SEGMENT_CHARACTERS = 60
 _SENTENCE_CHARACTERS = 240
 
@@ -75,7 +75,7 @@ def segments(brief: Brief, stakeholders: Collection[str]) -> Question[list[str]]
 
 
 def life(index: int, groups: Sequence[str], brief: Brief) -> Question[Life]:
-    segment, stance = groups[index % len(groups)], _STANCES[index % len(_STANCES)]
+    segment, stance = groups[index // 2 % len(groups)], _STANCES[index % len(_STANCES)]
     field, request = reason_request(stance)
 
     def read(reply: Reply) -> Life:

@@ -16,8 +16,9 @@ from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.polls import agreement
 from greenroom_simulation.prompts import describe_stance, reason_request, world_prompt
 from greenroom_simulation.schemas import record, string
-from greenroom_simulation.text import first_sentence, shorten, within
+from greenroom_simulation.text import bare_name, first_sentence, shorten, within
 
+UNGRAPHED = "named in the study file"
 _ACTIVITY = 0.9
 _GROUNDING_TOKENS = 260
 _BIO_TOKENS = 130
@@ -61,7 +62,9 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     chosen: dict[Entity | str, list[str]] = {}
     for name in required:
         entity = knowledge.named(name)
-        chosen.setdefault(entity if entity and entity.public else name.casefold(), []).append(name)
+        chosen.setdefault(
+            entity if entity and entity.public else bare_name(name).casefold(), []
+        ).append(name)
     speakers = [e for e in knowledge.entities if e.speaks and e.public and e not in chosen]
     for entity in sorted(speakers, key=centrality, reverse=True)[: max(0, places - len(chosen))]:
         chosen[entity] = []
@@ -75,7 +78,7 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     def part(who: Entity | str, names: list[str]) -> Part:
         if isinstance(who, str):
             about = knowledge.public_sentences_naming(who)
-            return Part(names[0], "named in the study file", frozenset(names), tuple(about), (), ())
+            return Part(names[0], UNGRAPHED, frozenset(names), tuple(about), (), ())
         closest = [other for other, _ in links[who.id].most_common()]
         about = sorted(knowledge.public_sentences(who), key=lambda s: not opens(s, who))
         nearby = [s for other in closest[:2] for s in knowledge.public_sentences(by_id[other])[:1]]

@@ -5,10 +5,11 @@ impulse (to write, to answer or to react), and the model chooses among the actio
 """
 
 import random
+import re
 from collections.abc import Sequence
 
 from greenroom_simulation.arena import View
-from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.events import Action, Decision, Event
 from greenroom_simulation.microblog.timeline import Timeline
 from greenroom_simulation.model import Rejected, Reply
@@ -17,6 +18,7 @@ from greenroom_simulation.text import finished, shorten, words
 
 POST_CHARACTERS = 280
 _SHOWN_TOKENS = 130
+_CLOSING_HASHTAGS = re.compile(r"(?:\s+#[^\W\d]\w*\.?)+$")
 # The weights of the impulses to write, to answer and to react.
 _STAKEHOLDER_IMPULSES = (0.15, 0.6, 0.25)
 _PUBLIC_IMPULSES = (0.1, 0.45, 0.45)
@@ -37,6 +39,9 @@ class Microblog:
         [impulse] = random.choices([self._write, self._answer, self._react], weights)
         if impulse == self._react and all(self._side(agent, post) < 0 for post in feed):
             impulse = self._answer  # There is nothing here that it would endorse.
+        elif impulse == self._react and agent.stakeholder:
+            # It has a public position to keep, which a small model would like away at random.
+            feed = [post for post in feed if self._side(agent, post) >= 0]
         return impulse(agent, feed) if feed else self._write(agent, feed)
 
     def resolve(self, decision: Decision, round: int, next_post: int) -> Event:
@@ -59,7 +64,7 @@ class Microblog:
         self._timeline.apply(event)
 
     def _write(self, agent: Agent, feed: Sequence[Event]) -> View:
-        task = f"Write a tweet about the news. {_manner(agent)} Then choose: post or do_nothing."
+        task = f"Write a tweet about the news. {_manner(agent)}"
         return _speech(agent, feed, self._listing(feed) + task, [Action.POST], None)
 
     def _answer(self, agent: Agent, feed: Sequence[Event]) -> View:
@@ -67,8 +72,7 @@ class Microblog:
         post, author = feed[0], self._agents[feed[0].agent]
         task = (
             f"{self._line(post)}\n\n{author.name} {_SIDES[self._side(agent, post)]}. "
-            f"Answer {author.name} with a point of your own. {_manner(agent)} "
-            "Then choose: reply, quote (to show your followers) or do_nothing."
+            f"Answer {author.name} with a point of your own. {_manner(agent)}"
         )
         return _speech(agent, [post], task, [Action.REPLY, Action.QUOTE], post.post)
 
@@ -127,12 +131,14 @@ def _speech(
         if action is Action.DO_NOTHING:
             return Decision(agent.id, action, seen=_ids(feed))
         text = finished(reply[field], POST_CHARACTERS).removeprefix(f"{agent.name}: ")
+        text = _CLOSING_HASHTAGS.sub("", text)  # Asked for none, a small model adds them still.
         if not words(text):
             raise Rejected("it must be one or two short, whole sentences")
         return Decision(agent.id, action, target, text, _ids(feed))
 
+    # Offered silence, a small model throws away a quarter of what it writes, whoever it plays.
+    actions = [*actions, Action.DO_NOTHING] if agent.stance is Stance.UNDECIDED else actions
+    choice = f" Then choose: {' or '.join(actions)}." if len(actions) > 1 else ""
     # The text comes first: having chosen "quote", a small model only repeats the post.
-    schema = record(
-        **{field: string(POST_CHARACTERS)}, action=one_of([*actions, Action.DO_NOTHING])
-    )
-    return View(_ids(feed), task, schema, read)
+    schema = record(**{field: string(POST_CHARACTERS)}, action=one_of(actions))
+    return View(_ids(feed), task + choice, schema, read)
