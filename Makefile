@@ -3,7 +3,7 @@ OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: setup demo test test-slow lint lock
+.PHONY: setup demo test test-slow bench lint lock
 
 setup: $(READY)
 
@@ -12,15 +12,20 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 demo: $(READY)
-	$(BIN)/greenroom run examples/ferry-fares.md --agents 12 --rounds 3 \
+	$(BIN)/greenroom run examples/ferry-fares.md --agents 10 --rounds 3 --seed 2 \
 		--question "How will riders react to the fare rise?" --out "$(OUT)"
 
 test: $(READY)
 	sh infra/chromium.sh
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(READY)
 	$(BIN)/pytest tests/slow smoke_tests
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.zep.cost
+	$(BIN)/python -m benchmarks.zep.search
+	$(BIN)/python -m benchmarks.zep.quality
 
 lint: $(READY)
 	$(BIN)/ruff check .

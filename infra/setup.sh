@@ -37,4 +37,6 @@ echo "Setting up .venv. The first time, this compiles llama.cpp and takes severa
 # Constraints rather than requirements, because PyTorch needs other packages on other platforms.
 CMAKE_ARGS="-DLLAVA_BUILD=OFF ${CMAKE_ARGS:-}" \
     CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
-    .venv/bin/python -m pip install --quiet --constraint requirements.lock --editable '.[local,dev]'
+    .venv/bin/python -m pip install --quiet --constraint requirements.lock --editable '.[local,zep,dev]'
+# The conformance tests use this older client too.
+.venv/bin/python -m pip install --quiet --no-deps --upgrade --target .venv/zep-cloud-3.13 zep-cloud==3.13.0

@@ -1,3 +1,4 @@
+import signal
 import socket
 import subprocess
 from contextlib import AsyncExitStack
@@ -9,6 +10,9 @@ from greenroom_adapters import loop
 from greenroom_adapters.graph.database import connect
 from tests.support.command import free_port, scripted, wait_until
 from tests.support.model_server import ModelServer
+
+# In a background job SIGINT is ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -21,10 +21,13 @@ async def child_server(
     command: Sequence[str],
     ready: Callable[[], bool],
     environment: Mapping[str, str] | None = None,
+    *,
+    revive: bool = False,
 ) -> AsyncIterator[None]:
+    """`revive` starts it again if it is killed, for an owner that can wait and has lost nothing."""
     with tempfile.TemporaryFile() as output:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", tether.__file__, *command),
+            *(sys.executable, "-I", tether.__file__, "revive" if revive else "once", *command),
             stdin=asyncio.subprocess.PIPE,
             stdout=output,
             stderr=output,

@@ -1,6 +1,7 @@
 """Embedders: sentence-transformers in this process or an OpenAI-compatible URL, behind a cache."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, Self
@@ -15,6 +16,7 @@ from greenroom_simulation.model import Embedder, Vector
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 32
+_RECENT = 1000
 
 
 class LocalEmbedder:
@@ -25,7 +27,7 @@ class LocalEmbedder:
     @classmethod
     async def load(cls, model: str, *, offline: bool, say: Callable[[str], None]) -> Self:
         def load() -> Any:
-            folder = model_folder(model, offline=offline, say=say)
+            folder = model_folder(model, offline=offline, say=say, setting="GREENROOM_EMBED_MODEL")
             from sentence_transformers import SentenceTransformer
             from transformers.utils import logging
 
@@ -91,6 +93,30 @@ class LoggedEmbedder:
             self._log.log_vectors(fresh)
             known |= fresh
         return [known[text] for text in texts]
+
+
+class RecentEmbedder:
+    """Remembers the latest texts, such as an ontology's descriptions, which every episode needs."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._recent: OrderedDict[str, Vector] = OrderedDict()
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        known = {text: self._recent[text] for text in texts if text in self._recent}
+        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        known |= zip(missing, await in_batches(self._embedder, missing), strict=True)
+        for text, vector in known.items():
+            self._recent[text] = vector
+            self._recent.move_to_end(text)
+        while len(self._recent) > _RECENT:
+            self._recent.popitem(last=False)
+        return [known[text] for text in texts]
+
+
+async def in_batches(embedder: Embedder, texts: Sequence[str]) -> list[Vector]:
+    batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+    return [vector for batch in batches for vector in await embedder.embed(batch)]
 
 
 def _unit(rows: Any) -> list[Vector]:

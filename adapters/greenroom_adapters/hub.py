@@ -9,7 +9,7 @@ _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model"]
 _UNWANTED = ["onnx/*", "openvino/*"]
 
 
-def model_folder(name: str, *, offline: bool, say: Callable[[str], None]) -> Path:
+def model_folder(name: str, *, offline: bool, say: Callable[[str], None], setting: str) -> Path:
     """Find a model by folder or by Hugging Face name. A cached one costs no network request."""
     import huggingface_hub as hub
     from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError
@@ -36,7 +36,7 @@ def model_folder(name: str, *, offline: bool, say: Callable[[str], None]) -> Pat
     if offline:
         raise BadInput(
             f"The model {name} is not on this machine, and GREENROOM_OFFLINE forbids fetching it. "
-            "Copy it here and give its path in GREENROOM_LLM_MODEL or GREENROOM_EMBED_MODEL."
+            f"Copy it here and give its path in {setting}."
         )
     say(f"Fetching {name} (first use only)")
     try:

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -13,11 +13,23 @@ _starting = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
 
 
+class _Executor(ThreadPoolExecutor):
+    def submit(self, work: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        """Python closes every pool once the main thread ends, while the loop still has work."""
+        try:
+            return super().submit(work, *args, **kwargs)
+        except RuntimeError:
+            done: Future[T] = Future()
+            done.set_result(work(*args, **kwargs))
+            return done
+
+
 def _background_loop() -> asyncio.AbstractEventLoop:
     global _loop
     with _starting:
         if _loop is None:
             _loop = asyncio.new_event_loop()
+            _loop.set_default_executor(_Executor())
             threading.Thread(target=_loop.run_forever, name="greenroom-loop", daemon=True).start()
         return _loop
 

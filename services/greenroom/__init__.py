@@ -1,4 +1,4 @@
 """Greenroom: rehearse public reaction to a confidential draft, on your own hardware.
 
-The `greenroom` command is the public interface. Modules that start with `_` are private.
+The `greenroom` command and `greenroom.zep` are public. Modules that start with `_` are private.
 """

@@ -3,12 +3,14 @@
 import json
 import signal
 import sys
+import threading
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
+from greenroom._zep import commands as zep
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 app = typer.Typer(
@@ -18,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
+app.add_typer(zep.app, name="zep")
 
 Inputs = Annotated[
     list[Path] | None,
@@ -138,6 +141,23 @@ def smoke(
         for check in checks:
             typer.echo(f"{'FAILED' if check.exit_status else 'ok':6} {check.name}: {check.detail}")
     raise typer.Exit(status)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Beyond loopback it needs a key.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8700,
+) -> None:
+    """Serve the Zep API at /api/v2."""
+    from greenroom._serve import serving
+    from greenroom._settings import load_settings
+    from greenroom._stack import revealed
+    from greenroom._terminal import Terminal
+
+    settings = load_settings()
+    with serving(settings, Terminal(), host, port, revealed(settings.api_key)) as url:
+        typer.echo(f"Serving {settings.home}. Set ZEP_API_URL={url}", err=True)
+        threading.Event().wait()
 
 
 def _print_json(result: object) -> None:

@@ -32,13 +32,14 @@ def estimate(plan: Plan, passages: Sequence[Passage]) -> list[Cost]:
     public = plan.agents - stakeholders
     awake = stakeholders * _STAKEHOLDER_ACTIVITY + public * _PUBLIC_ACTIVITY
     polled = min(plan.agents, PANEL_SIZE) * len(ORDERS)
+    stances = stakeholders * len(ORDERS) * (1 if plan.proposition else 2)
     stages = (
         ("Reading", 2 if plan.proposition else 3, min(text, _LONGEST_EXCERPT) + 80, 80),
         ("Knowledge graph", 2 * len(passages), text / len(passages) + 90, 100),
-        ("Stances", stakeholders * len(ORDERS), min(text, _LONGEST_EXCERPT) + 60, 8),
-        ("Cast", stakeholders + 1 + min(public, MOST_LIVES), 230, 45),
-        ("Turns", len(plan.runs) * plan.rounds * awake, 540, 45),
-        ("Polls", polled * (len(plan.runs) * len(plan.polls) + CONTROLS), 370, 8),
+        ("Stances", stances, min(text, _LONGEST_EXCERPT) + 60 if plan.proposition else 130, 7),
+        ("Cast", stakeholders + 1 + min(public, MOST_LIVES), 210, 35),
+        ("Turns", len(plan.runs) * plan.rounds * awake, 440, 65),
+        ("Polls", polled * (len(plan.runs) * len(plan.polls) + CONTROLS), 330, 7),
         ("Report", len(plan.variants) * QUESTIONS, 330, 40),
     )
     costs = [

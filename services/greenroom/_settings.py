@@ -1,6 +1,7 @@
 """Settings, from `GREENROOM_*` environment variables."""
 
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -22,22 +23,27 @@ class Settings(BaseSettings):
     embed_url: str | None = None
     embed_model: str | None = None
     embed_api_key: SecretStr | None = None
+    rerank_url: str | None = None
+    rerank_model: str | None = None
+    rerank_api_key: SecretStr | None = None
     graph_url: str | None = None
+    api_key: SecretStr | None = None
+    zep_extraction: Literal["lean", "graphiti"] = "lean"
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
     offline: bool = False
     allow_public: bool = False
 
-    @field_validator("llm_url", "embed_url")
+    @field_validator("llm_url", "embed_url", "rerank_url")
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        url = _checked(url, ("http", "https"), "http://127.0.0.1:8000/v1").rstrip("/")
+        url = checked_url(url, ("http", "https"), "http://127.0.0.1:8000/v1").rstrip("/")
         if "@" in urlsplit(url).netloc:
             raise ValueError("must hold no password; there is a setting for the API key")
         return url if url.endswith("/v1") else f"{url}/v1"
 
-    @field_validator("llm_api_key", "embed_api_key")
+    @field_validator("llm_api_key", "embed_api_key", "rerank_api_key", "api_key")
     @classmethod
     def _header_value(cls, key: SecretStr | None) -> SecretStr | None:
         if key is None:
@@ -50,10 +56,10 @@ class Settings(BaseSettings):
     @field_validator("graph_url")
     @classmethod
     def _redis_url(cls, url: str | None) -> str | None:
-        return url and _checked(url, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
+        return url and checked_url(url, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
 
 
-def _checked(url: str, schemes: tuple[str, ...], example: str) -> str:
+def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:
     url = url.strip()
     try:
         parts = urlsplit(url)

@@ -16,6 +16,7 @@ from greenroom_adapters.graph.ingest import Ingest
 from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.store.study import scratch_store
+from greenroom_adapters.zep.journal.connection import FILE, FOLDER, stored_key
 from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.progress import Progress
@@ -97,12 +98,15 @@ async def _check_stack(
 
 
 async def _check_graph(stack: Stack, home: Path, graph: str) -> AsyncGenerator[str, None]:
-    database = await stack.database(home)
+    key = stored_key(home / FOLDER / FILE, graph)
+    database = await stack.database(home / FOLDER if key else home, shared=True)
     yield "answers"
-    if graph not in await database.graphs():
+    if not key and graph not in await database.graphs():
         raise BadInput(
             f"FalkorDB has no graph {graph}. Check the id, and that GREENROOM_GRAPH_URL or "
             "GREENROOM_HOME is as it was when the graph was built."
         )
-    cause = "Nothing was extracted into it. Build it again with `greenroom ingest`."
-    yield str(await pass_gate(database, graph, graph, cause))
+    remedy = "See its episodes' errors" if key else "Build it again with `greenroom ingest`"
+    yield str(
+        await pass_gate(database, key or graph, graph, f"Nothing was extracted into it. {remedy}.")
+    )

@@ -10,10 +10,10 @@ from pydantic import SecretStr
 
 from greenroom._embedded import launch
 from greenroom._settings import Settings
-from greenroom_adapters import embeddings
+from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.addresses import require_private
 from greenroom_adapters.endpoint import Endpoint, Patience
-from greenroom_adapters.graph.server import embedded_falkordb
+from greenroom_adapters.graph.server import already_running, embedded_falkordb
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.guided import GuidedModel
@@ -24,6 +24,8 @@ from greenroom_simulation.progress import Progress
 
 if TYPE_CHECKING:
     from greenroom_adapters.graph.database import Database
+
+_SIDE_CONCURRENCY = 8
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,22 @@ class Models:
 class Stack:
     """Each part starts when it is first asked for, and all stop together."""
 
-    def __init__(self, settings: Settings, progress: Progress, exits: AsyncExitStack) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Progress,
+        exits: AsyncExitStack,
+        *,
+        lasting: bool = False,
+    ) -> None:
+        """A `lasting` stack starts its own servers again if they are killed."""
+        self._lasting = lasting
+        self._endpoints: dict[str, Endpoint] = {}
         self._settings = settings
         self._progress = progress
         self._exits = exits
+        self._embedded: launch.Listening | None = None
+        self._graph_url = settings.graph_url
         self._database: Database | None = None
 
     @property
@@ -68,32 +82,32 @@ class Stack:
 
     async def chat(self) -> Chat:
         settings = self._settings
-        url, key, model = settings.llm_url, _revealed(settings.llm_api_key), settings.llm_model
-        concurrency = settings.llm_concurrency
-        if url:
-            await self._guard(url, "GREENROOM_LLM_URL")
+        if settings.llm_url:
+            await self._guard(settings.llm_url, "GREENROOM_LLM_URL")
+            url, key, concurrency = (
+                settings.llm_url,
+                revealed(settings.llm_api_key),
+                settings.llm_concurrency,
+            )
         else:
-            server = await self._exits.enter_async_context(
+            self._embedded = self._embedded or await self._exits.enter_async_context(
                 launch.embedded_model(
-                    model or launch.DEFAULT_MODEL,
+                    settings.llm_model or launch.DEFAULT_MODEL,
                     settings.llm_context or launch.DEFAULT_CONTEXT,
                     offline=settings.offline,
                     say=self._progress.say,
+                    revive=self._lasting,
                 )
             )
             # It answers one request at a time, and others would spend their time-out queueing.
-            url, key, model, concurrency = server.url, server.key, None, 1
-        endpoint = Endpoint(
-            url,
-            name="model server",
-            prefix="GREENROOM_LLM",
-            key=key,
-            concurrency=concurrency,
-            patience=Patience(timeout=settings.llm_timeout),
-            say=self._progress.say,
+            url, key, concurrency = self._embedded.url, self._embedded.key, 1
+        patience = Patience(timeout=settings.llm_timeout)
+        endpoint = await self._endpoint(
+            url, "model server", "GREENROOM_LLM", key, concurrency, patience
         )
-        await self._exits.enter_async_context(endpoint)
-        chat = await Chat.connect(endpoint, model, settings.llm_context)
+        chat = await Chat.connect(
+            endpoint, settings.llm_url and settings.llm_model, settings.llm_context
+        )
         if chat.context_is_assumed:
             self._progress.say(
                 f"The server does not give its context length, so {chat.context} tokens is "
@@ -108,28 +122,64 @@ class Stack:
                 self.embedding_model, offline=settings.offline, say=self._progress.say
             )
         await self._guard(settings.embed_url, "GREENROOM_EMBED_URL")
-        endpoint = Endpoint(
-            settings.embed_url,
-            name="embedding server",
-            prefix="GREENROOM_EMBED",
-            key=_revealed(settings.embed_api_key),
-            say=self._progress.say,
+        key = revealed(settings.embed_api_key)
+        endpoint = await self._endpoint(
+            settings.embed_url, "embedding server", "GREENROOM_EMBED", key, _SIDE_CONCURRENCY
         )
-        await self._exits.enter_async_context(endpoint)
         return await embeddings.RemoteEmbedder.connect(endpoint, self.embedding_model)
 
-    async def database(self, folder: Path | None) -> "Database":
-        """`folder` is where an embedded FalkorDB keeps its data."""
+    async def reranker(self) -> reranking.LocalReranker | reranking.RemoteReranker:
+        settings = self._settings
+        model = settings.rerank_model or reranking.DEFAULT_MODEL
+        if not settings.rerank_url:
+            return await reranking.LocalReranker.load(
+                model, offline=settings.offline, say=self._progress.say
+            )
+        await self._guard(settings.rerank_url, "GREENROOM_RERANK_URL")
+        key = revealed(settings.rerank_api_key)
+        endpoint = await self._endpoint(
+            settings.rerank_url, "reranking server", "GREENROOM_RERANK", key, _SIDE_CONCURRENCY
+        )
+        return reranking.RemoteReranker(endpoint, model)
+
+    async def database(self, folder: Path | None, *, shared: bool = False) -> "Database":
+        """`folder` is where an embedded FalkorDB keeps its data. A reader may have it `shared`."""
         from greenroom_adapters.graph.database import connect  # Graphiti is slow to import.
 
         if self._database is None:
-            if url := self._settings.graph_url:
-                await self._guard(url, "GREENROOM_GRAPH_URL")
-            else:
+            if self._settings.graph_url:
+                await self._guard(self._settings.graph_url, "GREENROOM_GRAPH_URL")
+            if self._graph_url is None:
                 assert folder is not None
-                url = await self._exits.enter_async_context(embedded_falkordb(folder / "graph"))
-            self._database = await self._exits.enter_async_context(connect(url))
+                running = already_running(folder / "graph") if shared else None
+                self._graph_url = running or await self._exits.enter_async_context(
+                    embedded_falkordb(folder / "graph", revive=self._lasting)
+                )
+            self._database = await self._exits.enter_async_context(connect(self._graph_url))
         return self._database
+
+    async def _endpoint(
+        self,
+        url: str,
+        name: str,
+        prefix: str,
+        key: str | None,
+        concurrency: int,
+        patience: Patience | None = None,
+    ) -> Endpoint:
+        if prefix not in self._endpoints:
+            self._endpoints[prefix] = await self._exits.enter_async_context(
+                Endpoint(
+                    url,
+                    name=name,
+                    prefix=prefix,
+                    key=key,
+                    concurrency=concurrency,
+                    patience=patience,
+                    say=self._progress.say,
+                )
+            )
+        return self._endpoints[prefix]
 
     async def _guard(self, url: str, setting: str) -> None:
         if not self._settings.allow_public:
@@ -142,5 +192,5 @@ async def open_stack(settings: Settings, progress: Progress) -> AsyncIterator[St
         yield Stack(settings, progress, exits)
 
 
-def _revealed(key: SecretStr | None) -> str | None:
+def revealed(key: SecretStr | None) -> str | None:
     return key.get_secret_value() if key else None

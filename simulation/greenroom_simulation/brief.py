@@ -32,6 +32,8 @@ _QUOTES = '"“”«»「'
 class Brief:
     facts: tuple[str, ...]
     proposition: str
+    decided_by: str | None = None
+    """Who made the decision, if the proposition is Greenroom's own: that the decision is right."""
 
 
 def reading_prompt(passages: Sequence[Passage], context: int) -> str:
@@ -53,8 +55,10 @@ async def write_brief(
     # Where something is confidential, the team's question is likely to mention it.
     question = question if len(public) == len(passages) else None
     facts = await model.ask(_world_facts(reading, public))
+    if proposition:
+        return Brief(facts, proposition)
     try:
-        return Brief(facts, proposition or await model.ask(_proposition(reading, question)))
+        return Brief(facts, *await model.ask(_proposition(reading, question)))
     except NoUsableReply as failure:
         raise GreenroomError(
             f"{failure}\nOr say yourself what polls should ask, as `proposition` in a study file."
@@ -103,16 +107,18 @@ def _source_of(claim: str, candidates: Sequence[str]) -> str | None:
     return best if claimed and shared(best) >= _SUPPORTED_SHARE * len(claimed) else None
 
 
-def _proposition(reading: str, question: str | None) -> Question[str]:
+def _proposition(reading: str, question: str | None) -> Question[tuple[str, str]]:
     """The model names the decision and code words the statement, so it is always a judgement."""
 
-    def read(reply: Reply) -> str:
+    def read(reply: Reply) -> tuple[str, str]:
         decision = first_sentence(reply["decided_to"], _DECISION_CHARACTERS).removeprefix("to ")
         if len(words(decision)) < 2 or decision.endswith("…"):
             raise Rejected("it did not name the decision in a few words")
         if unsupported(decision, reading):
             raise Rejected("it had a name or a figure that is not in the document")
-        return f"It is right to {decision[0].lower()}{decision[1:].rstrip('.。')}."
+        return f"It is right to {decision[0].lower()}{decision[1:].rstrip('.。')}.", one_line(
+            reply["who"]
+        )
 
     concern = f"We want to know: {shorten(question, 150)}\n" if question else ""
     return Question(

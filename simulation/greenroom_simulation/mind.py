@@ -26,7 +26,9 @@ def turn(
 
     def read(reply: Reply) -> Decision:
         decision = view.read(reply)
-        if any(_parrots(decision.text, earlier) for earlier in said_before):
+        if any(
+            _parrots(decision.text, earlier, world.brief.proposition) for earlier in said_before
+        ):
             raise Rejected("it repeated an earlier post; say something new")
         return decision
 
@@ -38,9 +40,12 @@ def turn(
     )
 
 
-def _parrots(text: str, earlier: str) -> bool:
-    """Whether it repeats most of an earlier post, or one long sentence of it word for word."""
-    return overlap(text, earlier) > _PARROTING or any(
+def _parrots(text: str, earlier: str, topic: str) -> bool:
+    """Whether it repeats most of an earlier post, or one long sentence of it word for word.
+
+    Everyone has to name the topic, so its words do not count.
+    """
+    return overlap(text, earlier, ignoring=topic) > _PARROTING or any(
         len(words(sentence)) >= _LONG_SENTENCE_WORDS and sentence in earlier
         for sentence in sentences(text)
     )

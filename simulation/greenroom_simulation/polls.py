@@ -10,10 +10,12 @@ from greenroom_simulation.model import Model, Prompt
 from greenroom_simulation.prompts import persona_prompt, situation_prompt
 from greenroom_simulation.recall import Recollection, Source
 from greenroom_simulation.tasks import together
+from greenroom_simulation.text import shorten
 from greenroom_simulation.world import World
 
 PANEL_SIZE = 100
-CONTROLS = 2
+CONTROLS = 1
+_PLACEBO_TOKENS = 50
 _SUREST = 0.02
 ORDERS = (("agree", "disagree"), ("disagree", "agree"))
 
@@ -55,15 +57,21 @@ async def poll_agent(
         )
         return await agreement(model, prompt, f"\nDoes {agent.name} {{}} with the statement?")
 
+    # The same requests in every round and run, so after the first their replies come from the log.
+    control = f"control, agent {agent.id}"
+    secrets = [str(memory) for memory in memories if memory.source is Source.SECRET]
+    if not world.round:
+        return Reading(0, agent.id, await ask(control, [], secrets))
     subject = world.run.subject(world.round, agent.id)
     support = await ask(subject, world.notices, [str(memory) for memory in memories])
     if any(memory.fact.post is not None for memory in memories):
         # Any post in the prompt, for or against, makes a small model agree more. So the pull of
-        # posts that say nothing new is taken off. Their replies come from the log after the first.
-        control = f"control, agent {agent.id}"
+        # posts that say nothing new is taken off.
         facts = world.brief.facts[:2] or ("There is news today.",)
-        placebo = [f'({Source.SAW}) Someone posted: "{fact}"' for fact in facts]
-        pull = _odds(await ask(control, [], placebo)) / _odds(await ask(control, [], []))
+        placebo = [f'({Source.SAW}) Someone posted: "{shorten(f, _PLACEBO_TOKENS)}"' for f in facts]
+        pull = _odds(await ask(control, [], secrets + placebo)) / _odds(
+            await ask(control, [], secrets)
+        )
         support = 1 / (1 + pull / _odds(support))
     return Reading(world.round, agent.id, support)
 
@@ -74,14 +82,17 @@ def _odds(probability: float) -> float:
     return bounded / (1 - bounded)
 
 
-async def agreement(model: Model, prompt: Prompt, ending: str) -> float:
+async def agreement(
+    model: Model, prompt: Prompt, ending: str, answers: tuple[str, str] = ORDERS[0]
+) -> float:
     """The mean over both orders of the answers, which cancels a liking for the first.
 
     The answers go into `ending`, last of all, so the second request is nearly all cached.
     """
-    endings = [ending.replace("{}", " or ".join(options)) for options in ORDERS]
-    answers = await together(
-        model.weigh(replace(prompt, user=prompt.user + end), options)
-        for end, options in zip(endings, ORDERS, strict=True)
+    weighed = await together(
+        model.weigh(
+            replace(prompt, user=prompt.user + ending.replace("{}", " or ".join(order))), order
+        )
+        for order in (answers, answers[::-1])
     )
-    return fmean(answer["agree"] for answer in answers)
+    return fmean(shares[answers[0]] for shares in weighed)

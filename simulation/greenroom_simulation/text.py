@@ -2,22 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
+_MID_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _CLOSERS = "\"'”’»)」』"
 _STOP = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)|[。！？]+[{_CLOSERS}]*")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e)$")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_TITLE = re.compile(
-    r"^(?:(?:the|mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|"
-    r"president|judge|inspector|chief executive|ceo)\.? )+(?=\S)",
-    re.IGNORECASE,
+_TITLES = (
+    "mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|president|judge|"
+    "inspector|chief executive|ceo|(?:vice[- ])?chancellor|(?:local )?mp"
 )
+_TITLE = re.compile(rf"^(?:(?:the|{_TITLES})\.? )+(?=\S)", re.IGNORECASE)
+_LAST_TITLE = re.compile(rf"\b({_TITLES})\.? $", re.IGNORECASE)
 _COSTLY = re.compile(r"[^A-Za-z ]")
 
 
@@ -73,7 +75,7 @@ def finished(text: str, longest: int) -> str:
     if (
         len(text) < longest - 1
         or not parts
-        or any(stop.end() == len(line) for stop in _STOP.finditer(line))
+        or any(stop.end() == len(line) for stop in _STOP.finditer(line.rstrip("…")))
     ):
         return line
     return line.removesuffix(parts[-1]).strip()
@@ -89,29 +91,40 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def overlap(text: str, source: str) -> float:
+def overlap(text: str, source: str, ignoring: str = "") -> float:
     """The share of the text's pairs of consecutive words that the source has too."""
-    mine, theirs = (set(pairwise(w)) for w in (words(text), words(source)))
-    return len(mine & theirs) / len(mine) if mine else 0.0
+    mine, theirs, free = (set(pairwise(words(t))) for t in (text, source, ignoring))
+    return len(mine & theirs - free) / len(mine) if mine else 0.0
 
 
 @lru_cache(maxsize=4096)
-def _as_words(name: str) -> re.Pattern[str]:
+def _loosely(name: str) -> re.Pattern[str]:
     body = r"\s+".join(re.sub("['’]", "['’]", re.escape(part)) for part in name.split())
-    before = f"(?<!{_LETTER})" if re.match(_LETTER, name[0]) else ""
-    after = f"(?!{_LETTER})" if re.match(_LETTER, name[-1]) else ""
-    return re.compile(before + body + after, re.IGNORECASE)
+    return re.compile(body, re.IGNORECASE)
+
+
+def _as_words(name: str, text: str) -> Iterator[re.Match[str]]:
+    """The edges are checked apart, because a pattern with `_LETTER` in it is slow to compile."""
+    for found in _loosely(name).finditer(text) if name.strip() else ():
+        if not any(_MID_WORD.match(text, edge) for edge in found.span()):
+            yield found
 
 
 def spelling(name: str, text: str) -> str | None:
     """The name as the text spells it, if it stands there as whole words."""
-    found = _as_words(name.strip()).findall(text) if name.strip() else []
+    found = [match[0] for match in _as_words(name, text)]
     return one_line(min(found, key=str.islower)) if found else None
 
 
 def bare_name(name: str) -> str:
     """With no title, article or possessive."""
     return re.sub("['’]s$", "", _TITLE.sub("", one_line(name).strip(" ,.")))
+
+
+def titles(name: str, text: str) -> set[str]:
+    """The titles that the text puts before the name, such as "mayor"."""
+    before = (text[max(0, found.start() - 30) : found.start()] for found in _as_words(name, text))
+    return {title[1].casefold() for lead in before if (title := _LAST_TITLE.search(lead))}
 
 
 def figures(text: str) -> set[str]:

@@ -60,12 +60,17 @@ def names(knowledge):
     return [entity.name for entity in knowledge.entities]
 
 
+def test_the_last_word_of_a_bodys_name_is_not_another_body(ingest, server):
+    listing(server, organization=["Pier Council", "Council"])
+    assert names(ingest("The Pier Council met. Then the Council voted.")) == ["Pier Council"]
+
+
 def test_entities_are_typed_and_each_fact_points_to_its_passage(ingest, database):
     knowledge = ingest(f"Nobody was there.{FILLER}{STRIKE}")
     union, operator = knowledge.entities
     [fact] = knowledge.facts
     assert (union.name, union.type, union.speaks) == ("Ferry Workers Union", "union", True)
-    assert (fact.source, fact.relation, fact.target) == (union.id, "works for", operator.id)
+    assert (fact.source, fact.relation, fact.target) == (union.id, "supports", operator.id)
     assert fact.sentence == STRIKE
     assert loop.run(count(database, "test")) == Counts(2, 2, 1)
 

@@ -26,9 +26,9 @@ KNOWLEDGE = Knowledge(
 BRIEF = Brief(("Fares rise.",), "The rise is right.")
 
 
-def cast(server, size, required=(), knowledge=KNOWLEDGE):
+def cast(server, size, required=(), knowledge=KNOWLEDGE, brief=BRIEF):
     casting = Casting(size, 0, [], required)
-    built = with_client(server, lambda c: build_cast(c.model, knowledge, BRIEF, casting, Quiet()))
+    built = with_client(server, lambda c: build_cast(c.model, knowledge, brief, casting, Quiet()))
     return built.agents
 
 
@@ -82,6 +82,28 @@ def test_no_segment_of_an_even_public_starts_out_leaning(server, size):
     for agent in cast(server, size):
         lean[agent.segment] += 0 if agent.stakeholder else agent.stance.side
     assert set(lean.values()) == {0}
+
+
+def test_someone_who_heads_a_body_leans_towards_it(server):
+    server.script["stance"] = lambda call: scripts.agreeing(
+        {"Harbor": 0.99, "Elena": 0.4}.get(call.user.rpartition("Does ")[2].split()[0], 0.4)
+    )
+    found = stakeholders(cast(server, 8))
+    assert (found["Elena Marsh"].stance, found["Ada Lone"].stance) == (Stance.FOR, Stance.AGAINST)
+
+
+@pytest.mark.parametrize("who", ["Harbor Transit", "Chief executive Elena Marsh"])
+def test_whoever_made_the_decision_is_for_it_whatever_the_model_thinks(server, who):
+    server.script["stance"] = lambda call: {
+        "answer": {
+            o: 0.9 if o.startswith(("un", "dis")) else 0.1 for o in call.fields["answer"]["enum"]
+        }
+    }
+    found = stakeholders(cast(server, 8, brief=Brief((), "It is right to raise fares.", who)))
+    assert {name for name, agent in found.items() if agent.stance is Stance.FOR} == {
+        "Harbor Transit",
+        "Elena Marsh",
+    }
 
 
 def test_a_stakeholder_is_grounded_in_its_neighbourhood(server):

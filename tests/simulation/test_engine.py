@@ -186,7 +186,9 @@ def test_every_statement_of_a_round_is_shown_and_a_long_one_can_be_recalled_to_i
     long = "We have thought about it. " * 60 + "The boats are old."
     texts = ["First.", "Second.", "Third.", long]
     play(crowd(2), rounds=1, polls=[1], statements=[Statement(1, 0, text) for text in texts])
-    for call in server.asked("poll"):
+    polls = [call for call in server.asked("poll") if "Just announced" in call.user]
+    assert len(polls) == 4
+    for call in polls:
         assert all(f"Agent0: {text}" in call.user for text in texts[:3])
         assert "(you read) The boats are old." in call.user
 
@@ -206,7 +208,7 @@ def test_a_prompt_keeps_to_its_budget_and_its_prefix_however_long_the_run(play, 
     calls = server.asked("turn", "poll")
     assert max(estimate_tokens(call.prompt) for call in calls) <= PROMPT_TOKENS
     assert len({call.system for call in calls}) == 4
-    assert len({str(call.schema) for call in calls}) <= 10
+    assert len({str(call.schema) for call in calls}) <= 12
 
 
 def test_the_arbiter_refuses_an_action_on_a_post_that_was_not_seen():

@@ -32,7 +32,8 @@ def wheel(folder):
 
 
 def git_url(folder):
-    return f"greenroom[local] @ git+{ROOT.as_uri()}"
+    # Older versions of pip refuse a URL with no host.
+    return f"greenroom[local] @ git+{ROOT.as_uri().replace('://', '://localhost', 1)}"
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])

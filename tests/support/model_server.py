@@ -84,6 +84,7 @@ class ModelServer:
         self.tokenizes = True
         self.logprobs = True
         self.key = None
+        self.down = False
         self.delay = lambda call: 0
         self.calls = []
         self.embedded = []
@@ -117,6 +118,9 @@ class ModelServer:
             self.embedded += body["input"]
             rows = [{"index": i, "embedding": vector(t)} for i, t in enumerate(body["input"])]
             return {"data": rows[::-1]}
+        if path == "/v1/rerank":  # The shorter the better, which no other ranking would say.
+            scores = [1 / len(text) for text in body["documents"]]
+            return {"results": [{"index": i, "relevance_score": s} for i, s in enumerate(scores)]}
         if path == "/v1/chat/completions":
             return self._complete(Call(body))
         return Http(404)
@@ -152,7 +156,7 @@ class ModelServer:
 
 
 def tokens(text):
-    return math.ceil(len(text.encode()) / 4)
+    return math.ceil(len(text.encode(errors="replace")) / 4)
 
 
 def _logprobs(shares):
@@ -178,7 +182,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _respond(self, body):
         owner = self.server.owner
-        if owner.key and self.headers["Authorization"] != f"Bearer {owner.key}":
+        if owner.down:
+            answer = Http(404, "no model is loaded")
+        elif owner.key and self.headers["Authorization"] != f"Bearer {owner.key}":
             answer = Http(401)
         else:
             try:

@@ -1,7 +1,9 @@
 """What the scripted model says, by purpose. Each reply depends on its request alone."""
 
 import re
+from functools import partial
 
+NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)+"
 ORGANISATIONS = ("Transit", "Union", "Association", "Council", "Hospital", "Alliance", "Shipyard")
 ORGANISATIONS += ("Water", "Capital")
 VOCABULARY = [
@@ -38,7 +40,7 @@ def world_facts(call):
 
 
 def entities(call):
-    names = dict.fromkeys(re.findall(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+", passage_of(call)))
+    names = dict.fromkeys(re.findall(NAME, passage_of(call)))
     found = [
         {"name": name, "type": "organization" if name.endswith(ORGANISATIONS) else "person"}
         for name in names
@@ -47,9 +49,68 @@ def entities(call):
 
 
 def first_options(schema):
+    if "anyOf" in schema:
+        return first_options(schema["anyOf"][0])
     if "enum" in schema:
         return schema["enum"][0]
-    return {name: first_options(field) for name, field in schema["properties"].items()}
+    if schema["type"] == "object":
+        return {name: first_options(field) for name, field in schema["properties"].items()}
+    return None
+
+
+def pick(schema, wanted, details):
+    """The first option that is wanted, or else the last, with any details that it takes."""
+    if "enum" in schema:
+        return next(filter(wanted, schema["enum"]), schema["enum"][-1])
+    branches = [branch["properties"] for branch in schema["anyOf"]]
+    key = next(iter(branches[0]))
+    branch = next((b for b in branches if any(map(wanted, b[key]["enum"]))), branches[-1])
+    given = {name: details.get(name) for name in branch["details"]["properties"]}
+    return {key: pick(branch[key], wanted, details), "details": given}
+
+
+def literal_relations(types=None, details=None):
+    """A reader that takes a statement only if the passage makes it in the same words."""
+
+    def typed(name, option):
+        return option == (types or {}).get(name, option)
+
+    def reply(call):
+        text = passage_of(call).replace(" now ", " ")
+
+        def stated(guess, answer):
+            said = guess.rstrip("?") if answer == "yes" else answer.removeprefix("no, ")
+            return said in text or (answer == "yes" and said.endswith("not related"))
+
+        return {
+            "links": {
+                guess: pick(schema, partial(stated, guess), details or {})
+                for guess, schema in call.fields["links"]["properties"].items()
+            },
+            "types": {
+                name: pick(schema, partial(typed, name), details or {})
+                for name, schema in call.fields["types"]["properties"].items()
+            },
+        }
+
+    return reply
+
+
+def kinds(call):
+    def kind(name):
+        bodies = "union|company|agency|university|outlet|operator|机构"
+        return "organization" if re.search(bodies, name, re.IGNORECASE) else "person"
+
+    return {name: kind(name) for name in call.fields}
+
+
+def contradictions(call):
+    """A later fact supersedes an earlier one if it has the word "now"."""
+    cases = re.findall(r'Later: "(.*)"', call.user)
+    return {
+        name: field["enum"][" now " in later]
+        for (name, field), later in zip(call.fields.items(), cases, strict=True)
+    }
 
 
 def reasons(call):
@@ -86,8 +147,11 @@ def poll(call):
 
 
 def stance(call):
-    name = call.user.rpartition("Does ")[2]
-    return agreeing(0.1 if "Union" in name or "Association" in name else 0.9)
+    name = call.user.rpartition("\n")[2]
+    share = 0.1 if "Union" in name or "Association" in name else 0.9
+    return (
+        {"answer": {"happy": share, "unhappy": 1 - share}} if "happy" in name else agreeing(share)
+    )
 
 
 SCRIPT = {
@@ -103,6 +167,8 @@ SCRIPT = {
     "entities": entities,
     "proper_noun": lambda call: first_options(call.schema),
     "relations": lambda call: first_options(call.schema),
+    "kinds": kinds,
+    "contradictions": contradictions,
     "stance": stance,
     "stakeholder": reasons,
     "segments": lambda call: {

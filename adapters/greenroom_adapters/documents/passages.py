@@ -12,12 +12,12 @@ PASSAGE_TOKENS = 220
 _Span = tuple[int, int]
 
 
-def split(documents: Iterable[Document]) -> list[Passage]:
+def split(documents: Iterable[Document], tokens: int = PASSAGE_TOKENS) -> list[Passage]:
     """Public documents come first, so an entity is met under its public name before any other."""
     spans = (
         (document, start, end)
         for document in sorted(documents, key=lambda document: document.role is not Role.PUBLIC)
-        for start, end in _packed(document.text)
+        for start, end in _packed(document.text, tokens)
     )
     return [
         Passage(id, document.name, document.role, start, document.text[start:end])
@@ -25,34 +25,34 @@ def split(documents: Iterable[Document]) -> list[Passage]:
     ]
 
 
-def _fits(text: str) -> bool:
-    return estimate_tokens(text) <= PASSAGE_TOKENS
+def _fits(text: str, tokens: int) -> bool:
+    return estimate_tokens(text) <= tokens
 
 
-def _packed(text: str) -> Iterator[_Span]:
-    pieces = _pieces(text)
+def _packed(text: str, tokens: int) -> Iterator[_Span]:
+    pieces = _pieces(text, tokens)
     start, end = next(pieces)
     for piece in pieces:
-        if not _fits(text[start : piece[1]]):
+        if not _fits(text[start : piece[1]], tokens):
             yield start, end
             start = piece[0]
         end = piece[1]
     yield start, end
 
 
-def _pieces(text: str) -> Iterator[_Span]:
+def _pieces(text: str, tokens: int) -> Iterator[_Span]:
     for paragraph in re.finditer(".+", text):
         position = paragraph.start()
-        for part in [paragraph[0]] if _fits(paragraph[0]) else sentences(paragraph[0]):
+        for part in [paragraph[0]] if _fits(paragraph[0], tokens) else sentences(paragraph[0]):
             position = text.index(part, position)
-            yield from _cut(text, position, position + len(part))
+            yield from _cut(text, position, position + len(part), tokens)
             position += len(part)
 
 
-def _cut(text: str, start: int, end: int) -> Iterator[_Span]:
+def _cut(text: str, start: int, end: int, tokens: int) -> Iterator[_Span]:
     """A sentence with no end in sight is cut between words, if it has any."""
     while start < end:
-        window = text[start : min(end, start + 4 * PASSAGE_TOKENS)]
-        stop = start + len(window if _fits(window) else shorten(window, PASSAGE_TOKENS)[:-1])
+        window = text[start : min(end, start + 4 * tokens)]
+        stop = start + len(window if _fits(window, tokens) else shorten(window, tokens)[:-1])
         yield start, stop
         start = stop + text.startswith(" ", stop)

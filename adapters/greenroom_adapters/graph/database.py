@@ -1,5 +1,6 @@
 """A connection to FalkorDB, and one Graphiti driver for each graph in it."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
@@ -29,6 +30,7 @@ class Database:
         self._client = client
         self._url = url
         self._drivers: dict[str, FalkorDriver] = {}
+        self._indexing: set[asyncio.Task[None]] = set()
 
     async def driver(self, graph: str) -> FalkorDriver:
         """Opening a graph creates it. Each new driver reissues 13 index queries, so it is kept."""
@@ -36,9 +38,25 @@ class Database:
             self._drivers[graph] = FalkorDriver(falkor_db=self._client, database=graph)
         driver = self._drivers[graph]
         assert driver._init_task is not None
-        with self.explained():
-            await driver._init_task
+        if not driver._init_task.done():
+            self._indexing.add(driver._init_task)
+            driver._init_task.add_done_callback(self._indexing.discard)
+        try:
+            with self.explained():
+                await asyncio.shield(driver._init_task)  # Others may be waiting for it too.
+        except GreenroomError:
+            self.forget(graph)
+            raise
         return driver
+
+    def forget(self, graph: str) -> None:
+        """Have the next use of a graph create its indexes again."""
+        self._drivers.pop(graph, None)
+
+    async def incarnation(self) -> str:
+        """Changes whenever FalkorDB starts again."""
+        with self.explained():
+            return str((await self._client.connection.info("server"))["run_id"])
 
     async def write(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
         driver = await self.driver(graph)
@@ -65,10 +83,15 @@ class Database:
             return list(await self._client.list_graphs())
 
     async def delete(self, graph: str) -> None:
-        self._drivers.pop(graph, None)
+        self.forget(graph)
         if graph in await self.graphs():
             with self.explained():
                 await self._client.select_graph(graph).delete()
+
+    async def close(self) -> None:
+        for task in self._indexing:
+            task.cancel()
+        await asyncio.gather(*self._indexing, return_exceptions=True)
 
     def explained(self) -> AbstractContextManager[None]:
         return _explained(self._url)
@@ -92,7 +115,11 @@ async def connect(url: str) -> AsyncIterator[Database]:
             client = await in_thread(lambda: FalkorDB(connection_pool=connections))
             connections.connection_kwargs["socket_timeout"] = _QUERY_SECONDS
             await client.list_graphs()
-        yield Database(client, url)
+        database = Database(client, url)
+        try:
+            yield database
+        finally:
+            await database.close()
     finally:
         await connections.aclose()
 

@@ -5,51 +5,48 @@ its type. A name that is not in the passage is dropped, and a fact is the passag
 so the graph can be incomplete or mislabelled but holds nothing invented.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations, islice
 
 from greenroom_adapters.graph import mentions
-from greenroom_adapters.graph.ontology import EntityType, Kind, Ontology
+from greenroom_adapters.graph.details import Mention, Relation, details
+from greenroom_adapters.graph.ontology import Kind, Ontology
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import array, one_of, record, string
+from greenroom_simulation.text import words
 
 _MOST_NAMES = 20
-_MOST_PAIRS = 10
-_NOT_A_NAME = "not a name"
-
-
-@dataclass(frozen=True)
-class Relation:
-    source: str
-    name: str
-    target: str
-    sentence: str
+_UNCAPITALISED_NAMES = 3
 
 
 @dataclass(frozen=True)
 class Extraction:
-    entities: Mapping[str, EntityType]
+    entities: Mapping[str, Mention]
     relations: tuple[Relation, ...] = ()
     invented: int = 0
     """How many names the model gave that the passage does not hold."""
 
 
-async def extract(model: Model, ontology: Ontology, passage: Passage) -> Extraction:
-    names, invented = await model.ask(_names(passage))
+async def extract(
+    model: Model, embedder: Embedder, ontology: Ontology, passage: Passage
+) -> Extraction:
+    names, invented = await model.ask(_names(passage, ontology))
     for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
         if not await model.ask(_is_proper_noun(name)):
             del names[name]
     if not names:
         return Extraction({}, invented=invented)
-    entities, relations = await model.ask(_details(passage, ontology, names))
+    entities, relations = await details(model, embedder, ontology, passage, names)
     return Extraction(entities, relations, invented)
 
 
-def _names(passage: Passage) -> Question[tuple[dict[str, Kind], int]]:
+def _names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[str, Kind], int]]:
     text = passage.text
+    kinds = {kind.value: kind for kind in Kind}
+    # Such things as illnesses and topics have names without capitals.
+    common = [sought for sought in ontology.also_sought if sought not in kinds]
+    kinds |= dict.fromkeys(common, Kind.PRODUCT)
 
     def read(reply: Reply) -> tuple[dict[str, Kind], int]:
         names: dict[str, Kind] = {}
@@ -57,22 +54,37 @@ def _names(passage: Passage) -> Question[tuple[dict[str, Kind], int]]:
         for entity in reply["entities"]:
             written = mentions.as_written(entity["name"], text)
             invented += written is None
-            if name := written and mentions.proper_part(written, text):
-                names.setdefault(name, Kind(entity["type"]))
-        whole = {n: kind for n, kind in names.items() if mentions.stands_alone(n, names, text)}
+            if written and entity["type"] not in common:
+                written = mentions.proper_part(written, text)
+            if written and words(written):
+                names.setdefault(written, kinds[entity["type"]])
+        # "The Council" is the Borough Council of the sentence before, not a body of its own.
+        short = {
+            n.rpartition(" ")[2]
+            for n, kind in names.items()
+            if " " in n and kind is Kind.ORGANIZATION
+        }
+        whole = {
+            name: kind
+            for name, kind in names.items()
+            if mentions.stands_alone(name, names, text)
+            and not (name in short and kind is Kind.ORGANIZATION)
+        }
         return whole, invented
 
     # A small model pads its list with repeats for as long as the schema lets it.
-    most = min(mentions.most_names(text) or _MOST_NAMES, _MOST_NAMES)
+    most = (mentions.most_names(text) or _MOST_NAMES) + _UNCAPITALISED_NAMES * bool(common)
+    most = min(most, _MOST_NAMES)
+    also = f" Also list each {', '.join(ontology.also_sought)}." * bool(ontology.also_sought)
     return Question(
         Prompt(
             "entities",
             str(passage.id),
             "You extract named entities. Answer in JSON.",
             f"Text:\n{text}\n\nList all the people and organizations named in the text, in order "
-            "of appearance, each with its type.",
+            f"of appearance, each with its type.{also}",
         ),
-        record(entities=array(record(name=string(80), type=one_of(Kind)), most)),
+        record(entities=array(record(name=string(80), type=one_of(kinds)), most)),
         60 + 40 * most,
         read,
     )
@@ -92,68 +104,3 @@ def _is_proper_noun(word: str) -> Question[bool]:
         40,
         lambda reply: bool(reply["sentence"] == proper),
     )
-
-
-def _details(
-    passage: Passage, ontology: Ontology, names: Mapping[str, Kind]
-) -> Question[tuple[dict[str, EntityType], tuple[Relation, ...]]]:
-    overlooked = mentions.overlooked(names, passage.text)[:_MOST_NAMES]
-    types = {name: _options(name, ontology.of_kind(kind)) for name, kind in names.items()}
-    types |= {name: _options(name, ontology.types) for name in overlooked}
-    together = list(islice(_pairs(passage, list(types)), _MOST_PAIRS))
-    # Whole statements in both directions, pair by pair: asked for a free list, a small model
-    # relates each name to itself.
-    pairs = {
-        f"{one} and {other}": {
-            f"{source} {relation} {target}": Relation(source, relation, target, sentence)
-            for source, target in ((one, other), (other, one))
-            for relation in ontology.relations
-        }
-        for one, other, sentence in together
-    }
-
-    def read(reply: Reply) -> tuple[dict[str, EntityType], tuple[Relation, ...]]:
-        typed = {n: types[n][t] for n, t in reply["types"].items() if t != _NOT_A_NAME}
-        stated = (pairs[p][said] for p, said in reply["links"].items() if said in pairs[p])
-        return typed, tuple(r for r in stated if r.source in typed and r.target in typed)
-
-    # Two names alone in a sentence are related somehow, though a small model likes to deny it.
-    sharing = Counter(sentence for _, _, sentence in together)
-    denials = {
-        f"{one} and {other}": [f"{one} and {other} are not related"] * (sharing[sentence] > 1)
-        for one, other, sentence in together
-    }
-    schema = record(
-        links=record(**{pair: one_of([*pairs[pair], *denials[pair]]) for pair in pairs}),
-        types=record(**{n: one_of([*types[n], *[_NOT_A_NAME] * (n in overlooked)]) for n in types}),
-    )
-    return Question(
-        Prompt(
-            "relations",
-            str(passage.id),
-            "You build a knowledge graph from a text. Answer in JSON.\n"
-            f"Types: {', '.join(type.name for type in ontology.types)}.\n"
-            f"Relationships: {', '.join(ontology.relations)}.",
-            f"Text:\n{passage.text}\n\nHow does the text relate each pair? Then give the most "
-            "specific type that fits each name.\n" + "\n".join(pairs),
-        ),
-        schema,
-        40 + 25 * len(types) + 50 * len(pairs),
-        read,
-    )
-
-
-def _options(name: str, types: Sequence[EntityType]) -> dict[str, EntityType]:
-    """A name that ends in a type, as "... Union" does, has that type."""
-    evident = [type for type in types if name.casefold().endswith(f" {type.name}")]
-    return {type.name: type for type in evident or types}
-
-
-def _pairs(passage: Passage, names: list[str]) -> Iterator[tuple[str, str, str]]:
-    met = set()
-    for sentence in passage.sentences:
-        present = [name for name in names if mentions.stands_alone(name, names, sentence)]
-        for one, other in combinations(sorted(present, key=sentence.find), 2):
-            if frozenset((one, other)) not in met:
-                met.add(frozenset((one, other)))
-                yield one, other, sentence

@@ -31,11 +31,13 @@ async def count(database: Database, graph: str) -> Counts:
 async def pass_gate(database: Database, graph: str, origin: str, likely_cause: str) -> Counts:
     """`origin` says what the graph was made from, and `likely_cause` why it would be empty."""
     counts = await count(database, graph)
-    if not counts.nodes:
-        raise GateFailed(f"The graph is empty: {origin} gave {counts}.\n{likely_cause}")
-    if not counts.typed_nodes:
-        raise GateFailed(
-            f"No node in the graph has a type: {origin} gave {counts}.\n"
-            "It was probably written without an ontology. Build it again with `greenroom ingest`."
-        )
+    untyped = "It was probably written without an ontology. Build it again with `greenroom ingest`."
+    judge(counts, origin, likely_cause, untyped)
     return counts
+
+
+def judge(counts: Counts, origin: str, why_empty: str, why_untyped: str) -> None:
+    if not counts.nodes:
+        raise GateFailed(f"The graph is empty: {origin} gave {counts}.\n{why_empty}")
+    if not counts.typed_nodes:
+        raise GateFailed(f"No node in the graph has a type: {origin} gave {counts}.\n{why_untyped}")

@@ -7,8 +7,8 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.extraction import Extraction, extract
 from greenroom_adapters.graph.gate import Counts, pass_gate
-from greenroom_adapters.graph.names import Register
-from greenroom_adapters.graph.ontology import Ontology
+from greenroom_adapters.graph.names import Register, fullest_first
+from greenroom_adapters.graph.ontology import Ontology, phrase
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.knowledge import Fact, Passage
 from greenroom_simulation.model import Model
@@ -47,7 +47,7 @@ class Ingest:
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:
-            return await extract(self.model, self.ontology, passage)
+            return await extract(self.model, self.graph.embedder, self.ontology, passage)
         except NoUsableReply as failure:
             self._failed += 1
             self.progress.say(f"Passage {passage.id} of {passage.document} is left out. {failure}")
@@ -56,11 +56,17 @@ class Ingest:
     async def _write(self, passage: Passage, extraction: Extraction) -> None:
         self._invented += extraction.invented
         ids = {
-            name: self._register.meet(name, type, passage).id
-            for name, type in extraction.entities.items()
+            name: self._register.meet(name, extraction.entities[name], passage).id
+            for name in fullest_first(extraction.entities)
         }
         facts = [
-            Fact(ids[r.source], r.name, ids[r.target], r.sentence, passage.id)
+            Fact(
+                ids[r.source],
+                "no longer " * r.ended + phrase(r.name),
+                ids[r.target],
+                r.sentence,
+                passage.id,
+            )
             for r in extraction.relations
             if ids[r.source] != ids[r.target]
         ]

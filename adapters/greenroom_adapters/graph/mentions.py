@@ -8,6 +8,8 @@ from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.text import bare_name, spelling, words
 
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
+_WITH_OF = re.compile(rf"{_CAPITALISED.pattern}(?: of [A-Z]\w+\b(?! [A-Z]))?")
+_CLAUSE = re.compile(r"(?: (?!(?:of|the|for|and|de|la|van|der|von)\b)[a-z]+){2,} [A-Z].*")
 
 
 def as_written(name: str, text: str) -> str | None:
@@ -19,6 +21,8 @@ def proper_part(name: str, text: str) -> str:
     """Where a text uses capitals, words without one at either end are not part of a name."""
     if text.islower():
         return name if words(name) else ""
+
+    name = _CLAUSE.sub("", name)  # Two names and the words between them are not one.
 
     def plain(word: str) -> bool:
         return word.islower()
@@ -50,7 +54,7 @@ def overlooked(names: Collection[str], text: str) -> list[str]:
         bare_name(run)
         for line in text.splitlines()
         if not _is_heading(line)
-        for run in _CAPITALISED.findall(line)
+        for run in _WITH_OF.findall(line)
     )
     unlisted = (run for run in runs if " " in run and not any(run in n or n in run for n in names))
     return list(dict.fromkeys(unlisted))

@@ -1,13 +1,15 @@
-"""The types of entity and relation for one set of documents.
+"""The types of entity and relation in a graph.
 
-Every designed type refines one of four general kinds. A small model tells the kinds apart well and
+Every type refines one of four general kinds. A small model tells the kinds apart well and
 fine types badly, so the kind decides who can speak, and a wrong fine type does little harm.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import product
+from typing import Literal
 
 from greenroom_simulation.brief import reading_prompt
 from greenroom_simulation.knowledge import Passage
@@ -16,7 +18,13 @@ from greenroom_simulation.schemas import array, record, string
 from greenroom_simulation.text import words
 
 _RESERVED = {"Entity", "Episodic", "Community", "Saga", "Node"}  # Graphiti's own labels.
-_GENERAL_RELATIONS = ("works for", "leads", "supports", "opposes")
+GENERAL_RELATIONS = {
+    "works for": "A person is employed by an organisation.",
+    "leads": "A person heads, chairs or runs an organisation.",
+    "supports": "One party backs, praises or defends another.",
+    "opposes": "One party criticises, threatens or campaigns against another.",
+}
+_EMPLOYMENT = ("works for", "leads")
 _EMPTY_VERBS = ("is", "is a", "has")  # They fit any pair, so they would always be chosen.
 _LONGEST_NAME = 30
 
@@ -33,23 +41,61 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: Literal["Text", "Int", "Float", "Boolean"]
+    description: str = ""
+
+
+@dataclass(frozen=True)
 class EntityType:
     name: str
     kind: Kind
     speaks: bool
+    description: str = ""
+    attributes: tuple[Attribute, ...] = ()
+    declared: bool = True
+    """False for one that only gives the model a way to say that no declared type fits."""
+
+
+@dataclass(frozen=True)
+class RelationType:
+    name: str
+    description: str = ""
+    attributes: tuple[Attribute, ...] = ()
+    ends: tuple[tuple[str | None, str | None], ...] = ()
+    """The permitted types of source and target. None is any type, and so is having no ends."""
 
     @property
-    def label(self) -> str:
-        return label(self.name)
+    def phrase(self) -> str:
+        return phrase(self.name)
+
+    def permits(self, sources: Collection[str], targets: Collection[str]) -> bool:
+        """Whether it may join one of these types to one of those."""
+        return not self.ends or any(
+            source in (None, *sources) and target in (None, *targets)
+            for source, target in self.ends
+        )
 
 
 @dataclass(frozen=True)
 class Ontology:
     types: tuple[EntityType, ...]
-    relations: tuple[str, ...]
+    relations: tuple[RelationType, ...]
+    also_sought: tuple[str, ...] = ()
+    """What to look for besides people and organizations, in the singular."""
+
+    @property
+    def every_type(self) -> list[EntityType | RelationType]:
+        return [*self.types, *self.relations]
 
     def of_kind(self, kind: Kind) -> list[EntityType]:
         return [type for type in self.types if type.kind is kind]
+
+
+def phrase(name: str) -> str:
+    """WORKS_FOR and WorksFor as plain words."""
+    return " ".join(re.sub("(?<=[a-z])(?=[A-Z])|_", " ", name).lower().split()) or name
 
 
 def label(name: str) -> str:
@@ -75,10 +121,13 @@ async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology
                     types.setdefault(label(name), EntityType(name, kind, kind.speaks))
         designed = [name for name in _tidy(reply["relationship_types"]) if name not in _EMPTY_VERBS]
         # Compared by their opening letters, so that "support" is not added beside "supports".
-        general = {name[:4] for name in _GENERAL_RELATIONS}
-        relations = dict.fromkeys(
-            [*_GENERAL_RELATIONS, *(n for n in designed if n[:4] not in general)]
-        )
+        general = {name[:4] for name in GENERAL_RELATIONS}
+        relations = [
+            _relation(name, types.values())
+            for name in dict.fromkeys(
+                [*GENERAL_RELATIONS, *(n for n in designed if n[:4] not in general)]
+            )
+        ]
         return Ontology(tuple(types.values()), tuple(relations))
 
     name = string(_LONGEST_NAME)
@@ -102,6 +151,20 @@ async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology
             read,
         )
     )
+
+
+def _relation(name: str, types: Collection[EntityType]) -> RelationType:
+    speakers = [type for type in types if type.speaks]
+    if name in _EMPLOYMENT:
+        people, bodies = (
+            [t.name for t in types if t.kind is kind] for kind in (Kind.PERSON, Kind.ORGANIZATION)
+        )
+        return RelationType(name, GENERAL_RELATIONS[name], ends=tuple(product(people, bodies)))
+    if name in GENERAL_RELATIONS:
+        return RelationType(
+            name, GENERAL_RELATIONS[name], ends=tuple((None, t.name) for t in speakers)
+        )
+    return RelationType(name)
 
 
 def _tidy(names: Sequence[str]) -> list[str]:

@@ -13,11 +13,12 @@ from greenroom_adapters.child import child_server
 from greenroom_adapters.locks import sole_writer
 from greenroom_simulation.errors import Unreachable
 
+_ADDRESS = "address"
 _LIBRARIES = {"libgomp.so.1": "libgomp1", "libssl.so.3": "libssl3"}
 
 
 @asynccontextmanager
-async def embedded_falkordb(folder: Path) -> AsyncIterator[str]:
+async def embedded_falkordb(folder: Path, *, revive: bool = False) -> AsyncIterator[str]:
     """Yields its URL. It opens no port, only a socket that other users cannot reach."""
     _require_libraries()
     # The socket is not in `folder`, whose path may be too long for one.
@@ -30,8 +31,21 @@ async def embedded_falkordb(folder: Path) -> AsyncIterator[str]:
             *("--appendonly", "yes", "--save", ""),
             *("--loadmodule", falkordb_bin.get_falkordb_module()),
         ]
-        async with child_server("FalkorDB", command, lambda: _answers(path)):
-            yield f"unix://{path}"
+        async with child_server("FalkorDB", command, lambda: _answers(path), revive=revive):
+            (folder / _ADDRESS).write_text(path)
+            try:
+                yield f"unix://{path}"
+            finally:
+                (folder / _ADDRESS).unlink(missing_ok=True)
+
+
+def already_running(folder: Path) -> str | None:
+    """The URL of the server that another process has started on this folder."""
+    try:
+        path = (folder / _ADDRESS).read_text()
+    except OSError:
+        return None
+    return f"unix://{path}" if _answers(path) else None
 
 
 def _answers(path: str) -> bool:

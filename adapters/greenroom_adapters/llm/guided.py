@@ -30,6 +30,22 @@ class ReplyLog(Protocol):
     def log_failure(self, prompt: Prompt, reason: str) -> None: ...
 
 
+class PassingLog:
+    """Keeps replies for as long as one piece of work lasts, whose owner records its failure."""
+
+    def __init__(self) -> None:
+        self._replies: dict[str, Completion] = {}
+
+    def logged_reply(self, request: Request) -> Completion | None:
+        return self._replies.get(request.fingerprint)
+
+    def log_reply(self, request: Request, completion: Completion) -> None:
+        self._replies[request.fingerprint] = completion
+
+    def log_failure(self, prompt: Prompt, reason: str) -> None:
+        pass
+
+
 class GuidedModel:
     """The simulation's `Model`. A request whose reply is in the log is not sent again."""
 

@@ -31,7 +31,7 @@ class Listening:
 
 @asynccontextmanager
 async def embedded_model(
-    model: str, context: int, *, offline: bool, say: Callable[[str], None]
+    model: str, context: int, *, offline: bool, say: Callable[[str], None], revive: bool = False
 ) -> AsyncIterator[Listening]:
     if not all(map(find_spec, ("llama_cpp", "outlines", "llguidance", "gguf"))):
         raise BadInput(
@@ -46,7 +46,11 @@ async def embedded_model(
         port_file = Path(scratch, "port")
         command = _python("server", weights, context, port_file)
         async with child_server(
-            "The embedded model server", command, port_file.exists, {KEY_VARIABLE: key}
+            "The embedded model server",
+            command,
+            port_file.exists,
+            {KEY_VARIABLE: key},
+            revive=revive,
         ):
             yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key)
 
@@ -67,7 +71,9 @@ async def _quantised(model: str, offline: bool, say: Callable[[str], None]) -> P
     target = cache / model.strip("/").replace("/", "--") / f"{Path(model).name}-Q4_0.gguf"
     if target.exists():
         return target
-    folder = await in_thread(lambda: model_folder(model, offline=offline, say=say))
+    folder = await in_thread(
+        lambda: model_folder(model, offline=offline, say=say, setting="GREENROOM_LLM_MODEL")
+    )
     _require_smollm2(model, folder)
     say(f"Quantising {model} (first use only)")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -147,7 +147,8 @@ def main(weights: Path, context: int, port_file: Path) -> None:
     except ValueError as error:
         sys.exit(str(error))
     app = create_app(runtime, weights.stem, os.environ[KEY_VARIABLE])
-    listener = socket.create_server(("127.0.0.1", 0))
+    port = int(port_file.read_text()) if port_file.exists() else 0  # It exists after a restart.
+    listener = socket.create_server(("127.0.0.1", port))
     partial = port_file.with_suffix(".partial")
     partial.write_text(str(listener.getsockname()[1]))
     partial.rename(port_file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import TypeVar
 
 from greenroom_simulation.brief import Brief, reading_prompt
@@ -11,6 +12,7 @@ from greenroom_simulation.cast.stakeholders import (
     UNGRAPHED,
     Part,
     choose_parts,
+    deciders,
     leaning,
     persona,
     stances,
@@ -89,10 +91,15 @@ async def _stakeholders(
     for part in parts:
         if part.role == UNGRAPHED:
             progress.say(f"{part.name} is not in the public graph, and is cast by name alone.")
-    weighed = await together(
-        attempt(id, leaning(model, part, reading, brief)) for id, part in enumerate(parts)
-    )
-    leanings = {id: value for id, value in weighed if value is not None}
+    committed = deciders(parts, brief)
+
+    async def weigh(id: int) -> float:
+        return 1.0 if id in committed else await leaning(model, parts[id], reading, brief)
+
+    weighed = await together(attempt(id, weigh(id)) for id in range(len(parts)))
+    own = {id: value for id, value in weighed if value is not None}
+    # Someone who heads a body seldom breaks with it in public.
+    leanings = {id: fmean(own[n] for n in (id, *parts[id].leads) if n in own) for id in own}
     for _ in range(len(parts) - len(leanings)):
         progress.step()
     personas = await together(

@@ -16,7 +16,8 @@ from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.polls import agreement
 from greenroom_simulation.prompts import describe_stance, reason_request, world_prompt
 from greenroom_simulation.schemas import record, string
-from greenroom_simulation.text import bare_name, first_sentence, shorten, within
+from greenroom_simulation.tasks import together
+from greenroom_simulation.text import bare_name, first_sentence, shorten, spelling, within
 
 UNGRAPHED = "named in the study file"
 _ACTIVITY = 0.9
@@ -24,8 +25,8 @@ _GROUNDING_TOKENS = 260
 _BIO_TOKENS = 130
 _SUBJECT_CHARACTERS = 20
 _REASON_CHARACTERS = 240
-_MIDDLE = (0.25, 0.75)
-_UNDECIDED_MARGIN = 0.04
+_MIDDLE = (0.25, 0.65)
+_UNDECIDED_MARGIN = 0.03
 _VOICES = {
     Stance.FOR: ("confident and official", "persuasive, giving one figure", "reassuring and warm"),
     Stance.AGAINST: ("defiant, making one demand", "indignant and sharp", "grave, warning of harm"),
@@ -47,6 +48,8 @@ class Part:
     """What is said of its neighbours in the graph."""
     neighbours: tuple[int, ...]
     """Their places in the cast."""
+    leads: tuple[int, ...] = ()
+    """The places of the bodies that it heads."""
 
 
 def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> list[Part]:
@@ -69,6 +72,7 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     for entity in sorted(speakers, key=centrality, reverse=True)[: max(0, places - len(chosen))]:
         chosen[entity] = []
 
+    headships = [fact for fact in knowledge.public_facts() if fact.relation == "leads"]
     by_id = {entity.id: entity for entity in knowledge.entities}
     place = {who.id: index for index, who in enumerate(chosen) if isinstance(who, Entity)}
 
@@ -89,13 +93,48 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
             tuple(about),
             tuple(sentence for sentence in dict.fromkeys(nearby) if sentence not in about),
             tuple(place[other] for other in closest if other in place),
+            tuple(place[f.target] for f in headships if f.source == who.id and f.target in place),
         )
 
     return [part(who, names) for who, names in chosen.items()]
 
 
+def deciders(parts: Sequence[Part], brief: Brief) -> set[int]:
+    """The places of whoever made the decision, with their head or the body that they head."""
+    who = brief.decided_by or ""
+    named = {
+        place
+        for place, part in enumerate(parts)
+        if spelling(part.name, who) or spelling(bare_name(who), part.name)
+    }
+    bodies = named.union(*(parts[place].leads for place in named))
+    return bodies | {place for place, part in enumerate(parts) if bodies.intersection(part.leads)}
+
+
 async def leaning(model: Model, part: Part, reading: str, brief: Brief) -> float:
     """The probability that it agrees with the proposition, given the public documents."""
+    if brief.decided_by is not None:
+        # Shown the whole document, a small model gives everyone the document's own mood.
+        said = " ".join(within(part.about, _GROUNDING_TOKENS))
+        news = Prompt(
+            "stance",
+            part.name,
+            f'A decision has been announced: "{brief.proposition}" Answer in JSON.',
+            said,
+        )
+        return fmean(
+            await together(
+                [
+                    agreement(model, news, f"\nDoes {part.name} {{}} with the decision?"),
+                    agreement(
+                        model,
+                        news,
+                        f"\nIs {part.name} {{}} about the decision?",
+                        ("happy", "unhappy"),
+                    ),
+                ]
+            )
+        )
     unread = [sentence for sentence in (*part.about, *part.nearby) if sentence not in reading]
     grounding = "".join(f"{sentence}\n" for sentence in within(unread, _GROUNDING_TOKENS))
     prompt = Prompt("stance", part.name, reading, f'{grounding}Statement: "{brief.proposition}"')

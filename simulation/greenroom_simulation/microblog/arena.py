@@ -132,7 +132,7 @@ def _speech(
             return Decision(agent.id, action, seen=_ids(feed))
         text = finished(reply[field], POST_CHARACTERS).removeprefix(f"{agent.name}: ")
         text = _CLOSING_HASHTAGS.sub("", text)  # Asked for none, a small model adds them still.
-        if not words(text):
+        if not words(text) or text.startswith("{"):
             raise Rejected("it must be one or two short, whole sentences")
         return Decision(agent.id, action, target, text, _ids(feed))
 

@@ -1,0 +1,56 @@
+"""Asking for a type together with its attributes, and keeping only the values that the text bears
+out.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from greenroom_adapters.graph.ontology import Attribute
+from greenroom_simulation.schemas import Schema, one_of, record, string
+from greenroom_simulation.text import figures, words
+
+Options = Mapping[str, tuple[Attribute, ...]]
+
+_LONGEST_TEXT = 60
+_VALUES: dict[str, Schema] = {
+    "Text": string(_LONGEST_TEXT, 1),
+    "Int": {"type": "integer"},
+    "Float": {"type": "number"},
+    "Boolean": {"type": "boolean"},
+}
+
+
+def choice(key: str, options: Options) -> Schema:
+    """One of the options, followed by the attributes that belong to it."""
+    if not any(options.values()):
+        return one_of(options)
+    sharing: dict[tuple[Attribute, ...], list[str]] = {}
+    for option, attributes in options.items():
+        sharing.setdefault(attributes, []).append(option)
+
+    def branch(attributes: Sequence[Attribute], labels: list[str]) -> Schema:
+        values = {a.name: {"anyOf": [{"type": "null"}, _VALUES[a.type]]} for a in attributes}
+        return record(**{key: one_of(labels)}, details=record(**values))
+
+    return {"anyOf": [branch(*item) for item in sharing.items()]}
+
+
+def chosen(key: str, options: Options, answer: Any, text: str) -> tuple[str, dict[str, Any]]:
+    if isinstance(answer, str):
+        return answer, {}
+    given = ((attribute, answer["details"][attribute.name]) for attribute in options[answer[key]])
+    return answer[key], {a.name: value for a, value in given if _borne_out(value, a, text)}
+
+
+def _borne_out(value: object, attribute: Attribute, text: str) -> bool:
+    """A word may come from the description too, which can list the values to choose among."""
+    if isinstance(value, str):
+        said, offered = words(value), words(attribute.description)
+        listed = len(said) <= 2 and said != offered and set(said) <= set(offered)
+        return (
+            bool(said) and len(value) < _LONGEST_TEXT and (listed or set(said) <= set(words(text)))
+        )
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return value is not None
+    stated = {figure.replace(",", "") for figure in figures(text)}
+    return abs(value) < 1e15 and f"{abs(value):.15g}" in stated

@@ -1,0 +1,133 @@
+"""Finding the facts that a later one supersedes. They are dated and kept, never removed.
+
+Code picks the suspects and the model judges them, so most episodes cost no call here.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from greenroom_adapters.graph.details import UNTYPED
+from greenroom_adapters.graph.merge import Held
+from greenroom_adapters.graph.ontology import phrase
+from greenroom_adapters.graph.records import Edge
+from greenroom_adapters.graph.tenses import marks_change
+from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.schemas import one_of, record
+from greenroom_simulation.tasks import together
+from greenroom_simulation.text import figures, one_line, shorten
+
+_LATEST_OF_A_PAIR = 4
+_CASES_A_CALL = 4
+_FACT_TOKENS = 110
+# Relations in which a new target, or a new source, may well take the place of the last.
+_ONE_TARGET = re.compile(r"works (?:for|at)|employed|lives|resides|located|based|married|owned")
+_ONE_SOURCE = re.compile(r"leads|heads|chairs|\b(?:ceo|head|mayor|president) of|married")
+
+
+@dataclass(frozen=True)
+class Case:
+    earlier: Edge
+    later: Edge
+
+    @property
+    def evident(self) -> bool:
+        """The later one says in so many words that the earlier has ended."""
+        same = {(e.source, e.name, e.target) for e in (self.earlier, self.later)}
+        return len(same) == 1 and self.later.invalid_at is not None and not self.later.valid_at
+
+
+def suspects(fresh: Sequence[Edge], held: Held) -> list[Case]:
+    """Episodes can arrive out of order, so the fresh fact may be the earlier of the two."""
+    cases = (
+        Case(old, new) if _precedes(old, new) else Case(new, old)
+        for place, new in enumerate(fresh)
+        for old in _rivals(new, held, fresh[:place])
+        if old.fact != new.fact
+    )
+    return [case for case in cases if case.earlier.invalid_at is None]
+
+
+def _precedes(old: Edge, new: Edge) -> bool:
+    """By the dates that the facts state if both state one, and else by when they were told."""
+    one, other = (None if edge.valid_at == edge.told_at else edge.valid_at for edge in (old, new))
+    return one <= other if one and other else old.told_at <= new.told_at
+
+
+def _rivals(new: Edge, held: Held, just_told: Sequence[Edge]) -> Iterator[Edge]:
+    ends = {new.source, new.target}
+    beside = [old for old in reversed(just_told) if ends & {old.source, old.target}]
+    # Within one episode, facts are taken to stand together unless the sentence says otherwise.
+    beside = beside if marks_change(new.fact) else []
+    pair = [*(old for old in beside if {old.source, old.target} == ends), *held.between(*ends)]
+    yield from [old for old in pair if not old.expired_at][:_LATEST_OF_A_PAIR]
+    if new.name != UNTYPED and new.invalid_at is None:
+        alike = (
+            o
+            for o in beside
+            if o.name == new.name and (o.source == new.source) != (o.target == new.target)
+        )
+        for old in (*alike, *held.sharing_an_end(new)):
+            usually = _ONE_TARGET if old.source == new.source else _ONE_SOURCE
+            if usually.search(phrase(new.name)) or marks_change(new.fact):
+                yield old
+
+
+async def superseded(
+    cases: Sequence[Case], name: Callable[[str], str], model: Model, now: datetime
+) -> list[Edge]:
+    """The new state of each earlier fact that has been put an end to. `name` names a node."""
+    doubtful = [case for case in cases if not case.evident]
+    verdicts = await together(
+        model.ask(_verdicts(doubtful[start : start + _CASES_A_CALL], name))
+        for start in range(0, len(doubtful), _CASES_A_CALL)
+    )
+    ended = {}
+    for case in [*(c for found in verdicts for c in found), *(c for c in cases if c.evident)]:
+        earlier, later = case.earlier, case.later
+        when = later.valid_at or later.invalid_at or later.told_at
+        ended[earlier.uuid] = replace(
+            earlier, invalid_at=max(when, earlier.valid_at or when), expired_at=now
+        )
+    return list(ended.values())
+
+
+def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[list[Case]]:
+    """Asked if a fact still holds, a small model always says no. It can finish a sentence."""
+
+    def quoted(edge: Edge) -> str:
+        return shorten(one_line(edge.fact), _FACT_TOKENS)
+
+    def options(case: Case) -> list[str]:
+        """The first says that the earlier fact stands."""
+        old = case.earlier
+        verb = "is related to" if old.name == UNTYPED else phrase(old.name)
+        source, rest = name(old.source), f"{verb} {name(old.target)}"
+        before, after = figures(old.fact), figures(case.later.fact)
+        corrected = [f"{source} {rest}, with a corrected figure"] * bool(
+            before - after and after - before
+        )
+        return [f"{source} still {rest}", f"{source} no longer {rest}", *corrected]
+
+    def read(reply: Reply) -> list[Case]:
+        return [case for field, case in fields.items() if reply[field] != options(case)[0]]
+
+    fields = {
+        f'{n}. After "{quoted(case.later)}"' if cases[1:] else "now": case
+        for n, case in enumerate(cases, 1)
+    }
+    listing = "\n\n".join(
+        f'Earlier: "{quoted(c.earlier)}"\nLater: "{quoted(c.later)}"' for c in cases
+    )
+    return Question(
+        Prompt(
+            "contradictions",
+            "",
+            "You keep a record of facts up to date. Answer in JSON.",
+            f"{listing}\nWhat is true now?",
+        ),
+        record(**{field: one_of(options(case)) for field, case in fields.items()}),
+        20 + (_FACT_TOKENS + 60) * len(cases),
+        read,
+    )

@@ -1,0 +1,168 @@
+"""Nodes, edges and episodes, with their vectors."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from greenroom_adapters.graph.merge import name_of
+from greenroom_adapters.graph.records import Edge, Episode, Node, Record
+from greenroom_adapters.store.bodies import dump, load
+from greenroom_adapters.zep.errors import NotFound
+from greenroom_adapters.zep.journal.clock import stamp
+from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_simulation.model import Vector
+
+R = TypeVar("R", bound=Record)
+
+_RIVALS = 3
+
+
+@dataclass(frozen=True)
+class Order:
+    by: Literal["uuid", "created_at"] = "uuid"
+    descending: bool = False
+
+    def place(self, record: Record) -> tuple[str, str]:
+        return record.uuid if self.by == "uuid" else stamp(record.created_at), record.uuid
+
+
+class Records:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def owner(self, uuid: str) -> tuple[int, str] | None:
+        """The graph and the kind that a uuid belongs to, even if it was deleted."""
+        row = self._db.execute("SELECT graph, kind FROM records WHERE uuid = ?", (uuid,)).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def find(self, kind: type[R], uuid: str) -> R | None:
+        return next(self._select(kind, "uuid = ?", uuid), None)
+
+    def get(self, kind: type[R], uuid: str) -> R:
+        if record := self.find(kind, uuid):
+            return record
+        raise NotFound(f"There is no {kind.__name__.lower()} {uuid}.")
+
+    def vector(self, uuid: str) -> Vector | None:
+        row = self._db.execute("SELECT vector FROM records WHERE uuid = ?", (uuid,)).fetchone()
+        return np.frombuffer(row[0], "<f4") if row and row[0] else None
+
+    def scan(
+        self,
+        graph: Graph,
+        kind: type[R],
+        order: Order | None = None,
+        after: tuple[str, str] | None = None,
+    ) -> Iterator[R]:
+        """Those that are part of the graph. Finish with it before the next await."""
+        order = order or Order()
+        columns, values = (
+            ("uuid", after and after[1:]) if order.by == "uuid" else ("created_at, uuid", after)
+        )
+        sign, way = ("<", " DESC") if order.descending else (">", "")
+        beyond = f"AND ({columns}) {sign} ({', '.join('?' * len(values))})" if values else ""
+        sort = ", ".join(column + way for column in columns.split(", "))
+        condition = f"graph = ? AND +revision NOT NULL {beyond} ORDER BY {sort}"
+        return self._select(kind, condition, graph.id, *(values or ()))
+
+    def edges_at(self, node: str) -> list[Edge]:
+        return list(self._select(Edge, "(source = ? OR target = ?) ORDER BY rowid", node, node))
+
+    def episodes_naming(self, node: str) -> list[Episode]:
+        condition = "uuid IN (SELECT episode FROM mentions WHERE node = ?) ORDER BY rowid"
+        return list(self._select(Episode, condition, node))
+
+    def mentions(self, node: str) -> int:
+        return int(
+            self._db.execute("SELECT count(*) FROM mentions WHERE node = ?", (node,)).fetchone()[0]
+        )
+
+    def changed(self, graph: Graph, kind: type[Record], since: int) -> list[str]:
+        """With those that were deleted."""
+        query = "SELECT uuid FROM records WHERE graph = ? AND revision > ? AND +kind = ?"
+        return [uuid for (uuid,) in self._db.execute(query, (graph.id, since, kind.__name__))]
+
+    def put(
+        self, graph: Graph, record: Record, vector: Vector | None, revision: int | None
+    ) -> None:
+        name = source = target = None
+        if isinstance(record, Node):
+            name = name_of(record).key
+        elif isinstance(record, Edge):
+            name = None if record.invalid_at or record.expired_at else record.name
+            source, target = record.source, record.target
+        self._db.execute(
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uuid) DO "
+            "UPDATE SET "
+            "(revision, created_at, name, source, target, body, vector) = (excluded.revision, "
+            "excluded.created_at, excluded.name, excluded.source, excluded.target, "
+            "excluded.body, excluded.vector)",
+            (
+                *(record.uuid, graph.id, type(record).__name__, revision, stamp(record.created_at)),
+                *(name, source, target, dump(record)),
+                None if vector is None else vector.astype("<f4").tobytes(),
+            ),
+        )
+        if isinstance(record, Episode):
+            rows = ((node, record.uuid) for node in record.nodes)
+            self._db.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", rows)
+
+    def rewrite(self, episode: Episode) -> None:
+        """For a change that FalkorDB has no part in."""
+        self._db.execute(
+            "UPDATE records SET body = ? WHERE uuid = ?", (dump(episode), episode.uuid)
+        )
+
+    def remove(self, uuid: str, revision: int | None) -> None:
+        self._db.execute(
+            "UPDATE records SET (revision, created_at, name, source, target, body, vector) = "
+            "(?, NULL, NULL, NULL, NULL, NULL, NULL) WHERE uuid = ?",
+            (revision, uuid),
+        )
+        self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
+
+    def held(self, graph: Graph) -> "HeldRecords":
+        return HeldRecords(self, graph)
+
+    def _select(self, kind: type[R], condition: str, *values: object) -> Iterator[R]:
+        query = (
+            f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL AND "
+            f"{condition}"
+        )
+        return (load(kind, body) for (body,) in self._db.execute(query, values))
+
+
+@dataclass(frozen=True)
+class HeldRecords:
+    """One graph's records, as a merge looks them up."""
+
+    _records: Records
+    _graph: Graph
+
+    def filed_under(self, keys: Sequence[str]) -> list[Node]:
+        condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"
+        return list(self._records._select(Node, condition, self._graph.id, *keys))
+
+    def between(self, one: str, other: str) -> list[Edge]:
+        condition = (
+            "((source = ? AND target = ?) OR (source = ? AND target = ?)) ORDER BY +rowid DESC"
+        )
+        return list(self._records._select(Edge, condition, one, other, other, one))
+
+    def sharing_an_end(self, edge: Edge) -> list[Edge]:
+        return [
+            rival
+            for same, other, ends in (
+                ("source", "target", (edge.source, edge.target)),
+                ("target", "source", (edge.target, edge.source)),
+            )
+            for rival in self._records._select(
+                Edge,
+                f"{same} = ? AND {other} != ? AND name = ? ORDER BY rowid DESC LIMIT {_RIVALS}",
+                *ends,
+                edge.name,
+            )
+        ]

@@ -1,0 +1,205 @@
+"""The batch API, and tasks."""
+
+from itertools import islice
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from greenroom_adapters.zep.errors import Conflict, NotFound, Refusal, Unsupported
+from greenroom_adapters.zep.fields import Body, Count, Name, Offset, Values
+from greenroom_adapters.zep.journal.jobs import BATCH, Job, State, Task
+from greenroom_adapters.zep.operations.adding import MOST_AT_ONCE, Content, DataType, draft
+from greenroom_adapters.zep.replies import Json, done
+from greenroom_adapters.zep.service import Service
+
+_MOST_ITEMS = 100_000
+
+
+def _no_messages(item: Any) -> Any:
+    if isinstance(item, dict) and item.get("type") == "thread_message":
+        raise Unsupported("threads, so a batch cannot hold a thread_message")
+    return item
+
+
+class _Item(Content):
+    unsupported = ("user_id", "thread_id", "content", "role", "name")
+    type: Literal["graph_episode"]
+    graph_id: Name
+    data_type: DataType = "text"
+
+    @model_validator(mode="after")
+    def _of_its_type(self) -> Self:
+        return self.checked(self.data_type)
+
+
+class Create(Body):
+    unsupported = ("ignore_roles",)
+    metadata: Values = Field(default_factory=dict)
+
+
+class Items(Body):
+    items: list[Annotated[_Item, BeforeValidator(_no_messages)]] = Field(
+        min_length=1, max_length=MOST_AT_ONCE
+    )
+
+
+class _Page(Body):
+    limit: Count | None = None
+    cursor: Offset | None = None
+
+
+class Listing(_Page):
+    status: (
+        Literal[
+            "draft", "invalid", "queued", "processing", "succeeded", "partial", "failed", "canceled"
+        ]
+        | None
+    ) = None
+
+
+class ItemListing(_Page):
+    status: State | Literal["skipped"] | None = None
+
+
+async def create(service: Service, asked: Create) -> Json:
+    with service.journal.transaction():
+        uuid = service.journal.jobs.open_task(BATCH, asked.metadata)
+    return await get(service, uuid)
+
+
+async def get(service: Service, uuid: str) -> Json:
+    return _summary(_batch(service, uuid))
+
+
+async def list_all(service: Service, asked: Listing) -> Json:
+    jobs = service.journal.jobs
+    batches = (
+        b
+        for b in map(jobs.task, jobs.batches(asked.cursor or None))
+        if asked.status in (None, b.status)
+    )
+    page = list(islice(batches, asked.limit))
+    return {
+        "batches": list(map(_summary, page)),
+        "next_cursor": page[-1].id if next(batches, None) else None,
+    }
+
+
+async def add(service: Service, asked: Items, uuid: str) -> list[Json]:
+    journal, first = service.journal, _draft(service, uuid).states.total()
+    if first + len(asked.items) > _MOST_ITEMS:
+        raise Refusal(f"A batch holds {_MOST_ITEMS:,} items at most.")
+    with journal.transaction():
+        for item in asked.items:
+            draft(journal, service.graph(item.graph_id), item.episode(item.data_type), uuid)
+    return list(map(_item, journal.jobs.of_task(uuid, first)))
+
+
+async def process(service: Service, uuid: str) -> Json:
+    journal = service.journal
+    if not _draft(service, uuid).states:
+        raise Refusal("The batch is empty. Fill it with batch.add.")
+    with journal.transaction():
+        journal.jobs.start(uuid)
+    service.worker.resume()
+    return await get(service, uuid)
+
+
+async def list_items(service: Service, asked: ItemListing, uuid: str) -> Json:
+    _batch(service, uuid)
+    wanted = asked.limit or _MOST_ITEMS
+    found = service.journal.jobs.of_task(uuid, asked.cursor or 0, asked.status, wanted + 1)
+    return {
+        "items": list(map(_item, found[:wanted])),
+        "next_cursor": found[-1].sequence if found[wanted:] else None,
+    }
+
+
+async def delete(service: Service, uuid: str) -> Json:
+    journal = service.journal
+    _draft(service, uuid)
+    with journal.transaction():
+        for job in journal.jobs.of_task(uuid):
+            journal.records.remove(job.episode, None)
+        journal.jobs.drop_task(uuid)
+    return done("Deleted.")
+
+
+async def task(service: Service, uuid: str) -> Json:
+    found = service.journal.jobs.task(uuid)
+    total = found.states.total()
+    # A task has no partial state, and a caller must not take one for a success.
+    status = {"partial": "failed", "canceled": "failed", "draft": "pending"}.get(
+        found.status, found.status
+    )
+    reason = found.error or "An episode or its graph was deleted first."
+    progress = f"{total - found.unfinished} of {total} episodes"
+    return {
+        "task_id": uuid,
+        "type": found.type,
+        "status": status,
+        "started_at": found.started_at,
+        "progress": {
+            "stage": status,
+            "message": f"{progress}. {found.error}" if found.error else progress,
+        },
+        "error": {"code": found.status, "message": reason} if status == "failed" else None,
+        **_times(found),
+    }
+
+
+def _batch(service: Service, uuid: str) -> Task:
+    found = service.journal.jobs.task(uuid)
+    if found.type != BATCH:
+        raise NotFound(f"There is no batch {uuid}.")
+    return found
+
+
+def _draft(service: Service, uuid: str) -> Task:
+    batch = _batch(service, uuid)
+    if batch.started_at:
+        raise Conflict(f"The batch {uuid} is no longer a draft: its status is {batch.status}.")
+    return batch
+
+
+def _times(task: Task) -> Json:
+    ended = task.started_at and not task.unfinished
+    return {
+        "created_at": task.created_at,
+        "updated_at": task.updated_at,
+        "completed_at": task.updated_at if ended else None,
+    }
+
+
+def _summary(batch: Task) -> Json:
+    states, total = batch.states, batch.states.total()
+    return {
+        "batch_id": batch.uuid,
+        "status": batch.status,
+        "metadata": batch.given,
+        "item_count": total,
+        "processed_at": batch.started_at,
+        "progress": {
+            "total_items": total,
+            **{f"{state}_items": states[state] for state in State if state != State.DRAFT},
+            "skipped_items": 0,
+            "percent_complete": 100 * (total - batch.unfinished) / total if total else 0,
+        },
+        "error": batch.error,
+        **_times(batch),
+    }
+
+
+def _item(job: Job) -> Json:
+    return {
+        "item_id": job.episode,
+        "episode_uuid": job.episode,
+        "source_uuid": job.episode,
+        "kind": "graph_episode",
+        "graph_id": job.graph_id,
+        "sequence_index": job.sequence,
+        "status": job.state,
+        "error": {"message": job.error} if job.state == State.FAILED else None,
+        "created_at": job.created_at,
+        "updated_at": job.updated_at,
+    }

@@ -1,0 +1,151 @@
+"""Updating and deleting nodes, edges and episodes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from greenroom_adapters.graph.ontology import Kind, phrase
+from greenroom_adapters.graph.records import Edge, Episode, Node, Record
+from greenroom_adapters.zep.episodes import text_of
+from greenroom_adapters.zep.errors import Refusal
+from greenroom_adapters.zep.fields import Body, Name, Prose, Sentence, Time, Values, bounded
+from greenroom_adapters.zep.journal.records import Records
+from greenroom_adapters.zep.replies import Json, done, shown
+from greenroom_adapters.zep.service import Service
+from greenroom_adapters.zep.store import Change
+
+R = TypeVar("R", bound=Record)
+Labels = Annotated[list[Name], Field(max_length=10)]
+
+
+class NodeUpdate(Body):
+    name: Name | None = None
+    summary: Prose | None = None
+    labels: Labels | None = None
+    attributes: Values = Field(default_factory=dict)
+
+
+class EdgeUpdate(Body):
+    clearable = ("valid_at", "invalid_at", "expired_at")
+    name: Name | None = None
+    fact: Sentence | None = None
+    valid_at: Time | None = None
+    invalid_at: Time | None = None
+    expired_at: Time | None = None
+    attributes: Values = Field(default_factory=dict)
+
+
+class EpisodeUpdate(Body):
+    metadata: Values
+
+
+def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """A null removes its key."""
+    try:
+        return bounded({key: value for key, value in {**old, **new}.items() if value is not None})
+    except ValueError as error:
+        raise Refusal(f"Together, the old and the new values {error}.") from None
+
+
+def labelled(node: Node, labels: Sequence[str]) -> Node:
+    types = tuple(label for label in dict.fromkeys(labels) if label != "Entity")
+    return replace(node, types=types, person=node.person or Kind.PERSON in map(phrase, types))
+
+
+async def update_node(service: Service, asked: NodeUpdate, uuid: str) -> Json:
+    def edit(node: Node) -> Change:
+        if asked.summary is not None:
+            node = replace(node, description=asked.summary, notes=())
+        if asked.labels is not None:
+            node = labelled(node, asked.labels)
+        attributes = merged(node.attributes, asked.attributes)
+        return Change([replace(node, name=asked.name or node.name, attributes=attributes)])
+
+    await _apply(service, Node, uuid, edit)
+    return shown(service.journal, service.journal.records.get(Node, uuid))
+
+
+async def update_edge(service: Service, asked: EdgeUpdate, uuid: str) -> Json:
+    def edit(edge: Edge) -> Change:
+        given = asked.model_dump(exclude_unset=True)
+        given["attributes"] = merged(edge.attributes, asked.attributes)
+        return Change([replace(edge, **given)])
+
+    await _apply(service, Edge, uuid, edit)
+    return shown(service.journal, service.journal.records.get(Edge, uuid))
+
+
+async def update_episode(service: Service, asked: EpisodeUpdate, uuid: str) -> Json:
+    graph, episode = service.locate(Episode, uuid)
+    episode = replace(episode, metadata=merged(episode.metadata, asked.metadata))
+    with service.journal.transaction():
+        service.journal.records.rewrite(episode)
+        service.journal.graphs.next_revision(graph)  # So that a plan under way is made again.
+    return shown(service.journal, episode)
+
+
+async def delete_edge(service: Service, uuid: str) -> Json:
+    records = service.journal.records
+    await _apply(service, Edge, uuid, lambda edge: Change(_forgetting(records, [edge]), [uuid]))
+    return done("Deleted.")
+
+
+async def delete_node(service: Service, uuid: str) -> Json:
+    records = service.journal.records
+
+    def edit(node: Node) -> Change:
+        edges = records.edges_at(uuid)
+        others = [other for other in _forgetting(records, edges) if other.uuid != uuid]
+        return Change(others, [*(edge.uuid for edge in edges), uuid])
+
+    await _apply(service, Node, uuid, edit)
+    return done("Deleted.")
+
+
+async def delete_episode(service: Service, uuid: str) -> Json:
+    """What only this episode gave goes with it. Facts that it superseded stay superseded."""
+    journal, records = service.journal, service.journal.records
+
+    def edit(episode: Episode) -> Change:
+        edges = [edge for id in episode.edges if (edge := records.find(Edge, id))]
+        gone = {edge.uuid for edge in edges if edge.episodes == (uuid,)}
+        put: list[Record] = [
+            replace(edge, episodes=tuple(id for id in edge.episodes if id != uuid))
+            for edge in edges
+            if edge.uuid not in gone
+        ]
+        for node in filter(None, (records.find(Node, id) for id in episode.nodes)):
+            others = [other for other in records.episodes_naming(node.uuid) if other.uuid != uuid]
+            if others or any(edge.uuid not in gone for edge in records.edges_at(node.uuid)):
+                put.append(replace(node, notes=tuple(n for n in node.notes if _told(n, others))))
+            else:
+                gone.add(node.uuid)
+        return Change(put, [*gone, uuid], also=lambda: journal.jobs.disown(uuid))
+
+    await _apply(service, Episode, uuid, edit)
+    return done("Deleted.")
+
+
+def _told(note: str, episodes: Sequence[Episode]) -> bool:
+    return any(note in text_of(episode) for episode in episodes)
+
+
+def _forgetting(records: Records, edges: Sequence[Edge]) -> list[Node]:
+    """The ends of edges that are about to go, with those facts out of their summaries."""
+    ends = (records.get(Node, id) for id in {end for e in edges for end in (e.source, e.target)})
+    return [
+        replace(node, notes=tuple(n for n in node.notes if not any(n in e.fact for e in edges)))
+        for node in ends
+    ]
+
+
+async def _apply(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> None:
+    graph, _ = service.locate(kind, uuid)
+
+    async def plan() -> Change:
+        return edit(service.journal.records.get(kind, uuid))
+
+    await service.store.change(graph, plan)
+    service.worker.wake(graph)
