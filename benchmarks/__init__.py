@@ -1,0 +1,1 @@
+"""Speed, cost and quality, each as a ratio from one run. See docs/figures.md."""
