@@ -104,7 +104,7 @@ def test_sampling_follows_the_seed_and_the_schema(complete):
 
     first, again = draws(), draws()
     assert len(set(first)) == 2
-    assert sum(a == b for a, b in zip(first, again, strict=True)) >= 14
+    assert sum(a == b for a, b in zip(first, again, strict=True)) >= 15
     schema = record(text=string(40, 20))
     assert 20 <= len(parse(complete("Chat.", schema, temperature=1), schema)["text"]) <= 40
     assert complete("Chat.", schema, max_tokens=5).truncated

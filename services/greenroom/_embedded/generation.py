@@ -14,20 +14,12 @@ from numpy.typing import NDArray
 from outlines.backends.llguidance import LLGuidanceBackend
 
 from greenroom._embedded.runtime import Runtime
+from greenroom._embedded.sampling import Sampling, likeliest, sample
 from greenroom_simulation.schemas import Schema
 
 # Fixed spacing makes the keys and punctuation forced, so they are evaluated as a batch, which is
 # several times cheaper than sampling them.
 _SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-_CANDIDATES = 64
-
-
-@dataclass(frozen=True)
-class Sampling:
-    max_tokens: int
-    temperature: float
-    top_p: float
-    seed: int | None
 
 
 @dataclass
@@ -88,8 +80,8 @@ class Generator:
                 logits, pending = self._runtime.evaluate(pending), []
                 if constraint:
                     constraint.mask(logits)
-                candidates = _likeliest(logits)
-                tokens = [_sample(candidates, sampling, random)]
+                candidates = likeliest(logits)
+                tokens = [sample(candidates, sampling, random, len(logits))]
                 if self._runtime.ends_reply(tokens[0]):
                     reply.finished = True
                     break
@@ -100,20 +92,3 @@ class Generator:
                 constraint.accept(tokens)
                 reply.finished = constraint.complete
         return reply
-
-
-def _likeliest(logits: NDArray[np.float32]) -> dict[int, float]:
-    logprobs = logits - logits.max()
-    logprobs -= np.log(np.exp(logprobs).sum())
-    top = np.argpartition(-logprobs, _CANDIDATES)[:_CANDIDATES]
-    ranked = sorted(top[np.isfinite(logprobs[top])], key=lambda token: (-logprobs[token], token))
-    return {int(token): float(logprobs[token]) for token in ranked}
-
-
-def _sample(candidates: dict[int, float], sampling: Sampling, random: np.random.Generator) -> int:
-    tokens, logprobs = list(candidates), np.array(list(candidates.values()))
-    if sampling.temperature == 0:
-        return tokens[0]
-    weights = np.exp((logprobs - logprobs[0]) / sampling.temperature)
-    weights = weights[: np.searchsorted(np.cumsum(weights), sampling.top_p * weights.sum()) + 1]
-    return tokens[random.choice(len(weights), p=weights / weights.sum())]

@@ -13,9 +13,10 @@ from flask import Flask, request
 from jinja2 import TemplateError
 from pydantic import BaseModel, ConfigDict, Field
 
-from greenroom._embedded.generation import Generation, Generator, Sampling
+from greenroom._embedded.generation import Generation, Generator
 from greenroom._embedded.launch import KEY_VARIABLE
 from greenroom._embedded.runtime import Runtime
+from greenroom._embedded.sampling import Sampling
 
 _Answer = tuple[dict[str, Any], int]
 
