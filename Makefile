@@ -12,7 +12,7 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 demo: $(READY)
-	$(BIN)/greenroom run examples/ferry-fares.md --agents 10 --rounds 3 --seed 2 \
+	$(BIN)/greenroom run examples/ferry-fares.md --agents 8 --rounds 4 \
 		--question "How will riders react to the fare rise?" --out "$(OUT)"
 
 test: $(READY)

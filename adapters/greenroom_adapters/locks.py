@@ -15,7 +15,7 @@ def sole_writer(folder: Path) -> Iterator[None]:
     lock = FileLock(folder / ".lock", thread_local=False)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=0.5)  # `is_held` takes it for an instant.
     except Timeout:
         raise BadInput(
             f"Another Greenroom process is using {folder}. Wait for it to end."
@@ -26,3 +26,12 @@ def sole_writer(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_held(folder: Path) -> bool:
+    """Whether a living process is the folder's writer."""
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            return False
+    except Timeout:
+        return True

@@ -28,6 +28,10 @@ Inputs = Annotated[
         metavar="INPUT...", help="Text or Markdown files, a folder, or one study .yaml."
     ),
 ]
+_SLOW_CALLS = 600
+_EDITABLE = ("cast.csv", "ties.csv", "ontology.yaml")
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Text = Annotated[str | None, typer.Option(help="The document itself, in place of a file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -39,10 +43,13 @@ def run(
     text: Text = None,
     question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
     agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 12].")] = None,
-    rounds: Annotated[int | None, typer.Option(help="Rounds of debate [default: 4].")] = None,
+    rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
     seed: Annotated[int | None, typer.Option(help="For every random draw [default: 0].")] = None,
     replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")] = False,
+    cast_only: Annotated[
+        bool, typer.Option("--cast-only", help="Stop once there is a cast to edit.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Run a study: documents go in, a simulated public debates them, a report comes out."""
@@ -66,28 +73,81 @@ def run(
         require_unused(out)
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
-    costs = estimate(study.plan, split(study.documents))
+    costs = estimate(study, split(study.documents))
     with Terminal() as terminal:
         terminal.estimate(costs)
+        if not (settings.llm_url or cast_only) and costs[-1].calls > _SLOW_CALLS:
+            terminal.say(
+                "On the embedded model and a CPU, that takes hours. For a first look, try "
+                "--agents 8 --rounds 4."
+            )
         if dry_run or out is None:
             if as_json:
                 _print_json({"estimate": [asdict(cost) for cost in costs]})
             return
         from greenroom._pipeline import run_study
 
-        loop.run(run_study(study, out, settings, terminal))
-    _print_study(out, as_json)
+        loop.run(run_study(study, out, settings, terminal, cast_only=cast_only))
+    if not cast_only:
+        _print_study(out, as_json)
+    elif as_json:
+        _print_json({"files": [str(out / name) for name in _EDITABLE]})
+    else:
+        typer.echo(f"To edit: {', '.join(str(out / name) for name in _EDITABLE)}")
 
 
 @app.command()
-def report(folder: Annotated[Path, typer.Argument(metavar="DIR")], as_json: Json = False) -> None:
+def report(folder: Folder, as_json: Json = False) -> None:
     """Write a study's report and exports again, from study.db alone."""
-    from greenroom._report.outputs import write_outputs
+    from greenroom._report.outputs import write_cast, write_outputs
     from greenroom_adapters.store.study import open_study
 
     with open_study(folder) as store:
         write_outputs(store, folder)
+        write_cast(store, folder)
     _print_study(folder, as_json)
+
+
+@app.command()
+def diary(
+    folder: Folder,
+    agent: Annotated[str, typer.Argument(metavar="NAME")],
+    variant: Annotated[str | None, typer.Option(help="[default: the first]")] = None,
+    replicate: int = 1,
+    raw: Annotated[bool, typer.Option("--raw", help="Show the model's replies too.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show what one agent did and why, what was done to it, and what it thought."""
+    from greenroom._report.diary import diary_lines, read_diary
+    from greenroom_adapters.store.study import open_study
+
+    with open_study(folder) as store:
+        entries = read_diary(store, agent, variant, replicate)
+    if as_json:
+        _print_json(entries)
+    else:
+        typer.echo("\n".join(diary_lines(entries, raw=raw)))
+
+
+@app.command()
+def inject(
+    folder: Folder,
+    event: Annotated[
+        str, typer.Option(help="As in a study file: '{round: 9, news: The vote is put off.}'")
+    ],
+    variant: Annotated[str | None, typer.Option(help="[default: every variant]")] = None,
+) -> None:
+    """Add an event to a running study. A run that is past its round forks there."""
+    from greenroom._events import typed_event
+    from greenroom._plan import Injection
+    from greenroom_adapters.store import inbox
+    from greenroom_adapters.store.bodies import dump
+    from greenroom_adapters.store.study import require_study
+
+    injection = Injection(typed_event(event), variant)
+    require_study(folder)
+    typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
+    typer.echo(inbox.send(folder, dump(injection)))
 
 
 @app.command()
@@ -109,10 +169,9 @@ def ingest(inputs: Inputs = None, text: Text = None, as_json: Json = False) -> N
     from greenroom._ingest import ingest_only
     from greenroom._terminal import Terminal
     from greenroom_adapters import loop
-    from greenroom_adapters.documents.passages import split
 
     with Terminal() as terminal:
-        built = loop.run(ingest_only(split(study.documents), settings, terminal))
+        built = loop.run(ingest_only(study, settings, terminal))
     if as_json:
         _print_json({"graph": built.id, **asdict(built.counts)})
     else:

@@ -5,16 +5,21 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from greenroom._plan import Study
 from greenroom._settings import Settings
 from greenroom._stack import open_stack
+from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.graph.ingest import Ingest
-from greenroom_adapters.graph.ontology import design_ontology
+from greenroom_adapters.graph.ontology import Ontology, design_ontology
 from greenroom_adapters.store.study import scratch_store
+from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import GateFailed, NoUsableReply
 from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
+from greenroom_simulation.rules import Stage
 
 T = TypeVar("T")
 
@@ -38,17 +43,28 @@ async def before_the_graph(reading: Awaitable[T], progress: Progress) -> T:
         raise GateFailed(f"The graph is empty: {Counts(0, 0, 0)}.\n{failure}") from failure
 
 
-async def ingest_only(
-    passages: Sequence[Passage], settings: Settings, progress: Progress
-) -> BuiltGraph:
+async def ontology_for(
+    study: Study, passages: Sequence[Passage], model: Model, progress: Progress
+) -> Ontology:
+    if study.given.ontology is None:
+        return await before_the_graph(design_ontology(model, passages), progress)
+    progress.step()
+    return study.given.ontology
+
+
+async def ingest_only(study: Study, settings: Settings, progress: Progress) -> BuiltGraph:
+    passages, stages = split(study.documents), study.plan.rules.models
+    named = [stages[stage] for stage in (Stage.READING, Stage.GRAPH) if stage in stages]
     progress.stage("Starting", 1)
     async with open_stack(settings, progress) as stack:
         database = await stack.database(settings.home)
-        models = await counted(stack.models(polls=False), progress)
+        models = await counted(stack.models(polls=False, named=named), progress)
         with scratch_store() as store:
-            model, embedder = models.logging_to(store.calls, seed=0)
+            guided, embedder = models.logging_to(store.calls, seed=0)
+            ensemble = Ensemble(guided, stages)
             progress.stage("Reading", 1)
-            ontology = await before_the_graph(design_ontology(model, passages), progress)
+            ontology = await ontology_for(study, passages, ensemble.of(Stage.READING), progress)
+            model = ensemble.of(Stage.GRAPH)
             graph = DocumentGraph(database, new_graph_id("ingest"), embedder)
             try:
                 counts = await Ingest(model, ontology, database, graph, progress).run(passages)

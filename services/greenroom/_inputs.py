@@ -3,19 +3,27 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from greenroom._plan import Plan, PlannedEvent, Study
-from greenroom._study_file import (
+from greenroom._events import check_event, plan_event, plan_post
+from greenroom._files.cast import read_cast, read_edges
+from greenroom._files.ontology import read_ontology
+from greenroom._files.study import (
+    MOST_ROUNDS,
     DocumentEntry,
-    EventEntry,
     StudyFile,
     read_study_file,
     with_options,
 )
+from greenroom._plan import Given, Plan, PlannedEvent, Study
 from greenroom_adapters.documents.reader import clean, files_in, read_document
 from greenroom_simulation.cast.casting import SMALLEST_PUBLIC
+from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import Platform
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.text import spelling
+
+_AGENTS = 12
+_HOURS = 72
 
 
 class _Shelf:
@@ -34,13 +42,8 @@ class _Shelf:
         for file in files_in(self._base / entry.path):
             self._add(file, role, tuple(entry.private or ()))
 
-    def plan(self, event: EventEntry) -> PlannedEvent:
-        if event.announcement is None:
-            return PlannedEvent(
-                event.round, event.author, clean(event.text or "", "An event"), None
-            )
-        document = self._add(self._base / event.announcement, Role.ANNOUNCEMENT, ())
-        return PlannedEvent(event.round, event.author, document.text, document.name)
+    def announcement(self, path: str) -> str:
+        return self._add(self._base / path, Role.ANNOUNCEMENT, ()).text
 
     def _add(self, file: Path, role: Role, holders: tuple[str, ...]) -> Document:
         text = read_document(file)
@@ -63,57 +66,120 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
     shelf = _Shelf(base)
     for entry in file.documents:
         shelf.add_all(entry)
+    opening = [plan_post(post) for post in file.opening_posts]
     variants = {
-        name: [shelf.plan(event) for event in (*file.events, *variant.events)]
+        name: opening + [plan_event(e, shelf.announcement) for e in (*file.events, *variant.events)]
         for name, variant in file.variants.items()
     }
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
+    documents = [*shelf.documents, *typed]
+    rows = read_cast(base / file.cast.file) if file.cast.file else []
+    given = Given(
+        _named(file, rows, documents, variants),
+        [row for row in rows if not row.stakeholder],
+        read_edges(base / file.network.edges) if file.network.edges else None,
+        read_ontology(base / file.ontology) if file.ontology else None,
+    )
+    agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
     plan = Plan(
         question=file.question,
         proposition=file.proposition,
-        agents=file.agents,
-        rounds=file.rounds,
+        open_question=file.open_question,
+        language=file.language,
+        agents=agents,
+        places=places,
+        rounds=file.rounds or file.clock.rounds(file.hours or _HOURS),
         poll_every=file.poll_every,
         seed=file.seed,
         replicates=file.replicates,
         variants=variants,
+        rules=file.rules,
+        cast=file.cast,
     )
-    study = Study(plan, [*shelf.documents, *typed])
-    _check(study)
-    return study
+    _check(plan, documents)
+    return Study(plan, given, documents)
 
 
 def _study_file(inputs: Sequence[Path], text: str | None) -> tuple[StudyFile, Path]:
     if not inputs and text is None:
         raise BadInput('Give documents, a folder, a study file (.yaml), or --text "...".')
     if not any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
-        return StudyFile(documents=[DocumentEntry(path=str(path)) for path in inputs]), Path()
+        return StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs)), Path()
     if len(inputs) > 1 or text is not None:
         raise BadInput("A study file stands alone. List the other documents inside it.")
     return read_study_file(inputs[0]), inputs[0].parent
 
 
-def _check(study: Study) -> None:
-    plan = study.plan
-    if plan.proposition is None and all(d.role is not Role.PUBLIC for d in study.documents):
+def _named(
+    file: StudyFile,
+    rows: Sequence[Row],
+    documents: Sequence[Document],
+    variants: Mapping[str, Sequence[PlannedEvent]],
+) -> dict[str, Profile]:
+    """The stakeholders of the cast file, and whoever else the study file names."""
+    listed = {row.name.casefold(): row for row in rows if row.name}
+    insiders = [*file.cast.stakeholders, *(name for d in documents for name in d.holders)]
+    for name in insiders:
+        if name.casefold() in listed and not listed[name.casefold()].stakeholder:
+            raise BadInput(f"{name} must be marked as a stakeholder in {file.cast.file}.")
+    named: dict[str, Profile] = {
+        row.name: Profile(**row.given())  # type: ignore[arg-type]
+        for row in rows
+        if row.stakeholder and row.name
+    }
+    speakers = [name for events in variants.values() for event in events for name in event.names]
+    for name in [*insiders, *(name for name in speakers if name.casefold() not in listed)]:
+        profile = file.cast.stakeholders.get(name, Profile())
+        known = name.casefold() in listed or profile.bio
+        if not known and not any(spelling(name, document.text) for document in documents):
+            raise BadInput(
+                f"The study file names {name}, but no document does. Check the spelling."
+            )
+        earlier = named.get(name, Profile())
+        named[name] = Profile(**earlier.given() | profile.given())  # type: ignore[arg-type]
+    return named
+
+
+def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
+    """The size of the cast, and its places for stakeholders. `fixed` ones come from a file."""
+    named, most = len({name.casefold() for name in given.stakeholders}), file.cast.most_stakeholders
+    public = len(given.public)
+    if public:
+        wanted = min(public, _AGENTS // 2) if file.agents is None else file.agents - public
+        places = named if fixed else max(named, min(wanted, wanted if most is None else most))
+        if file.agents is not None and (places > wanted or (fixed and places != wanted)):
+            raise BadInput(
+                f"{file.cast.file} and the study file name {named + public} agents, not "
+                f"{file.agents}. Leave `agents` out."
+            )
+        return public + places, places
+    agents = file.agents or max(_AGENTS, 2 * named)
+    least = SMALLEST_PUBLIC if most is None else 0
+    if agents < named + least:
+        raise BadInput(
+            f"{agents} agents are too few: the study file names {named}"
+            + (f", and the public needs {least} more." if least else ".")
+        )
+    places = min(agents // 2, agents - least) if most is None else min(most, agents)
+    return agents, named if fixed else places
+
+
+def _check(plan: Plan, documents: Sequence[Document]) -> None:
+    if plan.open_question and (plan.proposition or plan.poll_every or not plan.question):
+        raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
+    polled = not (plan.proposition or plan.open_question)
+    if polled and all(document.role is not Role.PUBLIC for document in documents):
         raise BadInput(
             "No document is public, so there is nothing to draw the poll from without giving a "
             "secret away. Add a public document, or a `proposition`."
         )
+    if plan.rounds > MOST_ROUNDS:
+        raise BadInput(f"That makes {plan.rounds:,} rounds, and the most is {MOST_ROUNDS:,}.")
+    if Platform.BACKCHANNEL in plan.rules.platforms and plan.cast.most_stakeholders in (0, 1):
+        raise BadInput("The backchannel needs two stakeholders. Raise `most_stakeholders`.")
+    segments = [segment.name.casefold() for segment in plan.cast.segments]
+    if len(set(segments)) < len(segments):
+        raise BadInput("Two segments have the same name.")
     for variant, events in plan.variants.items():
         for event in events:
-            if event.round > plan.rounds:
-                raise BadInput(
-                    f"The variant {variant} has an event in round {event.round}, but the study "
-                    f"ends after round {plan.rounds}."
-                )
-    for name in study.named:
-        if not any(spelling(name, document.text) for document in study.documents):
-            raise BadInput(
-                f"The study file names {name}, but no document does. Check the spelling."
-            )
-    if plan.agents < len(study.named) + SMALLEST_PUBLIC:
-        raise BadInput(
-            f"{plan.agents} agents are too few: the study file names {len(study.named)}, and the "
-            f"public needs {SMALLEST_PUBLIC} more."
-        )
+            check_event(event, plan, variant)

@@ -3,29 +3,54 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from greenroom._files.cast import Edge
+from greenroom_adapters.graph.ontology import Ontology
+from greenroom_simulation.cast.profile import CastRules, Profile, Row
+from greenroom_simulation.events import Origin, Platform
+from greenroom_simulation.happenings import Choice
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.polls import poll_rounds
-from greenroom_simulation.world import Run
+from greenroom_simulation.rules import Rules
+from greenroom_simulation.scene import Run
 
 
 @dataclass(frozen=True)
 class PlannedEvent:
+    """A `Happening` that still has names, because there is no cast yet."""
+
     round: int
-    author: str
+    origin: Origin
     text: str
-    document: str | None
+    names: tuple[str, ...] = ()
+    choice: Choice = Choice.RANDOM
+    count: int = 1
+    segment: str | None = None
+    platform: Platform | None = None
+
+
+@dataclass(frozen=True)
+class Injection:
+    event: PlannedEvent
+    variant: str | None
+    """None is every variant."""
 
 
 @dataclass(frozen=True)
 class Plan:
     question: str | None
     proposition: str | None
+    open_question: bool
+    language: str | None
     agents: int
+    places: int
+    """The most stakeholders to take from the graph, those that the study names included."""
     rounds: int
     poll_every: int | None
     seed: int
     replicates: int
     variants: dict[str, list[PlannedEvent]]
+    rules: Rules
+    cast: CastRules
 
     @property
     def runs(self) -> list[Run]:
@@ -34,17 +59,33 @@ class Plan:
 
     @property
     def polls(self) -> list[int]:
-        return poll_rounds(self.rounds, self.poll_every)
+        return [] if self.open_question else poll_rounds(self.rounds, self.poll_every)
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user supplies that would otherwise be drawn or written."""
+
+    stakeholders: dict[str, Profile]
+    """All whom the study names, who must be in the cast."""
+    public: list[Row]
+    edges: list[Edge] | None
+    ontology: Ontology | None
 
 
 @dataclass(frozen=True)
 class Study:
     plan: Plan
+    given: Given
     documents: Sequence[Document]
 
     @property
-    def named(self) -> list[str]:
-        """The authors of events and the holders of secrets, who must be in the cast."""
-        authors = [event.author for events in self.plan.variants.values() for event in events]
-        holders = [holder for document in self.documents for holder in document.holders]
-        return list(dict.fromkeys([*authors, *holders]))
+    def models(self) -> list[str]:
+        """Those that it names, beside the one in the settings."""
+        profiles = (*self.given.stakeholders.values(), *self.given.public)
+        names = [
+            *self.plan.rules.models.values(),
+            *(segment.model for segment in self.plan.cast.segments),
+            *(profile.model for profile in profiles),
+        ]
+        return list(dict.fromkeys(filter(None, names)))

@@ -33,7 +33,17 @@ class Settings(BaseSettings):
     offline: bool = False
     allow_public: bool = False
 
-    @field_validator("llm_url", "embed_url", "rerank_url")
+    @property
+    def llm_urls(self) -> list[str]:
+        return self.llm_url.split(",") if self.llm_url else []
+
+    @field_validator("llm_url")
+    @classmethod
+    def _http_urls(cls, urls: str | None) -> str | None:
+        listed = (cls._http_url(url) for url in (urls or "").split(",") if url.strip())
+        return ",".join(dict.fromkeys(filter(None, listed))) or cls._http_url(urls)
+
+    @field_validator("embed_url", "rerank_url")
     @classmethod
     def _http_url(cls, url: str | None) -> str | None:
         if url is None:

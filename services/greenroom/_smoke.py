@@ -8,13 +8,14 @@ from pathlib import Path
 
 from greenroom._ingest import before_the_graph, new_graph_id
 from greenroom._settings import Settings
-from greenroom._stack import Models, Stack, open_stack
+from greenroom._stack import Stack, open_stack
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import pass_gate
 from greenroom_adapters.graph.ingest import Ingest
 from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
+from greenroom_adapters.llm.guided import GuidedModel
 from greenroom_adapters.store.study import scratch_store
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, stored_key
 from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError
@@ -83,7 +84,7 @@ async def _check_stack(
     id = new_graph_id("smoke")
     try:
         with scratch_store() as store:
-            model, embedder = Models(chat, reasoning_tokens, embedder).logging_to(store.calls, 0)
+            model = GuidedModel(chat, store.calls, 0, reasoning_tokens)
             graph = DocumentGraph(database, id, embedder)
             progress.stage("Reading", 1)
             ontology = await before_the_graph(design_ontology(model, passages), progress)

@@ -1,6 +1,6 @@
 """Reaching the model, the embedder and FalkorDB, and starting each one that no setting names."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,10 +15,11 @@ from greenroom_adapters.addresses import require_private
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.graph.server import already_running, embedded_falkordb
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
-from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.chat import Chat, model_cards
 from greenroom_adapters.llm.guided import GuidedModel
 from greenroom_adapters.loop import in_thread
 from greenroom_adapters.store.calls import CallLog
+from greenroom_simulation.errors import BadInput
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
 
@@ -30,17 +31,15 @@ _SIDE_CONCURRENCY = 8
 
 @dataclass(frozen=True)
 class Models:
-    """A chat model and an embedder that have both been shown to work."""
+    """Chat models and an embedder that have all been shown to work."""
 
-    chat: Chat
-    reasoning_tokens: int
+    chats: Mapping[str | None, tuple[Chat, int]]
+    """By the study's name for it, or None: each with the tokens to allow for its reasoning."""
     embedder: Embedder
 
-    def logging_to(self, log: CallLog, seed: int) -> tuple[GuidedModel, Embedder]:
-        return (
-            GuidedModel(self.chat, log, seed, self.reasoning_tokens),
-            embeddings.LoggedEmbedder(self.embedder, log),
-        )
+    def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
+        guided = {name: GuidedModel(c, log, seed, extra) for name, (c, extra) in self.chats.items()}
+        return guided, embeddings.LoggedEmbedder(self.embedder, log)
 
 
 class Stack:
@@ -56,11 +55,11 @@ class Stack:
     ) -> None:
         """A `lasting` stack starts its own servers again if they are killed."""
         self._lasting = lasting
-        self._endpoints: dict[str, Endpoint] = {}
+        self._endpoints: dict[tuple[str, str], Endpoint] = {}
         self._settings = settings
         self._progress = progress
         self._exits = exits
-        self._embedded: launch.Listening | None = None
+        self._embedded: dict[str, launch.Listening] = {}
         self._graph_url = settings.graph_url
         self._database: Database | None = None
 
@@ -68,46 +67,29 @@ class Stack:
     def embedding_model(self) -> str:
         return self._settings.embed_model or embeddings.DEFAULT_MODEL
 
-    async def models(self, *, polls: bool) -> Models:
+    async def models(self, *, polls: bool, named: Sequence[str] = ()) -> Models:
         """Check all that can be checked before any real work, the quickest to fail first."""
         if self._settings.graph_url:
             await self.database(None)
-        chat = await self.chat()
-        reasoning_tokens = await prove_guided(chat)
-        if polls:
-            await prove_logprobs(chat, reasoning_tokens)
+        chats: dict[str | None, tuple[Chat, int]] = {}
+        for name in (None, *named):
+            chat = await self.chat(name)
+            chats[name] = chat, await prove_guided(chat)
+            if polls:
+                await prove_logprobs(*chats[name])
         embedder = await self.embedder()
         await embedder.embed(["Is anyone there?"])
-        return Models(chat, reasoning_tokens, embedder)
+        return Models(chats, embedder)
 
-    async def chat(self) -> Chat:
+    async def chat(self, model: str | None = None) -> Chat:
+        """With no name, the model of the settings."""
         settings = self._settings
+        model = model or settings.llm_model
         if settings.llm_url:
-            await self._guard(settings.llm_url, "GREENROOM_LLM_URL")
-            url, key, concurrency = (
-                settings.llm_url,
-                revealed(settings.llm_api_key),
-                settings.llm_concurrency,
-            )
+            chat = await Chat.connect(await self._serving(model), model, settings.llm_context)
         else:
-            self._embedded = self._embedded or await self._exits.enter_async_context(
-                launch.embedded_model(
-                    settings.llm_model or launch.DEFAULT_MODEL,
-                    settings.llm_context or launch.DEFAULT_CONTEXT,
-                    offline=settings.offline,
-                    say=self._progress.say,
-                    revive=self._lasting,
-                )
-            )
-            # It answers one request at a time, and others would spend their time-out queueing.
-            url, key, concurrency = self._embedded.url, self._embedded.key, 1
-        patience = Patience(timeout=settings.llm_timeout)
-        endpoint = await self._endpoint(
-            url, "model server", "GREENROOM_LLM", key, concurrency, patience
-        )
-        chat = await Chat.connect(
-            endpoint, settings.llm_url and settings.llm_model, settings.llm_context
-        )
+            endpoint = await self._embedded_server(model or launch.DEFAULT_MODEL)
+            chat = await Chat.connect(endpoint, None, settings.llm_context)
         if chat.context_is_assumed:
             self._progress.say(
                 f"The server does not give its context length, so {chat.context} tokens is "
@@ -158,6 +140,41 @@ class Stack:
             self._database = await self._exits.enter_async_context(connect(self._graph_url))
         return self._database
 
+    async def _serving(self, model: str | None) -> Endpoint:
+        """The first server that lists the model."""
+        settings, listed = self._settings, list[str]()
+        for url in settings.llm_urls:
+            await self._guard(url, "GREENROOM_LLM_URL")
+            key = revealed(settings.llm_api_key)
+            endpoint = await self._model_server(url, key, settings.llm_concurrency)
+            listed += await model_cards(endpoint)
+            if model in (None, *listed):
+                return endpoint
+        raise BadInput(
+            f"No model server has {model}. Set GREENROOM_LLM_MODEL, and any model in the study "
+            f"file, to one of: {', '.join(listed) or 'they list none'}."
+        )
+
+    async def _embedded_server(self, model: str) -> Endpoint:
+        if model not in self._embedded:
+            self._embedded[model] = await self._exits.enter_async_context(
+                launch.embedded_model(
+                    model,
+                    self._settings.llm_context or launch.DEFAULT_CONTEXT,
+                    offline=self._settings.offline,
+                    say=self._progress.say,
+                    revive=self._lasting,
+                )
+            )
+        # It answers one request at a time, and others would spend their time-out queueing.
+        return await self._model_server(self._embedded[model].url, self._embedded[model].key, 1)
+
+    async def _model_server(self, url: str, key: str | None, concurrency: int) -> Endpoint:
+        patience = Patience(timeout=self._settings.llm_timeout)
+        return await self._endpoint(
+            url, "model server", "GREENROOM_LLM", key, concurrency, patience
+        )
+
     async def _endpoint(
         self,
         url: str,
@@ -167,8 +184,8 @@ class Stack:
         concurrency: int,
         patience: Patience | None = None,
     ) -> Endpoint:
-        if prefix not in self._endpoints:
-            self._endpoints[prefix] = await self._exits.enter_async_context(
+        if (prefix, url) not in self._endpoints:
+            self._endpoints[prefix, url] = await self._exits.enter_async_context(
                 Endpoint(
                     url,
                     name=name,
@@ -179,7 +196,7 @@ class Stack:
                     say=self._progress.say,
                 )
             )
-        return self._endpoints[prefix]
+        return self._endpoints[prefix, url]
 
     async def _guard(self, url: str, setting: str) -> None:
         if not self._settings.allow_public:

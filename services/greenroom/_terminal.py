@@ -50,6 +50,9 @@ class Terminal:
         self._began = self._logged = monotonic()
         self._print(Text(f"\n{name}", "bold"))
 
+    def more(self, steps: int) -> None:
+        self._steps += steps
+
     def step(self) -> None:
         self._done += 1
         self._stepped = now = monotonic()

@@ -26,14 +26,25 @@ _FACT_CHARACTERS = 260
 _DECISION_CHARACTERS = 180
 _SUPPORTED_SHARE = 0.6
 _QUOTES = '"“”«»「'
+_OF_A_DECISION = (
+    "What is being done, why, and what are the effects?",
+    ("what_is_happening", "why", "benefit", "drawback"),
+)
+_OF_A_STORY = (
+    "What has happened, what is at stake, and how do things stand at the end?",
+    ("what_happened", "what_is_at_stake", "what_is_unknown", "how_things_stand"),
+)
 
 
 @dataclass(frozen=True)
 class Brief:
     facts: tuple[str, ...]
-    proposition: str
+    proposition: str | None
+    """None in a study with an open question, which has no polls."""
     decided_by: str | None = None
     """Who made the decision, if the proposition is Greenroom's own: that the decision is right."""
+    language: str | None = None
+    """What agents are told to write in. None where all is in English, as the prompts are."""
 
 
 def reading_prompt(passages: Sequence[Passage], context: int) -> str:
@@ -54,7 +65,7 @@ async def write_brief(
     reading = reading_prompt(public, model.context)
     # Where something is confidential, the team's question is likely to mention it.
     question = question if len(public) == len(passages) else None
-    facts = await model.ask(_world_facts(reading, public))
+    facts = await model.ask(_world_facts(reading, public, *_OF_A_DECISION))
     if proposition:
         return Brief(facts, proposition)
     try:
@@ -65,7 +76,17 @@ async def write_brief(
         ) from failure
 
 
-def _world_facts(reading: str, passages: Sequence[Passage]) -> Question[tuple[str, ...]]:
+async def write_open_brief(model: Model, passages: Sequence[Passage]) -> Brief:
+    public = [passage for passage in passages if passage.public]
+    if not public:
+        return Brief((), None)
+    reading = reading_prompt(public, model.context)
+    return Brief(await model.ask(_world_facts(reading, public, *_OF_A_STORY)), None)
+
+
+def _world_facts(
+    reading: str, passages: Sequence[Passage], ask: str, fields: Sequence[str]
+) -> Question[tuple[str, ...]]:
     # Whatever someone is quoted as saying is that speaker's case, not a neutral fact.
     reported = [
         sentence
@@ -88,10 +109,9 @@ def _world_facts(reading: str, passages: Sequence[Passage]) -> Question[tuple[st
             "world_facts",
             "",
             reading,
-            "What is being done, why, and what are the effects? Copy the facts from the document, "
-            "one sentence each, leaving out opinions.",
+            f"{ask} Copy the facts from the document, one sentence each, leaving out opinions.",
         ),
-        record(what_is_happening=fact, why=fact, benefit=fact, drawback=fact),
+        record(**dict.fromkeys(fields, fact)),
         400,
         read,
     )

@@ -10,5 +10,10 @@ def seed_for(*purpose: object) -> int:
     return int.from_bytes(digest) >> 1
 
 
+def uniform(*purpose: object) -> float:
+    """One draw from 0 to 1, for a tenth of what a generator costs to set up."""
+    return seed_for(*purpose) / 2**31
+
+
 def chance(*purpose: object) -> random.Random:
     return random.Random(repr(purpose))

@@ -47,6 +47,9 @@ class Model(Protocol):
     async def ask(self, question: Question[T]) -> T:
         """Return a checked answer, or raise `NoUsableReply`."""
 
+    async def ask_verbatim(self, question: Question[T]) -> tuple[T, str]:
+        """The same, with the reply as the model wrote it."""
+
     async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
         """Return the probability that the model gives each option, or raise `NoUsableReply`."""
 

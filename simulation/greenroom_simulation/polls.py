@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Event
+from greenroom_simulation.mind.prompts import persona_prompt, situation_prompt
+from greenroom_simulation.mind.recall import Recollection, Source
 from greenroom_simulation.model import Model, Prompt
-from greenroom_simulation.prompts import persona_prompt, situation_prompt
-from greenroom_simulation.recall import Recollection, Source
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import shorten
 from greenroom_simulation.world import World
@@ -50,12 +51,12 @@ async def poll_agent(
 ) -> Reading:
     system = persona_prompt(agent, world.brief)
     statement = f'Statement: "{world.brief.proposition}"'
+    ending = f"\nDoes {agent.name} {' or '.join(ORDERS[0])} with the statement?"
 
-    async def ask(subject: str, notices: Sequence[str], remembered: Sequence[str]) -> float:
-        prompt = Prompt(
-            "poll", subject, system, situation_prompt(system, notices, remembered, statement)
-        )
-        return await agreement(model, prompt, f"\nDoes {agent.name} {{}} with the statement?")
+    async def ask(subject: str, notices: Sequence[Event], remembered: Sequence[str]) -> float:
+        user = situation_prompt(world.scene, system, notices, remembered, statement + ending)
+        prompt = Prompt("poll", subject, system, user.removesuffix(ending))
+        return await agreement(model, prompt, ending.replace(" or ".join(ORDERS[0]), "{}"))
 
     # The same requests in every round and run, so after the first their replies come from the log.
     control = f"control, agent {agent.id}"
@@ -64,7 +65,7 @@ async def poll_agent(
         return Reading(0, agent.id, await ask(control, [], secrets))
     subject = world.run.subject(world.round, agent.id)
     support = await ask(subject, world.notices, [str(memory) for memory in memories])
-    if any(memory.fact.post is not None for memory in memories):
+    if any(memory.source not in (Source.SECRET, Source.READ) for memory in memories):
         # Any post in the prompt, for or against, makes a small model agree more. So the pull of
         # posts that say nothing new is taken off.
         facts = world.brief.facts[:2] or ("There is news today.",)

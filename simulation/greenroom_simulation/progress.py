@@ -9,6 +9,9 @@ T = TypeVar("T")
 class Progress(Protocol):
     def stage(self, name: str, steps: int) -> None: ...
 
+    def more(self, steps: int) -> None:
+        """The stage has turned out longer, or shorter."""
+
     def step(self) -> None: ...
 
     def say(self, message: str) -> None: ...

@@ -1,18 +1,24 @@
 """The agents' side of a round: recall, prompts, model calls and validation."""
 
 from collections.abc import Awaitable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
+from greenroom_simulation.arbiter import is_withheld
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import NoUsableReply
-from greenroom_simulation.events import Decision, headline
-from greenroom_simulation.mind import turn
-from greenroom_simulation.model import Model, Vector
+from greenroom_simulation.events import Action, Decision
+from greenroom_simulation.mind.prompts import feed_room, persona_prompt
+from greenroom_simulation.mind.recall import Recall, Recollection
+from greenroom_simulation.mind.thoughts import is_due, think
+from greenroom_simulation.mind.turn import turn
+from greenroom_simulation.model import Question, Vector
 from greenroom_simulation.polls import Reading, poll_agent
-from greenroom_simulation.progress import Progress
-from greenroom_simulation.recall import Recall
+from greenroom_simulation.progress import Progress, counted
+from greenroom_simulation.rules import Stage
 from greenroom_simulation.tasks import together
-from greenroom_simulation.world import World
+from greenroom_simulation.world import Turn, World
 
 T = TypeVar("T")
 
@@ -20,57 +26,75 @@ T = TypeVar("T")
 class Swarm(Protocol):
     """An agent with no usable reply is left out of the results: it is not said to do nothing."""
 
-    async def decide(self, agents: Sequence[Agent]) -> list[Decision]: ...
+    async def think(self, agents: Sequence[int]) -> list[Decision]:
+        """The reflections and new goals that are due."""
 
-    async def poll(self, agents: Sequence[Agent]) -> list[Reading]: ...
+    async def decide(self, turns: Sequence[Turn]) -> list[Decision]: ...
+
+    async def poll(self, agents: Sequence[int]) -> list[Reading]: ...
 
 
+@dataclass(frozen=True)
 class LocalSwarm:
-    def __init__(
-        self,
-        world: World,
-        model: Model,
-        recall: Recall,
-        concerns: Sequence[Vector],
-        progress: Progress,
-    ) -> None:
-        """`concerns` has, for each agent, the vector of its reason, which cues its recall."""
-        self._world = world
-        self._model = model
-        self._recall = recall
-        self._concerns = concerns
-        self._progress = progress
+    world: World
+    ensemble: Ensemble
+    recall: Recall
+    concerns: Sequence[Vector]
+    """For each agent, the vector of its reason, which cues its recall."""
+    progress: Progress
 
-    async def decide(self, agents: Sequence[Agent]) -> list[Decision]:
-        return await self._each(agents, map(self._decide, agents))
+    async def think(self, agents: Sequence[int]) -> list[Decision]:
+        return await self._all(
+            self._spared(id, self._think(self.world.agents[id], thought))
+            for id in agents
+            for thought in (Action.REFLECT, Action.SET_GOAL)
+            if is_due(self.world, id, thought)
+        )
 
-    async def poll(self, agents: Sequence[Agent]) -> list[Reading]:
-        return await self._each(agents, map(self._poll, agents))
+    async def decide(self, turns: Sequence[Turn]) -> list[Decision]:
+        jobs = (self._spared(turn.agent, self._decide(turn)) for turn in turns)
+        return await self._all(counted(job, self.progress) for job in jobs)
 
-    async def _each(self, agents: Sequence[Agent], jobs: Iterable[Awaitable[T]]) -> list[T]:
-        await self._recall.catch_up()
-        results = await together(map(self._attempt, agents, jobs))
-        return [result for result in results if result is not None]
+    async def poll(self, agents: Sequence[int]) -> list[Reading]:
+        jobs = (self._spared(id, self._poll(self.world.agents[id])) for id in agents)
+        return await self._all(counted(job, self.progress) for job in jobs)
 
-    async def _attempt(self, agent: Agent, job: Awaitable[T]) -> T | None:
+    async def _all(self, jobs: Iterable[Awaitable[T | None]]) -> list[T]:
+        await self.recall.catch_up()
+        return [result for result in await together(jobs) if result is not None]
+
+    async def _spared(self, agent: int, job: Awaitable[T]) -> T | None:
         try:
-            result = await job
+            return await job
         except NoUsableReply as failure:
-            self._progress.say(f"{agent.name} is left out this time. {failure}")
-            result = None
-        self._progress.step()
-        return result
+            self.progress.say(f"{self.world.agents[agent].name} is left out this time. {failure}")
+            return None
 
-    async def _decide(self, agent: Agent) -> Decision:
-        world = self._world
-        view = world.arena.view(agent, world.round, world.run.chance(world.round, agent.id, "view"))
-        memories = self._recall.recall(agent.id, world.round, self._concerns[agent.id], view.seen)
-        decision = await self._model.ask(turn(world, agent, view, memories))
-        target = decision.target
-        addressee = None if target is None else world.agents[world.post(target).agent].name
-        self._progress.action(headline(agent.name, decision.action, addressee), decision.text)
-        return decision
+    async def _think(self, agent: Agent, thought: Action) -> Decision | None:
+        if thought is Action.SET_GOAL:
+            memories = self._memories(agent)
+        elif not (memories := self.recall.to_fold(agent.id)):
+            return None
+        return await self._ask(Stage.THOUGHTS, agent, think(self.world, agent, thought, memories))
+
+    async def _decide(self, due: Turn) -> Decision | None:
+        world, agent = self.world, self.world.agents[due.agent]
+        system = persona_prompt(agent, world.brief, world.tempers.of(agent.id, world.round))
+        view = world.view(due, feed_room(system, world.rules.mind.prompt_tokens))
+        if view is None:
+            return None
+        question = turn(world, agent, system, view, self._memories(agent, view.seen))
+        return await self._ask(Stage.TURNS, agent, question)
 
     async def _poll(self, agent: Agent) -> Reading:
-        memories = self._recall.recall(agent.id, self._world.round, self._concerns[agent.id])
-        return await poll_agent(self._model, self._world, agent, memories)
+        model = self.ensemble.of(Stage.POLLS, agent)
+        return await poll_agent(model, self.world, agent, self._memories(agent))
+
+    def _memories(self, agent: Agent, in_sight: Sequence[int] = ()) -> list[Recollection]:
+        return self.recall.recall(agent.id, self.world.round, self.concerns[agent.id], in_sight)
+
+    async def _ask(self, stage: Stage, agent: Agent, question: Question[Decision]) -> Decision:
+        decision, reply = await self.ensemble.of(stage, agent).ask_verbatim(question)
+        text = "(withheld)" if is_withheld(self.world, decision) else decision.text
+        self.progress.action(self.world.headline(decision, unmasked=True), text)
+        return replace(decision, reply=reply)

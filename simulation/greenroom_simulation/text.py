@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
 
@@ -20,9 +21,11 @@ _TITLES = (
 )
 _TITLE = re.compile(rf"^(?:(?:the|{_TITLES})\.? )+(?=\S)", re.IGNORECASE)
 _LAST_TITLE = re.compile(rf"\b({_TITLES})\.? $", re.IGNORECASE)
+_STEM = 4
 _COSTLY = re.compile(r"[^A-Za-z ]")
 
 
+@lru_cache(maxsize=16384)
 def estimate_tokens(text: str) -> int:
     """Errs high: three letters a token, and one for each byte of anything else."""
     costly = "".join(_COSTLY.findall(text))
@@ -33,7 +36,7 @@ def within(lines: Iterable[str], tokens: int) -> list[str]:
     """The leading lines that fit a budget."""
     kept = []
     for line in lines:
-        tokens -= estimate_tokens(line) + 2
+        tokens -= estimate_tokens(line) + 3  # For a bullet and a line break.
         if tokens < 0:
             break
         kept.append(line)
@@ -51,6 +54,12 @@ def shorten(text: str, tokens: int) -> str:
 def one_line(text: str) -> str:
     """Without line breaks or control characters, so that it cannot pose as part of a prompt."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+@lru_cache(maxsize=16384)
+def quoted(text: str, tokens: int) -> str:
+    """Someone else's words, on one line and in quotation marks that they cannot close."""
+    return '"{}"'.format(shorten(one_line(text).replace('"', "'"), tokens - 2))
 
 
 def bullets(lines: Iterable[str]) -> str:
@@ -91,10 +100,23 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+@lru_cache(maxsize=16384)
+def stems(text: str) -> frozenset[str]:
+    """The beginnings of its longer words, or its pairs of characters where words are unspaced."""
+    found = words(text)
+    pairs = (a + b for a, b in pairwise(found) if len(a + b) == 2 and not (a + b).isascii())
+    return frozenset([*(w.removesuffix("s")[:_STEM] for w in found if len(w) > 3), *pairs])
+
+
+@lru_cache(maxsize=16384)
+def word_pairs(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(words(text)))
+
+
 def overlap(text: str, source: str, ignoring: str = "") -> float:
     """The share of the text's pairs of consecutive words that the source has too."""
-    mine, theirs, free = (set(pairwise(words(t))) for t in (text, source, ignoring))
-    return len(mine & theirs - free) / len(mine) if mine else 0.0
+    mine = word_pairs(text)
+    return len((mine & word_pairs(source)) - word_pairs(ignoring)) / len(mine) if mine else 0.0
 
 
 @lru_cache(maxsize=4096)
@@ -125,6 +147,12 @@ def titles(name: str, text: str) -> set[str]:
     """The titles that the text puts before the name, such as "mayor"."""
     before = (text[max(0, found.start() - 30) : found.start()] for found in _as_words(name, text))
     return {title[1].casefold() for lead in before if (title := _LAST_TITLE.search(lead))}
+
+
+def nearest(typed: str, known: Iterable[str]) -> str:
+    """What was most likely meant."""
+    spelt = {name.casefold(): name for name in known}
+    return spelt[get_close_matches(typed.casefold(), spelt, 1, cutoff=0)[0]]
 
 
 def figures(text: str) -> set[str]:

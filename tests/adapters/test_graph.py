@@ -16,14 +16,15 @@ from greenroom_adapters.graph.ingest import FIRST_PASSAGES, Ingest
 from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.graph.server import embedded_falkordb
+from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError, Unreachable
 from greenroom_simulation.knowledge import Document, Role
-from greenroom_simulation.memory import RunFact
-from greenroom_simulation.world import simulated_time
+from greenroom_simulation.mind.memory import RunFact
 from tests.support.command import alive, wait_until
 from tests.support.model_server import Raw
 from tests.support.parts import Quiet, agent, with_client
 from tests.support.scripts import SCRIPT
+from tests.support.society import scene
 
 STRIKE = "The Ferry Workers Union has threatened Harbor Transit."
 FILLER = "\n\n" + "nothing of note happened that day. " * 16 + "\n\n"
@@ -172,9 +173,9 @@ def test_counting_a_graph_does_not_create_it(database):
 
 
 def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
-    graph = loop.run(FalkorRunGraph.create(database, "run", [agent(0), agent(1)], "Fares"))
+    graph = loop.run(FalkorRunGraph.create(database, "run", scene([agent(0), agent(1)])))
     vector = np.array([0.6, 0.8], dtype=np.float32)
-    reply = RunFact(1, 2, "reply", 'A said: "\\ 好"', 0.8, vector, 0, 1, 7, (3, 4))
+    reply = RunFact(1, 2, "reply", 'A said: "\\ 好"', 0.8, vector, 0, 1, 7, (3, 4), (1,))
     facts = [
         RunFact(0, 0, "read", "Fares rise.", 0.5, vector),
         reply,
@@ -187,13 +188,13 @@ def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
 
     edges = loop.run(EntityEdge.get_by_group_ids(loop.run(database.driver("run")), ["run"]))
     assert {(e.name, e.valid_at) for e in edges} == {
-        ("READ", simulated_time(0)),
-        ("REPLY", simulated_time(2)),
+        ("READ", Clock().time(0)),
+        ("REPLY", Clock().time(2)),
     }
 
 
 def test_a_write_to_a_run_graph_that_was_lost_is_an_error(database):
-    graph = loop.run(FalkorRunGraph.create(database, "run", [agent(0)], "Fares"))
+    graph = loop.run(FalkorRunGraph.create(database, "run", scene([agent(0)])))
     loop.run(database.delete("run"))
     with pytest.raises(GreenroomError, match="lost its agents"):
         loop.run(graph.add([RunFact(0, 1, "post", "x", 1, np.ones(2, np.float32), 0)]))

@@ -10,7 +10,7 @@ import pytest
 from tests.support.command import EXAMPLE, alive, free_port, wait_until
 from tests.support.model_server import Http, Raw
 
-RUN = ("run", EXAMPLE, "--out", "study")
+RUN = ("run", EXAMPLE, "--rounds", 4, "--out", "study")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,11 @@
 import re
+from dataclasses import is_dataclass
+from typing import get_args
 
 import pytest
 
+from greenroom._files.study import StudyFile
+from greenroom._files.typed import keys, parse_yaml
 from greenroom._inputs import gather
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Role
@@ -22,11 +26,44 @@ def study(tmp_path):
 
 
 def test_the_manuals_study_file_is_valid(study):
-    [yaml] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/study-file.md").read_text(), re.DOTALL)
+    [yaml, *_] = re.findall(
+        r"```yaml\n(.*?)```", (ROOT / "docs/study-file.md").read_text(), re.DOTALL
+    )
     read = study(yaml)
     assert [document.role for document in read.documents] == list(Role)
-    assert read.named == ["Harbor Transit"]
+    assert list(read.given.stakeholders) == ["Harbor Transit"]
     assert len(read.plan.runs) == len(read.plan.variants) * read.plan.replicates > 1
+
+
+@pytest.mark.parametrize("page", ["study-file", "arenas", "cast", "mind"])
+def test_every_example_in_the_manual_has_valid_keys_and_values(page):
+    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
+    assert examples
+    assert all(parse_yaml(yaml, StudyFile, page) != StudyFile() for yaml in examples)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda p: p.name)
+def test_each_example_is_valid(path):
+    assert gather([path], None, {}).plan.question
+
+
+def test_the_manual_gives_every_key_of_the_study_file():
+    def names(kind):
+        for name, inner in keys(kind).items() if is_dataclass(kind) else ():
+            yield name
+            yield from names(inner)
+        for inner in get_args(kind):
+            yield from names(inner)
+
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    assert {name for name in names(StudyFile) if f"`{name}`" not in manual} == set()
+
+
+def test_a_study_lasts_72_hours_in_half_hours_from_a_morning_unless_it_says_otherwise(study):
+    plan = study(ONE).plan
+    assert (plan.rounds, plan.rules.clock.time(1).hour) == (144, 9)
+    assert study(ONE + "hours: 6\nclock: {minutes_per_round: 120}").plan.rounds == 3
+    assert study(ONE + "hours: 6", rounds=5).plan.rounds == 5
 
 
 def test_options_win_over_the_file(study):
@@ -55,21 +92,25 @@ def test_files_that_share_a_name_stay_apart(study):
     assert len({document.name for document in read.documents}) == 2
 
 
+ONE = "documents: [background.md]\n"
 EVENT = "documents: [background.md]\nevents: [{{{}}}]"
 
 
 @pytest.mark.parametrize(
     ("yaml", "message"),
     [
-        ("", "not a study file"),
+        ("", "needs keys"),
         ("agents: 5", "`documents` must list"),
         ("documents: [background.md\nagents: 5", "line 2"),
-        ("documents: [background.md]\nagnets: 5", "agnets: no such key"),
-        ("documents: [background.md]\nagents: many", "agents: .*integer"),
-        ("documents: [background.md]\nplatforms: [forum]", "platforms.*microblog"),
+        (
+            "documents: [background.md]\nagnets: 5",
+            "line 2: agnets: no such key. Did you mean `agents`",
+        ),
+        ("documents: [background.md]\nagents: many", "line 2: agents: .*integer"),
+        ("documents: [background.md]\nplatforms: [froum]", "platforms.*Did you mean `forum`"),
         (
             "documents: [background.md]\ndocuments: [draft-b.md]",
-            "line 2: `documents` is given twice",
+            "line 2: documents: given twice",
         ),
         ("documents: [{path: board-memo.md, private: []}]", "private"),
         ("documents: [{path: board-memo.md, private: }]", "private"),
@@ -78,10 +119,32 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
         ("documents: [{path: board-memo.md, private: [Harbor Transit]}]", "No document is public"),
         ("documents: [pack, {path: pack/background.md, private: [A]}]", "different audiences"),
         (EVENT.format("round: 1, author: A, announcement: background.md"), "different audiences"),
-        (EVENT.format("round: 9, author: Harbor Transit, text: x"), "ends after round 4"),
+        (EVENT.format("round: 145, author: Harbor Transit, text: x"), "ends after round 144"),
         (EVENT.format("round: 1, author: Harbour Transit, text: x"), "Harbour Transit, but no"),
-        (EVENT.format("round: 1, author: Harbor Transit"), "either `text` or `announcement`"),
+        (EVENT.format("round: 1, author: Harbor Transit"), "needs one of `text`"),
         (EVENT.format("round: 1, author: Harbor Transit, text: x") + "\nagents: 2", "too few"),
+        (ONE + "mind:\n  impulses:\n    anser: 1", "line 4: mind > impulses > anser: .*`answer`"),
+        (ONE + "microblog:\n\n  echo-chamber: -1", "line 4: microblog > echo_chamber: .*0"),
+        (ONE + "microblog: {recency: .nan}", "line 2: microblog > recency"),
+        (ONE + "microblog: {recency: nan}", "line 2: microblog > recency"),
+        (ONE + "microblog: 3", "line 2: microblog"),
+        (ONE + "seed: [1]", "line 2: seed: this is not the place for a list"),
+        (ONE + "models: {turn: small}", "line 2: models > turn: .*`turns`"),
+        (ONE + "variants:\n  a:\n    event: []", "line 4: variants > a > event: .*`events`"),
+        (ONE + "cast:\n  segments:\n  - {name: A, stances: {agains: 1}}", "line 4: .*`against`"),
+        (ONE + "cast:\n  segments:\n  - {share: 1}", "line 4: .*name: Field required"),
+        (ONE + "cast: {segments: [{name: A, ages: [60, 20]}]}", "line 2: .*youngest first"),
+        (ONE + "cast: {stakeholders: {Nobody: {goal: x}}}", "Nobody, but no"),
+        (ONE + "clock: {timezone: Mars/Olympus}", "line 2: clock > timezone"),
+        (ONE + "clock: {hourly_activity: [1, 1]}", "line 2: .*24"),
+        (ONE + "hours: 3\nrounds: 3", "not both"),
+        (ONE + "open_question: yes", "needs a `question`"),
+        (ONE + "platforms: backchannel\nevents: {round: 1}", "line 3: events"),
+        (ONE + "platforms: backchannel\nevents: [{round: 1, rumour: x}]", "other than the back"),
+        (EVENT.format("round: 1, news: x, platform: square"), "cannot post"),
+        (EVENT.format("round: 1, news: x, to: random"), "only a `rumour`"),
+        (EVENT.format("round: 1, rumour: x, to: best_conected"), "best_conected, but no"),
+        (EVENT.format("round: 1, rumour: x, to: Harbor Transit, count: 2"), "no `count`"),
     ],
 )
 def test_a_mistake_in_a_study_file_is_explained(study, yaml, message):

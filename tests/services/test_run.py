@@ -16,6 +16,7 @@ from tests.support.model_server import ModelServer
 
 OPTIONS = ("--agents", 10, "--rounds", 5, "--seed", 3, "--question", "Who will <b>object</b>?")
 OUTPUTS = ("report.html", "report.md", "opinion.svg", "graph.json", "summary.json", "actions.jsonl")
+OUTPUTS += ("cast.csv", "ties.csv", "ontology.yaml")
 MARKUP = '<script>document.title="x"</script> ![a](b.png) | '
 
 
@@ -81,8 +82,13 @@ def test_the_estimate_of_calls_is_close(done):
 
 def test_the_markdown_has_every_section_and_the_polled_figure(done):
     report = (done.study / "report.md").read_text()
-    sections = ["Summary", "How opinion evolved", "Coalitions", "Inflection points", "Outlook"]
-    assert re.findall("^## (.+)", report, re.MULTILINE)[:6] == [*sections, "Method and limits"]
+    sections = ["Summary", "How opinion evolved", "Coalitions", "Inflection points"]
+    assert re.findall("^## (.+)", report, re.MULTILINE)[:7] == [
+        *sections,
+        "What spread",
+        "Outlook",
+        "Method and limits",
+    ]
     support = exported(done.study, "summary")["runs"][0]["polls"][-1]["support"]["public"]
     assert f"**{round(100 * support)}%** public support" in report
     assert "](opinion.svg)" in report
@@ -163,5 +169,5 @@ def test_a_dry_run_needs_no_model_and_writes_nothing(greenroom, server, tmp_path
 def test_the_smallest_context_is_enough_for_a_whole_study(greenroom, server, tmp_path):
     server.context, server.tokenizes = 2048, False
     (tmp_path / "long.txt").write_text(EXAMPLE.read_text() * 8)
-    greenroom("run", "long.txt", "--out", "study")
+    greenroom("run", "long.txt", "--rounds", 14, "--out", "study")
     assert exported(tmp_path / "study", "summary")["failures"] == {}

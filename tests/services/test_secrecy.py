@@ -78,11 +78,11 @@ def test_no_word_of_an_announcement_reaches_a_prompt_before_its_release(done, na
     assert done.calls[first].purpose == "turn"
     # Calls that knew the draft are exactly those of its own variant from round 3 on.
     knowing = [call for call in done.calls if leaked(name, [call])]
-    assert all(f"Just announced:\n- Harbor Transit: {FILES[name]}" in c.user for c in knowing)
+    assert all(f'Just announced:\n- Harbor Transit: "{FILES[name]}"' in c.user for c in knowing)
     assert leaked(other, knowing) == set()
     variant = {"a.md": "apology", "b.md": "offer"}[name]
     later = [a for a in actions(done.study) if a["variant"] == variant and a["round"] >= 3]
-    assert [a["text"] for a in later if a["scheduled"]] == [FILES[name]]
+    assert [a["text"] for a in later if a["origin"] == "statement"] == [FILES[name]]
     turns = [call for call in knowing if call.purpose == "turn" and "not used" not in call.user]
     assert len(turns) == len(later) - 1
     assert len([call for call in knowing if call.purpose == "poll"]) == 26 * 2 * 2

@@ -34,7 +34,7 @@ def test_a_model_url_works_with_or_without_v1(url):
     ("name", "value"),
     [
         ("LLM_URL", "gpu:8000"),
-        ("LLM_URL", "http://a/v1,http://b/v1"),
+        ("LLM_URL", "http://a/v1 http://b/v1"),
         ("LLM_URL", "http://me:hunter2@gpu"),
         ("GRAPH_URL", "redis://:hunter2@db:port"),
         ("LLM_CONCURRENCY", "0"),

@@ -4,8 +4,8 @@ import pytest
 
 from greenroom_simulation.brief import Brief, write_brief
 from greenroom_simulation.cast.agent import Stance
-from greenroom_simulation.cast.casting import Casting, build_cast
-from greenroom_simulation.cast.public import MOST_LIVES
+from greenroom_simulation.cast.casting import Caster, Casting
+from greenroom_simulation.cast.profile import CastRules, Profile, Row, Segment
 from greenroom_simulation.cast.stakeholders import stances
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge
@@ -20,16 +20,27 @@ TEXT = (
 NAMES = ("Ada Lone", "Pier Union", "Harbor Transit", "Elena Marsh", "Gull Island")
 KNOWLEDGE = Knowledge(
     passages(TEXT),
-    [Entity(id, name, "thing", id != 4, True, (name,), (0,)) for id, name in enumerate(NAMES)],
+    [
+        Entity(id, name, "body" if id in (1, 2) else "thing", id != 4, True, (name,), (0,))
+        for id, name in enumerate(NAMES)
+    ],
     [Fact(1, "opposes", 2, "", 0), Fact(3, "leads", 2, "", 0)],
 )
 BRIEF = Brief(("Fares rise.",), "The rise is right.")
 
 
-def cast(server, size, required=(), knowledge=KNOWLEDGE, brief=BRIEF):
-    casting = Casting(size, 0, [], required)
-    built = with_client(server, lambda c: build_cast(c.model, knowledge, brief, casting, Quiet()))
+def cast(server, size, required=(), knowledge=KNOWLEDGE, brief=BRIEF, public=(), **rules):
+    required = required if isinstance(required, dict) else dict.fromkeys(required, Profile())
+    places = min(size // 2, size - 2)
+    casting = Casting(size, places, 0, required, public, CastRules(**rules), institutions={"body"})
+    built = with_client(
+        server, lambda c: Caster(c.model, knowledge, brief, casting, Quiet()).cast()
+    )
     return built.agents
+
+
+def the_public(agents):
+    return [agent for agent in agents if not agent.stakeholder]
 
 
 def stakeholders(agents):
@@ -64,7 +75,6 @@ def test_a_stakeholder_that_the_model_cannot_play_gives_way_unless_named(server,
     assert [agent.id for agent in agents] == list(range(8))
     found = stakeholders(agents)
     assert "Pier Union" not in found
-    assert found["Harbor Transit"].follows == (found["Elena Marsh"].id,)
     with pytest.raises(NoUsableReply):
         cast(server, 8, ["Pier Union"])
 
@@ -112,7 +122,8 @@ def test_a_stakeholder_is_grounded_in_its_neighbourhood(server):
     assert union.stance is Stance.AGAINST
     assert "The Pier Union opposes Harbor Transit." in union.bio
     assert "Ada" not in union.bio
-    assert union.follows == (found["Harbor Transit"].id,)
+    assert (union.institution, found["Elena Marsh"].institution) == (True, False)
+    assert found["Harbor Transit"].influence > union.influence > found["Ada Lone"].influence
 
 
 @pytest.mark.parametrize("size", [2, 3, 9, 700])
@@ -121,12 +132,79 @@ def test_the_cast_has_the_size_asked_for_and_a_public_that_disagrees(server, siz
     assert [agent.id for agent in agents] == list(range(size))
     assert len({agent.name for agent in agents}) == size
     assert {-1, 1} <= {agent.stance.side for agent in agents if not agent.stakeholder}
-    assert len(server.asked("life")) <= MOST_LIVES
+    assert len(server.asked("life")) <= CastRules().lives
 
 
 def test_a_document_with_no_speakers_still_gets_a_public(server):
     agents = cast(server, 5, knowledge=Knowledge(KNOWLEDGE.passages, KNOWLEDGE.entities[4:], []))
     assert [agent.stakeholder for agent in agents] == [False] * 5
+
+
+def test_every_member_of_the_public_is_a_whole_person_and_they_differ(server):
+    public = the_public(cast(server, 200))
+    for trait in ("handle", "voice", "age", "interests", "traits", "goal", "activity", "influence"):
+        values = [getattr(member, trait) for member in public]
+        assert all(values)
+        assert len(set(values)) > 1
+    assert all(member.occupation and member.reason for member in public)
+
+
+def test_given_segments_have_their_shares_stances_ages_and_models(server):
+    segments = (
+        Segment("Nurses", 75, stances={Stance.AGAINST: 2, Stance.FOR: 1}, ages=(30, 35), model="m"),
+        Segment("Pilots", 25, bio="You steer.", interests=("tides",), activity=0.1),
+    )
+    public = the_public(cast(server, 44, segments=segments))
+    nurses, pilots = ([m for m in public if m.segment == s.name] for s in segments)
+    assert Counter(member.stance for member in nurses) == {Stance.AGAINST: 20, Stance.FOR: 10}
+    assert {(m.age in range(30, 36), m.model) for m in nurses} == {(True, "m")}
+    assert [(m.bio, m.interests[0], m.activity) for m in pilots] == [
+        ("You steer.", "tides", 0.1)
+    ] * 10
+    assert not server.asked("segments")
+
+
+def test_proposed_segments_are_drawn_in_the_shares_proposed(server):
+    reply = scripts.groups("commuters", "students", "retirees", "traders")
+    reply["groups"][0] |= {"how_many": "many"}
+    reply["groups"][2] |= {"how_many": "few", "age": "old"}
+    server.script["segments"] = lambda call: reply
+    public = the_public(cast(server, 84))
+    assert list(Counter(member.segment for member in public).values()) == [30, 20, 10, 20]
+    assert min(member.age for member in public if member.segment == "Retirees") >= 65
+
+
+@pytest.mark.parametrize(
+    "group", ["Muslim families", "Black residents", "Churchgoers", "Ethnic minorities", "少数民族"]
+)
+def test_a_proposed_segment_never_turns_on_race_or_religion(server, group):
+    server.script["segments"] = lambda call: scripts.groups(
+        group, "white-collar staff", "black cab drivers", "racing fans"
+    )
+    segments = {member.segment for member in the_public(cast(server, 40))}
+    assert segments == {"White-collar staff", "Black cab drivers", "Racing fans"}
+
+
+@pytest.mark.parametrize("lives", [6, 25])
+def test_a_public_of_many_segments_costs_a_bounded_number_of_calls(server, lives):
+    server.script["life"] = lambda call: dict.fromkeys(
+        call.fields, f"I say {list(call.fields)[-1]}."
+    )
+    rows = [Row(segment=f"Ward {n % 40}") for n in range(2000)]
+    public = the_public(cast(server, 8, public=rows, lives=lives))
+    assert (len(public), len(server.asked("life")) <= lives) == (2000, True)
+    fields = {-1: "why_i_disagree", 0: "why_i_am_torn", 1: "why_i_agree"}
+    assert all(fields[member.stance.side] in member.reason for member in public)
+
+
+def test_what_is_given_of_a_stakeholder_is_not_asked_and_its_secret_is_in_no_prompt(server):
+    profile = Profile(stance=Stance.STRONGLY_FOR, secrets=("We are broke.",), extraversion=1)
+    union = stakeholders(cast(server, 8, {"The Pier Union": profile}))["Pier Union"]
+    assert (union.stance, union.traits.extraversion) == (Stance.STRONGLY_FOR, 1)
+    assert union.secrets == ("We are broke.",)
+    assert not any(
+        "Does Pier Union" in call.user or "broke" in call.prompt for call in server.calls
+    )
 
 
 def test_stakeholders_who_all_agree_are_not_split():

@@ -50,7 +50,7 @@ def test_an_installed_copy_runs_the_main_job(source, environment, tmp_path, serv
     assert where.startswith(str(environment.parent))
 
     greenroom = Command(tmp_path, program=environment / "greenroom")
-    greenroom("run", EXAMPLE, "--out", "study", llm_url=server.url)
+    greenroom("run", EXAMPLE, "--rounds", 4, "--out", "study", llm_url=server.url)
     assert len(actions(tmp_path / "study")) >= 24
     assert (tmp_path / "study/report.html").exists()
 

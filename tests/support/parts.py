@@ -25,6 +25,9 @@ class Quiet:
     def stage(self, name, steps):
         pass
 
+    def more(self, steps):
+        pass
+
     def step(self):
         pass
 
@@ -79,7 +82,10 @@ def agent(id, stance=Stance.FOR, **changes):
         "name": f"Agent{id}",
         "stakeholder": False,
         "segment": "Commuters",
-        "role": "Commuters",
+        "handle": f"otter{id}",
+        "occupation": "clerk",
+        "goal": "Be heard.",
+        "influence": 0.1,
         "bio": "You take the ferry.",
         "reason": "The boats are old.",
         "voice": "plain",

@@ -126,15 +126,24 @@ def words(call, count):
 
 def turn(call, text=None):
     """Any action on offer, seldom none. If the turn has a text, it is `text` or else random."""
-    random, actions = call.random, call.fields["action"]["enum"]
-    reply = {"action": random.choice(actions + actions[:-1] * 2)}
-    if "post" in call.fields:
-        return {"name": "Somebody", "post": random.choice(call.fields["post"]["enum"]), **reply}
-    return {next(iter(call.fields)): text or remark(call), **reply}
+    reply = any_reply(call.fields, call.random)
+    spoken = [name for name, field in call.fields.items() if field.get("maxLength") == 280]
+    return reply | dict.fromkeys(spoken if text else (), text)
 
 
-def remark(call):
-    return f"Think of {' '.join(words(call, 8))}."
+def any_reply(fields, random):
+    def value(field):
+        if "enum" in field:
+            return random.choice(field["enum"] + [o for o in field["enum"] if o != "do_nothing"])
+        count = 8 if field["maxLength"] > 100 else 2
+        return f"Think of {' '.join(random.sample(VOCABULARY, count))}."
+
+    return {name: value(field) for name, field in fields.items()}
+
+
+def groups(*names):
+    alike = {"worry": "fares", "age": "all ages", "how_many": "some"}
+    return {"groups": [{"people": name, **alike} for name in names]}
 
 
 def agreeing(share):
@@ -171,11 +180,11 @@ SCRIPT = {
     "contradictions": contradictions,
     "stance": stance,
     "stakeholder": reasons,
-    "segments": lambda call: {
-        "groups": [{"people": p} for p in ("commuters", "students", "retirees", "shop owners")]
-    },
+    "segments": lambda call: groups("commuters", "students", "retirees", "shop owners"),
     "life": reasons,
     "turn": turn,
+    "reflection": turn,
+    "goal": turn,
     "poll": poll,
     "commentary": lambda call: dict.fromkeys(call.fields, "They keep coming back to the cost."),
 }

@@ -105,6 +105,11 @@ def label(name: str) -> str:
     return f"Type{spelt}" if spelt in _RESERVED or not spelt[:1].isalpha() else spelt
 
 
+def general_types() -> dict[str, EntityType]:
+    """By label. Every ontology has them, for whatever fits no finer type."""
+    return {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
+
+
 async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology:
     reading = reading_prompt(passages, model.context)
     fields = {
@@ -114,7 +119,7 @@ async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology
     }
 
     def read(reply: Reply) -> Ontology:
-        types = {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
+        types = general_types()
         for field, kind in fields.items():
             for name in _tidy(reply[field]):
                 if not _is_proper_name(name, reading):

@@ -6,15 +6,16 @@ of Graphiti's bulk write.
 
 import base64
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any, Self
 
 import numpy as np
 
 from greenroom_adapters.graph.database import PAGE, Database
-from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import GreenroomError
-from greenroom_simulation.memory import RunFact
-from greenroom_simulation.world import simulated_time
+from greenroom_simulation.mind.memory import RunFact
+from greenroom_simulation.scene import Scene
 
 _BATCH = 500
 _ADD_NODES = """
@@ -33,22 +34,23 @@ RETURN count(e)
 _SINCE = """
 MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
 RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector,
-       e.actor, e.addressee, e.post, e.seen
+       e.actor, e.addressee, e.post, e.seen, e.told
 ORDER BY e.number
 """
 
 
 class FalkorRunGraph:
-    def __init__(self, database: Database, id: str) -> None:
+    def __init__(self, database: Database, id: str, clock: Clock) -> None:
         self._database = database
+        self._clock = clock
         self.id = id
 
     @classmethod
-    async def create(cls, database: Database, id: str, agents: Sequence[Agent], topic: str) -> Self:
-        graph = cls(database, id)
+    async def create(cls, database: Database, id: str, scene: Scene) -> Self:
+        graph = cls(database, id, scene.rules.clock)
         await database.write(id, "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.number)")
-        await graph._add_nodes("Topic", {None: topic})
-        await graph._add_nodes("Agent", {agent.id: agent.name for agent in agents})
+        await graph._add_nodes("Topic", {None: scene.brief.proposition or "The story"})
+        await graph._add_nodes("Agent", {agent.id: agent.name for agent in scene.agents})
         return graph
 
     async def add(self, facts: Sequence[RunFact]) -> None:
@@ -72,13 +74,18 @@ class FalkorRunGraph:
     async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:
         nodes = [{"uuid": self._node(agent), "name": name} for agent, name in names.items()]
         query = _ADD_NODES.format(label=label)
-        await self._database.write(self.id, query, nodes=nodes, graph=self.id, at=simulated_time(0))
+        for start in range(0, len(nodes), _BATCH):
+            batch = nodes[start : start + _BATCH]
+            await self._database.write(self.id, query, nodes=batch, graph=self.id, at=self._time(0))
+
+    def _time(self, round: int) -> datetime:
+        return self._clock.time(round).astimezone(UTC)
 
     def _node(self, agent: int | None) -> str:
         return f"{self.id}_topic" if agent is None else f"{self.id}_agent_{agent}"
 
     def _edge(self, fact: RunFact) -> dict[str, Any]:
-        at = simulated_time(fact.round)
+        at = self._time(fact.round)
         return {
             "uuid": f"{self.id}_fact_{fact.id}",
             "source_node_uuid": self._node(fact.actor),
@@ -98,12 +105,14 @@ class FalkorRunGraph:
             "addressee": fact.addressee,
             "post": fact.post,
             "seen": list(fact.seen),
+            "told": list(fact.told),
         }
 
 
 def _fact(row: list[Any]) -> RunFact:
-    id, round, name, sentence, importance, vector, actor, addressee, post, seen = row
+    id, round, name, sentence, importance, vector, actor, addressee, post, seen, told = row
     decoded = np.frombuffer(base64.b64decode(vector), "<f4")
     return RunFact(
-        id, round, name.lower(), sentence, importance, decoded, actor, addressee, post, tuple(seen)
+        *(id, round, name.lower(), sentence, importance, decoded),
+        *(actor, addressee, post, tuple(seen), tuple(told)),
     )

@@ -77,14 +77,18 @@ class Chat:
         return available - estimate_tokens(text)
 
 
-async def _model_card(endpoint: Endpoint, wanted: str | None) -> dict[str, Any]:
+async def model_cards(endpoint: Endpoint) -> dict[str, dict[str, Any]]:
     try:
-        cards = {card["id"]: card for card in (await endpoint.probe("models"))["data"]}
+        return {card["id"]: card for card in (await endpoint.probe("models"))["data"]}
     except (Refused, KeyError, TypeError) as error:
         raise Unreachable(
             f"{redacted(endpoint.url)} answers, but not as an OpenAI-compatible server: it has "
             "no list of models. Check GREENROOM_LLM_URL."
         ) from error
+
+
+async def _model_card(endpoint: Endpoint, wanted: str | None) -> dict[str, Any]:
+    cards = await model_cards(endpoint)
     if wanted is None and len(cards) == 1:
         [wanted] = cards
     if wanted not in cards:

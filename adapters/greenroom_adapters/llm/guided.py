@@ -63,11 +63,14 @@ class GuidedModel:
         return self._chat.context
 
     async def ask(self, question: Question[T]) -> T:
+        return (await self.ask_verbatim(question))[0]
+
+    async def ask_verbatim(self, question: Question[T]) -> tuple[T, str]:
         return await self._insist(
             question.prompt,
             question.schema,
             question.reply_tokens,
-            lambda completion: question.read(parse(completion, question.schema)),
+            lambda completion: (question.read(parse(completion, question.schema)), completion.text),
         )
 
     async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
@@ -92,7 +95,7 @@ class GuidedModel:
             seed = seed_for(self._seed, prompt.purpose, prompt.subject, attempt)
             try:
                 completion = await self._complete(
-                    Request(asked, schema, max_tokens, seed, logprobs)
+                    Request(asked, schema, max_tokens, seed, logprobs, self._chat.model)
                 )
                 max_tokens *= 3 if completion.truncated else 1
                 answer = read(completion)

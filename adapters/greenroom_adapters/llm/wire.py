@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,11 @@ from greenroom_simulation.model import Prompt
 from greenroom_simulation.schemas import Schema
 
 _TOP_LOGPROBS = 20  # The most that vLLM serves by default.
+# A server reads these as the chat template's own tokens, so a document could open a turn with one.
+_CONTROL_TOKEN = re.compile(
+    r"<(?=[|｜]|/?(?:s|think|bos|eos|tool_\w+|\w+_of_\w+)>|</?SYS>>)"
+    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_\w+|AVAILABLE_TOOLS)\])"
+)
 
 
 @dataclass(frozen=True)
@@ -20,12 +26,14 @@ class Request:
     max_tokens: int
     seed: int
     logprobs: bool = False
+    model: str = ""
+    """Only for the log, where it keeps one model's replies from standing for another's."""
 
     @property
     def messages(self) -> list[dict[str, str]]:
         return [
-            {"role": "system", "content": self.prompt.system},
-            {"role": "user", "content": self.prompt.user},
+            {"role": "system", "content": _disarmed(self.prompt.system)},
+            {"role": "user", "content": _disarmed(self.prompt.user)},
         ]
 
     @property
@@ -47,6 +55,10 @@ class Request:
             },
         }
         return body | ({"logprobs": True, "top_logprobs": _TOP_LOGPROBS} if self.logprobs else {})
+
+
+def _disarmed(text: str) -> str:
+    return _CONTROL_TOKEN.sub("(", text)
 
 
 class Candidate(BaseModel):

@@ -1,5 +1,6 @@
 """Dataclasses to and from the JSON that the journal stores."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -8,17 +9,13 @@ from pydantic import TypeAdapter
 T = TypeVar("T")
 
 
-@cache
-def _adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def dump(value: object) -> str:
-    kind: type = type(value)
-    return _adapter(kind).dump_json(value).decode()
+    return adapter(type(value)).dump_json(value).decode()
 
 
 def load(kind: type[T], body: str) -> T:
-    hashable: type = kind
-    value: T = _adapter(hashable).validate_json(body)
+    value: T = adapter(kind).validate_json(body)
     return value

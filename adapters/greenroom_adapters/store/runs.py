@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.events import Event
 from greenroom_simulation.polls import Reading
-from greenroom_simulation.world import Run
+from greenroom_simulation.scene import Run
 
 
 class RunJournal:
@@ -20,6 +20,17 @@ class RunJournal:
         with self._db:
             self._db.execute("INSERT INTO rounds VALUES (?, ?)", (self.id, round))
             self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
+
+    def committed(self, round: int) -> list[Event] | None:
+        key = (self.id, round)
+        if not self._db.execute("SELECT 1 FROM rounds WHERE run = ? AND round = ?", key).fetchone():
+            return None
+        query = "SELECT body FROM events WHERE run = ? AND round = ? ORDER BY position"
+        return [load(Event, body) for (body,) in self._db.execute(query, key)]
+
+    def has_poll(self, round: int) -> bool:
+        query = "SELECT 1 FROM polls WHERE run = ? AND round = ?"
+        return self._db.execute(query, (self.id, round)).fetchone() is not None
 
     def log_poll(self, readings: Sequence[Reading]) -> None:
         rows = ((self.id, reading.round, reading.agent, reading.support) for reading in readings)

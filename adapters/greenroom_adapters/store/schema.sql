@@ -8,15 +8,25 @@ CREATE TABLE passages (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE entities (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE facts (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE agents (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE ties (
+    source INTEGER NOT NULL,
+    target INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    strength REAL NOT NULL,
+    sentiment REAL NOT NULL
+);
+-- Events that were added while the study ran.
+CREATE TABLE injections (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
+-- A fork holds a copy of its parent's rounds before `fork_round`. Of the runs with one variant and
+-- replicate, the last counts.
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     variant TEXT NOT NULL,
     replicate INTEGER NOT NULL,
     seed INTEGER NOT NULL,
     parent INTEGER REFERENCES runs (id),
-    fork_round INTEGER,
-    UNIQUE (variant, replicate)
+    fork_round INTEGER
 );
 -- A row here says that the round is whole, even if nobody acted in it.
 CREATE TABLE rounds (

@@ -16,7 +16,8 @@ from greenroom_adapters.store.runs import RunJournal
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
-from greenroom_simulation.world import Run
+from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.scene import Run
 
 T = TypeVar("T")
 
@@ -29,6 +30,11 @@ _TABLES: dict[type, str] = {
     Entity: "entities",
     Fact: "facts",
     Agent: "agents",
+}
+_OF_A_ROUND = {
+    "rounds": "round",
+    "events": "round, position, body",
+    "polls": "round, agent, support",
 }
 
 
@@ -59,16 +65,40 @@ class StudyStore:
     def knowledge(self) -> Knowledge:
         return Knowledge(self.all(Passage), self.all(Entity), self.all(Fact))
 
-    def begin_run(self, run: Run) -> RunJournal:
-        query = "INSERT INTO runs (variant, replicate, seed) VALUES (?, ?, ?)"
+    def add_ties(self, ties: Iterable[Tie]) -> None:
+        rows = ((tie.source, tie.target, tie.type, tie.strength, tie.sentiment) for tie in ties)
         with self._db:
-            id = self._db.execute(query, (run.variant, run.replicate, run.seed)).lastrowid
+            self._db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?, ?)", rows)
+
+    def ties(self) -> list[Tie]:
+        return [Tie(*row) for row in self._db.execute("SELECT * FROM ties ORDER BY rowid")]
+
+    def inject(self, injection: object) -> None:
+        with self._db:
+            self._db.execute("INSERT INTO injections VALUES (NULL, ?)", (dump(injection),))
+
+    def injections(self, kind: type[T]) -> list[T]:
+        rows = self._db.execute("SELECT body FROM injections ORDER BY id")
+        return [load(kind, body) for (body,) in rows]
+
+    def begin_run(self, run: Run, parent: RunJournal | None = None, at: int = 0) -> RunJournal:
+        """With a parent, the run starts with that run's rounds and polls before round `at`."""
+        row = (run.variant, run.replicate, run.seed, *((parent.id, at) if parent else (None, None)))
+        with self._db:
+            id = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+            for table, columns in _OF_A_ROUND.items() if parent else ():
+                self._db.execute(
+                    f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
+                    "WHERE run = ? AND round < ?",
+                    (id, *row[3:]),
+                )
         assert id is not None
         return RunJournal(self._db, id, run)
 
-    def runs(self) -> list[RunJournal]:
+    def runs(self) -> dict[Run, RunJournal]:
+        """Less those that a fork has replaced."""
         rows = self._db.execute("SELECT id, variant, replicate, seed FROM runs ORDER BY id")
-        return [RunJournal(self._db, id, Run(*run)) for id, *run in rows]
+        return {Run(*run): RunJournal(self._db, id, Run(*run)) for id, *run in rows}
 
 
 def require_unused(folder: Path) -> None:
@@ -89,10 +119,14 @@ def create_study(folder: Path) -> Iterator[StudyStore]:
         yield _created(connection)
 
 
-@contextmanager
-def open_study(folder: Path) -> Iterator[StudyStore]:
+def require_study(folder: Path) -> None:
     if not (folder / _FILE).is_file():
         raise BadInput(f"{folder} is not a study: it has no {_FILE}.")
+
+
+@contextmanager
+def open_study(folder: Path) -> Iterator[StudyStore]:
+    require_study(folder)
     with sole_writer(folder), _connected(folder / _FILE) as connection:
         try:
             query = "SELECT * FROM pragma_application_id, pragma_user_version"

@@ -3,23 +3,23 @@
 from dataclasses import dataclass
 from typing import Self
 
-from greenroom._plan import Plan
+from greenroom._plan import Injection, Plan
 from greenroom_adapters.graph.gate import Counts
-from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.calls import Spending
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.commentary import Commentary
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.knowledge import Document, Knowledge
-from greenroom_simulation.world import Run
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.scene import Run, Scene
 
 
 @dataclass(frozen=True)
 class Provenance:
     version: str
-    model: str
+    models: list[str]
+    """The first is that of the settings."""
     embedding_model: str
     graph: str
 
@@ -28,16 +28,19 @@ def commentary_part(run: Run) -> str:
     return f"commentary on {run.variant}"
 
 
+def stored_scene(store: StudyStore) -> Scene:
+    rules = store.get("plan", Plan).rules
+    return Scene(store.get("brief", Brief), store.all(Agent), store.ties(), rules)
+
+
 @dataclass(frozen=True)
 class StudyRecord:
     provenance: Provenance
     plan: Plan
     documents: list[Document]
-    brief: Brief
-    ontology: Ontology
+    scene: Scene
+    injections: list[Injection]
     counts: Counts
-    knowledge: Knowledge
-    agents: list[Agent]
     histories: list[History]
     featured: list[tuple[History, Commentary]]
     """The first replicate of each variant, which the report tells in full."""
@@ -46,23 +49,22 @@ class StudyRecord:
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
-        plan, agents = store.get("plan", Plan), store.all(Agent)
+        plan = store.get("plan", Plan)
         # The commentary is written last, so a study that has it is whole.
         comments = {
             run: store.get(commentary_part(run), Commentary)
             for run in plan.runs
             if run.replicate == 1
         }
-        histories = [History(j.run, agents, j.events(), j.readings()) for j in store.runs()]
+        scene, runs = stored_scene(store), store.runs()
+        histories = [History(r, scene, runs[r].events(), runs[r].readings()) for r in plan.runs]
         return cls(
             provenance=store.get("provenance", Provenance),
             plan=plan,
             documents=store.all(Document),
-            brief=store.get("brief", Brief),
-            ontology=store.get("ontology", Ontology),
+            scene=scene,
+            injections=store.injections(Injection),
             counts=store.get("counts", Counts),
-            knowledge=store.knowledge(),
-            agents=agents,
             histories=histories,
             featured=[(h, comments[h.run]) for h in histories if h.run in comments],
             spending=store.calls.spending(),

@@ -1,20 +1,29 @@
-"""The sections that tell one run. A quotation is always a post's own text, found by its id."""
+"""The sections that tell one run."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from greenroom._report.blocks import Block, Chart, Figures, Heading, Paragraph, Post, Table
-from greenroom._report.wording import counted, listed, moment, movement, percent, points, signed
+from greenroom._report import happened
+from greenroom._report.blocks import Block, Chart, Figures, Heading, Paragraph, Table
+from greenroom._report.quotations import Quotations
+from greenroom._report.wording import (
+    NO_READING,
+    counted,
+    listed,
+    moment,
+    movement,
+    percent,
+    points,
+    signed,
+)
 from greenroom_simulation.analysis.coalitions import Coalition, clash, coalitions
 from greenroom_simulation.analysis.commentary import Commentary
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.inflections import NOTABLE_MOVE, Inflection, inflections
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Event, headline
+from greenroom_simulation.events import Platform
 
-_TRANSCRIPT_POSTS = 300
 _CHARTED_AGENTS = 30
-_NO_READING = "Left out: nothing that the model wrote passed the checks."
 
 
 class Story:
@@ -22,33 +31,34 @@ class Story:
         """`number` tells this story from others in the report; `level` is that of its headings."""
         self._history = history
         self._commentary = commentary
-        self._number = number
         self._level = level
         self._coalitions = {coalition.camp: coalition for coalition in coalitions(history)}
-        self._quoted: set[int | None] = set()
+        self.quotations = Quotations(history, number)
+        self._quote = self.quotations.quote
 
     def sections(self) -> Iterator[Block]:
-        for title, section in (
-            ("Summary", self._summary),
-            ("How opinion evolved", self._evolution),
-            ("Coalitions", self._camps),
-            ("Inflection points", self._inflections),
-            ("Outlook", self._outlook),
-        ):
+        history, quotations = self._history, self.quotations
+        if history.scene.brief.proposition is None:
+            sections = {
+                "Summary": happened.answer(history, self._commentary.answer, quotations),
+                "What happened": happened.chronicle(history, quotations),
+            }
+        else:
+            sections = {
+                "Summary": self._summary(),
+                "How opinion evolved": self._evolution(),
+                "Coalitions": self._camps(),
+                "Inflection points": self._inflections(),
+            }
+        if history.scene.rules.open_platforms:
+            sections["What spread"] = happened.spread(history, quotations)
+        if Platform.BACKCHANNEL in history.scene.rules.platforms:
+            sections["Private meetings"] = happened.meetings(history)
+        if history.polls:
+            sections["Outlook"] = self._outlook()
+        for title, blocks in sections.items():
             yield Heading(self._level, title)
-            yield from section()
-
-    def transcript(self) -> Iterator[Block]:
-        """Call it after `sections`, so that it has every post that was quoted."""
-        posts = self._history.posts
-        if len(posts) > _TRANSCRIPT_POSTS:
-            yield Paragraph(
-                f"These are the first {_TRANSCRIPT_POSTS} of {len(posts):,} posts, and those "
-                "quoted above. All are in actions.jsonl."
-            )
-        for id, post in posts.items():
-            if id <= _TRANSCRIPT_POSTS or id in self._quoted:
-                yield self._post(post, listed=True)
+            yield from blocks
 
     def _summary(self) -> Iterator[Block]:
         history = self._history
@@ -76,15 +86,15 @@ class Story:
             (Camp.SUPPORTERS, "The case in favour", self._commentary.argument),
         ):
             if camp in self._coalitions and self._coalitions[camp].posts:
-                yield Paragraph(reading or _NO_READING, f"{lead}, as the model reads it.")
+                yield Paragraph(reading or NO_READING, f"{lead}, as the model reads it.")
                 yield self._quote(self._coalitions[camp].posts[0])
 
     def _evolution(self) -> Iterator[Block]:
-        history = self._history
+        history, number = self._history, self.quotations.number
         groups = {"Public": history.public, "Stakeholders": history.stakeholders}
         polled = [history.agents[id] for id in history.camps]
         yield Chart(
-            "opinion.svg" if self._number == 1 else f"opinion-{self._number}.svg",
+            "opinion.svg" if number == 1 else f"opinion-{number}.svg",
             "Support for the proposition, by round",
             {name: line for name, agents in groups.items() if (line := history.support(agents))},
             [history.support([agent]) for agent in polled]
@@ -112,7 +122,7 @@ class Story:
             lead = f"{camp.capitalize()} ({len(coalition.members)})."
             yield Paragraph(_describe(coalition), lead)
             yield from map(
-                self._quote, [p for p in coalition.posts if p.post not in self._quoted][:1]
+                self._quote, [p for p in coalition.posts if p not in self.quotations][:1]
             )
         if exchange := clash(self._history):
             yield Paragraph(
@@ -155,38 +165,15 @@ class Story:
             yield Paragraph(f"{listed(names)} ended undecided.", "Still to win.")
         if Camp.OPPONENTS in self._coalitions and self._coalitions[Camp.OPPONENTS].posts:
             lead = "A question to prepare for, as the model reads it."
-            yield Paragraph(self._commentary.question or _NO_READING, lead)
+            yield Paragraph(self._commentary.question or NO_READING, lead)
 
     def _segments(self) -> dict[str, list[Agent]]:
-        segments: dict[str, list[Agent]] = {}
-        for agent in self._history.public:
-            segments.setdefault(f"Public: {agent.segment}", []).append(agent)
-        return segments
+        segments = self._history.segments.items()
+        return {f"Public: {name}": agents for name, agents in segments if not agents[0].stakeholder}
 
     def _stakeholders(self, camp: Camp) -> list[str]:
         history = self._history
         return [agent.name for agent in history.stakeholders if history.camps.get(agent.id) is camp]
-
-    def _quote(self, post: Event) -> Post:
-        self._quoted.add(post.post)
-        return self._post(post, listed=False)
-
-    def _post(self, post: Event, listed: bool) -> Post:
-        assert post.post is not None
-        history = self._history
-        addressee = None if post.addressee is None else history.agents[post.addressee].name
-        origin = "your scheduled statement" if post.scheduled else "simulated"
-        author = f"{history.agents[post.agent].name} ({origin})"
-        responses = len(history.responses[post.post])
-        byline = f"{headline(author, post.action, addressee)}, round {post.round}"
-        return Post(
-            f"post-{self._number}-{post.post}",
-            post.post,
-            byline + (f", {counted(responses, 'response')}" if responses else ""),
-            post.text,
-            history.camps.get(post.agent, Camp.UNDECIDED),
-            listed,
-        )
 
 
 def _describe(coalition: Coalition) -> str:
@@ -200,7 +187,7 @@ def _describe(coalition: Coalition) -> str:
     text = f"{who}. They wrote {counted(len(coalition.posts), 'post')}."
     if coalition.endorsements:
         text += (
-            f" Of their likes, reposts and follows, {coalition.endorsements_within} of "
+            f" Of their likes, reposts, upvotes and follows, {coalition.endorsements_within} of "
             f"{coalition.endorsements} went to their own side."
         )
     return text

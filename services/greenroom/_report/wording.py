@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+NO_READING = "Left out: nothing that the model wrote passed the checks."
 _STEADY_POINTS = 3
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Event
+from greenroom_simulation.events import ENDORSEMENTS, Event
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Coalition:
     posts: list[Event]
     """Its members' posts, those with the most responses first."""
     endorsements: int
-    """Its members' likes, reposts and follows."""
+    """Its members' likes, reposts, upvotes and follows."""
     endorsements_within: int
 
 
@@ -24,8 +24,8 @@ def coalitions(history: History) -> list[Coalition]:
 
 def _coalition(history: History, camp: Camp) -> Coalition:
     ids = {id for id, its_camp in history.camps.items() if its_camp is camp}
-    events = [event for event in history.events if event.agent in ids and not event.scheduled]
-    endorsements = [event for event in events if event.action.endorses]
+    events = [event for event in history.events if event.agent in ids and event.is_turn]
+    endorsements = [event for event in events if event.action in ENDORSEMENTS]
     return Coalition(
         camp,
         [history.agents[id] for id in sorted(ids)],
@@ -39,7 +39,7 @@ def clash(history: History) -> tuple[Event, Event] | None:
     """The post with the most responses that the other side answered, and that answer."""
     for post in history.by_response(history.posts.values()):
         for answer in history.responses[post.post]:
-            camps = {history.camps.get(post.agent), history.camps.get(answer.agent)}
+            camps = {history.camp(post), history.camp(answer)}
             if answer.post is not None and camps == {Camp.OPPONENTS, Camp.SUPPORTERS}:
                 return post, answer
     return None

@@ -15,11 +15,20 @@ from greenroom_simulation.events import Event
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.schemas import record, string
-from greenroom_simulation.text import bullets, figures, finished, sentences, unsupported, within
+from greenroom_simulation.text import (
+    bullets,
+    figures,
+    finished,
+    sentences,
+    shorten,
+    unsupported,
+    within,
+)
 
 QUESTIONS = 3
 _POSTS = 6
 _POSTS_TOKENS = 1000
+_EVENT_TOKENS = 110
 _CHARACTERS = 300
 _FORBIDDEN = re.compile(r"""["“”«»「‘]|(?<!\w)'\w|\bper ?cent\b|[\d%] (?:out )?of\b""")
 _TASKS = {
@@ -27,6 +36,7 @@ _TASKS = {
     "argument": "What do these supporters argue? Say it in one sentence that starts with They.",
     "question": "What is the hardest question that a journalist who read these posts would ask "
     "those who made the decision? Write one short question.",
+    "answer": "{}\nAnswer in one sentence, from these events alone.",
 }
 
 
@@ -34,35 +44,54 @@ _TASKS = {
 class Commentary:
     """Each is None if that side wrote nothing, or if no reply passed the checks."""
 
-    objection: str | None
-    argument: str | None
-    question: str | None
+    objection: str | None = None
+    argument: str | None = None
+    question: str | None = None
+    answer: str | None = None
+    """To an open question."""
 
 
-async def comment(model: Model, history: History, brief: Brief, progress: Progress) -> Commentary:
-    posts = {coalition.camp: coalition.posts for coalition in coalitions(history)}
+async def comment(
+    model: Model, history: History, question: str | None, progress: Progress
+) -> Commentary:
+    brief = history.scene.brief
 
-    async def write(field: str, camp: Camp) -> str | None:
+    async def write(field: str, evidence: Sequence[str]) -> str | None:
+        task = _TASKS[field].replace("{}", question or "")
         try:
-            if not posts.get(camp):
+            if not evidence:
                 return None
-            return await model.ask(_question(field, posts[camp], brief, history.run.variant))
+            return await model.ask(_question(field, task, evidence, brief, history.run.variant))
         except NoUsableReply as failure:
             progress.say(f"The report will lack its {field}. {failure}")
             return None
         finally:
             progress.step()
 
+    if brief.proposition is None:
+        progress.more(1 - QUESTIONS)
+        told = [f"{history.headline(e)}: {shorten(e.text, _EVENT_TOKENS)}" for e in ending(history)]
+        return Commentary(answer=await write("answer", told))
+    posts = {c.camp: [post.text for post in c.posts[:_POSTS]] for c in coalitions(history)}
     return Commentary(
-        objection=await write("objection", Camp.OPPONENTS),
-        question=await write("question", Camp.OPPONENTS),
-        argument=await write("argument", Camp.SUPPORTERS),
+        objection=await write("objection", posts.get(Camp.OPPONENTS, ())),
+        question=await write("question", posts.get(Camp.OPPONENTS, ())),
+        argument=await write("argument", posts.get(Camp.SUPPORTERS, ())),
     )
 
 
-def _question(field: str, posts: Sequence[Event], brief: Brief, variant: str) -> Question[str]:
-    evidence = bullets(within((post.text for post in posts[:_POSTS]), _POSTS_TOKENS))
-    given = " ".join([brief.proposition, *brief.facts])
+def ending(history: History) -> list[Event]:
+    """What an open question is answered from: the last things that stakeholders said."""
+    said = [e for e in history.events if e.post is not None or e.meeting]
+    leading = [e for e in said if e.agent is None or history.agents[e.agent].stakeholder]
+    return (leading or said)[-_POSTS:]
+
+
+def _question(
+    field: str, task: str, lines: Sequence[str], brief: Brief, variant: str
+) -> Question[str]:
+    evidence = bullets(within(lines, _POSTS_TOKENS))
+    given = " ".join([brief.proposition or "", *brief.facts])
 
     def read(reply: Reply) -> str:
         text = "".join(sentences(finished(reply[field], _CHARACTERS))[:1])
@@ -70,7 +99,7 @@ def _question(field: str, posts: Sequence[Event], brief: Brief, variant: str) ->
             raise Rejected("it was too long")
         if _FORBIDDEN.search(text) or not figures(text) <= figures(given):
             raise Rejected("it had a number or a quotation; use words only")
-        if unsupported(text, f"{evidence} {given}"):
+        if unsupported(text, f"{evidence} {given} {task}"):
             raise Rejected("it had a name that is not in the posts")
         return text
 
@@ -79,7 +108,7 @@ def _question(field: str, posts: Sequence[Event], brief: Brief, variant: str) ->
             "commentary",
             f"{variant}, {field}",
             "You brief a communications team on a public debate. Answer in JSON.",
-            f"Posts:\n{evidence}\n\n{_TASKS[field]} Use no numbers and no quotations.",
+            f"Posts:\n{evidence}\n\n{task} Use no numbers and no quotations.",
             temperature=0.3,
         ),
         record(**{field: string(_CHARACTERS, 15)}),

@@ -1,14 +1,16 @@
 """A finished run, indexed for analysis."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from functools import cached_property
 from statistics import fmean
 
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.events import SILENT, Action, Event
 from greenroom_simulation.polls import Reading
-from greenroom_simulation.world import Run
+from greenroom_simulation.scene import Run, Scene
+from greenroom_simulation.world import World
 
 UNDECIDED_BAND = (0.4, 0.6)
 
@@ -28,14 +30,11 @@ class Camp(StrEnum):
 
 class History:
     def __init__(
-        self,
-        run: Run,
-        agents: Sequence[Agent],
-        events: Sequence[Event],
-        readings: Iterable[Reading],
+        self, run: Run, scene: Scene, events: Sequence[Event], readings: Iterable[Reading]
     ) -> None:
         self.run = run
-        self.agents = agents
+        self.scene = scene
+        self.agents = scene.agents
         self.events = events
         self.posts = {event.post: event for event in events if event.post is not None}
         self.polls: dict[int, dict[int, float]] = {}
@@ -43,14 +42,46 @@ class History:
         for reading in readings:
             self.polls.setdefault(reading.round, {})[reading.agent] = reading.support
         self.responses: defaultdict[int | None, list[Event]] = defaultdict(list)
+        """By post. A mute, an unfollow or a withheld answer is none: nobody saw it."""
+        self.by_round: defaultdict[int, list[Event]] = defaultdict(list)
         for event in events:
-            if event.target is not None:
+            self.by_round[event.round].append(event)
+            if event.target is not None and not event.withheld and event.action not in SILENT:
                 self.responses[event.target].append(event)
         latest = {agent: value for poll in self.polls.values() for agent, value in poll.items()}
         self.camps = {agent: Camp.of(support) for agent, support in sorted(latest.items())}
         """Where each agent of the panel ended."""
         self.steady = {id for id in self.camps if all(id in poll for poll in self.polls.values())}
         """Those who answered every poll. With others in a mean, a gap would look like a swing."""
+
+    @cached_property
+    def ending(self) -> World:
+        """The world as the run left it."""
+        world = World(self.run, self.scene)
+        for _ in self.replay(world):
+            pass
+        return world
+
+    @cached_property
+    def segments(self) -> dict[str, list[Agent]]:
+        segments: dict[str, list[Agent]] = {}
+        for agent in self.agents:
+            segments.setdefault(agent.segment, []).append(agent)
+        return segments
+
+    def replay(self, world: World) -> Iterator[Event]:
+        """Each event, once it has been applied to a world that was new."""
+        for event in self.events:
+            world.round = event.round
+            world.apply([event])
+            yield event
+
+    def camp(self, post: Event) -> Camp | None:
+        return None if post.agent is None else self.camps.get(post.agent)
+
+    def headline(self, event: Event) -> str:
+        target = None if event.target is None else self.posts[event.target]
+        return self.scene.headline(event, target, unmasked=True)
 
     @property
     def public(self) -> list[Agent]:
@@ -66,7 +97,7 @@ class History:
         return {n: fmean(poll[id] for id in ids) for n, poll in self.polls.items() if ids}
 
     def actions(self) -> Counter[Action]:
-        return Counter(event.action for event in self.events if not event.scheduled)
+        return Counter(event.action for event in self.events if event.is_turn)
 
     def by_response(self, posts: Iterable[Event]) -> list[Event]:
         """Those that drew the most responses first, then the earliest."""

@@ -50,7 +50,7 @@ def _between(history: History, start: int, end: int) -> Inflection | None:
     alike = {move.agent.id for move in moves if (move.after > move.before) == rising}
     events = [event for event in history.events if start < event.round <= end]
     seen = Counter(id for event in events if event.agent in alike for id in event.seen)
-    # Everyone is shown a scheduled statement, whether or not it comes up in a feed.
-    seen.update({e.post: len(alike) + 1 for e in events if e.scheduled and e.post is not None})
+    # Everyone is shown a statement or the news, whether or not it comes up in a feed.
+    seen.update({e.post: len(alike) + 1 for e in events if e.is_notice and e.post is not None})
     post = history.posts[seen.most_common(1)[0][0]] if seen else None
     return Inflection(start + 1, end, fmean(m.after - m.before for m in everyone), moves, post)

@@ -1,6 +1,6 @@
 """One member of the cast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 STAKEHOLDERS = "Stakeholders"
@@ -17,24 +17,48 @@ class Stance(StrEnum):
 
     @property
     def side(self) -> int:
-        return {"against": -1, "undecided": 0, "for": 1}[self.value.removeprefix("strongly ")]
+        return _SIDES[self]
 
 
-@dataclass(frozen=True)
+_SIDES = dict(zip(Stance, (-1, -1, 0, 1, 1), strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """The Big Five, each from 0 to 1."""
+
+    openness: float = 0.5
+    conscientiousness: float = 0.5
+    extraversion: float = 0.5
+    agreeableness: float = 0.5
+    neuroticism: float = 0.5
+
+
+@dataclass(frozen=True, slots=True)
 class Agent:
     id: int
     """Its place in the cast."""
     name: str
+    handle: str
+    """Its pseudonym on the forum."""
     stakeholder: bool
     segment: str
-    role: str
+    occupation: str
     bio: str
     stance: Stance
     reason: str
+    goal: str
     voice: str
     """How it writes. The first word is the gist."""
     activity: float
-    """The chance that it takes a turn in a round."""
-    follows: tuple[int, ...] = ()
+    """The chance that it takes a turn in a round at the busiest hour."""
+    influence: float
+    """From 0 to 1. It draws followers, and lifts the agent's posts in feeds."""
+    institution: bool = False
+    age: int | None = None
+    interests: tuple[str, ...] = ()
+    traits: Traits = field(default_factory=Traits)
     secrets: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
     """The names of the private documents that it knows."""
+    model: str | None = None

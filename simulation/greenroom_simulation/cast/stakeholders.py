@@ -10,28 +10,24 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from greenroom_simulation.brief import Brief
-from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
+from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.knowledge import Entity, Knowledge
+from greenroom_simulation.mind.prompts import describe_stance, reason_request, world_prompt
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.polls import agreement
-from greenroom_simulation.prompts import describe_stance, reason_request, world_prompt
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import bare_name, first_sentence, shorten, spelling, within
 
 UNGRAPHED = "named in the study file"
-_ACTIVITY = 0.9
 _GROUNDING_TOKENS = 260
 _BIO_TOKENS = 130
 _SUBJECT_CHARACTERS = 20
 _REASON_CHARACTERS = 240
 _MIDDLE = (0.25, 0.65)
 _UNDECIDED_MARGIN = 0.03
-_VOICES = {
-    Stance.FOR: ("confident and official", "persuasive, giving one figure", "reassuring and warm"),
-    Stance.AGAINST: ("defiant, making one demand", "indignant and sharp", "grave, warning of harm"),
-    Stance.UNDECIDED: ("factual and measured", "cautious, asking for details"),
-}
+_REASON_TOKENS = 150
+_GOAL_CHARACTERS = 120
 
 
 @dataclass(frozen=True)
@@ -46,10 +42,16 @@ class Part:
     """What is said of it, starting with the sentences that open with its name."""
     nearby: tuple[str, ...]
     """What is said of its neighbours in the graph."""
-    neighbours: tuple[int, ...]
-    """Their places in the cast."""
+    entity: int | None = None
+    neighbours: tuple[str, ...] = ()
+    """The names of those closest to it in the graph."""
     leads: tuple[int, ...] = ()
     """The places of the bodies that it heads."""
+
+    @property
+    def bio(self) -> str:
+        known = [*self.about[:2], *self.nearby[:1], *self.about[2:]]
+        return " ".join(within((shorten(s, _BIO_TOKENS - 4) for s in known), _BIO_TOKENS))
 
 
 def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> list[Part]:
@@ -82,7 +84,7 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
     def part(who: Entity | str, names: list[str]) -> Part:
         if isinstance(who, str):
             about = knowledge.public_sentences_naming(who)
-            return Part(names[0], UNGRAPHED, frozenset(names), tuple(about), (), ())
+            return Part(names[0], UNGRAPHED, frozenset(names), tuple(about), ())
         closest = [other for other, _ in links[who.id].most_common()]
         about = sorted(knowledge.public_sentences(who), key=lambda s: not opens(s, who))
         nearby = [s for other in closest[:2] for s in knowledge.public_sentences(by_id[other])[:1]]
@@ -92,7 +94,8 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
             frozenset(names),
             tuple(about),
             tuple(sentence for sentence in dict.fromkeys(nearby) if sentence not in about),
-            tuple(place[other] for other in closest if other in place),
+            who.id,
+            tuple(by_id[other].name for other in closest),
             tuple(place[f.target] for f in headships if f.source == who.id and f.target in place),
         )
 
@@ -153,35 +156,26 @@ def stances(leanings: Sequence[float]) -> list[Stance]:
     return [stance(leaning) for leaning in leanings]
 
 
-def persona(id: int, part: Part, stance: Stance, brief: Brief) -> Question[Agent]:
-    known = [*part.about[:2], *part.nearby[:1], *part.about[2:]]
-    bio = " ".join(within((shorten(sentence, _BIO_TOKENS - 2) for sentence in known), _BIO_TOKENS))
-    field, request = reason_request(stance)
+def persona(part: Part, bio: str, stance: Stance, brief: Brief) -> Question[tuple[str, str]]:
+    """Its reason, and its goal if there is no stance to deal one by."""
+    field, request = reason_request(stance, brief)
+    fields = {field: string(_REASON_CHARACTERS, 15)}
+    if brief.proposition is None:
+        fields["my_goal"] = string(_GOAL_CHARACTERS)
+        request += " Then say in a few words what your goal is."
 
-    def read(reply: Reply) -> Agent:
-        return Agent(
-            id=id,
-            name=part.name,
-            stakeholder=True,
-            segment=STAKEHOLDERS,
-            role=part.role,
-            bio=bio,
-            stance=stance,
-            reason=first_sentence(reply[field], _REASON_CHARACTERS),
-            voice=_VOICES[stance][id % len(_VOICES[stance])],
-            activity=_ACTIVITY,
-            follows=part.neighbours,
-        )
+    def read(reply: Reply) -> tuple[str, str]:
+        reason = shorten(first_sentence(reply[field], _REASON_CHARACTERS), _REASON_TOKENS)
+        return reason, first_sentence(reply["my_goal"], _GOAL_CHARACTERS) if len(reply) > 1 else ""
 
+    lines = [
+        f"You are {part.name}. {shorten(bio, _GROUNDING_TOKENS)}",
+        describe_stance(stance, brief),
+        request,
+    ]
     return Question(
-        Prompt(
-            "stakeholder",
-            part.name,
-            world_prompt(brief),
-            f"You are {part.name}. {bio}\n{describe_stance(stance, brief)}\n{request}",
-            temperature=0.3,
-        ),
-        record(**{field: string(_REASON_CHARACTERS, 15)}),
-        160,
+        Prompt("stakeholder", part.name, world_prompt(brief), "\n".join(filter(None, lines)), 0.3),
+        record(**fields),
+        220,
         read,
     )

@@ -1,7 +1,7 @@
 """An arena says what an agent sees, which actions it has, and how they resolve."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,18 +17,20 @@ class View:
 
     seen: tuple[int, ...]
     task: str
-    schema: Schema
+    fields: dict[str, Schema]
     read: Callable[[Reply], Decision]
 
 
 class Arena(Protocol):
-    @property
-    def name(self) -> str: ...
+    """Only `apply` changes it, so that every agent in a round sees the same snapshot."""
 
-    def view(self, agent: Agent, round: int, random: random.Random) -> View:
-        """Changes nothing, so that every agent in a round sees the same snapshot."""
+    def summoned(self) -> Iterable[int]:
+        """Those who take their turn here this round, awake or not."""
 
-    def resolve(self, decision: Decision, round: int, next_post: int) -> Event:
-        """Changes nothing. If the decision creates a post, its id is `next_post`."""
+    def view(self, agent: Agent, room: int, random: random.Random) -> View | None:
+        """None if there is nothing that the agent would do. Posts get `room` tokens in all."""
+
+    def resolve(self, decisions: list[Decision]) -> list[Decision]:
+        """The round's decisions, with those made here settled against each other."""
 
     def apply(self, event: Event) -> None: ...

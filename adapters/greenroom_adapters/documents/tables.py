@@ -1,0 +1,81 @@
+"""CSV files, as spreadsheets save them and as they can safely open them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from greenroom_adapters.documents.reader import read_text
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.text import nearest
+
+_HEADER_WITHIN = 10
+_FORMULA = re.compile(r"'*[=+@-]")
+
+
+def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line, and its cells that are not blank. Rows above the header are titles."""
+    text = read_text(path)
+
+    def known(row: tuple[int, list[str]]) -> int:
+        return sum(_column(cell) in columns for cell in row[1])
+
+    headers = [
+        (known(row), -row[0], delimiter, row)
+        for delimiter in ",;\t|"
+        for row in islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN)
+    ]
+    score, _, delimiter, (start, header) = max(
+        headers, key=lambda found: found[:2], default=(0, 0, "", (0, []))
+    )
+    if not score:
+        raise BadInput(f"{path} needs a header row. Its columns can be: {', '.join(columns)}.")
+    names = [_column(cell) for cell in header]
+    for place, name in enumerate(names):
+        if name and name not in columns:
+            raise BadInput(
+                f"{path}, line {start}: no such column as `{header[place]}`. "
+                f"Did you mean `{nearest(name, columns)}`?"
+            )
+        if name and name in names[:place]:
+            raise BadInput(f"{path}, line {start}: the column `{name}` is given twice.")
+    for line, row in _rows(path, text, delimiter, strict=True):
+        if line > start and [_column(cell) for cell in row] != names:
+            cells = {place: cell.strip() for place, cell in enumerate(row) if cell.strip()}
+            if any(place >= len(names) or not names[place] for place in cells):
+                raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
+            yield line, {names[place]: _restored(cell) for place, cell in cells.items()}
+
+
+def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
+    return "\ufeff" + out.getvalue()  # Without the mark, Excel does not read it as UTF-8.
+
+
+def _rows(
+    path: Path, text: str, delimiter: str, *, strict: bool
+) -> Iterator[tuple[int, list[str]]]:
+    lines = io.StringIO(text, newline=None)
+    reader, line = csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True), 1
+    try:
+        for row in reader:
+            if any(cell.strip() for cell in row):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise BadInput(f"{path}, line {line}: {error}. Check its quotes.") from None
+
+
+def _column(cell: str) -> str:
+    return "_".join(cell.casefold().split())
+
+
+def _restored(cell: str) -> str:
+    return cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell

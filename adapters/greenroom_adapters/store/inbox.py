@@ -1,0 +1,57 @@
+"""Messages to the process that is running a study, which alone may write its journal."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from greenroom_adapters.locks import is_held
+from greenroom_simulation.errors import BadInput
+
+_FOLDER = "inbox"
+_PAUSE_SECONDS = 0.1
+_ACCEPTED, _REFUSED = "accepted\n", "refused\n"
+
+
+def send(study: Path, message: str) -> str:
+    """Wait for the study's answer. If it refuses, or is not running, that is `BadInput`."""
+    (study / _FOLDER).mkdir(exist_ok=True)
+    letter = study / _FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
+    answer = letter.with_suffix(".answer")
+    try:
+        _write(letter, message)
+        while is_held(study) and not answer.exists():
+            time.sleep(_PAUSE_SECONDS)
+        if not answer.exists():
+            raise BadInput(f"{study} is not running, so nothing was added to it.")
+        text = answer.read_text(encoding="utf-8")
+    finally:
+        letter.unlink(missing_ok=True)
+        answer.unlink(missing_ok=True)
+    if text.startswith(_REFUSED):
+        raise BadInput(text.removeprefix(_REFUSED))
+    return text.removeprefix(_ACCEPTED)
+
+
+async def attend(study: Path, handle: Callable[[str], str]) -> None:
+    """Answer messages in the order sent, until cancelled."""
+    while True:
+        for letter in sorted((study / _FOLDER).glob("*.message")):
+            try:
+                message = letter.read_text(encoding="utf-8")
+                letter.unlink()
+            except FileNotFoundError:  # Its sender gave up.
+                continue
+            try:
+                answer = _ACCEPTED + handle(message)
+            except BadInput as refusal:
+                answer = _REFUSED + str(refusal)
+            _write(letter.with_suffix(".answer"), answer)
+        await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def _write(path: Path, text: str) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_text(text, encoding="utf-8")
+    partial.replace(path)

@@ -1,0 +1,171 @@
+"""Reading what people type into typed settings, with the line of each mistake."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from enum import StrEnum
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import yaml
+from pydantic import ValidationError
+
+from greenroom_adapters.documents.reader import read_text
+from greenroom_adapters.store.bodies import adapter
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.text import nearest
+
+T = TypeVar("T")
+Place = tuple[str | int, ...]
+
+_MOST_PROBLEMS = 10
+_MOST_VALUES = 200_000
+# "1,500" could be either, so it is left to be refused.
+_DECIMAL_COMMA = re.compile(r"(?<=\b0),|,(?!\d{3}\b)")
+_NEVER_BLANK = ("private",)
+"""Left blank, it would publish a document."""
+
+
+def read_yaml(path: Path, kind: type[T]) -> T:
+    return parse_yaml(read_text(path), kind, str(path))
+
+
+def parse_yaml(text: str, kind: type[T], path: str, **defaults: object) -> T:
+    """Every value is read as text until its type says otherwise, so that `no` is not False."""
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = "Text with a comma, colon or question mark in it may need quotation marks."
+        raise BadInput(f"{path}{line}: {error.problem}. {hint}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise BadInput(f"{path} cannot be read as YAML.") from None
+    if not isinstance(root, yaml.MappingNode):
+        raise BadInput(f"{path} needs keys with values, such as `{next(iter(keys(kind)))}: ...`.")
+    walk = _Walk(path)
+    content = defaults | walk.mapping(root, kind, ())
+    if walk.problems:
+        raise BadInput("\n".join(walk.problems[:_MOST_PROBLEMS]))
+    return validated(kind, content, path, walk.lines)
+
+
+def validated(kind: type[T], content: object, source: str, lines: Mapping[Place, int] = {}) -> T:
+    try:
+        value: T = adapter(kind).validate_python(content)
+    except ValidationError as invalid:
+        problems: dict[str, None] = {}
+        # A list that is short only because its items failed is not worth a line of its own.
+        errors = [e for e in invalid.errors() if "after validation" not in e["msg"]]
+        for error in (errors or invalid.errors())[:_MOST_PROBLEMS]:
+            place = error["loc"]
+            known = [place[:n] for n in range(len(place), 0, -1) if place[:n] in lines]
+            where = f"{source}, line {lines[known[0]]}" if known else source
+            problem = error["msg"].removeprefix("Value error, ").replace("Tuple", "List")
+            problems[_problem(where, place, problem)] = None
+        raise BadInput("\n".join(problems)) from None
+    return value
+
+
+def scalar(text: str, kind: Any) -> object:
+    """One value, allowing for letter case in a choice, a decimal comma and a per cent sign.
+
+    A choice that does not exist is a `LookupError` that names the nearest.
+    """
+    kind = _bare(kind)
+    if kind is float:
+        text = _DECIMAL_COMMA.sub(".", text.replace("−", "-"))
+        percent = re.fullmatch(r"(-?\d+(?:\.\d+)?)\s*%", text)
+        return float(percent[1]) / 100 if percent else text
+    if options := _options(kind):
+        if found := next((o for o in options if _loosely(o) == _loosely(text)), None):
+            return found
+        raise LookupError(f"no such choice as `{text}`. Did you mean `{nearest(text, options)}`?")
+    return text
+
+
+def keys(kind: Any) -> dict[str, Any]:
+    """A section's keys, with their types."""
+    hints = get_type_hints(kind)
+    return {field.name: _bare(hints[field.name]) for field in fields(kind)}
+
+
+class _Walk:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.lines: dict[Place, int] = {}
+        self.problems: list[str] = []
+
+    def value(self, node: yaml.Node, kind: Any, place: Place) -> object:
+        self.lines.setdefault(place, node.start_mark.line + 1)
+        if len(self.lines) > _MOST_VALUES:
+            raise BadInput(f"{self._path} has more than {_MOST_VALUES:,} values.")
+        kind = _bare(kind)
+        if get_origin(kind) is tuple and not isinstance(node, yaml.MappingNode):
+            # One item needs no brackets.
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+            item, kept = get_args(kind)[0], [] if _is_blank(node) else items
+            return [self.value(each, item, (*place, n)) for n, each in enumerate(kept)]
+        keyed = is_dataclass(kind) or get_origin(kind) in (dict, Mapping)
+        if keyed and (isinstance(node, yaml.MappingNode) or _is_blank(node)):
+            return self.mapping(node, kind, place)
+        if not isinstance(node, yaml.ScalarNode):
+            self._note(place, "this is not the place for a list, or for keys of its own.")
+            return None
+        try:
+            return scalar(node.value, kind)
+        except LookupError as unknown:
+            self._note(place, str(unknown))
+            return None
+
+    def mapping(self, node: yaml.Node, kind: Any, place: Place) -> dict[str, object]:
+        known = keys(kind) if is_dataclass(kind) else None
+        if known is None and (options := _options(get_args(kind)[0])):
+            known = dict.fromkeys(options, get_args(kind)[1])
+        content: dict[str, object] = {}
+        met = set()
+        for key, value in [] if _is_blank(node) else node.value:
+            name = key.value if isinstance(key, yaml.ScalarNode) else "?"
+            name = next((k for k in known or () if _loosely(k) == _loosely(name)), name)
+            here = (*place, name)
+            self.lines[here] = key.start_mark.line + 1
+            if name in met:
+                self._note(here, "given twice.")
+            elif known is None:
+                content[name] = self.value(value, get_args(kind)[1], here)
+            elif name not in known:
+                self._note(here, f"no such key. Did you mean `{nearest(name, known)}`?")
+            elif not _is_blank(value) or name in _NEVER_BLANK:
+                content[name] = self.value(value, known[name], here)
+            met.add(name)
+        return content
+
+    def _note(self, place: Place, problem: str) -> None:
+        self.problems.append(_problem(f"{self._path}, line {self.lines[place]}", place, problem))
+
+
+def _problem(where: str, place: Place, problem: str) -> str:
+    steps = " > ".join(f"item {p + 1}" if isinstance(p, int) else p for p in place)
+    said = ": ".join(filter(None, [steps, problem if problem[-1] in ".?" else f"{problem}."]))
+    return f"--{said}" if where == "--" else f"{where}: {said}"
+
+
+def _bare(kind: Any) -> Any:
+    if get_origin(kind) in (Union, UnionType):
+        return next(option for option in get_args(kind) if option is not NoneType)
+    return kind
+
+
+def _options(kind: Any) -> list[str]:
+    if isinstance(kind, type) and issubclass(kind, StrEnum):
+        return [option.value for option in kind]
+    return list(get_args(kind)) if get_origin(kind) is Literal else []
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name.strip().casefold())
+
+
+def _is_blank(node: yaml.Node) -> bool:
+    plain = isinstance(node, yaml.ScalarNode) and not node.style
+    return plain and node.value.lower() in ("", "~", "null")

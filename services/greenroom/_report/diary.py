@@ -1,0 +1,63 @@
+"""One agent's diary, as records and as text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from greenroom._events import Roster
+from greenroom._report.record import stored_scene
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.analysis.diary import diary
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.text import one_line
+
+
+def read_diary(
+    store: StudyStore, name: str, variant: str | None, replicate: int
+) -> list[dict[str, Any]]:
+    runs = store.runs()
+    wanted = [run for run in runs if variant in (None, run.variant) and run.replicate == replicate]
+    if not wanted:
+        there = "; ".join(f"{run.variant}, replicate {run.replicate}" for run in runs)
+        raise BadInput(f"The study has no such run. It has: {there or 'none yet'}.")
+    scene, journal = stored_scene(store), runs[wanted[0]]
+    history = History(journal.run, scene, journal.events(), ())
+    return [
+        {
+            "round": event.round,
+            "time": scene.rules.clock.time(event.round).isoformat(timespec="minutes"),
+            "own": entry.own,
+            "what": history.headline(event),
+            "about": None if event.target is None else history.posts[event.target].text,
+            "text": event.text or None,
+            "withheld": event.withheld,
+            "reason": event.reason or None if entry.own else None,
+            "reply": event.reply or None if entry.own else None,
+            "mood": round(entry.temper.mood, 3),
+            "traits": {trait: round(v, 3) for trait, v in asdict(entry.temper.traits).items()},
+            "goal": entry.temper.goal,
+        }
+        for entry in diary(history, Roster(scene.agents, {}).id(name))
+        for event in [entry.event]
+    ]
+
+
+def diary_lines(entries: Sequence[dict[str, Any]], *, raw: bool) -> Iterator[str]:
+    yield "Simulated: no real person or body said or thought any of this."
+    if not entries:
+        yield "This agent did nothing, and nothing was done to it."
+    round = None
+    for entry in entries:
+        if entry["round"] != round:
+            round = entry["round"]
+            yield f"\nRound {round}, {entry['time'][:16].replace('T', ' ')}"
+        yield f"  {entry['what']}{' (withheld)' * entry['withheld']}. Mood {entry['mood']:+.2f}."
+        for label, key in (
+            ("About", "about"),
+            ("Said", "text"),
+            ("Why", "reason"),
+            ("Reply", "reply"),
+        ):
+            if entry[key] and (raw or key != "reply") and (entry["own"] or key != "about"):
+                yield f"    {label}: {one_line(entry[key])}"

@@ -1,0 +1,148 @@
+"""What comes before the rounds: the brief, the graph, the gate, the cast and its ties."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from greenroom._events import Roster
+from greenroom._ingest import before_the_graph, ontology_for
+from greenroom._plan import Study
+from greenroom_adapters.documents import language
+from greenroom_adapters.documents.passages import split
+from greenroom_adapters.graph.database import Database
+from greenroom_adapters.graph.documents import DocumentGraph
+from greenroom_adapters.graph.ingest import Ingest
+from greenroom_adapters.graph.ontology import Kind, Ontology
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.brief import Brief, write_brief, write_open_brief
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.casting import Cast, Caster, Casting
+from greenroom_simulation.ensemble import Ensemble
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import Platform
+from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role
+from greenroom_simulation.mind.prompts import require_room
+from greenroom_simulation.model import Embedder
+from greenroom_simulation.network.building import public_ties, stakeholder_ties
+from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.rules import Stage
+from greenroom_simulation.scene import Scene
+
+_ENGLISH = language.Language("en", "English")
+
+
+@dataclass(frozen=True)
+class Staging:
+    study: Study
+    store: StudyStore
+    ensemble: Ensemble
+    embedder: Embedder
+    database: Database
+    graph: str
+    progress: Progress
+
+    async def stage(self) -> tuple[Scene, Roster]:
+        study, store = self.study, self.store
+        passages = split(study.documents)
+        store.add(Passage, passages)
+        self.progress.stage("Reading", 2)
+        spoken, needs_saying = self._language()
+        brief = await self._brief(passages, spoken.name if needs_saying else None)
+        model = self.ensemble.of(Stage.READING)
+        ontology = await ontology_for(study, passages, model, self.progress)
+        store.put("ontology", ontology)
+        knowledge = await self._knowledge(passages, ontology)
+        cast = await self._cast(brief, knowledge, ontology, spoken.code)
+        roster = Roster(cast.agents, cast.named)
+        scene = Scene(brief, cast.agents, self._ties(cast, knowledge, roster), study.plan.rules)
+        store.add_ties(scene.ties)
+        if Platform.BACKCHANNEL in scene.rules.platforms and len(scene.stakeholders) < 2:
+            raise BadInput("The backchannel needs two stakeholders. Name them under `cast`.")
+        require_room(scene)
+        return scene, roster
+
+    def _language(self) -> tuple[language.Language, bool]:
+        """And whether agents need telling."""
+        if self.study.plan.language:
+            return language.named(self.study.plan.language), True
+        documents = self.study.documents
+        read = [document for document in documents if document.role is Role.PUBLIC] or documents
+        found = language.detect("\n".join(document.text for document in read))
+        if found is None:
+            self.progress.say("The text's language is unclear. To choose one, set `language`.")
+            return language.Language("", "the language of the news"), True
+        return found, found != _ENGLISH
+
+    async def _brief(self, passages: Sequence[Passage], language: str | None) -> Brief:
+        plan, model = self.study.plan, self.ensemble.of(Stage.READING)
+        if plan.open_question:
+            writing = write_open_brief(model, passages)
+        else:
+            writing = write_brief(model, passages, plan.question, plan.proposition)
+        brief = replace(await before_the_graph(writing, self.progress), language=language)
+        self.store.put("brief", brief)
+        if brief.proposition:
+            self.progress.say(f"Polls will ask: {brief.proposition}")
+        if language:
+            self.progress.say(f"Agents will write in {language}.")
+        return brief
+
+    async def _knowledge(self, passages: Sequence[Passage], ontology: Ontology) -> Knowledge:
+        graph = DocumentGraph(self.database, self.graph, self.embedder)
+        model = self.ensemble.of(Stage.GRAPH)
+        counts = await Ingest(model, ontology, self.database, graph, self.progress).run(passages)
+        self.progress.say(f"Gate passed: {counts}")
+        knowledge = await graph.read(passages)
+        self.store.put("counts", counts)
+        self.store.add(Entity, knowledge.entities)
+        self.store.add(Fact, knowledge.facts)
+        return knowledge
+
+    async def _cast(
+        self, brief: Brief, knowledge: Knowledge, ontology: Ontology, language: str
+    ) -> Cast:
+        plan, given = self.study.plan, self.study.given
+        casting = Casting(
+            size=plan.agents,
+            places=plan.places,
+            seed=plan.seed,
+            required=given.stakeholders,
+            public=given.public,
+            rules=plan.cast,
+            documents=self.study.documents,
+            institutions={type.name for type in ontology.types if type.kind is not Kind.PERSON},
+            language=language,
+        )
+        model = self.ensemble.of(Stage.CAST)
+        cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
+        self.store.add(Agent, cast.agents)
+        named = [
+            agent.name + f" ({agent.stance})" * bool(brief.proposition)
+            for agent in cast.agents
+            if agent.stakeholder
+        ]
+        self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
+        return cast
+
+    def _ties(self, cast: Cast, knowledge: Knowledge, roster: Roster) -> list[Tie]:
+        """A tie that is given replaces the graph's for that pair."""
+        plan = self.study.plan
+        if self.study.given.edges is None:
+            others = public_ties(cast.agents, plan.rules.network, plan.seed)
+        else:
+            others = self._given_ties(roster)
+        ties = [*stakeholder_ties(knowledge.public_facts(), cast.played_by), *others]
+        return list({(tie.source, tie.target): tie for tie in ties}.values())
+
+    def _given_ties(self, roster: Roster) -> Iterator[Tie]:
+        rules = self.study.plan.rules.network
+        try:
+            ties = [
+                Tie(roster.id(e.source), roster.id(e.target), e.type, e.strength, e.sentiment)
+                for e in self.study.given.edges or ()
+            ]
+        except BadInput as unknown:
+            raise BadInput(f"{rules.edges}: {unknown}") from None
+        if rules.mutual:
+            yield from (replace(tie, source=tie.target, target=tie.source) for tie in ties)
+        yield from ties

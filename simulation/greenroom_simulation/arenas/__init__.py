@@ -1,0 +1,1 @@
+"""The places where agents meet. A new platform is one new arena."""

@@ -1,0 +1,39 @@
+"""The microblog: named, public and short."""
+
+import random
+from collections.abc import Sequence
+
+from greenroom_simulation.arenas.board import Board
+from greenroom_simulation.arenas.offers import Item
+from greenroom_simulation.arenas.timeline import Timeline
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.network.ties import FOLLOWING
+from greenroom_simulation.society import Society
+
+
+class Microblog(Board):
+    platform = Platform.MICROBLOG
+    noun = "tweet"
+    answers = (Action.REPLY, Action.QUOTE)
+
+    def __init__(self, society: Society) -> None:
+        super().__init__(society)
+        self._timeline = Timeline(society)
+
+    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
+        return self._timeline.feed(agent, random)
+
+    def reactions(self, agent: Agent, feed: Sequence[Item]) -> list[Action]:
+        signed = all(item.post.agent is not None for item in feed)
+        strangers = signed and not all(self._follows(agent, item) for item in feed)
+        return [Action.LIKE, Action.REPOST, *[Action.FOLLOW] * strangers]
+
+    def withdrawals(self, agent: Agent, item: Item) -> list[Action]:
+        return [*[Action.UNFOLLOW] * self._follows(agent, item), Action.MUTE]
+
+    def record(self, event: Event) -> None:
+        self._timeline.apply(event)
+
+    def _follows(self, agent: Agent, item: Item) -> bool:
+        return self.society.network.tie(agent.id, item.post.actor).strength >= FOLLOWING

@@ -1,0 +1,55 @@
+"""The published rules of a private meeting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import Ge, Le
+
+from greenroom_simulation.events import Intent
+from greenroom_simulation.sections import Section
+
+POINT = 0.1
+"""What one point is worth, on scales that run from -1 to 1."""
+Points = Annotated[int, Ge(-9), Le(9)]
+
+
+@dataclass(frozen=True)
+class Outcome(Section):
+    """What one side comes away with."""
+
+    trust: Points
+    """The change in the other side's trust in it."""
+    reputation: Points
+
+
+Table = dict[Intent, dict[Intent, Outcome]]
+
+# Rows are one's own intent, and columns the other's, in the order of `Intent`. No row is best
+# against every column: deceit pays against the trusting, and attack pays against deceit.
+_PUBLISHED = (
+    ((3, 2), (2, 0), (1, -2), (1, 0), (1, -2)),
+    ((1, 2), (2, 1), (0, 0), (0, 0), (0, 1)),
+    ((-4, 2), (-3, -1), (-3, -2), (-2, -1), (-1, 2)),
+    ((-1, -1), (-1, -1), (0, 1), (0, 0), (0, 1)),
+    ((-5, 3), (-4, -1), (-3, -3), (-1, 0), (-3, -2)),
+)
+
+
+def table(changes: Mapping[Intent, Mapping[Intent, Outcome]]) -> Table:
+    return {
+        mine: {theirs: Outcome(*cell) for theirs, cell in zip(Intent, row, strict=True)}
+        | dict(changes.get(mine, {}))
+        for mine, row in zip(Intent, _PUBLISHED, strict=True)
+    }
+
+
+def in_words(rules: Table) -> str:
+    rows = (
+        f"{mine}: " + " ".join(f"{cell.trust}/{cell.reputation}" for cell in row.values())
+        for mine, row in rules.items()
+    )
+    return (
+        "Rules. For each choice of yours, the change in their trust/your reputation if they "
+        f"{', '.join(Intent)}:\n" + "\n".join(rows)
+    )

@@ -1,0 +1,126 @@
+"""The microblog's state, and the feed that each agent gets from it."""
+
+import math
+import random
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+from greenroom_simulation.arenas.offers import Item
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Action, Event
+from greenroom_simulation.network.exposure import carrier
+from greenroom_simulation.society import Society
+from greenroom_simulation.text import stems
+
+_LATEST = 8
+"""Only this many of an account's latest shares, or of the answers to it, are on offer."""
+_ADDRESSED = 2.5
+_NOISE = 1.5
+
+
+class _Share(NamedTuple):
+    """The writing or the reposting of a post."""
+
+    round: int
+    post: int
+    by: int | None
+
+
+class Timeline:
+    def __init__(self, society: Society) -> None:
+        self._society = society
+        self._rules = society.rules.microblog
+        self._window = society.rules.clock.rounds(self._rules.window_hours)
+        self._seen: defaultdict[int, set[int]] = defaultdict(set)
+        self._shares: list[_Share] = []
+        self._sharers: defaultdict[int, set[int]] = defaultdict(set)
+        self._by: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=_LATEST))
+        self._to: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=_LATEST))
+        self._notices: deque[_Share] = deque(maxlen=_LATEST)
+
+    def apply(self, event: Event) -> None:
+        if event.agent is not None:
+            self._seen[event.agent].update(event.seen)
+        if event.action is Action.REPOST and event.target is not None:
+            self._share(_Share(event.round, event.target, event.agent))
+        elif event.post is not None and not event.told:
+            share = _Share(event.round, event.post, event.agent)
+            self._share(share)
+            if event.addressee is not None:
+                self._to[event.addressee].append(share)
+            if event.is_notice:
+                self._notices.append(share)
+
+    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
+        """The best of the posts that have reached the agent and that it has not seen."""
+        society, rules = self._society, self._rules
+        interests = [stems(interest) for interest in agent.interests]
+        muted = society.network.muted.get(agent.id, ())
+
+        def score(share: _Share, pull: float) -> float:
+            post = society.post(share.post)
+            matches = sum(not interest.isdisjoint(stems(post.text)) for interest in interests)
+            return (
+                pull
+                + rules.interests * min(matches, 2)
+                + rules.popularity * self._popularity(post)
+                + rules.recency * math.exp2(-society.rules.clock.hours(society.round - share.round))
+                + rules.echo_chamber * society.side(agent.id, post)
+                + _NOISE * random.random()
+            )
+
+        scored = [
+            (score(share, pull), share)
+            for share, pull in self._reaching(agent.id, random).values()
+            if share.by not in muted and society.post(share.post).agent not in muted
+        ]
+        scored.sort(key=lambda entry: -entry[0])
+        return [self._item(share) for _, share in scored[: rules.feed]]
+
+    def _share(self, share: _Share) -> None:
+        self._shares.append(share)
+        if share.by is not None:
+            self._seen[share.by].add(share.post)
+            self._sharers[share.post].add(share.by)
+            self._by[share.by].append(share)
+
+    def _reaching(self, agent: int, random: random.Random) -> dict[int, tuple[_Share, float]]:
+        """By post, how it reached the agent and what that adds to its score."""
+        society, seen = self._society, self._seen.get(agent, ())
+        oldest, ties = society.round - self._window, society.network.ties_of(agent)
+
+        def fresh(shares: Iterable[_Share]) -> list[_Share]:
+            return [share for share in shares if share.round >= oldest and share.post not in seen]
+
+        recent = range(bisect_left(self._shares, (oldest,)), len(self._shares))
+        discovered = random.sample(recent, min(len(recent), self._rules.discovery))
+        reached = {s.post: (s, 0.0) for s in fresh(self._shares[place] for place in discovered)}
+        offered = {s.post: s for target in ties for s in fresh(self._by.get(target, ()))}
+        for post, share in offered.items():
+            draw = partial(society.run.uniform, "exposure", post, agent)
+            if tie := carrier(society.rules.network, ties, self._sharers[post], draw):
+                reached[post] = share._replace(by=tie.target), self._rules.follows * tie.strength
+        for share in fresh([*self._notices, *self._to.get(agent, ())]):
+            reached[share.post] = share, _ADDRESSED + reached.get(share.post, (share, 0))[1]
+        return reached
+
+    def _popularity(self, post: Event) -> float:
+        society = self._society
+        responses = society.responses.get(post.id)
+        fame = 0.0
+        if post.agent is not None:
+            fame = society.agents[post.agent].influence + society.tempers.reputation(post.agent)
+        # Nobody can see who has muted or unfollowed an author.
+        shown = responses and sum(
+            responses[action] for action in (Action.LIKE, Action.REPOST, Action.REPLY, Action.QUOTE)
+        )
+        return (math.log1p(shown or 0) + fame) / 2
+
+    def _item(self, share: _Share) -> Item:
+        post = self._society.post(share.post)
+        if share.by is None or share.by == post.agent:
+            return Item(post)
+        return Item(post, f"reposted by {self._society.agents[share.by].name}", share.by)

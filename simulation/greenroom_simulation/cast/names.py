@@ -1,0 +1,54 @@
+"""Names and pseudonyms for the cast."""
+
+from collections.abc import Iterable
+
+from faker import Faker
+from faker.config import AVAILABLE_LOCALES
+
+from greenroom_simulation.chance import chance, seed_for
+
+_COLOURS = "amber ashen brisk dusky hazy lucky mossy quiet rusty salty sunny windy".split()  # noqa: SIM905
+_ANIMALS = "badger crane finch hare heron lynx moth newt otter pike stoat wren".split()  # noqa: SIM905
+_GIVEN_NAMES = 1000
+_TRIES = 3
+"""For a given name that is new: a small model confuses two agents who share one."""
+
+
+class Names:
+    """No two are the same, whatever their letter case."""
+
+    def __init__(self, taken: Iterable[str], seed: int, language: str) -> None:
+        """`language` is an ISO 639 code. Names are English where Faker has none in it."""
+        locales = [f"{language}_{language.upper()}", "en_US" * (language == "en")]
+        locales += sorted(
+            locale for locale in AVAILABLE_LOCALES if locale.startswith(f"{language}_")
+        )
+        self._faker = Faker(next((n for n in locales if n in AVAILABLE_LOCALES), "en_US"))
+        self._faker.seed_instance(seed_for(seed, "names"))
+        self._random = chance(seed, "handles")
+        self._taken = {name.casefold() for name in taken}
+        self._given: set[str] = set()
+        self._drawn: list[str] = []
+
+    def name(self) -> str:
+        """A given name and an initial, which cannot be mistaken for a person in the documents."""
+        if len(self._drawn) < _GIVEN_NAMES:  # Faker is too slow for a large public.
+            tries = (self._faker.first_name() for _ in range(_TRIES))
+            given = (
+                next((n for n in tries if n not in self._given), None) or self._faker.first_name()
+            )
+            self._given.add(given)
+            self._drawn.append(f"{given} {self._faker.last_name()[0]}")
+            return self._unique(self._drawn[-1])
+        return self._unique(self._random.choice(self._drawn))
+
+    def handle(self) -> str:
+        """It says nothing of its owner."""
+        return self._unique(f"{self._random.choice(_COLOURS)}_{self._random.choice(_ANIMALS)}")
+
+    def _unique(self, stem: str) -> str:
+        name, most = stem, 1
+        while name.casefold() in self._taken:
+            name = f"{stem}{self._random.randint(2, most := most * 10)}"
+        self._taken.add(name.casefold())
+        return name

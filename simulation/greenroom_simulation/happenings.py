@@ -1,0 +1,69 @@
+"""What a study schedules or injects: opening posts, statements, news and rumours."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from greenroom_simulation.arbiter import numbered
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Action, Event, Origin, Platform
+from greenroom_simulation.world import World
+
+
+class Choice(StrEnum):
+    BEST_CONNECTED = "best_connected"
+    LEAST_CONNECTED = "least_connected"
+    RANDOM = "random"
+
+
+@dataclass(frozen=True)
+class Happening:
+    round: int
+    """0 for an opening post."""
+    origin: Origin
+    text: str
+    agents: tuple[int, ...] = ()
+    """The author, or those who hear a rumour. With none, they are chosen as below."""
+    choice: Choice = Choice.RANDOM
+    count: int = 1
+    segment: str | None = None
+    """Where to choose from. None is the whole public."""
+    platform: Platform | None = None
+    """None is the study's first."""
+
+
+def announce(world: World, happenings: Iterable[Happening]) -> list[Event]:
+    """The events for what is due, in the order given."""
+    random = world.run.chance(world.round, None, "happenings")
+    return numbered(world, [_event(world, happening, random) for happening in happenings])
+
+
+def _event(world: World, happening: Happening, random: random.Random) -> Event:
+    origin = happening.origin
+    agents = () if origin is Origin.NEWS else happening.agents or _chosen(world, happening, random)
+    rumour = origin is Origin.RUMOUR
+    return Event(
+        world.round,
+        happening.platform or (world.rules.open_platforms or world.rules.platforms)[0],
+        agents[0] if agents and not rumour else None,
+        Action.POST,
+        happening.text,
+        origin=origin,
+        told=agents if rumour else (),
+    )
+
+
+def pool(agents: Iterable[Agent], segment: str | None) -> list[int]:
+    if segment is None:
+        return [agent.id for agent in agents if not agent.stakeholder]
+    return [agent.id for agent in agents if agent.segment.casefold() == segment.casefold()]
+
+
+def _chosen(world: World, happening: Happening, random: random.Random) -> tuple[int, ...]:
+    candidates = pool(world.agents, happening.segment)
+    random.shuffle(candidates)  # Which also breaks ties in connection.
+    if happening.choice is not Choice.RANDOM:
+        best = happening.choice is Choice.BEST_CONNECTED
+        candidates.sort(key=world.network.audiences().__getitem__, reverse=best)
+    return tuple(sorted(candidates[: happening.count]))

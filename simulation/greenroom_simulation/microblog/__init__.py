@@ -1,1 +1,0 @@
-"""The microblog arena: named, public and short."""

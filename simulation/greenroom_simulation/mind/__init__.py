@@ -1,0 +1,1 @@
+"""One agent from within: temper, memory, thoughts, and the prompts that play it."""

@@ -1,0 +1,141 @@
+"""The reading half of the memory loop: what an agent could know, and which of it comes to mind."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from greenroom_simulation.events import WRITINGS, Action
+from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact, RunGraph
+from greenroom_simulation.model import Vector
+from greenroom_simulation.rules import Rules
+
+_RECENT = 48
+_IMPORTANT = 16
+_REFLECTIONS = 8
+_UNFOLDED = 4
+"""A reflection leaves this many of the latest experiences as they are."""
+_WORTH_FOLDING = 4
+_SHOWN_FOR_FOLDING = 8
+
+
+class Source(StrEnum):
+    DID = "you did"
+    SAW = "you saw"
+    TOLD = "you were told"
+    READ = "you read"
+    SECRET = "your secret, not public"
+    CONCLUDED = "you concluded"
+
+
+@dataclass(frozen=True, slots=True)
+class Recollection:
+    source: Source
+    fact: RunFact
+    round: int
+    """When the agent came to know it."""
+
+    def __str__(self) -> str:
+        return f"({self.source}) {self.fact.sentence}"
+
+
+class Recall:
+    """Fetches each fact from the graph once. Scoring is exact, with ties broken by id."""
+
+    def __init__(self, graph: RunGraph, rules: Rules) -> None:
+        self._graph = graph
+        self._count = rules.mind.memories
+        self._decay = 0.5 ** (rules.clock.hours(1) / rules.mind.half_life_hours)
+        self._next = 0
+        self._posts: dict[int, RunFact] = {}
+        self._read: list[Recollection] = []
+        self._secrets: defaultdict[int, list[Recollection]] = defaultdict(list)
+        self._experiences: defaultdict[int, list[Recollection]] = defaultdict(list)
+        self._reflections: defaultdict[int, deque[Recollection]] = defaultdict(
+            lambda: deque(maxlen=_REFLECTIONS)
+        )
+
+    async def catch_up(self) -> None:
+        for fact in await self._graph.since(self._next):
+            self._next = fact.id + 1
+            self._file(fact)
+
+    def recall(
+        self, agent: int, round: int, concern: Vector, in_sight: Collection[int] = ()
+    ) -> list[Recollection]:
+        """What the agent's concern and the posts in sight bring to mind, less those posts."""
+        cue = np.mean([concern, *(self._posts[id].vector for id in in_sight)], axis=0)
+        cue /= np.linalg.norm(cue) or 1
+        experiences = [e for e in self._experiences.get(agent, ()) if e.fact.post not in in_sight]
+        # Each kind has places of its own, or a long document would crowd out the debate.
+        return [
+            *self._best(self._secrets.get(agent, ()), cue, None, 2),
+            *self._best(self._reflections.get(agent, ()), cue, round, 1),
+            *self._best(experiences, cue, round, self._count),
+            *self._best(self._read, cue, None, 1),
+        ]
+
+    def to_fold(self, agent: int) -> list[Recollection]:
+        """The last reflection and the weightiest older experiences, or none if those are few."""
+        older = self._older(agent)
+        if len(older) < _WORTH_FOLDING:
+            return []
+        older.sort(key=lambda e: (-e.fact.importance, -e.fact.id))
+        return [*list(self._reflections.get(agent, ()))[-1:], *older[:_SHOWN_FOR_FOLDING]]
+
+    def _older(self, agent: int) -> list[Recollection]:
+        held = self._experiences.get(agent, [])
+        return [e for e in held[:-_UNFOLDED] if e.fact.importance < UNFORGETTABLE]
+
+    def _file(self, fact: RunFact) -> None:
+        if fact.kind == READ:
+            self._read.append(Recollection(Source.READ, fact, fact.round))
+            return
+        if fact.kind in WRITINGS and fact.post is not None:
+            self._posts[fact.post] = fact
+        for agent in fact.told:
+            self._experience(agent, Source.TOLD, fact, fact.round)
+        if fact.actor is not None:
+            self._file_own(fact.actor, fact)
+
+    def _file_own(self, agent: int, fact: RunFact) -> None:
+        if fact.kind == SECRET:
+            self._secrets[agent].append(Recollection(Source.SECRET, fact, fact.round))
+        elif fact.kind == Action.REFLECT:
+            folded = {e.fact.id for e in self._older(agent)}
+            held = self._experiences[agent]
+            held[:] = [e for e in held if e.fact.id not in folded]
+            self._reflections[agent].append(Recollection(Source.CONCLUDED, fact, fact.round))
+        else:
+            known = {e.fact.id for e in self._experiences.get(agent, ())}
+            for post in map(self._posts.__getitem__, fact.seen):
+                if post.id not in known and post.actor != agent:
+                    self._experience(agent, Source.SAW, post, fact.round)
+            if fact.importance:
+                self._experience(agent, Source.DID, fact, fact.round)
+
+    def _experience(self, agent: int, source: Source, fact: RunFact, round: int) -> None:
+        held = self._experiences[agent]
+        held.append(Recollection(source, fact, round))
+        if len(held) > _RECENT + _IMPORTANT:
+            del held[min(range(_IMPORTANT + 1), key=lambda place: held[place].fact.importance)]
+
+    def _best(
+        self, candidates: Sequence[Recollection], cue: Vector, round: int | None, count: int
+    ) -> Iterable[Recollection]:
+        """By recency x importance x relevance, one to a post. With no round, nothing fades."""
+        if not candidates or not count:
+            return []
+        facts = [candidate.fact for candidate in candidates]
+        scores = (1 + np.stack([fact.vector for fact in facts]) @ cue) * [
+            c.fact.importance * (1 if round is None else self._decay ** (round - c.round))
+            for c in candidates
+        ]
+        best: dict[object, Recollection] = {}
+        for index in np.lexsort((np.array([fact.id for fact in facts]), -scores)):
+            best.setdefault(facts[index].post or facts[index].sentence, candidates[index])
+            if len(best) == count:
+                break
+        return best.values()

@@ -1,0 +1,88 @@
+"""The ties of one run, which start as the cast's and move as agents deal with each other."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from greenroom_simulation.events import Action, Event
+
+FOLLOWING = 0.25
+"""A tie at least this strong counts as following."""
+_NEW_FOLLOW = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Tie:
+    """`source` hears `target`."""
+
+    source: int
+    target: int
+    type: str
+    strength: float
+    """From 0 to 1: the pull of the target's posts on the source."""
+    sentiment: float = 0.0
+    """From -1 to 1: how far the source trusts the target."""
+
+
+def by_source(ties: Iterable[Tie], size: int) -> list[dict[int, Tie]]:
+    held: list[dict[int, Tie]] = [{} for _ in range(size)]
+    for tie in ties:
+        held[tie.source][tie.target] = tie
+    return held
+
+
+class Network:
+    def __init__(self, start: Sequence[Mapping[int, Tie]], plasticity: float) -> None:
+        """`start` is shared between runs, so an agent's ties are copied when one first moves."""
+        self._start = start
+        self._moved: dict[int, dict[int, Tie]] = {}
+        self._plasticity = plasticity
+        self.muted: defaultdict[int, set[int]] = defaultdict(set)
+
+    def __iter__(self) -> Iterator[Tie]:
+        for source in range(len(self._start)):
+            yield from self.ties_of(source).values()
+
+    def ties_of(self, source: int) -> Mapping[int, Tie]:
+        return self._moved.get(source) or self._start[source]
+
+    def tie(self, source: int, target: int) -> Tie:
+        return self.ties_of(source).get(target) or Tie(source, target, "acquaintance", 0)
+
+    def audiences(self) -> Counter[int]:
+        """How well connected each agent is: the number of ties that carry its posts."""
+        return Counter(tie.target for tie in self if tie.strength)
+
+    def interact(self, event: Event, warmth: int) -> None:
+        """An act under one's own name. `warmth` is 1 if friendly, -1 if hostile, and else 0."""
+        actor, other = event.actor, event.addressee
+        if other is None or other == actor:
+            return
+        tie = self.tie(actor, other)
+        if event.action in (Action.UNFOLLOW, Action.MUTE):
+            if event.action is Action.MUTE:
+                self.muted[actor].add(other)
+            self._set(self._warmed(replace(tie, strength=0), warmth))
+            return
+        if event.action is Action.FOLLOW:
+            kind = tie.type if tie.strength >= FOLLOWING else "follows"
+            tie = replace(tie, type=kind, strength=max(tie.strength, _NEW_FOLLOW))
+        else:  # Even a quarrel is attention.
+            tie = replace(tie, strength=tie.strength + self._plasticity * (1 - tie.strength))
+        self._set(self._warmed(tie, warmth))
+        # Only a tie that exists, or a hub would gain one for every like that it was given.
+        if actor in self.ties_of(other):
+            self._set(self._warmed(self.tie(other, actor), warmth))
+
+    def trust(self, source: int, target: int, change: float) -> None:
+        tie = self.tie(source, target)
+        self._set(replace(tie, sentiment=min(max(tie.sentiment + change, -1), 1)))
+
+    def _warmed(self, tie: Tie, warmth: int) -> Tie:
+        pull = self._plasticity * (warmth - tie.sentiment) * abs(warmth)
+        return replace(tie, sentiment=tie.sentiment + pull)
+
+    def _set(self, tie: Tie) -> None:
+        if tie.source not in self._moved:
+            self._moved[tie.source] = dict(self._start[tie.source])
+        self._moved[tie.source][tie.target] = tie

@@ -1,0 +1,80 @@
+"""What a study's runs share, and what tells them apart."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenroom_simulation.brief import Brief
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.chance import chance, seed_for, uniform
+from greenroom_simulation.events import Event, Origin, headline
+from greenroom_simulation.network.ties import Tie, by_source
+from greenroom_simulation.rules import Rules
+
+_NEWS = "A news outlet"
+_SOMEONE = "Someone"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's draws leave out its variant, so the variants of a replicate get the same ones."""
+
+    variant: str
+    replicate: int
+    seed: int
+
+    def chance(self, round: int, agent: int | None, purpose: str) -> random.Random:
+        return chance(self.seed, self.replicate, round, agent, purpose)
+
+    def uniform(self, *purpose: object) -> float:
+        return uniform(self.seed, self.replicate, *purpose)
+
+    def subject(self, round: int, agent: int) -> str:
+        return f"replicate {self.replicate}, round {round}, agent {agent}"
+
+
+@dataclass(frozen=True)
+class Scene:
+    brief: Brief
+    agents: Sequence[Agent]
+    ties: Sequence[Tie]
+    rules: Rules
+
+    @cached_property
+    def ties_by_source(self) -> Sequence[Mapping[int, Tie]]:
+        return by_source(self.ties, len(self.agents))
+
+    @cached_property
+    def stakeholders(self) -> list[Agent]:
+        return [agent for agent in self.agents if agent.stakeholder]
+
+    @cached_property
+    def _activity(self) -> NDArray[np.float64]:
+        return np.array([agent.activity for agent in self.agents])
+
+    def woken(self, run: Run, round: int) -> list[int]:
+        """Those who look at a platform of their own accord."""
+        if not self.rules.open_platforms:
+            return []
+        random = np.random.default_rng(seed_for(run.seed, run.replicate, round, "wake"))
+        chances = self._activity * self.rules.clock.activity(round)
+        return list(map(int, np.flatnonzero(random.random(len(chances)) < chances)))
+
+    def name(self, event: Event, *, unmasked: bool = False) -> str:
+        """Who did it, as other agents see it."""
+        if event.agent is None:
+            return _NEWS if event.origin is Origin.NEWS else _SOMEONE
+        agent = self.agents[event.agent]
+        return agent.handle if event.pseudonymous and not unmasked else agent.name
+
+    def headline(self, event: Event, target: Event | None, *, unmasked: bool = False) -> str:
+        """Who did what to whom. Only the study's owner may see it `unmasked`."""
+        if target is not None:
+            addressee = self.name(target, unmasked=unmasked)
+        else:
+            addressee = "" if event.addressee is None else self.agents[event.addressee].name
+        return headline(self.name(event, unmasked=unmasked), event, addressee)

@@ -1,0 +1,42 @@
+from itertools import count
+
+import pytest
+
+from greenroom_adapters.graph.runs import FalkorRunGraph
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.engine import Engine, Schedule
+from greenroom_simulation.ensemble import Ensemble
+from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.recall import Recall
+from greenroom_simulation.scene import Run
+from greenroom_simulation.swarm import LocalSwarm
+from greenroom_simulation.world import World
+from tests.support.parts import Quiet, with_client
+from tests.support.society import due, scene
+
+
+@pytest.fixture
+def play(server, database):
+    """A whole run, with the real client, journal and FalkorDB. `settings` are a study file's."""
+    numbers = count()
+
+    def run(
+        agents, rounds, polls=(), happenings=(), seed=0, tamper=None, concurrency=4, **settings
+    ):
+        staged = scene(agents, **settings)
+
+        async def job(client):
+            journal = client.store.begin_run(Run("test", 1, seed))
+            graph = await FalkorRunGraph.create(database, f"run{next(numbers)}", staged)
+            world = World(journal.run, staged)
+            concerns = await client.embedder.embed([agent.reason for agent in agents])
+            recall = Recall(tamper(graph) if tamper else graph, staged.rules)
+            swarm = LocalSwarm(world, Ensemble({None: client.model}), recall, concerns, Quiet())
+            memory = Memory(world, [], graph, client.embedder)
+            engine = Engine(world, swarm, memory, journal, Quiet())
+            await engine.play(Schedule(rounds, polls, due(happenings)))
+            return History(journal.run, staged, journal.events(), journal.readings())
+
+        return with_client(server, job, seed=seed, concurrency=concurrency)
+
+    return run
