@@ -2,6 +2,8 @@ PYTHON ?= python3
 OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 READY := .venv/.installed
+OASIS := .venv/oasis/.installed
+BENCH ?= swarm.peer swarm.scale zep.cost zep.search zep.quality
 
 .PHONY: setup demo test test-slow bench lint lock
 
@@ -20,12 +22,16 @@ test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(READY)
+	$(BIN)/pytest --numprocesses 2 tests/recovery
 	$(BIN)/pytest tests/slow smoke_tests
 
-bench: $(READY)
-	$(BIN)/python -m benchmarks.zep.cost
-	$(BIN)/python -m benchmarks.zep.search
-	$(BIN)/python -m benchmarks.zep.quality
+$(OASIS): benchmarks/swarm/setup_oasis.sh | $(READY)
+	sh $< .venv/oasis
+	touch $@
+
+# One that misses a target fails the whole, but only once all have run.
+bench: $(READY) $(OASIS)
+	missed=0; for name in $(BENCH); do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@ import signal
 import socket
 import subprocess
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import falkordb_bin
 import pytest
@@ -10,6 +11,7 @@ from greenroom_adapters import loop
 from greenroom_adapters.graph.database import connect
 from tests.support.command import free_port, scripted, wait_until
 from tests.support.model_server import ModelServer
+from tests.support.recovery import outcome, requests, run_arguments
 
 # In a background job SIGINT is ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -57,3 +59,14 @@ def database(graph_url):
     for graph in loop.run(connected.graphs()):
         loop.run(connected.delete(graph))
     loop.run(exits.aclose())
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory):
+    """The outcome of the study in `support.recovery`, and the requests that it took."""
+    folder = tmp_path_factory.mktemp("unbroken")
+    with ModelServer() as server:
+        scripted(folder, server)(*run_arguments(folder))
+    return SimpleNamespace(
+        study=folder / "study", outcome=outcome(folder / "study"), requests=requests(server)
+    )

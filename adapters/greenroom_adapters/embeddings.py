@@ -1,6 +1,7 @@
 """Embedders: sentence-transformers in this process or an OpenAI-compatible URL, behind a cache."""
 
 import asyncio
+import base64
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -13,9 +14,11 @@ from greenroom_adapters.hub import model_folder
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.model import Embedder, Vector
+from greenroom_simulation.tasks import each
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 32
+_BATCHES_AT_ONCE = 4
 _RECENT = 1000
 
 
@@ -58,10 +61,11 @@ class RemoteEmbedder:
         return cls(endpoint, model)
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        answer = await self._endpoint.post("embeddings", {"model": self._model, "input": texts})
+        body = {"model": self._model, "input": texts, "encoding_format": "base64"}
+        answer = await self._endpoint.post("embeddings", body)
         try:
             by_index = {row["index"]: row["embedding"] for row in answer["data"]}
-            return _unit([by_index[index] for index in range(len(texts))])
+            return _unit([_unpacked(by_index[index]) for index in range(len(texts))])
         except (KeyError, TypeError, ValueError) as error:
             raise GreenroomError(
                 "The embedding server did not give one vector for each text. "
@@ -87,11 +91,14 @@ class LoggedEmbedder:
             t: vector for t in set(texts) if (vector := self._log.logged_vector(t)) is not None
         }
         missing = [text for text in dict.fromkeys(texts) if text not in known]
-        for start in range(0, len(missing), _BATCH):
+
+        async def fetch(start: int) -> None:
             batch = missing[start : start + _BATCH]
             fresh = dict(zip(batch, await self._embedder.embed(batch), strict=True))
             self._log.log_vectors(fresh)
-            known |= fresh
+            known.update(fresh)
+
+        await each(range(0, len(missing), _BATCH), fetch, _BATCHES_AT_ONCE)
         return [known[text] for text in texts]
 
 
@@ -117,6 +124,12 @@ class RecentEmbedder:
 async def in_batches(embedder: Embedder, texts: Sequence[str]) -> list[Vector]:
     batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
     return [vector for batch in batches for vector in await embedder.embed(batch)]
+
+
+def _unpacked(embedding: object) -> object:
+    """A server may ignore the request for base64, which is far quicker to read than numbers."""
+    packed = isinstance(embedding, str)
+    return np.frombuffer(base64.b64decode(str(embedding)), "<f4") if packed else embedding
 
 
 def _unit(rows: Any) -> list[Vector]:

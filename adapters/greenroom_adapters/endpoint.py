@@ -34,8 +34,12 @@ class Refused(GreenroomError):
 
     def __init__(self, name: str, status: int, body: str) -> None:
         super().__init__(f"The {name} refused a request with HTTP {status}: {body[:300]}")
+        self._name = name
         self.status = status
         self.body = body
+
+    def __reduce__(self) -> tuple[type, tuple[str, int, str]]:
+        return Refused, (self._name, self.status, self.body)
 
 
 class Endpoint:
@@ -62,6 +66,7 @@ class Endpoint:
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {key}"} if key else None,
             connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
         )
 
     async def __aenter__(self) -> Self:
@@ -92,7 +97,7 @@ class Endpoint:
                     async with self._session.request(
                         method, url, json=body, timeout=timeout, allow_redirects=False
                     ) as response:
-                        text = await response.text(errors="replace")
+                        text = (await response.read()).decode(errors="replace")
                 except TimeoutError:
                     trouble = f"no answer in {patience.timeout:g} s"
                 except aiohttp.ClientError as error:

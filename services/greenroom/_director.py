@@ -1,22 +1,29 @@
-"""Playing a study's runs, and taking in the events that are injected meanwhile."""
+"""Which runs are still to be played and from where, with the events that are injected meanwhile.
 
-import asyncio
+Replicates go side by side. The variants of one replicate go in turn, so that each can fork from
+the one that it has most in common with.
+"""
+
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
 from greenroom._events import Roster, check_event
 from greenroom._plan import Injection, Plan
+from greenroom._stored import known_variant
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.engine import Schedule
-from greenroom_simulation.errors import BadInput
 from greenroom_simulation.happenings import Happening
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Run
-from greenroom_simulation.text import nearest
+from greenroom_simulation.tasks import alongside, each
+
+Play = Callable[[RunJournal, Schedule], Awaitable[None]]
+
+_SIDE_BY_SIDE = 8
 
 
 class _Overtaken(Exception):
@@ -33,59 +40,90 @@ class Director:
             variant: [roster.happening(event) for event in events]
             for variant, events in plan.variants.items()
         }
-        self._waiting = dict.fromkeys(plan.runs)
-        self._opened: dict[Run, int] = {}
+        injections = store.injections(Injection)
+        for injection in injections:
+            self._schedule(injection)
+        self._journals = store.runs()
+        self._waiting = set(plan.runs)
+        self._opened = {run: journal.last_round() for run, journal in self._journals.items()}
         self._forks: dict[Run, int] = {}
+        self._steps = 0
+        # The study may have stopped between journalling an event and forking for it.
+        for round in sorted({injection.event.round for injection in injections}):
+            for run, journal in self._journals.items():
+                events, due = journal.committed(round), self._due(run.variant, round)
+                if events is not None and sum(event.scheduled for event in events) < len(due):
+                    self._forks.setdefault(run, round)
 
-    async def direct(
-        self, folder: Path, play: Callable[[RunJournal, Schedule], Awaitable[None]]
-    ) -> None:
-        attending = asyncio.create_task(inbox.attend(folder, self._inject))
-        try:
-            while self._waiting:
-                run = next(iter(self._waiting))
-                await self._play(run, play)
-                if attending.done():
-                    attending.result()
-        finally:
-            attending.cancel()
+    async def direct(self, folder: Path, play: Play, steps: int) -> None:
+        """`steps` is the progress expected of one run."""
+        self._steps = steps
+        self._progress.stage("Debate", steps * len(self._waiting))
+        while self._waiting:
+            replicates = sorted({run.replicate for run in self._waiting})
+            playing = each(replicates, lambda n: self._replicate(n, play), _SIDE_BY_SIDE)
+            await alongside(playing, inbox.attend(folder, self._inject))
 
-    async def _play(
-        self, run: Run, play: Callable[[RunJournal, Schedule], Awaitable[None]]
-    ) -> None:
+    async def _replicate(self, replicate: int, play: Play) -> None:
+        runs = [Run(variant, replicate, self._plan.seed) for variant in self._plan.variants]
+        while run := next(filter(self._waiting.__contains__, runs), None):
+            self._waiting.remove(run)
+            self._journals[run] = journal = self._journal(run, runs)
+            self._opened[run] = journal.last_round()
+            with suppress(_Overtaken):
+                await play(journal, self._schedule_of(run))
+
+    def _journal(self, run: Run, siblings: list[Run]) -> RunJournal:
+        if run in self._forks:
+            return self._store.begin_run(run, self._journals[run], self._forks.pop(run))
+        if run in self._journals:
+            return self._journals[run]
+        shared = {other: self._shared(run, other) for other in siblings if other in self._journals}
+        if not any(shared.values()):
+            return self._store.begin_run(run)
+        parent = max(shared, key=shared.__getitem__)
+        return self._store.begin_run(run, self._journals[parent], shared[parent])
+
+    def _shared(self, run: Run, other: Run) -> int:
+        """The first round that a run cannot take from another."""
+        rounds = {h.round for r in (run, other) for h in self._happenings[r.variant]}
+        differ = [n for n in rounds if self._due(run.variant, n) != self._due(other.variant, n)]
+        played = self._journals[other].last_round() + 1
+        return min(played, self._forks.get(other, played), *differ)
+
+    def _schedule_of(self, run: Run) -> Schedule:
         def due(round: int) -> list[Happening]:
             if run in self._forks:
                 raise _Overtaken
             self._opened[run] = round
-            return [h for h in self._happenings[run.variant] if h.round == round]
+            return self._due(run.variant, round)
 
-        del self._waiting[run]
-        at = self._forks.pop(run, 0)
-        self._opened[run] = at - 1
-        if len(self._plan.runs) > 1 or at:
-            again = f", again from round {at}" * bool(at)
-            self._progress.say(f"Variant {run.variant}, replicate {run.replicate}{again}")
-        journal = self._store.begin_run(run, self._store.runs().get(run), at)
-        with suppress(_Overtaken):
-            await play(journal, Schedule(self._plan.rounds, self._plan.polls, due))
+        return Schedule(self._plan.rounds, self._plan.polls, due)
+
+    def _due(self, variant: str, round: int) -> list[Happening]:
+        return [happening for happening in self._happenings[variant] if happening.round == round]
+
+    def _schedule(self, injection: Injection) -> list[str]:
+        happening = self._roster.happening(injection.event)
+        variants = [injection.variant] if injection.variant else list(self._plan.variants)
+        if injection.parent:
+            self._happenings[variants[0]] = list(self._happenings[injection.parent])
+        for variant in variants:
+            self._happenings[variant].append(happening)
+        return variants
 
     def _inject(self, message: str) -> str:
         injection, plan = load(Injection, message), self._plan
-        event, wanted = injection.event, injection.variant
-        if wanted is not None and wanted not in plan.variants:
-            meant = nearest(wanted, plan.variants)
-            raise BadInput(f"The study has no variant {wanted}. Did you mean {meant}?")
-        variants = list(plan.variants) if wanted is None else [wanted]
-        check_event(event, plan, variants[0])
-        happening = self._roster.happening(event)
+        event = injection.event
+        check_event(event, plan, known_variant(plan, injection.variant or plan.runs[0].variant))
+        variants = self._schedule(injection)
         self._store.inject(injection)
-        for variant in variants:
-            self._happenings[variant].append(happening)
         runs = [run for run in plan.runs if run.variant in variants]
         past = [run for run in runs if self._opened.get(run, 0) >= event.round]
         for run in past:
             self._forks[run] = min(event.round, self._forks.get(run, event.round))
-            self._waiting[run] = None
+            self._progress.more(self._steps * (run not in self._waiting))
+            self._waiting.add(run)
         answer = (
             f"The {event.origin} is journalled for round {event.round}. Runs that it reaches: "
             f"{len(runs)}. Of those, already past that round and to fork there: {len(past)}."

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
-from greenroom._plan import Study
+from greenroom._plan import Plan, Study
 from greenroom_simulation.analysis.commentary import QUESTIONS
+from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
+from greenroom_simulation.rules import Rules
 from greenroom_simulation.text import estimate_tokens
 
 _TOKENS_PER_ESTIMATED = 0.65  # `estimate_tokens` errs high by design.
@@ -14,6 +17,9 @@ _SPEAKERS_A_PASSAGE = 3
 _LONGEST_EXCERPT = 3900
 _STAKEHOLDER_ACTIVITY, _PUBLIC_ACTIVITY = 0.9, 0.75
 _TURNS_TO_REFLECT_ON = 2
+_BIOS_SAMPLED = 200
+# The tokens of each part of an agent's prompt, as the embedded model's runs have them.
+_PERSONA, _STAKEHOLDER_BIO, _TASK, _QUESTION, _POST, _READ, _NOTICE = 215, 65, 105, 25, 48, 35, 145
 
 
 @dataclass(frozen=True)
@@ -25,9 +31,9 @@ class Cost:
 
 
 def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
-    """One cost a stage, and then the total. The tokens a call are those of the demo's calls."""
+    """One cost a stage, and then the total."""
     plan, given = study.plan, study.given
-    text = _TOKENS_PER_ESTIMATED * sum(estimate_tokens(passage.text) for passage in passages)
+    text = sum(_tokens(passage.text) for passage in passages)
     found = min(plan.places, _SPEAKERS_A_PASSAGE * len(passages))
     stakeholders = max(found, len(given.stakeholders))
     public = len(given.public) or plan.agents - stakeholders
@@ -35,17 +41,13 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
     stances = 0 if plan.open_question else unweighed * len(ORDERS) * (1 if plan.proposition else 2)
     personas = stakeholders - sum(bool(p.reason) for p in given.stakeholders.values())
     lives = min(public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
-    turns, thoughts = _turns_and_thoughts(study, stakeholders, public)
-    polled = min(plan.agents, PANEL_SIZE) * len(ORDERS) * bool(plan.polls)
     reading = 3 - bool(plan.proposition or plan.open_question) - bool(given.ontology)
     stages = (
         ("Reading", reading, min(text, _LONGEST_EXCERPT) + 80, 80),
         ("Knowledge graph", 2 * len(passages), text / len(passages) + 90, 100),
         ("Stances", stances, min(text, _LONGEST_EXCERPT) + 60 if plan.proposition else 130, 7),
         ("Cast", personas + (not (plan.cast.segments or given.public)) + lives, 220, 45),
-        ("Turns", len(plan.runs) * turns, 480, 75),
-        ("Thoughts", len(plan.runs) * thoughts, 600, 35),
-        ("Polls", polled * (len(plan.runs) * len(plan.polls) + CONTROLS), 330, 7),
+        *_debate(study, stakeholders, public),
         ("Report", len(plan.variants) * (1 if plan.open_question else QUESTIONS), 330, 40),
     )
     costs = [
@@ -59,6 +61,75 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
         sum(cost.reply_tokens for cost in costs),
     )
     return [*costs, total]
+
+
+def _debate(study: Study, stakeholders: int, public: int) -> list[tuple[str, float, float, float]]:
+    """Each kind's calls, and the tokens of one call's prompt and reply."""
+    plan, rules, size = study.plan, study.plan.rules, stakeholders + public
+    turns, thoughts = _turns_and_thoughts(study, stakeholders, public)
+    persona = _PERSONA + (stakeholders * _STAKEHOLDER_BIO + public * _bio(study)) / size
+    feed, each = _posts_shown(rules), max(round(turns / size), 1)
+    recalled = fmean(min(rules.mind.memories, n * (feed + 1)) for n in range(each))
+    situation = persona + _notices(plan) + _READ + _POST * recalled
+    turn = min(situation + _TASK + _POST * feed, _TOKENS_PER_ESTIMATED * rules.mind.prompt_tokens)
+    starts = _first_rounds_paid_for(plan)
+    runs = plan.replicates * sum(plan.rounds + 1 - start for start in starts) / plan.rounds
+    polls = plan.replicates * sum(poll >= start for start in starts for poll in plan.polls)
+    controls = (1 + CONTROLS) * bool(polls)
+    poll = (polls * situation + controls * (persona + _POST)) / max(polls + controls, 1)
+    return [
+        ("Turns", runs * turns, turn, 60),
+        ("Thoughts", runs * thoughts, persona + _QUESTION + 5 * _POST, 35),
+        ("Polls", min(size, PANEL_SIZE) * len(ORDERS) * (polls + controls), poll + _QUESTION, 7),
+    ]
+
+
+def _tokens(text: str) -> float:
+    return _TOKENS_PER_ESTIMATED * estimate_tokens(text)
+
+
+def _bio(study: Study) -> float:
+    """That of a member of the public."""
+    segments, rows = study.plan.cast.segments, study.given.public
+    shared = fmean(_tokens(segment.bio or "") for segment in segments) if segments else 0
+    sample = rows[:: len(rows) // _BIOS_SAMPLED + 1]
+    return fmean(_tokens(row.bio) if row.bio else shared for row in sample) if rows else shared
+
+
+def _posts_shown(rules: Rules) -> float:
+    feeds = {
+        Platform.MICROBLOG: rules.microblog.feed,
+        Platform.FORUM: rules.forum.page,
+        Platform.SQUARE: rules.square.last,
+    }
+    feed = fmean([feeds[platform] for platform in rules.open_platforms] or [0])
+    urges = rules.mind.impulses
+    browsing = urges.write + urges.react + urges.answer * (not rules.mind.focus)
+    whole = urges.write + urges.react + urges.answer + urges.withdraw + urges.search
+    return min(feed, 1) + max(feed - 1, 0) * browsing / (whole or 1)
+
+
+def _notices(plan: Plan) -> float:
+    """The mean over rounds and variants, of the two latest."""
+    shown = []
+    for events in plan.variants.values():
+        told = [e for e in events if e.origin in (Origin.STATEMENT, Origin.NEWS)]
+        told.sort(key=lambda event: event.round)
+        for place, event in enumerate(told):
+            until = told[place + 2].round if place + 2 < len(told) else plan.rounds + 1
+            shown.append(min(_tokens(event.text), _NOTICE) * (until - event.round) / plan.rounds)
+    return sum(shown) / len(plan.variants)
+
+
+def _first_rounds_paid_for(plan: Plan) -> list[int]:
+    """For each variant. The rounds before it parts from every earlier one are free."""
+    variants, never = [set(events) for events in plan.variants.values()], plan.rounds + 1
+    return [
+        max(
+            [1, *(min((e.round for e in own ^ other), default=never) for other in variants[:place])]
+        )
+        for place, own in enumerate(variants)
+    ]
 
 
 def _turns_and_thoughts(study: Study, stakeholders: int, public: int) -> tuple[float, float]:

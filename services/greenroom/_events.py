@@ -1,6 +1,7 @@
 """From an event as the user wrote it to one that a run can play."""
 
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from greenroom._files.study import EventEntry, OpeningPost
@@ -32,6 +33,8 @@ def plan_event(event: EventEntry, read: Callable[[str], str]) -> PlannedEvent:
     if rule in tuple(Choice):
         chosen = (), Choice(rule), event.count or 1, event.segment
         return PlannedEvent(event.round, Origin.RUMOUR, text, *chosen, event.platform)
+    if close := get_close_matches(rule, Choice, 1, cutoff=0.8):
+        raise BadInput(f"A rumour cannot go to `{event.to[0]}`. Did you mean `{close[0]}`?")
     if event.count or event.segment:
         raise BadInput(
             f"A rumour to {', '.join(event.to)} takes no `count` or `segment`. Those go with "
@@ -40,9 +43,17 @@ def plan_event(event: EventEntry, read: Callable[[str], str]) -> PlannedEvent:
     return PlannedEvent(event.round, Origin.RUMOUR, text, event.to, platform=event.platform)
 
 
-def typed_event(text: str) -> PlannedEvent:
-    """One event from the command line."""
-    return plan_event(parse_yaml(text, EventEntry, "--event"), lambda p: read_document(Path(p)))
+def typed_event(text: str, round: int | None) -> PlannedEvent:
+    """One event from the command line: as in a study file, or plain text for a piece of news."""
+    if text.lstrip().startswith("{"):
+        entry = parse_yaml(text, EventEntry, "--event", **({"round": round} if round else {}))
+    elif round is None:
+        raise BadInput("Give --at, the round in which the event happens.")
+    else:
+        entry = EventEntry(round, news=clean(text, "--event"))
+    if entry.round < (round or 0):
+        raise BadInput(f"--event is for round {entry.round}, which is before --at {round}.")
+    return plan_event(entry, lambda path: read_document(Path(path)))
 
 
 def check_event(event: PlannedEvent, plan: Plan, variant: str) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from greenroom._events import check_event, plan_event, plan_post
+from greenroom._checks import check, segment_names
+from greenroom._events import plan_event, plan_post
 from greenroom._files.cast import read_cast, read_edges
 from greenroom._files.ontology import read_ontology
 from greenroom._files.study import (
-    MOST_ROUNDS,
     DocumentEntry,
     StudyFile,
     read_study_file,
@@ -15,12 +15,12 @@ from greenroom._files.study import (
 )
 from greenroom._plan import Given, Plan, PlannedEvent, Study
 from greenroom_adapters.documents.reader import clean, files_in, read_document
+from greenroom_simulation.cast.agent import STAKEHOLDERS
 from greenroom_simulation.cast.casting import SMALLEST_PUBLIC
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Platform
 from greenroom_simulation.knowledge import Document, Role
-from greenroom_simulation.text import spelling
+from greenroom_simulation.text import bare_name, spelling
 
 _AGENTS = 12
 _HOURS = 72
@@ -95,8 +95,9 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
         variants=variants,
         rules=file.rules,
         cast=file.cast,
+        token_budget=file.token_budget,
     )
-    _check(plan, documents)
+    check(plan, given, documents)
     return Study(plan, given, documents)
 
 
@@ -128,6 +129,10 @@ def _named(
         if row.stakeholder and row.name
     }
     speakers = [name for events in variants.values() for event in events for name in event.names]
+    segments = {STAKEHOLDERS.casefold(), *segment_names(file.cast, rows)}
+    for name in speakers:
+        if name.casefold() in segments and name.casefold() not in listed:
+            raise BadInput(f"{name} is a segment, not an agent. Give it as `segment`.")
     for name in [*insiders, *(name for name in speakers if name.casefold() not in listed)]:
         profile = file.cast.stakeholders.get(name, Profile())
         known = name.casefold() in listed or profile.bio
@@ -141,18 +146,17 @@ def _named(
 
 
 def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
-    """The size of the cast, and its places for stakeholders. `fixed` ones come from a file."""
-    named, most = len({name.casefold() for name in given.stakeholders}), file.cast.most_stakeholders
-    public = len(given.public)
+    """The cast's size, and its places for the graph's stakeholders: none if a file has them."""
+    named = len({bare_name(name).casefold() for name in given.stakeholders})
+    most, public = 0 if fixed else file.cast.most_stakeholders, len(given.public)
     if public:
-        wanted = min(public, _AGENTS // 2) if file.agents is None else file.agents - public
-        places = named if fixed else max(named, min(wanted, wanted if most is None else most))
-        if file.agents is not None and (places > wanted or (fixed and places != wanted)):
+        if file.agents is not None:
             raise BadInput(
-                f"{file.cast.file} and the study file name {named + public} agents, not "
-                f"{file.agents}. Leave `agents` out."
+                f"{file.cast.file} sets the size of the public. Leave `agents` out, and set the "
+                "number of stakeholders with `most_stakeholders`."
             )
-        return public + places, places
+        places = min(public, _AGENTS // 2) if most is None else most
+        return public + max(named, places), places
     agents = file.agents or max(_AGENTS, 2 * named)
     least = SMALLEST_PUBLIC if most is None else 0
     if agents < named + least:
@@ -160,26 +164,4 @@ def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
             f"{agents} agents are too few: the study file names {named}"
             + (f", and the public needs {least} more." if least else ".")
         )
-    places = min(agents // 2, agents - least) if most is None else min(most, agents)
-    return agents, named if fixed else places
-
-
-def _check(plan: Plan, documents: Sequence[Document]) -> None:
-    if plan.open_question and (plan.proposition or plan.poll_every or not plan.question):
-        raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
-    polled = not (plan.proposition or plan.open_question)
-    if polled and all(document.role is not Role.PUBLIC for document in documents):
-        raise BadInput(
-            "No document is public, so there is nothing to draw the poll from without giving a "
-            "secret away. Add a public document, or a `proposition`."
-        )
-    if plan.rounds > MOST_ROUNDS:
-        raise BadInput(f"That makes {plan.rounds:,} rounds, and the most is {MOST_ROUNDS:,}.")
-    if Platform.BACKCHANNEL in plan.rules.platforms and plan.cast.most_stakeholders in (0, 1):
-        raise BadInput("The backchannel needs two stakeholders. Raise `most_stakeholders`.")
-    segments = [segment.name.casefold() for segment in plan.cast.segments]
-    if len(set(segments)) < len(segments):
-        raise BadInput("Two segments have the same name.")
-    for variant, events in plan.variants.items():
-        for event in events:
-            check_event(event, plan, variant)
+    return agents, min(agents // 2, agents - least) if most is None else min(most, agents)

@@ -1,78 +1,128 @@
-"""The main job: documents, graph, gate, cast, rounds, report."""
+"""The main job: documents, graph, gate, cast, rounds, report. It can be taken up at any point."""
 
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from greenroom._cluster.joining import joined
+from greenroom._debate import Debate
 from greenroom._director import Director
 from greenroom._ingest import new_graph_id
+from greenroom._models import Models
+from greenroom._pausing import outlasting, pausing, within_budget
 from greenroom._plan import Study
 from greenroom._report.outputs import write_cast, write_outputs
-from greenroom._report.record import Provenance, commentary_part
 from greenroom._settings import Settings
-from greenroom._stack import open_stack
+from greenroom._stack import Stack, open_stack
 from greenroom._staging import Staging
-from greenroom_adapters.graph.runs import FalkorRunGraph
-from greenroom_adapters.store.runs import RunJournal
-from greenroom_adapters.store.study import create_study
-from greenroom_simulation.analysis.commentary import QUESTIONS, comment
-from greenroom_simulation.analysis.history import History
-from greenroom_simulation.engine import Engine, Schedule
+from greenroom._stored import STOPPED, Provenance, State, stored_study
+from greenroom_adapters.graph.database import Database
+from greenroom_adapters.store.study import StudyStore, create_study, open_study
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.knowledge import Document, Passage
-from greenroom_simulation.mind.memory import Memory
-from greenroom_simulation.mind.recall import Recall
-from greenroom_simulation.progress import Progress, counted
+from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.mind.turn import REPLY_TOKENS
+from greenroom_simulation.progress import Progress
 from greenroom_simulation.rules import Stage
-from greenroom_simulation.scene import Scene
-from greenroom_simulation.swarm import LocalSwarm
-from greenroom_simulation.world import World
 
 
-async def run_study(
-    study: Study, out: Path, settings: Settings, progress: Progress, *, cast_only: bool = False
-) -> None:
-    plan = study.plan
-    progress.stage("Starting", 1)
-    async with open_stack(settings, progress) as stack:
-        # The folder is made only after this, so a wrong setting can be fixed and the run retried.
-        models = await counted(stack.models(polls=bool(plan.polls), named=study.models), progress)
-        with create_study(out) as store:
-            graph = new_graph_id("study")
-            names = [chat.model for chat, _ in models.chats.values()]
-            store.put(
-                "provenance", Provenance(version("greenroom"), names, stack.embedding_model, graph)
-            )
-            store.put("plan", plan)
-            store.put("given", study.given)
-            store.add(Document, study.documents)
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    settings: Settings
+    progress: Progress
+    workers: int | None = None
+    cast_only: bool = False
+
+    async def run(self, study: Study) -> None:
+        async with self._started(study) as (stack, models, workers):
+            # The folder is made only now, so a wrong setting can be fixed and the run tried again.
+            with create_study(self.folder) as store:
+                made_by = version("greenroom"), models.names, stack.embedding_model
+                store.put("provenance", Provenance(*made_by, new_graph_id("study")))
+                store.put("plan", study.plan)
+                store.put("given", study.given)
+                store.put("state", STOPPED)
+                store.put_all(Document, study.documents)
+            with open_study(self.folder) as store, pausing(store, self.folder, self.progress):
+                await self._carry_on(study, store, stack, models, workers)
+
+    async def resume(self, prepare: Callable[[StudyStore], None]) -> None:
+        """`prepare` may change the study first, once no other process can."""
+        with open_study(self.folder) as store:
+            prepare(store)
+            study, made_by = stored_study(store), store.get("provenance", Provenance)
+            with pausing(store, self.folder, self.progress):
+                async with self._started(study) as (stack, models, workers):
+                    used = [*made_by.models, made_by.embedding_model]
+                    if [*models.names, stack.embedding_model] != used:
+                        raise BadInput(
+                            f"This study was begun with {', '.join(used)}, and must go on with "
+                            "the same. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
+                        )
+                    await self._carry_on(study, store, stack, models, workers)
+
+    @asynccontextmanager
+    async def _started(self, study: Study) -> AsyncIterator[tuple[Stack, Models, int]]:
+        self.progress.stage("Starting", 1)
+        async with open_stack(self.settings, self.progress, lasting=True) as stack:
+            models = await stack.models(polls=bool(study.plan.polls), named=study.models)
+            _require_context(study, models)
+            async with joined(self.settings, 0 if self.cast_only else self.workers) as workers:
+                self.progress.step()
+                yield stack, models, workers
+
+    async def _carry_on(
+        self, study: Study, store: StudyStore, stack: Stack, models: Models, workers: int
+    ) -> None:
+        plan, folder, progress = study.plan, self.folder, self.progress
+        stack.throttle.check = lambda: within_budget(store, plan.token_budget)
+        database, graph = await self._database(stack), store.get("provenance", Provenance).graph
+
+        async def work() -> None:
             guided, embedder = models.logging_to(store.calls, plan.seed)
-            ensemble, database = Ensemble(guided, plan.rules.models), await stack.database(out)
+            ensemble = Ensemble(guided, plan.rules.models)
             staging = Staging(study, store, ensemble, embedder, database, graph, progress)
             scene, roster = await staging.stage()
-            write_cast(store, out)
+            write_cast(store, folder)
             director = Director(plan, roster, store, progress)
-            if not cast_only:
-                await _perform(staging, scene, director, out)
-                write_outputs(store, out)
+            if self.cast_only:
+                store.put("state", State("paused", "It has its cast."))
+                return
+            debate = Debate(staging, scene, stack, models)
+            await debate.hold(director, folder, workers)
+            await debate.comment()
+            write_outputs(store, folder)
+            store.put("state", State("finished"))
+
+        async def check() -> None:
+            await database.graphs()
+            await models.prove_again()
+
+        await outlasting(work, check, self.settings.outage_seconds, store, folder, progress)
+
+    async def _database(self, stack: Stack) -> Database:
+        try:
+            return await stack.database(self.folder)
+        except Unreachable:
+            if self.settings.graph_url or not (self.folder / "graph").exists():
+                raise
+            self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
+            shutil.rmtree(self.folder / "graph")
+            return await stack.database(self.folder)
 
 
-async def _perform(staging: Staging, scene: Scene, director: Director, folder: Path) -> None:
-    store, progress, plan = staging.store, staging.progress, staging.study.plan
-    concerns = await staging.embedder.embed([agent.reason for agent in scene.agents])
-    passages = store.all(Passage)
-
-    async def play(journal: RunJournal, schedule: Schedule) -> None:
-        name = f"{staging.graph}_run{journal.id}"
-        graph = await FalkorRunGraph.create(staging.database, name, scene)
-        world = World(journal.run, scene)
-        swarm = LocalSwarm(world, staging.ensemble, Recall(graph, scene.rules), concerns, progress)
-        memory = Memory(world, passages, graph, staging.embedder)
-        await Engine(world, swarm, memory, journal, progress).play(schedule)
-
-    await director.direct(folder, play)
-    progress.stage("Report", QUESTIONS * len(plan.variants))
-    for run, journal in store.runs().items():
-        if run.replicate == 1:
-            history = History(run, scene, journal.events(), journal.readings())
-            model = staging.ensemble.of(Stage.REPORT)
-            store.put(commentary_part(run), await comment(model, history, plan.question, progress))
+def _require_context(study: Study, models: Models) -> None:
+    """Or agents would drop out later on, as their memories filled the prompt."""
+    rules = study.plan.rules
+    playing = {rules.models.get(stage) for stage in (Stage.TURNS, Stage.THOUGHTS, Stage.POLLS)}
+    for name in (*playing, *study.agents_models):
+        pool = models.chats[name].pool
+        if rules.mind.prompt_tokens + REPLY_TOKENS > pool.context:
+            raise GateFailed(
+                f"{pool.model} has a context of {pool.context} tokens, too few for a reply and "
+                f"`prompt_tokens` of {rules.mind.prompt_tokens}. Lower that, or raise the context."
+            )

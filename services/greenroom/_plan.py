@@ -33,6 +33,8 @@ class Injection:
     event: PlannedEvent
     variant: str | None
     """None is every variant."""
+    parent: str | None = None
+    """For a branch: `variant` is new, and begins as a copy of this one."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Plan:
     variants: dict[str, list[PlannedEvent]]
     rules: Rules
     cast: CastRules
+    token_budget: int | None
 
     @property
     def runs(self) -> list[Run]:
@@ -82,10 +85,10 @@ class Study:
     @property
     def models(self) -> list[str]:
         """Those that it names, beside the one in the settings."""
+        return list(dict.fromkeys([*self.plan.rules.models.values(), *self.agents_models]))
+
+    @property
+    def agents_models(self) -> list[str]:
         profiles = (*self.given.stakeholders.values(), *self.given.public)
-        names = [
-            *self.plan.rules.models.values(),
-            *(segment.model for segment in self.plan.cast.segments),
-            *(profile.model for profile in profiles),
-        ]
+        names = [*(s.model for s in self.plan.cast.segments), *(p.model for p in profiles)]
         return list(dict.fromkeys(filter(None, names)))

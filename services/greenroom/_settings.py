@@ -1,5 +1,6 @@
 """Settings, from `GREENROOM_*` environment variables."""
 
+import re
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
@@ -18,7 +19,7 @@ class Settings(BaseSettings):
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
     llm_context: int | None = Field(None, ge=1)
-    llm_concurrency: int = Field(16, ge=1)
+    llm_concurrency: int = Field(256, ge=1)
     llm_timeout: float = Field(600, gt=0, allow_inf_nan=False)
     embed_url: str | None = None
     embed_model: str | None = None
@@ -27,6 +28,9 @@ class Settings(BaseSettings):
     rerank_model: str | None = None
     rerank_api_key: SecretStr | None = None
     graph_url: str | None = None
+    ray_address: str | None = None
+    ray_token: SecretStr | None = None
+    outage_seconds: float = Field(900, ge=0, allow_inf_nan=False)
     api_key: SecretStr | None = None
     zep_extraction: Literal["lean", "graphiti"] = "lean"
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
@@ -53,7 +57,7 @@ class Settings(BaseSettings):
             raise ValueError("must hold no password; there is a setting for the API key")
         return url if url.endswith("/v1") else f"{url}/v1"
 
-    @field_validator("llm_api_key", "embed_api_key", "rerank_api_key", "api_key")
+    @field_validator("llm_api_key", "embed_api_key", "rerank_api_key", "ray_token", "api_key")
     @classmethod
     def _header_value(cls, key: SecretStr | None) -> SecretStr | None:
         if key is None:
@@ -67,6 +71,15 @@ class Settings(BaseSettings):
     @classmethod
     def _redis_url(cls, url: str | None) -> str | None:
         return url and checked_url(url, ("redis", "rediss", "unix"), "redis://127.0.0.1:6379")
+
+    @field_validator("ray_address")
+    @classmethod
+    def _host_and_port(cls, address: str | None) -> str | None:
+        if address is None or re.fullmatch(
+            r"(?:[\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address.strip()
+        ):
+            return address and address.strip()
+        raise ValueError("must be the head's host and port, such as ray-head:6379")
 
 
 def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:

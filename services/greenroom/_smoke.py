@@ -67,11 +67,13 @@ async def _check_stack(
     stack: Stack, scratch: Path, progress: Progress
 ) -> AsyncGenerator[str, None]:
     progress.stage("Starting", 1)
-    chat = await stack.chat()
-    yield f"{chat.model} answers, with a context of {chat.context} tokens"
-    reasoning_tokens = await prove_guided(chat)
+    pool = await stack.pool()
+    servers = f" on {len(pool.chats)} servers" * (len(pool.chats) > 1)
+    yield f"{pool.model} answers{servers}, with a context of {pool.context} tokens"
+    reasoning_tokens = max([await prove_guided(chat) for chat in pool.chats])
     yield "enforced against a prompt that asked for something else"
-    await prove_logprobs(chat, reasoning_tokens)
+    for chat in pool.chats:
+        await prove_logprobs(chat, reasoning_tokens)
     yield "served"
     embedder = await stack.embedder()
     [vector] = await embedder.embed([_KNOWN_TEXT.text])
@@ -84,7 +86,7 @@ async def _check_stack(
     id = new_graph_id("smoke")
     try:
         with scratch_store() as store:
-            model = GuidedModel(chat, store.calls, 0, reasoning_tokens)
+            model = GuidedModel(pool, store.calls, 0, reasoning_tokens)
             graph = DocumentGraph(database, id, embedder)
             progress.stage("Reading", 1)
             ontology = await before_the_graph(design_ontology(model, passages), progress)

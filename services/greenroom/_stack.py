@@ -1,14 +1,14 @@
 """Reaching the model, the embedder and FalkorDB, and starting each one that no setting names."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
 
 from greenroom._embedded import launch
+from greenroom._models import Models, Proven
 from greenroom._settings import Settings
 from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.addresses import require_private
@@ -16,10 +16,10 @@ from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.graph.server import already_running, embedded_falkordb
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.llm.chat import Chat, model_cards
-from greenroom_adapters.llm.guided import GuidedModel
+from greenroom_adapters.llm.pool import Pool
+from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.loop import in_thread
-from greenroom_adapters.store.calls import CallLog
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, Unreachable
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
 
@@ -27,19 +27,6 @@ if TYPE_CHECKING:
     from greenroom_adapters.graph.database import Database
 
 _SIDE_CONCURRENCY = 8
-
-
-@dataclass(frozen=True)
-class Models:
-    """Chat models and an embedder that have all been shown to work."""
-
-    chats: Mapping[str | None, tuple[Chat, int]]
-    """By the study's name for it, or None: each with the tokens to allow for its reasoning."""
-    embedder: Embedder
-
-    def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
-        guided = {name: GuidedModel(c, log, seed, extra) for name, (c, extra) in self.chats.items()}
-        return guided, embeddings.LoggedEmbedder(self.embedder, log)
 
 
 class Stack:
@@ -62,6 +49,13 @@ class Stack:
         self._embedded: dict[str, launch.Listening] = {}
         self._graph_url = settings.graph_url
         self._database: Database | None = None
+        # The embedded server answers one request at a time, and others would time out queueing.
+        self.throttle = Throttle(settings.llm_concurrency if settings.llm_url else 1)
+        self.keys: dict[str, str | None] = {}
+        """By model server."""
+        # With another server to go to, a request does not wait long for one that fails.
+        retries = Patience.retries if len(settings.llm_urls) < 2 else 1
+        self.patience = Patience(timeout=settings.llm_timeout, retries=retries)
 
     @property
     def embedding_model(self) -> str:
@@ -71,31 +65,35 @@ class Stack:
         """Check all that can be checked before any real work, the quickest to fail first."""
         if self._settings.graph_url:
             await self.database(None)
-        chats: dict[str | None, tuple[Chat, int]] = {}
-        for name in (None, *named):
-            chat = await self.chat(name)
-            chats[name] = chat, await prove_guided(chat)
-            if polls:
-                await prove_logprobs(*chats[name])
+        chats = {name: await self.proven(name, polls=polls) for name in (None, *named)}
         embedder = await self.embedder()
         await embedder.embed(["Is anyone there?"])
         return Models(chats, embedder)
 
-    async def chat(self, model: str | None = None) -> Chat:
+    async def proven(self, model: str | None = None, *, polls: bool = False) -> Proven:
+        pool, reasoning_tokens = await self.pool(model), 0
+        for chat in pool.chats:
+            reasoning_tokens = max(reasoning_tokens, await prove_guided(chat))
+            if polls:
+                await prove_logprobs(chat, reasoning_tokens)
+        return Proven(pool, reasoning_tokens)
+
+    async def pool(self, model: str | None = None) -> Pool:
         """With no name, the model of the settings."""
         settings = self._settings
         model = model or settings.llm_model
         if settings.llm_url:
-            chat = await Chat.connect(await self._serving(model), model, settings.llm_context)
+            chats = await self._serving(model)
         else:
             endpoint = await self._embedded_server(model or launch.DEFAULT_MODEL)
-            chat = await Chat.connect(endpoint, None, settings.llm_context)
-        if chat.context_is_assumed:
-            self._progress.say(
-                f"The server does not give its context length, so {chat.context} tokens is "
-                "assumed. Set GREENROOM_LLM_CONTEXT to correct that."
-            )
-        return chat
+            chats = [await Chat.connect(endpoint, None, settings.llm_context)]
+        for chat in chats:
+            if chat.context_is_assumed:
+                self._progress.say(
+                    f"The server does not give its context length, so {chat.context} tokens is "
+                    "assumed. Set GREENROOM_LLM_CONTEXT to correct that."
+                )
+        return Pool(chats, self.throttle, self._progress.say)
 
     async def embedder(self) -> Embedder:
         settings = self._settings
@@ -140,20 +138,29 @@ class Stack:
             self._database = await self._exits.enter_async_context(connect(self._graph_url))
         return self._database
 
-    async def _serving(self, model: str | None) -> Endpoint:
-        """The first server that lists the model."""
-        settings, listed = self._settings, list[str]()
+    async def _serving(self, model: str | None) -> list[Chat]:
+        """Every server that lists the model. With no name, that is the first server's only one."""
+        settings, chats, listed, outages = self._settings, list[Chat](), list[str](), []
         for url in settings.llm_urls:
             await self._guard(url, "GREENROOM_LLM_URL")
-            key = revealed(settings.llm_api_key)
-            endpoint = await self._model_server(url, key, settings.llm_concurrency)
-            listed += await model_cards(endpoint)
-            if model in (None, *listed):
-                return endpoint
-        raise BadInput(
-            f"No model server has {model}. Set GREENROOM_LLM_MODEL, and any model in the study "
-            f"file, to one of: {', '.join(listed) or 'they list none'}."
-        )
+            endpoint = await self._model_server(url, revealed(settings.llm_api_key))
+            try:
+                listed += (cards := await model_cards(endpoint))
+                if model is None or model in cards:
+                    chats.append(await Chat.connect(endpoint, model, settings.llm_context))
+                    model = chats[0].model
+            except Unreachable as outage:
+                outages.append(outage)
+        if outages and not chats:
+            raise outages[0]
+        if not chats:
+            raise BadInput(
+                f"No model server has {model}. Set GREENROOM_LLM_MODEL, and any model in the study "
+                f"file, to one of: {', '.join(listed) or 'they list none'}."
+            )
+        for failure in outages:
+            self._progress.say(f"Going on without one server. {failure}")
+        return chats
 
     async def _embedded_server(self, model: str) -> Endpoint:
         if model not in self._embedded:
@@ -166,14 +173,11 @@ class Stack:
                     revive=self._lasting,
                 )
             )
-        # It answers one request at a time, and others would spend their time-out queueing.
-        return await self._model_server(self._embedded[model].url, self._embedded[model].key, 1)
+        return await self._model_server(self._embedded[model].url, self._embedded[model].key)
 
-    async def _model_server(self, url: str, key: str | None, concurrency: int) -> Endpoint:
-        patience = Patience(timeout=self._settings.llm_timeout)
-        return await self._endpoint(
-            url, "model server", "GREENROOM_LLM", key, concurrency, patience
-        )
+    async def _model_server(self, url: str, key: str | None) -> Endpoint:
+        self.keys[url], most = key, self.throttle.most
+        return await self._endpoint(url, "model server", "GREENROOM_LLM", key, most, self.patience)
 
     async def _endpoint(
         self,
@@ -204,9 +208,11 @@ class Stack:
 
 
 @asynccontextmanager
-async def open_stack(settings: Settings, progress: Progress) -> AsyncIterator[Stack]:
+async def open_stack(
+    settings: Settings, progress: Progress, *, lasting: bool = False
+) -> AsyncIterator[Stack]:
     async with AsyncExitStack() as exits:
-        yield Stack(settings, progress, exits)
+        yield Stack(settings, progress, exits, lasting=lasting)
 
 
 def revealed(key: SecretStr | None) -> str | None:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from greenroom._events import Roster
 from greenroom._ingest import before_the_graph, ontology_for
 from greenroom._plan import Study
+from greenroom._stored import Aliases, stored_scene
 from greenroom_adapters.documents import language
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.documents import DocumentGraph
+from greenroom_adapters.graph.gate import Counts, count
 from greenroom_adapters.graph.ingest import Ingest
 from greenroom_adapters.graph.ontology import Kind, Ontology
 from greenroom_adapters.store.study import StudyStore
@@ -42,9 +44,23 @@ class Staging:
     progress: Progress
 
     async def stage(self) -> tuple[Scene, Roster]:
+        """From the journal, if it has got that far. If not, no reply is paid for twice."""
+        if self.store.find("cast", Aliases) is None:
+            scene = await self._build()
+        else:
+            scene = stored_scene(self.store)
+            await self._restore_graph()
+        return scene, Roster(scene.agents, self.store.get("cast", Aliases).ids)
+
+    async def _restore_graph(self) -> None:
+        if await count(self.database, self.graph) != self.store.get("counts", Counts):
+            self.progress.say("The documents' graph is lost. It is rebuilt from the journal.")
+            await self._knowledge(self.store.all(Passage), self.store.get("ontology", Ontology))
+
+    async def _build(self) -> Scene:
         study, store = self.study, self.store
         passages = split(study.documents)
-        store.add(Passage, passages)
+        store.put_all(Passage, passages)
         self.progress.stage("Reading", 2)
         spoken, needs_saying = self._language()
         brief = await self._brief(passages, spoken.name if needs_saying else None)
@@ -55,11 +71,12 @@ class Staging:
         cast = await self._cast(brief, knowledge, ontology, spoken.code)
         roster = Roster(cast.agents, cast.named)
         scene = Scene(brief, cast.agents, self._ties(cast, knowledge, roster), study.plan.rules)
-        store.add_ties(scene.ties)
+        store.put_ties(scene.ties)
         if Platform.BACKCHANNEL in scene.rules.platforms and len(scene.stakeholders) < 2:
             raise BadInput("The backchannel needs two stakeholders. Name them under `cast`.")
         require_room(scene)
-        return scene, roster
+        store.put("cast", Aliases(cast.named))
+        return scene
 
     def _language(self) -> tuple[language.Language, bool]:
         """And whether agents need telling."""
@@ -88,14 +105,15 @@ class Staging:
         return brief
 
     async def _knowledge(self, passages: Sequence[Passage], ontology: Ontology) -> Knowledge:
+        await self.database.delete(self.graph)
         graph = DocumentGraph(self.database, self.graph, self.embedder)
         model = self.ensemble.of(Stage.GRAPH)
         counts = await Ingest(model, ontology, self.database, graph, self.progress).run(passages)
         self.progress.say(f"Gate passed: {counts}")
         knowledge = await graph.read(passages)
         self.store.put("counts", counts)
-        self.store.add(Entity, knowledge.entities)
-        self.store.add(Fact, knowledge.facts)
+        self.store.put_all(Entity, knowledge.entities)
+        self.store.put_all(Fact, knowledge.facts)
         return knowledge
 
     async def _cast(
@@ -115,7 +133,7 @@ class Staging:
         )
         model = self.ensemble.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
-        self.store.add(Agent, cast.agents)
+        self.store.put_all(Agent, cast.agents)
         named = [
             agent.name + f" ({agent.stance})" * bool(brief.proposition)
             for agent in cast.agents
@@ -125,13 +143,14 @@ class Staging:
         return cast
 
     def _ties(self, cast: Cast, knowledge: Knowledge, roster: Roster) -> list[Tie]:
-        """A tie that is given replaces the graph's for that pair."""
-        plan = self.study.plan
+        """A file with any tie between two stakeholders is taken to have them all."""
+        plan, known = self.study.plan, sum(agent.stakeholder for agent in cast.agents)
         if self.study.given.edges is None:
-            others = public_ties(cast.agents, plan.rules.network, plan.seed)
+            ties = list(public_ties(cast.agents, plan.rules.network, plan.seed))
         else:
-            others = self._given_ties(roster)
-        ties = [*stakeholder_ties(knowledge.public_facts(), cast.played_by), *others]
+            ties = list(self._given_ties(roster))
+        if not any(tie.source < known and tie.target < known for tie in ties):
+            ties[:0] = stakeholder_ties(knowledge.public_facts(), cast.played_by)
         return list({(tie.source, tie.target): tie for tie in ties}.values())
 
     def _given_ties(self, roster: Roster) -> Iterator[Tie]:

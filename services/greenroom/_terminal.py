@@ -10,13 +10,15 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from greenroom_simulation.text import shorten
+from greenroom_simulation.text import one_line, shorten
 
 if TYPE_CHECKING:
     from greenroom._estimate import Cost
 
 _LOG_EVERY_SECONDS = 20
 _SHOWN_TOKENS = 200
+_QUICKEST_SECONDS = 0.02
+"""A terminal is spared posts that come faster than anyone could read."""
 
 
 class Terminal:
@@ -26,6 +28,7 @@ class Terminal:
         self._stage: str | None = None
         self._steps = self._done = 0
         self._began = self._logged = self._stepped = monotonic()
+        self._acted = 0.0
         self._live = Live(console=self._console, get_renderable=self._bar, transient=True)
 
     def __enter__(self) -> Self:
@@ -67,7 +70,11 @@ class Terminal:
 
     def action(self, headline: str, text: str) -> None:
         said = f": {shorten(text, _SHOWN_TOKENS)}" if text else ""
-        self._print(Text.assemble("    ", (headline, "cyan" if text else "dim"), said))
+        if not self._console.is_terminal:  # Rich takes a twentieth of a turn's time for a line.
+            print(f"    {one_line(headline + said)}", file=self._console.file, flush=True)
+        elif monotonic() - self._acted > _QUICKEST_SECONDS:
+            self._acted = monotonic()
+            self._print(Text.assemble("    ", (headline, "cyan" if text else "dim"), said))
 
     def _print(self, line: Text) -> None:
         self._console.print(line, soft_wrap=True)

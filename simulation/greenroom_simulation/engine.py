@@ -11,7 +11,8 @@ from greenroom_simulation.happenings import Happening, announce
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.swarm import Swarm
+from greenroom_simulation.scene import Scene
+from greenroom_simulation.swarm.swarm import Swarm
 from greenroom_simulation.world import World
 
 _NOBODY = "Stopping: no agent gave a usable {}. Check the model with `greenroom smoke`."
@@ -36,6 +37,11 @@ class Schedule:
     """Asked as each round opens, so that an event can be added while the run is under way."""
 
 
+def expected_steps(scene: Scene, rounds: int, polls: Sequence[int]) -> int:
+    """For a progress bar. The engine corrects it as each round opens."""
+    return sum(map(scene.expected_turns, range(rounds + 1))) + len(polls) * len(panel(scene.agents))
+
+
 @dataclass(frozen=True)
 class Engine:
     world: World
@@ -48,25 +54,19 @@ class Engine:
         """Rounds that the journal already holds are taken from it, with no model call."""
         world, journal = self.world, self.journal
         polled = [agent.id for agent in panel(world.agents)]
-        polls = [round for round in schedule.polls if not journal.has_poll(round)]
-        rounds = range(schedule.rounds + 1)
-        woken = {n: len(world.scene.woken(world.run, n)) if n else 0 for n in rounds}
-        self.progress.stage("Debate", sum(woken.values()) + len(polled) * len(polls))
         await self.memory.begin()
         acted = False
-        for world.round in rounds:
-            self.progress.more(-woken[world.round])
+        for world.round in range(schedule.rounds + 1):
             if (events := journal.committed(world.round)) is not None:
+                self.progress.more(-world.scene.expected_turns(world.round))
                 await self._happen(events)
             else:
                 events = await self.play_round(schedule)
             acted = acted or any(event.is_turn for event in events)
-            if world.round in polls:
-                readings = await self.swarm.poll(polled)
-                if not readings:
-                    raise GreenroomError(_NOBODY.format("answer to a poll"))
-                journal.log_poll(readings)
-        if any(woken.values()) and not acted:
+            if world.round in schedule.polls:
+                await self._poll(polled)
+        rounds = range(1, schedule.rounds + 1)
+        if not acted and any(world.scene.woken(world.run, round) for round in rounds):
             raise GreenroomError(_NOBODY.format("turn"))
 
     async def play_round(self, schedule: Schedule) -> list[Event]:
@@ -74,13 +74,21 @@ class Engine:
         world = self.world
         opening = await self._open(schedule)
         turns = world.turns() if world.round else []
-        self.progress.more(len(turns))
+        self.progress.more(len(turns) - world.scene.expected_turns(world.round))
         thoughts = await self.swarm.think([turn.agent for turn in turns])
         await self._happen(thoughts)
         actions = arbitrate(world, await self.swarm.decide(turns))
         self.journal.commit(world.round, [*opening, *thoughts, *actions])
         await self._happen(actions)
         return [*opening, *thoughts, *actions]
+
+    async def _poll(self, agents: Sequence[int]) -> None:
+        if self.journal.has_poll(self.world.round):
+            self.progress.more(-len(agents))
+        elif readings := await self.swarm.poll(agents):
+            self.journal.log_poll(readings)
+        else:
+            raise GreenroomError(_NOBODY.format("answer to a poll"))
 
     async def _open(self, schedule: Schedule) -> list[Event]:
         world = self.world
@@ -97,3 +105,4 @@ class Engine:
     async def _happen(self, events: Sequence[Event]) -> None:
         self.world.apply(events)
         await self.memory.record(events)
+        self.swarm.advance(events)

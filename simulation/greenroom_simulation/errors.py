@@ -23,5 +23,13 @@ class Unreachable(GreenroomError):
     exit_status = 4
 
 
+class GraphLost(Unreachable):
+    """FalkorDB answers, but no longer holds what was written. The journal can rebuild it."""
+
+
+class Paused(GreenroomError):
+    """The study can go on once its owner has seen to something."""
+
+
 class NoUsableReply(GreenroomError):
     """Every attempt at one question failed. The failure is already in the journal."""

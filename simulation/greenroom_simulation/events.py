@@ -96,6 +96,8 @@ class Event:
     meeting: Meeting | None = None
     withheld: bool = False
     """The block list stopped it, so nobody else knows of it."""
+    muted: bool = False
+    """Its addressee has muted its author, so is neither told of it nor moved by it."""
     reason: str = ""
     """Why, in the agent's words. Nobody else is shown this."""
     reply: str = ""
@@ -128,7 +130,7 @@ class Event:
     def informs(self) -> tuple[int, ...]:
         """Those who learn of it, and of who did it, without having to see it in a feed."""
         unheard = self.withheld or (self.meeting is not None and self.meeting.met_with is None)
-        if self.addressee is None or unheard or self.action in _UNSIGNED:
+        if self.addressee is None or unheard or self.muted or self.action in _UNSIGNED:
             return self.told
         return (self.addressee,)
 
@@ -166,4 +168,5 @@ def headline(actor: str, event: Event, addressee: str) -> str:
     if event.meeting:
         answer = f", and {addressee} to {event.meeting.met_with}" * bool(event.meeting.met_with)
         return f"{line} and chose to {event.meeting.intent}{answer}"
-    return line + " on the forum" * (event.platform is Platform.FORUM)
+    elsewhere_too = event.action not in (Action.COMMENT, Action.UPVOTE, Action.DOWNVOTE)
+    return line + " on the forum" * (event.platform is Platform.FORUM and elsewhere_too)

@@ -28,6 +28,10 @@ class Prompt:
     system: str
     user: str
     temperature: float = 0.0
+    agent: int | None = None
+    """Whose prompt it is. One agent's go to one server, which has its persona cached."""
+    urgent: bool = False
+    """A person is waiting, as in an interview, so it goes ahead of batch work."""
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from greenroom_simulation.events import Event
 from greenroom_simulation.mind.prompts import persona_prompt, situation_prompt
 from greenroom_simulation.mind.recall import Recollection, Source
 from greenroom_simulation.model import Model, Prompt
-from greenroom_simulation.tasks import together
 from greenroom_simulation.text import shorten
 from greenroom_simulation.world import World
 
 PANEL_SIZE = 100
 CONTROLS = 1
+_ROUNDS_A_POLL, _MOST_POLLS = 6, 8
 _PLACEBO_TOKENS = 50
 _SUREST = 0.02
 ORDERS = (("agree", "disagree"), ("disagree", "agree"))
@@ -31,7 +31,9 @@ class Reading:
 
 
 def poll_rounds(rounds: int, every: int | None) -> list[int]:
-    return [*range(0, rounds, every or max(2, math.ceil(rounds / 8))), rounds]
+    """By default they are few, because a poll has the prompt tokens of two turns."""
+    later = min(max(rounds // _ROUNDS_A_POLL, 2), _MOST_POLLS)
+    return [*range(0, rounds, every or max(2, math.ceil(rounds / later))), rounds]
 
 
 def panel(agents: Sequence[Agent]) -> list[Agent]:
@@ -46,6 +48,10 @@ def panel(agents: Sequence[Agent]) -> list[Agent]:
     return sorted([*stakeholders, *sample], key=lambda agent: agent.id)
 
 
+def control_subject(agent: int) -> str:
+    return f"control, agent {agent}"
+
+
 async def poll_agent(
     model: Model, world: World, agent: Agent, memories: Sequence[Recollection]
 ) -> Reading:
@@ -55,11 +61,11 @@ async def poll_agent(
 
     async def ask(subject: str, notices: Sequence[Event], remembered: Sequence[str]) -> float:
         user = situation_prompt(world.scene, system, notices, remembered, statement + ending)
-        prompt = Prompt("poll", subject, system, user.removesuffix(ending))
+        prompt = Prompt("poll", subject, system, user.removesuffix(ending), agent=agent.id)
         return await agreement(model, prompt, ending.replace(" or ".join(ORDERS[0]), "{}"))
 
     # The same requests in every round and run, so after the first their replies come from the log.
-    control = f"control, agent {agent.id}"
+    control = control_subject(agent.id)
     secrets = [str(memory) for memory in memories if memory.source is Source.SECRET]
     if not world.round:
         return Reading(0, agent.id, await ask(control, [], secrets))
@@ -90,10 +96,10 @@ async def agreement(
 
     The answers go into `ending`, last of all, so the second request is nearly all cached.
     """
-    weighed = await together(
-        model.weigh(
+    weighed = [
+        await model.weigh(
             replace(prompt, user=prompt.user + ending.replace("{}", " or ".join(order))), order
         )
         for order in (answers, answers[::-1])
-    )
+    ]
     return fmean(shares[answers[0]] for shares in weighed)

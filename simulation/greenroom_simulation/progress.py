@@ -1,6 +1,7 @@
 """How long work tells its user where it is."""
 
 from collections.abc import Awaitable
+from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -24,3 +25,26 @@ async def counted(job: Awaitable[T], progress: Progress) -> T:
     result = await job
     progress.step()
     return result
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """The progress of one of several pieces of work that go on side by side."""
+
+    whole: Progress
+    label: str
+
+    def stage(self, name: str, steps: int) -> None:
+        self.whole.stage(name, steps)
+
+    def more(self, steps: int) -> None:
+        self.whole.more(steps)
+
+    def step(self) -> None:
+        self.whole.step()
+
+    def say(self, message: str) -> None:
+        self.whole.say(f"[{self.label}] {message}")
+
+    def action(self, headline: str, text: str) -> None:
+        self.whole.action(f"[{self.label}] {headline}", text)

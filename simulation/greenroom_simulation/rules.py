@@ -86,6 +86,8 @@ class MindRules(Section):
     daily_goal: bool = True
     mood: Share = 0.2
     drift: Share = 0.01
+    focus: bool = True
+    """Whether an answer is written without the rest of the feed in sight."""
     guardedness: Share = 0.3
     repetition: Share = 0.55
     longest_exchange: Annotated[int, Ge(2)] = 4

@@ -1,5 +1,6 @@
 """What a study's runs share, and what tells them apart."""
 
+import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -53,8 +54,16 @@ class Scene:
         return [agent for agent in self.agents if agent.stakeholder]
 
     @cached_property
+    def _total_activity(self) -> float:
+        return float(self._activity.sum())
+
+    @cached_property
     def _activity(self) -> NDArray[np.float64]:
         return np.array([agent.activity for agent in self.agents])
+
+    def expected_turns(self, round: int) -> int:
+        awake = self._total_activity * self.rules.clock.activity(round)
+        return math.ceil(awake) if round and self.rules.open_platforms else 0
 
     def woken(self, run: Run, round: int) -> list[int]:
         """Those who look at a platform of their own accord."""

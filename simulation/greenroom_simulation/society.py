@@ -92,7 +92,7 @@ class Society:
             self._exchanges[event.id] = self.exchange(target.id) + 1 if back else 2
             if warmth < 0:
                 self.tempers.drift(event.actor, event.round, openness=1)
-        if target.agent is not None and event.action not in SILENT:
+        if target.agent is not None and event.action not in SILENT and not event.muted:
             self.tempers.treated(target.agent, event.round, warmth)
         # The square has no network, and a tie moved by a pseudonym would give its owner away.
         if event.platform is Platform.MICROBLOG:

@@ -53,7 +53,9 @@ def shorten(text: str, tokens: int) -> str:
 
 def one_line(text: str) -> str:
     """Without line breaks or control characters, so that it cannot pose as part of a prompt."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else " " for c in text)
+    return " ".join(text.split())
 
 
 @lru_cache(maxsize=16384)

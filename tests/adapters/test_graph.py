@@ -17,7 +17,7 @@ from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.graph.server import embedded_falkordb
 from greenroom_simulation.clock import Clock
-from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError, Unreachable
+from greenroom_simulation.errors import BadInput, GateFailed, GraphLost, Unreachable
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.mind.memory import RunFact
 from tests.support.command import alive, wait_until
@@ -182,9 +182,10 @@ def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
         replace(reply, id=2, seen=()),
     ]
     loop.run(graph.add(facts))
-    assert loop.run(graph.since(0)) == facts
-    assert loop.run(graph.since(1))[0].vector.tolist() == vector.tolist()
-    assert loop.run(graph.since(3)) == []
+    assert loop.run(graph.between(0, 3)) == facts
+    assert loop.run(graph.between(1, 2))[0].vector.tolist() == vector.tolist()
+    with pytest.raises(GraphLost, match="some of its facts"):
+        loop.run(graph.between(2, 4))
 
     edges = loop.run(EntityEdge.get_by_group_ids(loop.run(database.driver("run")), ["run"]))
     assert {(e.name, e.valid_at) for e in edges} == {
@@ -196,7 +197,7 @@ def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
 def test_a_write_to_a_run_graph_that_was_lost_is_an_error(database):
     graph = loop.run(FalkorRunGraph.create(database, "run", scene([agent(0)])))
     loop.run(database.delete("run"))
-    with pytest.raises(GreenroomError, match="lost its agents"):
+    with pytest.raises(GraphLost, match="lost its agents"):
         loop.run(graph.add([RunFact(0, 1, "post", "x", 1, np.ones(2, np.float32), 0)]))
 
 

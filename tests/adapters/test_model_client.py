@@ -209,6 +209,13 @@ def test_tokens_are_counted_and_nothing_is_paid_for_twice(server):
     assert server.embedded == ["one", "two"]
 
 
+def test_an_embedding_reads_the_same_as_numbers_and_as_base64(server):
+    [plain] = with_client(server, lambda client: client.embedder.embed(["one two two"]))
+    server.packs = True
+    [packed] = with_client(server, lambda client: client.embedder.embed(["two one two"]))
+    assert packed.tolist() == plain.tolist()
+
+
 @pytest.mark.parametrize("tokenizes", [True, False])
 def test_a_prompt_longer_than_the_context_is_never_sent(server, tokenizes):
     server.context, server.tokenizes = 2048, tokenizes

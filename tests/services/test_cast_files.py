@@ -84,9 +84,9 @@ def test_a_tie_needs_only_its_two_ends(saved):
     ("rows", "keys", "size"),
     [
         ("A,no\nB,no\nC,no", "", (6, 3)),
-        ("A,no\nB,no\nC,no", "agents: 4", (4, 1)),
-        ("A,yes\nB,no\nC,no", "", (3, 1)),
-        ("A,yes", "agents: 9", (9, 1)),
+        ("A,no\nB,no\nC,no", "events: [{round: 1, rumour: x, to: b}]", (6, 3)),
+        ("A,yes\nB,no\nC,no", "events: [{round: 1, author: Harbor Transit, text: x}]", (4, 0)),
+        ("A,yes", "agents: 9", (9, 0)),
     ],
 )
 def test_a_cast_file_gives_the_public_or_the_stakeholders_or_both(saved, rows, keys, size):

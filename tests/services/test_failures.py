@@ -111,6 +111,12 @@ def test_a_model_that_finds_nothing_exits_3_before_any_persona(greenroom, server
     assert not server.asked("stance", "stakeholder", "segments", "life")
 
 
+def test_a_prompt_budget_beyond_the_context_exits_3_before_any_work(greenroom, server, tmp_path):
+    (tmp_path / "study.yaml").write_text(f"documents: {EXAMPLE}\nmind: {{prompt_tokens: 8000}}")
+    assert "prompt_tokens" in greenroom("run", "study.yaml", "--out", "study", status=3).stderr
+    assert {call.purpose for call in server.calls} == {"canary"}
+
+
 def test_a_study_that_stopped_gets_no_report(greenroom, server, tmp_path):
     server.script["turn"] = lambda call: Http(400, "no more")
     assert "no more" in greenroom(*RUN, status=1).stderr

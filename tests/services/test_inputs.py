@@ -93,6 +93,7 @@ def test_files_that_share_a_name_stay_apart(study):
 
 
 ONE = "documents: [background.md]\n"
+CREW = "\ncast: {segments: [{name: Crew}]}"
 EVENT = "documents: [background.md]\nevents: [{{{}}}]"
 
 
@@ -143,7 +144,13 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
         (ONE + "platforms: backchannel\nevents: [{round: 1, rumour: x}]", "other than the back"),
         (EVENT.format("round: 1, news: x, platform: square"), "cannot post"),
         (EVENT.format("round: 1, news: x, to: random"), "only a `rumour`"),
-        (EVENT.format("round: 1, rumour: x, to: best_conected"), "best_conected, but no"),
+        (EVENT.format("round: 1, rumour: x, to: best_conected"), "Did you mean `best_connected`"),
+        (EVENT.format("round: 1, rumour: x, count: 13"), "there are 12"),
+        (EVENT.format("round: 1, rumour: x, to: Crew") + CREW, "is a segment"),
+        (EVENT.format("round: 1, rumour: x, segment: Crow") + CREW, "Did you mean `crew`"),
+        (ONE + "square: {last: 2}", "`square` does nothing"),
+        (ONE + "network: {threshold: 0.5, mutual: yes}", "(?s)`threshold` does.*`mutual` does"),
+        (ONE + "clock: {start: 0900}", "line 2: clock > start: needs a date"),
         (EVENT.format("round: 1, rumour: x, to: Harbor Transit, count: 2"), "no `count`"),
     ],
 )

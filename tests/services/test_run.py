@@ -71,13 +71,16 @@ def test_the_summary_agrees_with_the_actions_and_with_the_server(done):
     assert all(fields <= set(action) for action in taken)
     assert len(summary["agents"]) == 10
     assert run["turns"] == len(taken) == sum(run["actions"].values())
-    assert [poll["round"] for poll in run["polls"]] == [0, 2, 4, 5]
+    assert [poll["round"] for poll in run["polls"]] == [0, 3, 5]
     assert summary["usage"]["calls"] == len(done.server.calls) - len(done.server.asked("canary"))
 
 
-def test_the_estimate_of_calls_is_close(done):
-    estimated = int(re.search(r"Total +(\d+)", done.result.stderr)[1])
-    assert estimated == pytest.approx(len(done.server.calls), rel=0.25)
+def test_the_estimate_is_within_a_quarter_of_what_is_used(done):
+    total = re.search(r"Total +(.+)", done.result.stderr)[1]
+    calls, *tokens = map(int, total.replace(",", "").split())
+    used = exported(done.study, "summary")["usage"]
+    assert calls == pytest.approx(len(done.server.calls), rel=0.25)
+    assert sum(tokens) == pytest.approx(used["prompt_tokens"] + used["reply_tokens"], rel=0.25)
 
 
 def test_the_markdown_has_every_section_and_the_polled_figure(done):
@@ -107,7 +110,7 @@ def test_in_a_browser_the_report_loads_nothing_and_quotes_posts_as_text(done):
         page.goto((done.study / "report.html").as_uri())
         assert page.inner_text("h1") == "Who will <b>object</b>?"
         assert page.locator("script").count() == 0
-        assert page.locator("svg circle").count() == 8
+        assert page.locator("svg circle").count() == 6
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         quotations = page.locator("figure:not([id])").all()
         assert quotations

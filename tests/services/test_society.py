@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import sqlite3
 import threading
@@ -71,7 +72,7 @@ def test_the_summary_has_the_measures_and_its_counts_equal_the_actions(done):
         )
     last = measures["rounds"][-1]
     assert sum(last["opinion"]["distribution"]) == len(measures["panel"]) == 14
-    assert all(list(line) == ["0", "2", "4", "6"] for line in measures["panel"].values())
+    assert all(list(line) == ["0", "3", "6"] for line in measures["panel"].values())
     assert last["network"]["communities"] == len(measures["communities"]) > 1
     assert sum(measures["pagerank"].values()) == pytest.approx(1, abs=1e-4)
     roots = {a["post"] for a in taken if a["post"] and a["target"] is None}
@@ -105,7 +106,7 @@ def fed_back(done, name):
     for file in ("cast.csv", "ties.csv", "ontology.yaml"):
         shutil.copy(done.study / file, folder)
     files = "ontology: ontology.yaml\nnetwork: {edges: ties.csv}\ncast: {file: cast.csv}"
-    (folder / name).write_text(STUDY.partition("cast:")[0] + files)
+    (folder / name).write_text(STUDY.partition("cast:")[0].replace("agents: 14", "") + files)
     for server in done.servers:
         server.calls.clear()
     return folder
@@ -150,6 +151,8 @@ def test_an_open_question_has_no_polls_and_is_answered_from_the_events(greenroom
     assert "How does the story end?" in asked.user
     assert not any("story end" in call.prompt for call in server.calls if call is not asked)
     assert {c.speaker for c in server.calls if "boathouse" in c.prompt} == {"Edmund Vale"}
+    assert server.asked("goal")
+    assert not any("secret" in c.user for c in server.asked("goal"))
     report = (tmp_path / "study/report.md").read_text()
     assert all(part in report for part in ("They keep coming", "## What happened", "## Private m"))
     assert "support" not in report.lower()
@@ -176,13 +179,11 @@ def test_agents_write_in_the_documents_language_unless_told_otherwise(
 def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_those_past_it(
     greenroom, server, tmp_path
 ):
-    study = f"documents: {EXAMPLE}\nagents: 6\nrounds: 4\nreplicates: 3\nvariants:\n  b:\n  a:\n"
-    event = "{round: 2, author: Harbor Transit, text: Fares stay frozen.}"
-    (tmp_path / "plain.yaml").write_text(study + "    events: [{round: 1, news: Calm.}]")
-    (tmp_path / "planned.yaml").write_text(
-        study.replace("  b:", f"  b: {{events: [{event}]}}")
-        + "    events: [{round: 1, news: Calm.}]"
-    )
+    study = f"documents: {EXAMPLE}\nagents: 6\nrounds: 4\nreplicates: 2\n"
+    statement, news = "{round: 2, author: Harbor Transit, text: No rise.}", "{round: 1, news: Fog.}"
+    variants = "variants: {{a: , b: {{events: [{{round: 3, news: Calm.}}]}}, c: {{events: [{}]}}}}"
+    (tmp_path / "plain.yaml").write_text(study + variants.format(""))
+    (tmp_path / "planned.yaml").write_text(f"{study}{variants.format(news)}\nevents: [{statement}]")
     greenroom("run", "planned.yaml", "--out", "planned")
     server.calls.clear()
 
@@ -190,28 +191,26 @@ def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_thos
         with closing(sqlite3.connect(tmp_path / "live/study.db")) as journal:
             return journal.execute(sql).fetchall()
 
-    # Held up where replicate 1 has ended, 2 is in round 3, and 3 has not begun.
-    held, release = threading.Event(), threading.Event()
-
-    def hold(call):
-        if call.purpose == "turn" and query("SELECT 1 FROM rounds WHERE run = 2 AND round = 2"):
-            held.set()
-            release.wait(120)
-        return 0
-
-    server.delay = hold
+    # Held up where both runs of a have ended, those of b are in round 3, and c has not begun.
+    release = threading.Event()
+    server.delay = lambda call: "Calm." in call.user and release.wait(120) and 0
     with greenroom.start("run", "plain.yaml", "--out", "live") as process:
         try:
-            wait_until(held.is_set)
-            for wrong, message in (
-                ("{round: 5, news: x}", "ends after round 4"),
-                ("{round: 2, author: Harbour, text: x}", "Did you mean Harbor Transit"),
-            ):
-                assert message in greenroom("inject", "live", "--event", wrong, status=2).stderr
-            answer = greenroom("inject", "live", "--variant", "b", "--event", event).stdout
-            assert "reaches: 3" in answer
-            assert "fork there: 2" in answer
-            assert len(query("SELECT * FROM injections")) == 1
+            wait_until(lambda: sum("Calm." in call.user for call in server.calls) > 0)
+            wait_until(lambda: len(query("SELECT 1 FROM runs")) == 4)
+            assert greenroom("status", "live").stdout.startswith("Running")
+            assert "Another Greenroom" in greenroom("resume", "live", status=2).stderr
+            wrong = "{round: 2, author: Harbour, text: x}"
+            assert (
+                "mean Harbor Tr" in greenroom("inject", "live", "--event", wrong, status=2).stderr
+            )
+            answer = greenroom("inject", "live", "--event", statement).stdout
+            assert re.findall(r": (\d)", answer) == ["6", "4"]
+            answer = greenroom(
+                "inject", "live", "--variant", "c", "--at", 1, "--event", "Fog."
+            ).stdout
+            assert re.findall(r": (\d)", answer) == ["2", "0"]
+            assert len(query("SELECT * FROM injections")) == 2
             release.set()
             process.communicate()
         finally:
@@ -219,7 +218,7 @@ def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_thos
             process.kill()
     assert process.returncode == 0
     assert actions(tmp_path / "live") == actions(tmp_path / "planned")
-    forks = query("SELECT replicate, parent, fork_round FROM runs WHERE parent ORDER BY parent")
-    assert forks == [(1, 1, 2), (2, 2, 2)]
+    forks = "SELECT variant, replicate FROM runs WHERE fork_round = 2 ORDER BY 1, 2"
+    assert query(forks) == [("a", 1), ("a", 2), ("b", 1), ("b", 2)]
     assert len({str(call.body) for call in server.asked("turn")}) == len(server.asked("turn"))
-    assert "not running" in greenroom("inject", "live", "--event", event, status=2).stderr
+    assert "not running" in greenroom("inject", "live", "--event", statement, status=2).stderr

@@ -7,9 +7,9 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.mind.memory import Memory
-from greenroom_simulation.mind.recall import Recall
 from greenroom_simulation.scene import Run
-from greenroom_simulation.swarm import LocalSwarm
+from greenroom_simulation.swarm.player import Player
+from greenroom_simulation.swarm.swarm import Dispatch, Swarm
 from greenroom_simulation.world import World
 from tests.support.parts import Quiet, with_client
 from tests.support.society import due, scene
@@ -30,9 +30,9 @@ def play(server, database):
             graph = await FalkorRunGraph.create(database, f"run{next(numbers)}", staged)
             world = World(journal.run, staged)
             concerns = await client.embedder.embed([agent.reason for agent in agents])
-            recall = Recall(tamper(graph) if tamper else graph, staged.rules)
-            swarm = LocalSwarm(world, Ensemble({None: client.model}), recall, concerns, Quiet())
-            memory = Memory(world, [], graph, client.embedder)
+            memory = Memory(world, [], tamper(graph) if tamper else graph, client.embedder)
+            player = Player(world, Ensemble({None: client.model}), concerns)
+            swarm = Swarm(world, memory, player, Dispatch(64), Quiet())
             engine = Engine(world, swarm, memory, journal, Quiet())
             await engine.play(Schedule(rounds, polls, due(happenings)))
             return History(journal.run, staged, journal.events(), journal.readings())

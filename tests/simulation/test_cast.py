@@ -164,6 +164,24 @@ def test_given_segments_have_their_shares_stances_ages_and_models(server):
     assert not server.asked("segments")
 
 
+def test_a_segments_stances_fill_the_blanks_of_a_given_public(server):
+    rows = [Row(segment="riders")] * 8 + [Row(segment="riders", stance=Stance.FOR)]
+    segments = (Segment("Riders", stances={Stance.AGAINST: 3, Stance.UNDECIDED: 1}),)
+    stances = Counter(m.stance for m in the_public(cast(server, 8, public=rows, segments=segments)))
+    assert stances == {Stance.AGAINST: 6, Stance.UNDECIDED: 2, Stance.FOR: 1}
+
+
+@pytest.mark.parametrize("purpose", ["stakeholder", "life"])
+def test_an_opponent_whose_reason_repeats_the_proposition_is_asked_again(server, purpose):
+    server.script[purpose] = lambda call: (
+        scripts.reasons(call)
+        if "not used" in call.user
+        else dict.fromkeys(call.fields, "The rise is right, all told.")
+    )
+    sides = {a.stance.side for a in cast(server, 8) if a.reason.startswith("The rise is right")}
+    assert sides == {1}
+
+
 def test_proposed_segments_are_drawn_in_the_shares_proposed(server):
     reply = scripts.groups("commuters", "students", "retirees", "traders")
     reply["groups"][0] |= {"how_many": "many"}
@@ -175,7 +193,11 @@ def test_proposed_segments_are_drawn_in_the_shares_proposed(server):
 
 
 @pytest.mark.parametrize(
-    "group", ["Muslim families", "Black residents", "Churchgoers", "Ethnic minorities", "少数民族"]
+    "group",
+    [
+        *("Muslim families", "Black residents", "Churchgoers", "Ethnic minorities", "少数民族"),
+        *("Multiracial families", "Nonwhite renters", "Quakers", "Chinese Americans"),
+    ],
 )
 def test_a_proposed_segment_never_turns_on_race_or_religion(server, group):
     server.script["segments"] = lambda call: scripts.groups(
@@ -235,3 +257,17 @@ def test_a_long_document_is_sampled_from_end_to_end_within_the_context(server):
     [call] = server.asked("world_facts")
     assert "Chapter 0 " in call.system
     assert any(f"Chapter {n} " in call.system for n in range(150, 200))
+
+
+def test_an_opponent_who_only_repeats_the_view_is_asked_again(server):
+    def parrot(call):
+        reply, again = scripts.SCRIPT["life"](call), "you are against it" in str(call.body)
+        field = next(name for name in reply if name.startswith("why"))
+        return reply if again else reply | {field: "The rise is right for all of us."}
+
+    server.script["life"] = parrot
+    public = the_public(cast(server, 20))
+    assert {(a.stance.side < 0, a.reason.startswith("The rise is right")) for a in public} == {
+        (True, False),
+        (False, True),
+    }

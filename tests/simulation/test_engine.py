@@ -33,12 +33,12 @@ def test_a_fact_from_round_1_that_has_left_the_feed_reaches_a_later_prompt_throu
         """Changes the fact in FalkorDB itself, so only recall from there can show the change."""
 
         def __init__(self, graph):
-            self.graph = graph
+            self.graph, self.add = graph, graph.add
 
-        async def since(self, id):
+        async def between(self, first, end):
             edit = "MATCH ()-[e {name: 'POST'}]->() SET e.fact = replace(e.fact, 'pier', 'jetty')"
             await database.write(self.graph.id, edit)
-            return await self.graph.since(id)
+            return await self.graph.between(first, end)
 
     one_remark_then_silence(server)
     history = play(
@@ -157,7 +157,8 @@ def test_the_arbiter_refuses_an_action_on_a_post_that_was_not_seen():
 
 
 def test_polls_fall_at_the_start_at_the_end_and_between():
-    assert poll_rounds(5, None) == [0, 2, 4, 5]
+    assert poll_rounds(4, None) == [0, 2, 4]
+    assert poll_rounds(20, None) == [0, 7, 14, 20]
     assert poll_rounds(6, 3) == [0, 3, 6]
     assert len(poll_rounds(200, None)) == 9
 

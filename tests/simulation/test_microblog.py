@@ -123,3 +123,23 @@ def test_an_agent_is_offered_unfollow_only_for_an_adversary_whom_it_follows():
     world.do(STRANGER, "post", text="Never.")
     world.do(READER, "follow", first)
     assert world.sight(READER).fields["action"]["enum"] == ["unfollow", "mute", "do_nothing"]
+
+
+def test_a_muted_accounts_answer_is_neither_remembered_nor_felt():
+    world = town({"stance": Stance.AGAINST})
+    mine = world.do(READER, "post", text="Hi.")
+    world.do(READER, "mute", world.do(STRANGER, "post", text="Boo."))
+    world.do(STRANGER, "reply", mine, "Boo.")
+    assert (world.events[-1].informs, world.tempers.of(READER, 1).mood) == ((), 0)
+
+
+def test_a_quote_shows_the_post_that_it_quotes_and_a_reply_does_not():
+    for action, shown in (("quote", True), ("reply", False)):
+        world = town(mind=only("answer"), discovery=0)
+        world.do(FRIEND, action, world.do(STRANGER, "post", text="They are sold."), "Look.")
+        assert ('quoting Agent2: "They are sold."' in world.sight(READER).task) is shown
+
+
+def test_without_focus_an_answer_is_written_with_the_whole_feed_in_sight():
+    shown = [len(crowded(mind={"focus": f, **only("answer")}).sight(READER).seen) for f in (1, 0)]
+    assert shown == [1, 3]

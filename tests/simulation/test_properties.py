@@ -108,7 +108,9 @@ def test_an_agent_recalls_only_what_it_could_know_and_never_anothers_secret(play
 
     knows = defaultdict(str)
     for event in history.events:
-        knows[event.agent] += " ".join([event.text, *(history.posts[id].text for id in event.seen)])
+        shown = [history.posts[id] for id in event.seen]
+        shown += [history.posts[post.target] for post in shown if post.action is Action.QUOTE]
+        knows[event.agent] += " ".join(post.text for post in (event, *shown))
         if event.addressee is not None and not event.withheld:
             knows[event.addressee] += event.text
     sources = set()

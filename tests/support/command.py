@@ -44,7 +44,7 @@ class Command:
             finally:
                 process.kill()
         assert "Traceback" not in err, err
-        assert process.returncode == status, out + err
+        assert process.returncode == status, out + err[-3000:]
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
 

@@ -1,10 +1,12 @@
 """A scripted OpenAI-compatible server. Tests replace entries of `script`, by purpose."""
 
+import base64
 import hashlib
 import json
 import math
 import random
 import re
+import struct
 import threading
 import time
 from dataclasses import dataclass, field
@@ -75,6 +77,10 @@ def vector(text):
     return counts
 
 
+def _packed(text):
+    return base64.b64encode(struct.pack("<64f", *vector(text))).decode()
+
+
 class ModelServer:
     def __init__(self):
         self.script = dict(SCRIPT)
@@ -83,8 +89,10 @@ class ModelServer:
         self.props = None
         self.tokenizes = True
         self.logprobs = True
+        self.packs = False
         self.key = None
         self.down = False
+        self.outage = False
         self.delay = lambda call: 0
         self.calls = []
         self.embedded = []
@@ -116,7 +124,8 @@ class ModelServer:
             return {"tokens": [0] * tokens(body["prompt"])}
         if path == "/v1/embeddings":
             self.embedded += body["input"]
-            rows = [{"index": i, "embedding": vector(t)} for i, t in enumerate(body["input"])]
+            form = _packed if self.packs and body["encoding_format"] == "base64" else vector
+            rows = [{"index": i, "embedding": form(t)} for i, t in enumerate(body["input"])]
             return {"data": rows[::-1]}
         if path == "/v1/rerank":  # The shorter the better, which no other ranking would say.
             scores = [1 / len(text) for text in body["documents"]]
@@ -134,25 +143,24 @@ class ModelServer:
         with self._lock:
             self._active -= 1
             reply = self.script[call.purpose](call)
-        if isinstance(reply, Http):
-            return reply
-        logprobs = None
-        if isinstance(reply, dict) and isinstance(reply.get("answer"), dict):
-            shares = reply["answer"]
-            reply = {"answer": max(shares, key=shares.get)}
-            logprobs = _logprobs(shares) if self.logprobs and call.body.get("logprobs") else None
-        if not isinstance(reply, Raw):
-            reply = Raw(json.dumps(reply))
-        choice = {
-            "message": {"role": "assistant", "content": reply.content, **reply.extra},
-            "finish_reason": reply.finish_reason,
-            "logprobs": logprobs,
-        }
-        usage = {
-            "prompt_tokens": tokens(call.prompt),
-            "completion_tokens": tokens(reply.content or ""),
-        }
-        return {"choices": [choice], "usage": usage}
+        return reply if isinstance(reply, Http) else completion(call, reply, self.logprobs)
+
+
+def completion(call, reply, with_logprobs=True):
+    logprobs = None
+    if isinstance(reply, dict) and isinstance(reply.get("answer"), dict):
+        shares = reply["answer"]
+        reply = {"answer": max(shares, key=shares.get)}
+        logprobs = _logprobs(shares) if with_logprobs and call.body.get("logprobs") else None
+    if not isinstance(reply, Raw):
+        reply = Raw(json.dumps(reply))
+    choice = {
+        "message": {"role": "assistant", "content": reply.content, **reply.extra},
+        "finish_reason": reply.finish_reason,
+        "logprobs": logprobs,
+    }
+    usage = {"prompt_tokens": tokens(call.prompt), "completion_tokens": tokens(reply.content or "")}
+    return {"choices": [choice], "usage": usage}
 
 
 def tokens(text):
@@ -182,7 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _respond(self, body):
         owner = self.server.owner
-        if owner.down:
+        if owner.outage:
+            answer = Http(503, "overloaded", {"Retry-After": 1000})
+        elif owner.down:
             answer = Http(404, "no model is loaded")
         elif owner.key and self.headers["Authorization"] != f"Bearer {owner.key}":
             answer = Http(401)

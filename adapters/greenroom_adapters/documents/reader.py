@@ -43,16 +43,16 @@ def read_document(path: Path) -> str:
     return clean(_without_markup(text) if path.suffix.lower() in _MARKDOWN else text, str(path))
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, largest: int = _LARGEST_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(_LARGEST_BYTES + 1)
+            data = file.read(largest + 1)
     except FileNotFoundError:
         raise BadInput(f"{path} does not exist. Check its name and folder.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > _LARGEST_BYTES:
-        raise BadInput(f"{path} is larger than {_LARGEST_BYTES // 10**6} MB. Give an extract.")
+    if len(data) > largest:
+        raise BadInput(f"{path} is larger than {largest // 10**6} MB. Give an extract.")
     utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if utf16 else "utf-8-sig")

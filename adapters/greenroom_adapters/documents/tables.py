@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import eq
 from pathlib import Path
 
 from greenroom_adapters.documents.reader import read_text
@@ -12,12 +13,15 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import nearest
 
 _HEADER_WITHIN = 10
+_LARGEST_BYTES = 500_000_000
+"""Twice what 100,000 agents take, each with a page of biography."""
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _FORMULA = re.compile(r"'*[=+@-]")
 
 
 def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells that are not blank. Rows above the header are titles."""
-    text = read_text(path)
+    text = read_text(path, _LARGEST_BYTES)
 
     def known(row: tuple[int, list[str]]) -> int:
         return sum(_column(cell) in columns for cell in row[1])
@@ -42,7 +46,7 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict
         if name and name in names[:place]:
             raise BadInput(f"{path}, line {start}: the column `{name}` is given twice.")
     for line, row in _rows(path, text, delimiter, strict=True):
-        if line > start and [_column(cell) for cell in row] != names:
+        if line > start and not _repeats(row, names):
             cells = {place: cell.strip() for place, cell in enumerate(row) if cell.strip()}
             if any(place >= len(names) or not names[place] for place in cells):
                 raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
@@ -62,7 +66,7 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _rows(
     path: Path, text: str, delimiter: str, *, strict: bool
 ) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline=None)
+    lines = (f"{line[1]}\n" for line in _LINE.finditer(text))  # StringIO would copy it fourfold.
     reader, line = csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True), 1
     try:
         for row in reader:
@@ -71,6 +75,10 @@ def _rows(
             line = reader.line_num + 1
     except csv.Error as error:
         raise BadInput(f"{path}, line {line}: {error}. Check its quotes.") from None
+
+
+def _repeats(row: Sequence[str], names: Sequence[str]) -> bool:
+    return len(row) == len(names) and all(map(eq, map(_column, row), names))
 
 
 def _column(cell: str) -> str:

@@ -13,7 +13,7 @@ from redis.asyncio import BlockingConnectionPool
 
 from greenroom_adapters.addresses import redacted
 from greenroom_adapters.loop import in_thread
-from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
+from greenroom_simulation.errors import BadInput, GraphLost, GreenroomError, Unreachable
 
 _CONNECTIONS = 16
 _CONNECT_SECONDS = 5
@@ -63,6 +63,12 @@ class Database:
         with self.explained():
             result = await driver.execute_query(query, **parameters)
         return [list(row.values()) for row in result[0]] if result else []
+
+    async def write_plain(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
+        """Past Graphiti's driver, which would search every value for dates to convert."""
+        with self.explained():
+            result = await self._client.select_graph(graph).query(query, parameters)
+        return list(result.result_set)
 
     async def read(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
         with self.explained():
@@ -147,6 +153,8 @@ def _explained(url: str) -> Iterator[None]:
                 f"{redacted(url)} is a Redis server without the FalkorDB module. "
                 "Check GREENROOM_GRAPH_URL."
             ) from error
+        if "empty key" in str(error):
+            raise GraphLost("FalkorDB no longer has a graph that was written to it.") from error
         if "timed out" in str(error):
             raise GreenroomError(
                 "A query ran into FalkorDB's time limit, which is one second in its container "

@@ -6,18 +6,23 @@ of Graphiti's bulk write.
 
 import base64
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
-from greenroom_adapters.graph.database import PAGE, Database
+from greenroom_adapters.graph.database import Database
 from greenroom_simulation.clock import Clock
-from greenroom_simulation.errors import GreenroomError
+from greenroom_simulation.errors import GraphLost
 from greenroom_simulation.mind.memory import RunFact
 from greenroom_simulation.scene import Scene
+from greenroom_simulation.tasks import each
 
-_BATCH = 500
+_BATCH = 125
+_AT_ONCE = 3
+"""One batch is encoded while FalkorDB stores another, since the model waits for both."""
+_ADVICE = "FalkorDB may have restarted without its data: start it with `--appendonly yes`."
 _ADD_NODES = """
 UNWIND $nodes AS node
 MERGE (n:Entity {{uuid: node.uuid}})
@@ -27,11 +32,11 @@ _ADD_EDGES = """
 UNWIND $edges AS edge
 MATCH (source:Entity {uuid: edge.source_node_uuid})
 MATCH (target:Entity {uuid: edge.target_node_uuid})
-MERGE (source)-[e:RELATES_TO {uuid: edge.uuid}]->(target)
+CREATE (source)-[e:RELATES_TO]->(target)
 SET e = edge
 RETURN count(e)
 """
-_SINCE = """
+_BETWEEN = """
 MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
 RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector,
        e.actor, e.addressee, e.post, e.seen, e.told
@@ -47,29 +52,33 @@ class FalkorRunGraph:
 
     @classmethod
     async def create(cls, database: Database, id: str, scene: Scene) -> Self:
+        """Empty, whatever was there before."""
         graph = cls(database, id, scene.rules.clock)
+        await database.delete(id)
         await database.write(id, "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.number)")
         await graph._add_nodes("Topic", {None: scene.brief.proposition or "The story"})
         await graph._add_nodes("Agent", {agent.id: agent.name for agent in scene.agents})
         return graph
 
     async def add(self, facts: Sequence[RunFact]) -> None:
-        for start in range(0, len(facts), _BATCH):
-            edges = [self._edge(fact) for fact in facts[start : start + _BATCH]]
-            if await self._database.write(self.id, _ADD_EDGES, edges=edges) != [[len(edges)]]:
-                raise GreenroomError(
-                    f"The graph {self.id} has lost its agents. FalkorDB may have restarted without "
-                    "its data: start it with `--appendonly yes`."
-                )
+        times = {round: self._time(round) for round in {fact.round for fact in facts}}
 
-    async def since(self, id: int) -> list[RunFact]:
-        facts: list[RunFact] = []
-        while True:
-            first = id + len(facts)
-            rows = await self._database.read(self.id, _SINCE, first=first, end=first + PAGE)
-            facts += map(_fact, rows)
-            if len(rows) < PAGE:
-                return facts
+        async def write(start: int) -> None:
+            edges = [self._edge(fact, times[fact.round]) for fact in facts[start : start + _BATCH]]
+            if await self._database.write_plain(self.id, _ADD_EDGES, edges=edges) != [[len(edges)]]:
+                raise GraphLost(f"The graph {self.id} has lost its agents. {_ADVICE}")
+
+        await each(range(0, len(facts), _BATCH), write, _AT_ONCE)
+
+    async def between(self, first: int, end: int) -> list[RunFact]:
+        async def read(start: int) -> list[RunFact]:
+            page = {"first": start, "end": min(start + _BATCH, end)}
+            return list(map(_fact, await self._database.read(self.id, _BETWEEN, **page)))
+
+        facts = list(chain.from_iterable(await each(range(first, end, _BATCH), read, _AT_ONCE)))
+        if len(facts) != end - first:
+            raise GraphLost(f"The graph {self.id} has lost some of its facts. {_ADVICE}")
+        return facts
 
     async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:
         nodes = [{"uuid": self._node(agent), "name": name} for agent, name in names.items()]
@@ -78,14 +87,13 @@ class FalkorRunGraph:
             batch = nodes[start : start + _BATCH]
             await self._database.write(self.id, query, nodes=batch, graph=self.id, at=self._time(0))
 
-    def _time(self, round: int) -> datetime:
-        return self._clock.time(round).astimezone(UTC)
+    def _time(self, round: int) -> str:
+        return self._clock.time(round).astimezone(UTC).isoformat()
 
     def _node(self, agent: int | None) -> str:
         return f"{self.id}_topic" if agent is None else f"{self.id}_agent_{agent}"
 
-    def _edge(self, fact: RunFact) -> dict[str, Any]:
-        at = self._time(fact.round)
+    def _edge(self, fact: RunFact, at: str) -> dict[str, Any]:
         return {
             "uuid": f"{self.id}_fact_{fact.id}",
             "source_node_uuid": self._node(fact.actor),

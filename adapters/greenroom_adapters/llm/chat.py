@@ -1,6 +1,5 @@
 """One model on an OpenAI-compatible server."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -23,6 +22,7 @@ class Chat:
     def __init__(self, endpoint: Endpoint, model: str, context: int | None) -> None:
         self._endpoint = endpoint
         self._can_count = True
+        self.url = endpoint.url
         self.model = model
         self.context = context or ASSUMED_CONTEXT
         self.context_is_assumed = context is None
@@ -47,7 +47,7 @@ class Chat:
         room = await self._room(request)
         if room < _SHORTEST_REPLY:
             raise Rejected(f"the prompt did not fit the context of {self.context} tokens")
-        body = replace(request, max_tokens=min(request.max_tokens, room)).body(self.model)
+        body = request.body(self.model) | {"max_tokens": min(request.max_tokens, room)}
         try:
             return Completion.model_validate(await self._endpoint.post("chat/completions", body))
         except ValidationError:

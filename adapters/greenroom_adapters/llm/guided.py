@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.replies import parse, probabilities
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.chance import seed_for
@@ -49,7 +50,9 @@ class PassingLog:
 class GuidedModel:
     """The simulation's `Model`. A request whose reply is in the log is not sent again."""
 
-    def __init__(self, chat: Chat, log: ReplyLog, seed: int, reasoning_tokens: int = 0) -> None:
+    def __init__(
+        self, chat: Chat | Pool, log: ReplyLog, seed: int, reasoning_tokens: int = 0
+    ) -> None:
         self._chat = chat
         self._log = log
         self._seed = seed

@@ -4,12 +4,14 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from greenroom_simulation.model import Prompt
 from greenroom_simulation.schemas import Schema
+from greenroom_simulation.text import estimate_tokens
 
 _TOP_LOGPROBS = 20  # The most that vLLM serves by default.
 # A server reads these as the chat template's own tokens, so a document could open a turn with one.
@@ -36,9 +38,14 @@ class Request:
             {"role": "user", "content": _disarmed(self.prompt.user)},
         ]
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256(json.dumps(self, default=vars).encode()).hexdigest()
+        """Of all that can change the reply. Stored studies depend on it."""
+        prompt = self.prompt
+        asked = [prompt.purpose, prompt.subject, prompt.temperature, self.schema, self.max_tokens]
+        head = json.dumps([*asked, self.seed, self.logprobs, self.model, len(prompt.system)])
+        text = f"{head}{prompt.system}{prompt.user}"
+        return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
     def body(self, model: str) -> dict[str, Any]:
         body = {
@@ -58,7 +65,7 @@ class Request:
 
 
 def _disarmed(text: str) -> str:
-    return _CONTROL_TOKEN.sub("(", text)
+    return _CONTROL_TOKEN.sub("(", text) if "<" in text or "[" in text else text
 
 
 class Candidate(BaseModel):
@@ -107,6 +114,14 @@ class Completion(BaseModel):
     @property
     def text(self) -> str:
         return self.choices[0].message.content or ""
+
+    def counted(self, request: Request) -> tuple[int, int]:
+        """The tokens of the prompt and of the reply: the server's counts, or else estimates."""
+        usage, prompt = self.usage or Usage(), request.prompt
+        return (
+            usage.prompt_tokens or estimate_tokens(prompt.system) + estimate_tokens(prompt.user),
+            usage.completion_tokens or estimate_tokens(self.text),
+        )
 
     @property
     def truncated(self) -> bool:

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_adapters.llm.wire import Completion, Request, Usage
 from greenroom_simulation.model import Prompt, Vector
 
 
@@ -19,38 +20,85 @@ class Spending:
     cached_tokens: int
     reply_tokens: int
     uncounted_calls: int
-    """Calls for which the server reported no usage."""
+    """Calls for which the server reported no usage. Their tokens are estimates."""
+
+
+class Entry(NamedTuple):
+    """A reply as the journal holds it."""
+
+    request: str
+    purpose: str
+    subject: str
+    prompt_tokens: int
+    cached_tokens: int
+    reply_tokens: int
+    estimated: bool
+    body: str
+
+    @classmethod
+    def of(cls, request: Request, completion: Completion) -> Self:
+        prompt, (read, written) = request.prompt, completion.counted(request)
+        usage = completion.usage or Usage()
+        estimated = usage.prompt_tokens is None or usage.completion_tokens is None
+        # Escaped, because a reply may hold half of a surrogate pair.
+        body = json.dumps(completion.model_dump(exclude_none=True))
+        tokens = read, usage.cached_tokens, written
+        return cls(request.fingerprint, prompt.purpose, prompt.subject, *tokens, estimated, body)
+
+
+class Failure(NamedTuple):
+    """`prompt` is a hash, so that a question which fails again on resuming counts once."""
+
+    prompt: str
+    purpose: str
+    subject: str
+    reason: str
+
+    @classmethod
+    def of(cls, prompt: Prompt, reason: str) -> Self:
+        return cls(Request(prompt, {}, 0, 0).fingerprint, prompt.purpose, prompt.subject, reason)
+
+
+def completion_in(body: str | None) -> Completion | None:
+    return None if body is None else Completion.model_validate(json.loads(body))
 
 
 class CallLog:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
+        self._tokens: int | None = None
+
+    @property
+    def tokens(self) -> int:
+        """All that the study has spent, kept up as replies arrive."""
+        if self._tokens is None:
+            spent = self.spending()
+            self._tokens = spent.prompt_tokens + spent.reply_tokens
+        return self._tokens
 
     def logged_reply(self, request: Request) -> Completion | None:
-        query = "SELECT body FROM replies WHERE request = ? ORDER BY id"
-        row = self._db.execute(query, (request.fingerprint,)).fetchone()
-        return Completion.model_validate(json.loads(row[0])) if row else None
+        query = "SELECT body FROM replies WHERE subject = ? AND request = ?"
+        row = self._db.execute(query, (request.prompt.subject, request.fingerprint)).fetchone()
+        return completion_in(row and row[0])
+
+    def replies_about(self, subjects: Iterable[str]) -> dict[str, str]:
+        """Their bodies, by request."""
+        query = "SELECT request, body FROM replies WHERE subject = ? ORDER BY id DESC"
+        return dict(row for subject in subjects for row in self._db.execute(query, (subject,)))
 
     def log_reply(self, request: Request, completion: Completion) -> None:
-        used = completion.usage
-        tokens = (used.prompt_tokens, used.cached_tokens, used.completion_tokens) if used else None
-        with self._db:
-            self._db.execute(
-                "INSERT INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    request.fingerprint,
-                    request.prompt.purpose,
-                    request.prompt.subject,
-                    *(tokens or (None, None, None)),
-                    # Escaped, because a reply may hold half of a surrogate pair.
-                    json.dumps(completion.model_dump(exclude_none=True)),
-                ),
-            )
+        self.add([Entry.of(request, completion)], [])
 
     def log_failure(self, prompt: Prompt, reason: str) -> None:
+        self.add([], [Failure.of(prompt, reason)])
+
+    def add(self, entries: Sequence[Entry], failures: Sequence[Failure]) -> None:
+        total = self.tokens + sum(entry.prompt_tokens + entry.reply_tokens for entry in entries)
         with self._db:
-            row = (prompt.purpose, prompt.subject, reason)
-            self._db.execute("INSERT INTO failures VALUES (?, ?, ?)", row)
+            self._db.executemany("INSERT INTO replies VALUES (NULL, ?,?,?,?,?,?,?,?)", entries)
+            if failures:
+                self._db.executemany("INSERT OR IGNORE INTO failures VALUES (?,?,?,?)", failures)
+        self._tokens = total
 
     def logged_vector(self, text: str) -> Vector | None:
         query = "SELECT vector FROM embeddings WHERE text = ?"
@@ -65,7 +113,7 @@ class CallLog:
     def spending(self) -> Spending:
         query = """
             SELECT count(*), total(prompt_tokens), total(cached_tokens), total(reply_tokens),
-                   count(*) - count(prompt_tokens + reply_tokens)
+                   total(estimated)
             FROM replies
         """
         return Spending(*map(int, self._db.execute(query).fetchone()))

@@ -28,6 +28,20 @@ class RunJournal:
         query = "SELECT body FROM events WHERE run = ? AND round = ? ORDER BY position"
         return [load(Event, body) for (body,) in self._db.execute(query, key)]
 
+    def last_round(self) -> int:
+        """-1 if none is committed."""
+        query = "SELECT coalesce(max(round), -1) FROM rounds WHERE run = ?"
+        return int(self._db.execute(query, (self.id,)).fetchone()[0])
+
+    def end(self, facts: int) -> None:
+        with self._db:
+            self._db.execute("UPDATE runs SET facts = ? WHERE id = ?", (facts, self.id))
+
+    def facts(self) -> int | None:
+        """How many its graph should hold. None until the run has ended."""
+        [facts] = self._db.execute("SELECT facts FROM runs WHERE id = ?", (self.id,)).fetchone()
+        return None if facts is None else int(facts)
+
     def has_poll(self, round: int) -> bool:
         query = "SELECT 1 FROM polls WHERE run = ? AND round = ?"
         return self._db.execute(query, (self.id, round)).fetchone() is not None

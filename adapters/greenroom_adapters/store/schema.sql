@@ -1,6 +1,6 @@
 -- A `body` is JSON. Any change to a table or a body needs a new format version and a migration.
 
--- What a study has one of: its plan, ontology, brief, gate counts, commentary and provenance.
+-- What a study has one of: its plan, brief, ontology, state and so on.
 CREATE TABLE parts (name TEXT PRIMARY KEY, body TEXT NOT NULL);
 
 CREATE TABLE documents (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
@@ -15,7 +15,7 @@ CREATE TABLE ties (
     strength REAL NOT NULL,
     sentiment REAL NOT NULL
 );
--- Events that were added while the study ran.
+-- Events that were added after the study began, and the branches that they made, in order.
 CREATE TABLE injections (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
 -- A fork holds a copy of its parent's rounds before `fork_round`. Of the runs with one variant and
@@ -26,7 +26,8 @@ CREATE TABLE runs (
     replicate INTEGER NOT NULL,
     seed INTEGER NOT NULL,
     parent INTEGER REFERENCES runs (id),
-    fork_round INTEGER
+    fork_round INTEGER,
+    facts INTEGER -- In its graph, once the run has ended.
 );
 -- A row here says that the round is whole, even if nobody acted in it.
 CREATE TABLE rounds (
@@ -56,12 +57,18 @@ CREATE TABLE replies (
     request TEXT NOT NULL,
     purpose TEXT NOT NULL,
     subject TEXT NOT NULL,
-    prompt_tokens INTEGER,
-    cached_tokens INTEGER,
-    reply_tokens INTEGER,
+    prompt_tokens INTEGER NOT NULL,
+    cached_tokens INTEGER NOT NULL,
+    reply_tokens INTEGER NOT NULL,
+    estimated INTEGER NOT NULL,
     body TEXT NOT NULL
 );
-CREATE INDEX replies_by_request ON replies (request);
-CREATE TABLE failures (purpose TEXT NOT NULL, subject TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE INDEX replies_by_subject ON replies (subject, request);
+CREATE TABLE failures (
+    prompt TEXT PRIMARY KEY,
+    purpose TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    reason TEXT NOT NULL
+);
 -- `text` is a SHA-256 hash, and `vector` little-endian 32-bit floats.
 CREATE TABLE embeddings (text BLOB PRIMARY KEY, vector BLOB NOT NULL);

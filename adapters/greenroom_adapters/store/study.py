@@ -1,8 +1,10 @@
 """Opening `study.db`, and what it holds beside runs and calls."""
 
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +26,8 @@ T = TypeVar("T")
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"GRNR")
 _FILE = "study.db"
+# With a write-ahead log, each reply is committed without waiting for the disk.
+_LOGGING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 _TABLES: dict[type, str] = {
     Document: "documents",
     Passage: "passages",
@@ -45,17 +49,21 @@ class StudyStore:
 
     def put(self, name: str, part: object) -> None:
         with self._db:
-            self._db.execute("INSERT INTO parts VALUES (?, ?)", (name, dump(part)))
+            self._db.execute("REPLACE INTO parts VALUES (?, ?)", (name, dump(part)))
+
+    def find(self, name: str, kind: type[T]) -> T | None:
+        row = self._db.execute("SELECT body FROM parts WHERE name = ?", (name,)).fetchone()
+        return load(kind, row[0]) if row else None
 
     def get(self, name: str, kind: type[T]) -> T:
-        row = self._db.execute("SELECT body FROM parts WHERE name = ?", (name,)).fetchone()
-        if row is None:
-            raise BadInput(f"This study stopped before it had its {name}. Run it again.")
-        return load(kind, row[0])
+        if (part := self.find(name, kind)) is None:
+            raise BadInput(f"This study stopped before it had its {name}. Resume it first.")
+        return part
 
-    def add(self, kind: type[T], values: Iterable[T]) -> None:
+    def put_all(self, kind: type[T], values: Iterable[T]) -> None:
         rows = ((id, dump(value)) for id, value in enumerate(values))
         with self._db:
+            self._db.execute(f"DELETE FROM {_TABLES[kind]}")
             self._db.executemany(f"INSERT INTO {_TABLES[kind]} VALUES (?, ?)", rows)
 
     def all(self, kind: type[T]) -> list[T]:
@@ -65,17 +73,19 @@ class StudyStore:
     def knowledge(self) -> Knowledge:
         return Knowledge(self.all(Passage), self.all(Entity), self.all(Fact))
 
-    def add_ties(self, ties: Iterable[Tie]) -> None:
+    def put_ties(self, ties: Iterable[Tie]) -> None:
         rows = ((tie.source, tie.target, tie.type, tie.strength, tie.sentiment) for tie in ties)
         with self._db:
+            self._db.execute("DELETE FROM ties")
             self._db.executemany("INSERT INTO ties VALUES (?, ?, ?, ?, ?)", rows)
 
     def ties(self) -> list[Tie]:
         return [Tie(*row) for row in self._db.execute("SELECT * FROM ties ORDER BY rowid")]
 
-    def inject(self, injection: object) -> None:
+    def inject(self, *injections: object) -> None:
+        rows = ((dump(injection),) for injection in injections)
         with self._db:
-            self._db.execute("INSERT INTO injections VALUES (NULL, ?)", (dump(injection),))
+            self._db.executemany("INSERT INTO injections VALUES (NULL, ?)", rows)
 
     def injections(self, kind: type[T]) -> list[T]:
         rows = self._db.execute("SELECT body FROM injections ORDER BY id")
@@ -85,7 +95,7 @@ class StudyStore:
         """With a parent, the run starts with that run's rounds and polls before round `at`."""
         row = (run.variant, run.replicate, run.seed, *((parent.id, at) if parent else (None, None)))
         with self._db:
-            id = self._db.execute("INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+            id = self._db.execute("INSERT INTO runs VALUES (NULL, ?,?,?,?,?, NULL)", row).lastrowid
             for table, columns in _OF_A_ROUND.items() if parent else ():
                 self._db.execute(
                     f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
@@ -108,15 +118,20 @@ def require_unused(folder: Path) -> None:
 
 @contextmanager
 def create_study(folder: Path) -> Iterator[StudyStore]:
+    """The folder appears only once what is stored here is whole, so it can always be resumed."""
     try:
-        folder.mkdir(mode=0o700, parents=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        aside = Path(tempfile.mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
     except OSError as error:
-        require_unused(folder)
         raise BadInput(f"Cannot create {folder}: {error.strerror}. Give another --out.") from error
-    with sole_writer(folder), _connected(folder / _FILE) as connection:
-        # With a write-ahead log, each reply is committed without waiting for the disk.
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-        yield _created(connection)
+    try:
+        with _connected(aside / _FILE) as connection:
+            connection.executescript(_LOGGING)
+            yield _created(connection)
+        require_unused(folder)
+        aside.rename(folder)
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
 
 
 def require_study(folder: Path) -> None:
@@ -125,9 +140,13 @@ def require_study(folder: Path) -> None:
 
 
 @contextmanager
-def open_study(folder: Path) -> Iterator[StudyStore]:
+def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
+    """For `reading` it takes no lock, and sees a running study as it was on opening."""
     require_study(folder)
-    with sole_writer(folder), _connected(folder / _FILE) as connection:
+    with (
+        nullcontext() if reading else sole_writer(folder),
+        _connected(folder / _FILE) as connection,
+    ):
         try:
             query = "SELECT * FROM pragma_application_id, pragma_user_version"
             application, version = connection.execute(query).fetchone()
@@ -137,6 +156,7 @@ def open_study(folder: Path) -> Iterator[StudyStore]:
             raise BadInput(f"{folder / _FILE} is not a Greenroom study, or is damaged.")
         if version > FORMAT_VERSION:
             raise BadInput(f"{folder} was written by a newer Greenroom. Upgrade to open it.")
+        connection.executescript("BEGIN" if reading else _LOGGING)
         yield StudyStore(connection)
 
 

@@ -77,6 +77,7 @@ class Size(Section):
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] | None = None
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     replicates: Annotated[int, Ge(1), Le(1000)] = 1
+    token_budget: Annotated[int, Ge(1)] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from types import NoneType, UnionType
@@ -77,6 +78,8 @@ def scalar(text: str, kind: Any) -> object:
         text = _DECIMAL_COMMA.sub(".", text.replace("−", "-"))
         percent = re.fullmatch(r"(-?\d+(?:\.\d+)?)\s*%", text)
         return float(percent[1]) / 100 if percent else text
+    if kind is datetime and not re.match(r"\d{4}-\d\d-\d\d", text):  # A number would pass as 1970.
+        raise LookupError("needs a date and a time, such as 2030-01-07 09:00.")
     if options := _options(kind):
         if found := next((o for o in options if _loosely(o) == _loosely(text)), None):
             return found
@@ -147,7 +150,7 @@ class _Walk:
 def _problem(where: str, place: Place, problem: str) -> str:
     steps = " > ".join(f"item {p + 1}" if isinstance(p, int) else p for p in place)
     said = ": ".join(filter(None, [steps, problem if problem[-1] in ".?" else f"{problem}."]))
-    return f"--{said}" if where == "--" else f"{where}: {said}"
+    return f"--{steps.replace('_', '-')}: {problem}." if where == "--" else f"{where}: {said}"
 
 
 def _bare(kind: Any) -> Any:

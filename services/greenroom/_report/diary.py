@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from greenroom._events import Roster
-from greenroom._report.record import stored_scene
+from greenroom._stored import stored_scene
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.diary import diary
 from greenroom_simulation.analysis.history import History

@@ -75,8 +75,12 @@ def meetings(history: History) -> Iterator[Block]:
 
 def _journey(history: History, cascade: Cascade) -> str:
     hours = history.scene.rules.clock.hours(cascade.rounds)
+    spread = (
+        f"{len(cascade.spreaders):,} reposted or answered, in chains of up to "
+        f"{counted(cascade.depth, 'step')}."
+    )
     return (
         f"It, or the talk under it, reached {len(cascade.reached):,} of {len(history.agents):,} "
-        f"agents in {hours:.3g} {'hour' if hours == 1 else 'hours'}. {len(cascade.spreaders):,} "
-        f"reposted or answered, in chains of up to {counted(cascade.depth, 'step')}."
+        f"agents in {hours:.3g} {'hour' if hours == 1 else 'hours'}. "
+        f"{spread if cascade.spreaders else 'Nobody reposted or answered.'}"
     )

@@ -8,10 +8,11 @@ from typing import Any
 
 from greenroom._files.cast import cast_csv, ties_csv
 from greenroom._files.ontology import ontology_yaml
-from greenroom._report.record import StudyRecord, stored_scene
+from greenroom._report.record import StudyRecord
 from greenroom._report.render import chart_files, to_html, to_markdown
 from greenroom._report.sections import compose
 from greenroom._report.summary import summary
+from greenroom._stored import stored_scene
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History

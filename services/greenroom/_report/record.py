@@ -4,33 +4,18 @@ from dataclasses import dataclass
 from typing import Self
 
 from greenroom._plan import Injection, Plan
+from greenroom._stored import Provenance, stored_plan, stored_scene
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.store.calls import Spending
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.commentary import Commentary
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.brief import Brief
-from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.scene import Run, Scene
 
 
-@dataclass(frozen=True)
-class Provenance:
-    version: str
-    models: list[str]
-    """The first is that of the settings."""
-    embedding_model: str
-    graph: str
-
-
 def commentary_part(run: Run) -> str:
     return f"commentary on {run.variant}"
-
-
-def stored_scene(store: StudyStore) -> Scene:
-    rules = store.get("plan", Plan).rules
-    return Scene(store.get("brief", Brief), store.all(Agent), store.ties(), rules)
 
 
 @dataclass(frozen=True)
@@ -49,8 +34,7 @@ class StudyRecord:
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
-        plan = store.get("plan", Plan)
-        # The commentary is written last, so a study that has it is whole.
+        plan = stored_plan(store)
         comments = {
             run: store.get(commentary_part(run), Commentary)
             for run in plan.runs

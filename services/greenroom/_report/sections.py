@@ -73,7 +73,7 @@ def _method(record: StudyRecord) -> Iterator[Block]:
         f"with seed {plan.seed}: {counted(spent.calls, 'call')}, {spent.prompt_tokens:,} prompt "
         f"tokens and {spent.reply_tokens:,} reply tokens"
         + (
-            f", not counting {counted(spent.uncounted_calls, 'call')}."
+            f", by an estimate for {counted(spent.uncounted_calls, 'call')}."
             if spent.uncounted_calls
             else "."
         )
@@ -116,7 +116,8 @@ def _limits(record: StudyRecord) -> Iterator[str]:
     yield "Agents carry the model's biases, and can get facts wrong or make them up."
     for injected in record.injections:
         event, variant = injected.event, injected.variant or "every variant"
-        yield f"Your {event.origin} was injected into round {event.round} of {variant}."
+        branch = f", a branch of {injected.parent}" * bool(injected.parent)
+        yield f"Your {event.origin} was added to round {event.round} of {variant}{branch}."
     yield "Chance sets how often agents write, answer or react, so that mix is not a finding."
     if record.failures:
         failed = [f"{purpose}: {count}" for purpose, count in record.failures.items()]

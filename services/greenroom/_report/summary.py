@@ -34,7 +34,7 @@ def summary(record: StudyRecord) -> dict[str, Any]:
         "failures": record.failures,
         "injected": [
             {"variant": i.variant, "round": i.event.round, "origin": i.event.origin}
-            | {"text": i.event.text}
+            | {"text": i.event.text, "branch_of": i.parent}
             for i in record.injections
         ],
         "agents": [

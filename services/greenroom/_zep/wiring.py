@@ -9,9 +9,7 @@ from typing import Generic, TypeVar
 from greenroom._settings import Settings
 from greenroom._stack import Stack
 from greenroom_adapters.graph.database import Database
-from greenroom_adapters.llm.canary import prove_guided
-from greenroom_adapters.llm.chat import Chat
-from greenroom_adapters.llm.guided import GuidedModel, ReplyLog
+from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, open_journal
 from greenroom_adapters.zep.lean import Lean
@@ -23,6 +21,8 @@ from greenroom_simulation.model import Embedder, Model
 from greenroom_simulation.progress import Progress
 
 T = TypeVar("T")
+
+_EPISODES_AT_ONCE = 16
 
 
 def zep_folder(settings: Settings) -> Path:
@@ -55,19 +55,14 @@ class _Once(Generic[T]):
 
 class _StackBackends:
     def __init__(self, stack: Stack, folder: Path, exits: AsyncExitStack) -> None:
-        async def proven() -> tuple[Chat, int]:
-            chat = await stack.chat()
-            return chat, await prove_guided(chat)
-
         self.embedding_model = stack.embedding_model
-        self._chat = _Once(proven, exits)
+        self._chat = _Once(stack.proven, exits)
         self._embedder = _Once(stack.embedder, exits)
         self._reranker = _Once(stack.reranker, exits)
         self._database = _Once(lambda: stack.database(folder), exits)
 
     async def model(self, log: ReplyLog, seed: int) -> Model:
-        chat, reasoning_tokens = await self._chat()
-        return GuidedModel(chat, log, seed, reasoning_tokens)
+        return (await self._chat()).guided(log, seed)
 
     async def embedder(self) -> Embedder:
         return await self._embedder()
@@ -97,7 +92,7 @@ async def open_service(settings: Settings, progress: Progress) -> AsyncIterator[
         store = Store(journal, _StackBackends(stack, folder, exits))
         extractor = Lean(store) if settings.zep_extraction == "lean" else Stock(store)
         # The embedded model takes one request at a time, so more would delay the first episode.
-        worker = Worker(store, extractor, settings.llm_concurrency if settings.llm_url else 1)
+        worker = Worker(store, extractor, min(stack.throttle.most, _EPISODES_AT_ONCE))
         exits.push_async_callback(worker.stop)
         worker.resume()
         yield Service(journal, store, worker)

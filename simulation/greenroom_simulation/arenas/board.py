@@ -55,6 +55,7 @@ class Board(ABC):
     def view(self, agent: Agent, room: int, random: random.Random) -> View | None:
         society, most = self.society, max(1, room // SHORTEST_LINE)
         heard = [Item(society.post(id)) for id in self._rumours.get(agent.id, ())[:1]]
+        impulses = society.rules.mind.impulses
         feed = (heard or self.feed(agent, random))[:most]
         targets = [item for item in feed if self.is_open_to(agent, item)]
         answerable = [item for item in targets if not society.would_loop(agent.id, item.post)]
@@ -62,7 +63,7 @@ class Board(ABC):
         liked = self._likeable(agent, targets, adversaries)
         exits = self.withdrawals(agent, adversaries[0]) if adversaries else []
         possible = {
-            Impulse.WRITE: not heard,
+            Impulse.WRITE: not (heard and (impulses.answer or impulses.react)),
             Impulse.ANSWER: bool(answerable),
             Impulse.REACT: bool(liked),
             Impulse.WITHDRAW: bool(exits),
@@ -85,6 +86,10 @@ class Board(ABC):
                 return offers.write(feed, angle)
             case Impulse.ANSWER:
                 context = self.context(agent, answerable[0], most - 1)
+                if not society.rules.mind.focus:
+                    shown = {item.post.id for item in (answerable[0], *context)}
+                    others = [item for item in feed if item.post.id not in shown]
+                    context = others[: max(0, len(feed) - len(shown))] + context
                 return offers.answer(answerable[0], context, self.answers)
             case Impulse.REACT:
                 return offers.react(liked, self.reactions(agent, liked))

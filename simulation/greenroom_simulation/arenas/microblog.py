@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 from greenroom_simulation.arenas.board import Board
 from greenroom_simulation.arenas.offers import Item
 from greenroom_simulation.arenas.timeline import Timeline
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.events import Action, Decision, Event, Platform
 from greenroom_simulation.network.ties import FOLLOWING
 from greenroom_simulation.society import Society
 
@@ -31,6 +32,17 @@ class Microblog(Board):
 
     def withdrawals(self, agent: Agent, item: Item) -> list[Action]:
         return [*[Action.UNFOLLOW] * self._follows(agent, item), Action.MUTE]
+
+    def resolve(self, decisions: list[Decision]) -> list[Decision]:
+        muted = self.society.network.muted
+        return [
+            replace(d, muted=True)
+            if d.platform is self.platform
+            and d.addressee is not None
+            and d.agent in muted.get(d.addressee, ())
+            else d
+            for d in decisions
+        ]
 
     def record(self, event: Event) -> None:
         self._timeline.apply(event)

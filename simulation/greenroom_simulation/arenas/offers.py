@@ -11,7 +11,7 @@ from greenroom_simulation.events import Action, Decision, Event, Platform
 from greenroom_simulation.model import Rejected, Reply
 from greenroom_simulation.schemas import one_of, string
 from greenroom_simulation.society import Society
-from greenroom_simulation.text import finished, one_line, quoted, shorten, words
+from greenroom_simulation.text import estimate_tokens, finished, one_line, quoted, shorten, words
 
 POST_CHARACTERS = 280
 SHORTEST_LINE = 60
@@ -169,10 +169,16 @@ class Offers:
 
     def _line(self, item: Item, tokens: int) -> str:
         scene, target = self.society.scene, self.society.target(item.post)
-        to = "" if target is None else f" to {scene.name(target)}"
+        quoting = target is not None and item.post.action is Action.QUOTE
+        to = "" if target is None or quoting else f" to {scene.name(target)}"
         note = f" ({item.note})" if item.note else ""
         byline = shorten(f"{scene.name(item.post)} wrote{to}{note}", _BYLINE_TOKENS)
-        return f"{byline}: {quoted(item.post.text, min(_SHOWN_TOKENS, tokens - _BYLINE_TOKENS))}"
+        room = min(_SHOWN_TOKENS * (1 + quoting), tokens - _BYLINE_TOKENS)
+        if target is None or not quoting:
+            return f"{byline}: {quoted(item.post.text, room)}"
+        author = shorten(scene.name(target), 12)
+        lead = f"{byline}: {quoted(item.post.text, room // 2)}, quoting {author}"
+        return f"{lead}: {quoted(target.text, min(room // 2, tokens - estimate_tokens(lead) - 6))}"
 
 
 def _ids(items: Sequence[Item]) -> tuple[int, ...]:

@@ -9,7 +9,12 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.public import apportion
 from greenroom_simulation.errors import GreenroomError
-from greenroom_simulation.mind.prompts import describe_stance, reason_request, world_prompt
+from greenroom_simulation.mind.prompts import (
+    checked_reason,
+    describe_stance,
+    reason_request,
+    world_prompt,
+)
 from greenroom_simulation.model import Prompt, Question, Reply
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import first_sentence, one_line, shorten
@@ -58,7 +63,7 @@ def life(member: Agent, brief: Brief) -> Question[Life]:
     def read(reply: Reply) -> Life:
         occupation = member.occupation or one_line(reply["my_job"]).rstrip(".,")
         reason = shorten(first_sentence(reply[field], _SENTENCE_CHARACTERS), _REASON_TOKENS)
-        return Life(member, occupation, reason)
+        return Life(member, occupation, checked_reason(reason, member.stance, brief))
 
     lines = [
         member.segment and f"You belong to this group: {member.segment}.",

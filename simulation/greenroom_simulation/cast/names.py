@@ -7,8 +7,17 @@ from faker.config import AVAILABLE_LOCALES
 
 from greenroom_simulation.chance import chance, seed_for
 
-_COLOURS = "amber ashen brisk dusky hazy lucky mossy quiet rusty salty sunny windy".split()  # noqa: SIM905
-_ANIMALS = "badger crane finch hare heron lynx moth newt otter pike stoat wren".split()  # noqa: SIM905
+# Common words, each of them one token: a prompt on the forum names twenty pseudonyms or more.
+_FIRST_HALVES = (
+    *("Blue", "Bright", "Cold", "Cool", "Deep", "Dry", "Fast", "Fresh", "Gold", "Grand", "Green"),
+    *("High", "Iron", "Late", "Little", "Long", "North", "Plain", "Quick", "Quiet", "Silver"),
+    *("Slow", "Small", "Soft", "South", "Still", "Tall", "Warm", "West", "Wild"),
+)
+_SECOND_HALVES = (
+    *("Ant", "Bay", "Bee", "Bird", "Book", "Cat", "Cloud", "Dog", "Field", "Fish", "Hill", "Lake"),
+    *("Leaf", "Light", "Moon", "Path", "Rain", "River", "Road", "Rock", "Rose", "Sea", "Sky"),
+    *("Snow", "Star", "Stone", "Sun", "Tree", "Wave", "Wind", "Wood"),
+)
 _GIVEN_NAMES = 1000
 _TRIES = 3
 """For a given name that is new: a small model confuses two agents who share one."""
@@ -44,7 +53,7 @@ class Names:
 
     def handle(self) -> str:
         """It says nothing of its owner."""
-        return self._unique(f"{self._random.choice(_COLOURS)}_{self._random.choice(_ANIMALS)}")
+        return self._unique("".join(map(self._random.choice, (_FIRST_HALVES, _SECOND_HALVES))))
 
     def _unique(self, stem: str) -> str:
         name, most = stem, 1

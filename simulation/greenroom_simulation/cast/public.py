@@ -2,8 +2,10 @@
 agrees; the model only gives it voice, in `lives`.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
+from random import Random
 from typing import TypeVar
 
 from greenroom_simulation.cast import voices
@@ -49,15 +51,13 @@ def rows_of(segments: Sequence[Segment], size: int, *, in_pairs: bool) -> list[R
     return [
         row
         for place in sorted(sizes, key=lambda place: in_pairs and sizes[place] % 2)
-        for row in _rows(segments[place], sizes[place])
+        for row in [Row(segment=segments[place].name)] * sizes[place]
     ]
 
 
-def _rows(segment: Segment, size: int) -> list[Row]:
-    if not segment.stances:
-        return [Row(segment=segment.name)] * size
-    stances = apportion(segment.stances, size)
-    return [row for s, n in stances.items() for row in [Row(stance=s, segment=segment.name)] * n]
+def _dealt(shares: Mapping[Stance, float], size: int, random: Random) -> Iterator[Stance]:
+    stances = list(Counter(apportion(shares, size)).elements())
+    return iter(random.sample(stances, size))
 
 
 def draw_public(
@@ -74,10 +74,14 @@ def draw_public(
     by_name = {segment.name.casefold(): segment for segment in segments}
     dealt = cycle(_STANCES if sides else [Stance.UNDECIDED])
     random = chance(seed, "public")
+    blanks = Counter(
+        one_line(row.segment or _UNSEGMENTED).casefold() for row in rows if not row.stance
+    )
+    mixes = {key: _dealt(s.stances, blanks[key], random) for key, s in by_name.items() if s.stances}
     for index, row in enumerate(rows):
         name = one_line(row.segment or _UNSEGMENTED)
         segment = by_name.setdefault(name.casefold(), Segment(name))
-        stance, traits = row.stance or next(dealt), draw_traits(random)
+        stance, traits = row.stance or next(mixes.get(name.casefold(), dealt)), draw_traits(random)
         activity = round(0.5 + 0.25 * traits.extraversion + 0.25 * random.random(), 2)
         yield row.over(
             Agent(

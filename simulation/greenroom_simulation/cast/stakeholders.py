@@ -12,7 +12,12 @@ from statistics import fmean
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.knowledge import Entity, Knowledge
-from greenroom_simulation.mind.prompts import describe_stance, reason_request, world_prompt
+from greenroom_simulation.mind.prompts import (
+    checked_reason,
+    describe_stance,
+    reason_request,
+    world_prompt,
+)
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.polls import agreement
 from greenroom_simulation.schemas import record, string
@@ -166,6 +171,7 @@ def persona(part: Part, bio: str, stance: Stance, brief: Brief) -> Question[tupl
 
     def read(reply: Reply) -> tuple[str, str]:
         reason = shorten(first_sentence(reply[field], _REASON_CHARACTERS), _REASON_TOKENS)
+        checked_reason(reason, stance, brief)
         return reason, first_sentence(reply["my_goal"], _GOAL_CHARACTERS) if len(reply) > 1 else ""
 
     lines = [

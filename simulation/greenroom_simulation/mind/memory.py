@@ -52,8 +52,8 @@ class RunFact:
 class RunGraph(Protocol):
     async def add(self, facts: Sequence[RunFact]) -> None: ...
 
-    async def since(self, id: int) -> list[RunFact]:
-        """The facts from this id on, in order."""
+    async def between(self, first: int, end: int) -> list[RunFact]:
+        """The facts with ids from `first` up to `end`, in order. All of them, or an error."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ class Memory:
         self._passages = passages
         self._graph = graph
         self._embedder = embedder
-        self._count = 0
+        self.count = 0
+        self._fetched = 0
 
     async def begin(self) -> None:
         """Record what is known before the first round. An announcement is not."""
@@ -100,6 +101,11 @@ class Memory:
     async def record(self, events: Sequence[Event]) -> None:
         """With no model call. A like has the vector of its post, which the embedder has cached."""
         await self._add([note for event in events for note in self._notes(event)])
+
+    async def fetch(self) -> list[RunFact]:
+        """From the graph itself, what has been recorded since the last fetch."""
+        first, self._fetched = self._fetched, self.count
+        return await self._graph.between(first, self.count)
 
     def _notes(self, event: Event) -> Iterator[_Note]:
         society = self._society
@@ -135,10 +141,10 @@ class Memory:
                         *(id, n.round, n.kind, n.sentence, n.importance, vector),
                         *(n.actor, n.addressee, n.post, n.seen, n.told),
                     )
-                    for id, (n, vector) in enumerate(zip(notes, vectors, strict=True), self._count)
+                    for id, (n, vector) in enumerate(zip(notes, vectors, strict=True), self.count)
                 ]
             )
-            self._count += len(notes)
+            self.count += len(notes)
 
 
 def _sentences(passages: Iterable[Passage]) -> list[str]:

@@ -1,14 +1,15 @@
 """The reading half of the memory loop: what an agent could know, and which of it comes to mind."""
 
+import math
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from greenroom_simulation.events import WRITINGS, Action
-from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact, RunGraph
+from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact
 from greenroom_simulation.model import Vector
 from greenroom_simulation.rules import Rules
 
@@ -42,39 +43,40 @@ class Recollection:
 
 
 class Recall:
-    """Fetches each fact from the graph once. Scoring is exact, with ties broken by id."""
+    """Takes in each fact of the graph once. Scoring is exact, with ties broken by id."""
 
-    def __init__(self, graph: RunGraph, rules: Rules) -> None:
-        self._graph = graph
+    def __init__(self, rules: Rules, agents: Container[int]) -> None:
+        """It keeps the memories of these agents alone."""
+        self._agents = agents
         self._count = rules.mind.memories
         self._decay = 0.5 ** (rules.clock.hours(1) / rules.mind.half_life_hours)
-        self._next = 0
         self._posts: dict[int, RunFact] = {}
         self._read: list[Recollection] = []
+        self._read_table: tuple[Vector, Vector] | None = None
+        """Their vectors and importance. Every agent scores the same ones."""
         self._secrets: defaultdict[int, list[Recollection]] = defaultdict(list)
         self._experiences: defaultdict[int, list[Recollection]] = defaultdict(list)
         self._reflections: defaultdict[int, deque[Recollection]] = defaultdict(
             lambda: deque(maxlen=_REFLECTIONS)
         )
 
-    async def catch_up(self) -> None:
-        for fact in await self._graph.since(self._next):
-            self._next = fact.id + 1
+    def learn(self, facts: Iterable[RunFact]) -> None:
+        for fact in facts:
             self._file(fact)
 
     def recall(
         self, agent: int, round: int, concern: Vector, in_sight: Collection[int] = ()
     ) -> list[Recollection]:
         """What the agent's concern and the posts in sight bring to mind, less those posts."""
-        cue = np.mean([concern, *(self._posts[id].vector for id in in_sight)], axis=0)
-        cue /= np.linalg.norm(cue) or 1
+        cue = sum((self._posts[id].vector for id in in_sight), concern)
+        cue = cue / (math.sqrt(cue @ cue) or 1)
         experiences = [e for e in self._experiences.get(agent, ()) if e.fact.post not in in_sight]
         # Each kind has places of its own, or a long document would crowd out the debate.
         return [
             *self._best(self._secrets.get(agent, ()), cue, None, 2),
-            *self._best(self._reflections.get(agent, ()), cue, round, 1),
+            *self._best(list(self._reflections.get(agent, ())), cue, round, 1),
             *self._best(experiences, cue, round, self._count),
-            *self._best(self._read, cue, None, 1),
+            *self._best_read(cue),
         ]
 
     def to_fold(self, agent: int) -> list[Recollection]:
@@ -92,12 +94,14 @@ class Recall:
     def _file(self, fact: RunFact) -> None:
         if fact.kind == READ:
             self._read.append(Recollection(Source.READ, fact, fact.round))
+            self._read_table = None
             return
         if fact.kind in WRITINGS and fact.post is not None:
             self._posts[fact.post] = fact
         for agent in fact.told:
-            self._experience(agent, Source.TOLD, fact, fact.round)
-        if fact.actor is not None:
+            if agent in self._agents:
+                self._experience(agent, Source.TOLD, fact, fact.round)
+        if fact.actor is not None and fact.actor in self._agents:
             self._file_own(fact.actor, fact)
 
     def _file_own(self, agent: int, fact: RunFact) -> None:
@@ -122,19 +126,29 @@ class Recall:
         if len(held) > _RECENT + _IMPORTANT:
             del held[min(range(_IMPORTANT + 1), key=lambda place: held[place].fact.importance)]
 
+    def _best_read(self, cue: Vector) -> list[Recollection]:
+        if not self._read:
+            return []
+        if self._read_table is None:
+            facts = [read.fact for read in self._read]
+            importance = np.array([fact.importance for fact in facts])
+            self._read_table = np.array([fact.vector for fact in facts]), importance
+        vectors, importance = self._read_table
+        return [self._read[((1 + vectors @ cue) * importance).argmax()]]
+
     def _best(
         self, candidates: Sequence[Recollection], cue: Vector, round: int | None, count: int
     ) -> Iterable[Recollection]:
         """By recency x importance x relevance, one to a post. With no round, nothing fades."""
-        if not candidates or not count:
-            return []
-        facts = [candidate.fact for candidate in candidates]
-        scores = (1 + np.stack([fact.vector for fact in facts]) @ cue) * [
-            c.fact.importance * (1 if round is None else self._decay ** (round - c.round))
+        if len(candidates) < 2 or not count:
+            return candidates[:count]
+        facts, decay = [candidate.fact for candidate in candidates], self._decay
+        scores = (1 + np.array([fact.vector for fact in facts]) @ cue) * [
+            c.fact.importance * (1 if round is None else decay ** (round - c.round))
             for c in candidates
         ]
         best: dict[object, Recollection] = {}
-        for index in np.lexsort((np.array([fact.id for fact in facts]), -scores)):
+        for index in np.lexsort(([fact.id for fact in facts], -scores)).tolist():
             best.setdefault(facts[index].post or facts[index].sentence, candidates[index])
             if len(best) == count:
                 break

@@ -47,7 +47,7 @@ def think(
         return Decision(world.round, None, agent.id, thought, text)
 
     return Question(
-        Prompt(purpose, world.run.subject(world.round, agent.id), system, user, 0.5),
+        Prompt(purpose, world.run.subject(world.round, agent.id), system, user, 0.5, agent.id),
         record(**{field: string(_CHARACTERS, 10)}),
         160,
         read,

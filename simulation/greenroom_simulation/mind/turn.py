@@ -14,7 +14,7 @@ from greenroom_simulation.text import first_sentence, overlap, sentences, words
 from greenroom_simulation.world import World
 
 _TEMPERATURE = 0.75
-_REPLY_TOKENS = 240
+REPLY_TOKENS = 240
 _REASON_CHARACTERS = 80
 _LONG_SENTENCE_WORDS = 12
 
@@ -39,10 +39,11 @@ def turn(
     task = f"You feel {feeling}.\n\n" * bool(feeling) + view.task
     task += " Last, give your motive in five words."
     user = situation_prompt(world.scene, system, world.notices, [str(m) for m in memories], task)
+    subject = world.run.subject(world.round, agent.id)
     return Question(
-        Prompt("turn", world.run.subject(world.round, agent.id), system, user, _TEMPERATURE),
+        Prompt("turn", subject, system, user, _TEMPERATURE, agent.id),
         record(**view.fields, short_motive=string(_REASON_CHARACTERS)),
-        _REPLY_TOKENS,
+        REPLY_TOKENS,
         read,
     )
 

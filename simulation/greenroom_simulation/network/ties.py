@@ -71,7 +71,7 @@ class Network:
             tie = replace(tie, strength=tie.strength + self._plasticity * (1 - tie.strength))
         self._set(self._warmed(tie, warmth))
         # Only a tie that exists, or a hub would gain one for every like that it was given.
-        if actor in self.ties_of(other):
+        if actor in self.ties_of(other) and not event.muted:
             self._set(self._warmed(self.tie(other, actor), warmth))
 
     def trust(self, source: int, target: int, change: float) -> None:

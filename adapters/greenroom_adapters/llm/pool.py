@@ -1,0 +1,54 @@
+"""One model on several servers."""
+
+from collections.abc import Callable, Sequence
+from time import monotonic
+
+from greenroom_adapters.addresses import redacted
+from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.throttle import Throttle
+from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_simulation.chance import seed_for
+from greenroom_simulation.errors import Unreachable
+
+REST_SECONDS = 60
+"""How long a server that failed is passed over."""
+
+
+class Pool:
+    def __init__(
+        self, chats: Sequence[Chat], throttle: Throttle | None, say: Callable[[str], None]
+    ) -> None:
+        """A worker has no `throttle`: its work was admitted by the study's."""
+        self.chats = chats
+        self.model = chats[0].model
+        self.context = min(chat.context for chat in chats)
+        self._throttle = throttle
+        self._say = say
+        self._resting: dict[str, float] = {}
+
+    async def complete(self, request: Request) -> Completion:
+        if self._throttle is None:
+            return await self._anywhere(request)
+        async with self._throttle.slot(urgent=request.prompt.urgent) as slot:
+            completion = await self._anywhere(request)
+            slot.did(*completion.counted(request))
+            return completion
+
+    async def _anywhere(self, request: Request) -> Completion:
+        if len(self.chats) == 1:
+            return await self.chats[0].complete(request)
+        prompt = request.prompt
+        key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
+        # Rendezvous hashing: when a server fails, only its own agents move, and they spread evenly.
+        *others, last = sorted(self.chats, key=lambda c: (self._rests(c), seed_for(key, c.url)))
+        for chat in others:
+            try:
+                return await chat.complete(request)
+            except Unreachable:
+                if not self._rests(chat):
+                    self._say(f"{redacted(chat.url)} has failed. Its agents move to other servers.")
+                self._resting[chat.url] = monotonic() + REST_SECONDS
+        return await last.complete(request)
+
+    def _rests(self, chat: Chat) -> bool:
+        return monotonic() < self._resting.get(chat.url, 0)

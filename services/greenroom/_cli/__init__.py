@@ -1,0 +1,37 @@
+"""The `greenroom` command. Commands import what they need late, so that `--help` is quick."""
+
+import gc
+import signal
+import sys
+from typing import NoReturn
+
+import typer
+
+from greenroom._cli import running, stack, studies
+from greenroom._zep import commands as zep
+from greenroom_simulation.errors import GreenroomError
+
+app = typer.Typer(
+    help="Rehearse public reaction to a confidential draft, on your own hardware.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
+    rich_markup_mode=None,
+)
+for commands in (running, studies, stack):
+    app.add_typer(commands.app)
+app.add_typer(zep.app, name="zep")
+
+
+def _stop(signal_number: int, _: object) -> NoReturn:
+    sys.exit(128 + signal_number)  # Unwinds as Ctrl-C does, so that the servers stop in order.
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _stop)
+    gc.set_threshold(50_000)  # A study makes many objects that live long, and few cycles.
+    try:
+        app(prog_name="greenroom")
+    except (GreenroomError, OSError) as error:
+        typer.echo("\n".join(["", str(error), *getattr(error, "__notes__", ())]), err=True)
+        sys.exit(error.exit_status if isinstance(error, GreenroomError) else 1)

@@ -1,0 +1,28 @@
+"""The arguments and the output that commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="INPUT...", help="Text or Markdown files, a folder, or one study .yaml."
+    ),
+]
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+Text = Annotated[str | None, typer.Option(help="The document itself, in place of a file.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def print_json(result: object) -> None:
+    typer.echo(json.dumps(result, indent=2, ensure_ascii=False))
+
+
+def print_study(folder: Path, as_json: bool) -> None:
+    if as_json:
+        typer.echo((folder / "summary.json").read_text(encoding="utf-8"), nl=False)
+    else:
+        typer.echo(f"Report: {folder / 'report.html'}")

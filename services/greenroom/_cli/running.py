@@ -1,0 +1,166 @@
+"""The commands that make a study go."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from greenroom._cli.common import Folder, Inputs, Json, Text, print_json, print_study
+from greenroom_simulation.errors import BadInput
+
+if TYPE_CHECKING:
+    from greenroom_adapters.store.study import StudyStore
+
+app = typer.Typer()
+
+_SLOW_CALLS = 600
+_EDITABLE = ("cast.csv", "ties.csv", "ontology.yaml")
+_EVENT = (
+    "Plain text for news, or as in a study file: '{author: Harbor Transit, text: We are sorry.}'"
+)
+
+Workers = Annotated[
+    int | None, typer.Option(min=0, max=1024, help="Ray workers. With 0, it all runs in process.")
+]
+Budget = Annotated[
+    int | None, typer.Option(min=1, help="Pause once the study has used this many tokens.")
+]
+
+
+@app.command()
+def run(
+    inputs: Inputs = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder.")] = None,
+    text: Text = None,
+    question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
+    agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 12].")] = None,
+    rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
+    seed: Annotated[int | None, typer.Option(help="For every random draw [default: 0].")] = None,
+    replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
+    workers: Workers = None,
+    token_budget: Budget = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")] = False,
+    cast_only: Annotated[
+        bool, typer.Option("--cast-only", help="Stop once there is a cast to edit.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Run a study: documents go in, a simulated public debates them, a report comes out."""
+    from greenroom._estimate import estimate
+    from greenroom._inputs import gather
+    from greenroom._settings import load_settings
+    from greenroom._terminal import Terminal
+    from greenroom_adapters import loop
+    from greenroom_adapters.documents.passages import split
+    from greenroom_adapters.store.study import require_unused
+
+    options = {
+        "question": question,
+        "agents": agents,
+        "rounds": rounds,
+        "seed": seed,
+        "replicates": replicates,
+        "token_budget": token_budget,
+    }
+    study, settings = gather(inputs or [], text, options), load_settings()
+    if out is not None:
+        require_unused(out)
+    elif not dry_run:
+        raise BadInput("Give --out, a new folder for the study.")
+    costs = estimate(study, split(study.documents))
+    with Terminal() as terminal:
+        terminal.estimate(costs)
+        if not (settings.llm_url or cast_only) and costs[-1].calls > _SLOW_CALLS:
+            terminal.say(
+                "On the embedded model and a CPU, that takes hours. For a first look, try "
+                "--agents 8 --rounds 4."
+            )
+        if dry_run or out is None:
+            if as_json:
+                print_json({"estimate": [asdict(cost) for cost in costs]})
+            return
+        from greenroom._pipeline import Job
+
+        loop.run(Job(out, settings, terminal, workers, cast_only).run(study))
+    if not cast_only:
+        print_study(out, as_json)
+    elif as_json:
+        print_json({"files": [str(out / name) for name in _EDITABLE]})
+    else:
+        typer.echo(f"To edit: {', '.join(str(out / name) for name in _EDITABLE)}")
+
+
+@app.command()
+def resume(
+    folder: Folder, workers: Workers = None, token_budget: Budget = None, as_json: Json = False
+) -> None:
+    """Go on with a study that was paused or killed. No reply is paid for twice."""
+    _go_on(folder, workers, token_budget, lambda store: None)
+    print_study(folder, as_json)
+
+
+@app.command()
+def branch(
+    folder: Folder,
+    at: Annotated[int, typer.Option(metavar="ROUND", min=1, help="The first round to differ.")],
+    event: Annotated[list[str], typer.Option(help=f"{_EVENT} It may be repeated.")],
+    variant: Annotated[
+        str | None, typer.Option(help="To branch from [default: the first].")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="Of the new variant.")] = None,
+    workers: Workers = None,
+    token_budget: Budget = None,
+    as_json: Json = False,
+) -> None:
+    """Add a what-if to a study, as a new variant. The rounds before it are not paid for again."""
+    from greenroom._events import typed_event
+    from greenroom._stored import add_branch
+
+    events = [typed_event(text, at) for text in event]
+
+    def add(store: "StudyStore") -> None:
+        typer.echo(f"Added the variant: {add_branch(store, events, variant, name)}", err=True)
+
+    _go_on(folder, workers, token_budget, add)
+    print_study(folder, as_json)
+
+
+@app.command()
+def inject(
+    folder: Folder,
+    event: Annotated[str, typer.Option(help=_EVENT)],
+    at: Annotated[int | None, typer.Option(metavar="ROUND", min=1, help="Its round.")] = None,
+    variant: Annotated[str | None, typer.Option(help="[default: every variant]")] = None,
+) -> None:
+    """Add an event to a running study. A run that is past its round forks there."""
+    from greenroom._events import typed_event
+    from greenroom._plan import Injection
+    from greenroom_adapters.store import inbox
+    from greenroom_adapters.store.bodies import dump
+    from greenroom_adapters.store.study import require_study
+
+    injection = Injection(typed_event(event, at), variant)
+    require_study(folder)
+    typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
+    typer.echo(inbox.send(folder, dump(injection)))
+
+
+def _go_on(
+    folder: Path, workers: int | None, budget: int | None, change: Callable[["StudyStore"], None]
+) -> None:
+    from greenroom._pipeline import Job
+    from greenroom._plan import Plan
+    from greenroom._settings import load_settings
+    from greenroom._terminal import Terminal
+    from greenroom_adapters import loop
+
+    def prepare(store: "StudyStore") -> None:
+        change(store)
+        if budget is not None:
+            store.put("plan", replace(store.get("plan", Plan), token_budget=budget))
+
+    settings = load_settings()
+    with Terminal() as terminal:
+        loop.run(Job(folder, settings, terminal, workers).resume(prepare))

@@ -1,0 +1,79 @@
+"""What passes between a study and its workers. A Ray call is dear, so messages go in batches."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from greenroom_adapters.endpoint import Patience
+from greenroom_adapters.store.calls import Entry, Failure
+from greenroom_simulation.model import Vector
+from greenroom_simulation.scene import Run, Scene
+from greenroom_simulation.swarm.jobs import Job, Outcome
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    key: str | None
+    model: str
+    context: int
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """All that a worker needs, sent once. It shares no disk with the study, and no database."""
+
+    scene: Scene
+    concerns: Sequence[Vector]
+    seed: int
+    models: Mapping[str | None, tuple[Sequence[Server], int]]
+    """Each with the tokens to allow for its reasoning."""
+    patience: Patience
+    concurrency: int
+
+
+@dataclass(frozen=True)
+class Open:
+    key: int
+    run: Run
+
+
+@dataclass(frozen=True)
+class Advance:
+    key: int
+    update: bytes
+    """Pickled once for all the workers."""
+
+
+@dataclass(frozen=True)
+class Assign:
+    key: int
+    ticket: int
+    job: Job
+    known: Mapping[str, str]
+    """The replies that the journal already holds for it, by request."""
+
+
+@dataclass(frozen=True)
+class Close:
+    key: int
+
+
+Order = Open | Advance | Assign | Close
+
+
+@dataclass(frozen=True)
+class Done:
+    ticket: int
+    outcome: Outcome | Exception
+    tokens: Sequence[tuple[int, int]]
+    """Those of the prompt and the reply, for each request that it sent."""
+
+
+@dataclass
+class News:
+    """A reply is sent home as it arrives, without waiting for its job to end."""
+
+    replies: list[Entry] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    done: list[Done] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)

@@ -1,0 +1,100 @@
+"""The rounds of every run, in this process or on Ray, and the model's words for the report."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from greenroom._cluster.messages import Briefing, Server
+from greenroom._director import Director
+from greenroom._models import Models
+from greenroom._report.record import commentary_part
+from greenroom._stack import Stack
+from greenroom._staging import Staging
+from greenroom_adapters.graph.gate import count
+from greenroom_adapters.graph.runs import FalkorRunGraph
+from greenroom_adapters.store.runs import RunJournal
+from greenroom_simulation.analysis.commentary import QUESTIONS, comment
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.engine import Engine, Schedule, expected_steps
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.model import Vector
+from greenroom_simulation.progress import Labelled
+from greenroom_simulation.rules import Stage
+from greenroom_simulation.scene import Scene
+from greenroom_simulation.swarm.jobs import Crew
+from greenroom_simulation.swarm.player import Player
+from greenroom_simulation.swarm.swarm import Dispatch, Swarm
+from greenroom_simulation.tasks import alongside
+from greenroom_simulation.world import World
+
+_Hire = Callable[[World], AbstractContextManager[Crew]]
+
+
+@dataclass(frozen=True)
+class Debate:
+    staging: Staging
+    scene: Scene
+    stack: Stack
+    models: Models
+
+    async def hold(self, director: Director, folder: Path, workers: int) -> None:
+        staging = self.staging
+        concerns = await staging.embedder.embed([agent.reason for agent in self.scene.agents])
+        if not workers:
+            await self._direct(
+                director, folder, lambda w: nullcontext(Player(w, staging.ensemble, concerns))
+            )
+            return
+        from greenroom._cluster.workers import Workers  # Only once Ray's environment is set.
+
+        log, say = staging.store.calls, staging.progress.say
+        cluster = Workers(workers, self._briefing(concerns), log, self.stack.throttle, say)
+        directing = self._direct(director, folder, lambda world: cluster.crew(world.run))
+        await alongside(directing, cluster.serve())
+
+    async def comment(self) -> None:
+        store, progress, plan = self.staging.store, self.staging.progress, self.staging.study.plan
+        progress.stage("Report", QUESTIONS * len(plan.variants))
+        model = self.staging.ensemble.of(Stage.REPORT)
+        for run, journal in store.runs().items():
+            if run.replicate == 1:
+                history = History(run, self.scene, journal.events(), journal.readings())
+                commentary = await comment(model, history, plan.question, progress)
+                store.put(commentary_part(run), commentary)
+
+    async def _direct(self, director: Director, folder: Path, hire: _Hire) -> None:
+        staging, scene, plan = self.staging, self.scene, self.staging.study.plan
+        passages, steps = staging.store.all(Passage), expected_steps(scene, plan.rounds, plan.polls)
+        # Twice the limit, so that the next prompts are ready as slots come free.
+        dispatch, several = Dispatch(2 * self.stack.throttle.most), len(plan.runs) > 1
+
+        async def play(journal: RunJournal, schedule: Schedule) -> None:
+            run, name, progress = journal.run, f"{staging.graph}_run{journal.id}", staging.progress
+            if journal.facts() == (await count(staging.database, name)).edges:
+                progress.more(-steps)
+                return
+            if several:
+                progress = Labelled(progress, f"{run.variant} {run.replicate}")
+            graph = await FalkorRunGraph.create(staging.database, name, scene)
+            world = World(run, scene)
+            memory = Memory(world, passages, graph, staging.embedder)
+            with hire(world) as crew:
+                swarm = Swarm(world, memory, crew, dispatch, progress)
+                await Engine(world, swarm, memory, journal, progress).play(schedule)
+            journal.end(memory.count)
+
+        await director.direct(folder, play, steps)
+
+    def _briefing(self, concerns: Sequence[Vector]) -> Briefing:
+        stack = self.stack
+        models = {
+            name: (
+                [Server(c.url, stack.keys[c.url], c.model, c.context) for c in proven.pool.chats],
+                proven.reasoning_tokens,
+            )
+            for name, proven in self.models.chats.items()
+        }
+        seed = self.staging.study.plan.seed
+        return Briefing(self.scene, concerns, seed, models, stack.patience, stack.throttle.most)

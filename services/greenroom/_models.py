@@ -1,0 +1,52 @@
+"""A study's models, once they have been shown to work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from greenroom_adapters.embeddings import LoggedEmbedder
+from greenroom_adapters.llm.canary import prove_guided
+from greenroom_adapters.llm.guided import GuidedModel, ReplyLog
+from greenroom_adapters.llm.pool import Pool
+from greenroom_adapters.store.calls import CallLog
+from greenroom_simulation.errors import Unreachable
+from greenroom_simulation.model import Embedder
+
+
+@dataclass(frozen=True)
+class Proven:
+    pool: Pool
+    reasoning_tokens: int
+
+    def guided(self, log: ReplyLog, seed: int) -> GuidedModel:
+        return GuidedModel(self.pool, log, seed, self.reasoning_tokens)
+
+    async def prove_again(self) -> None:
+        """After an outage a server may be back without schemas. One that answers is enough."""
+        outages = []
+        for chat in self.pool.chats:
+            try:
+                await prove_guided(chat)
+            except Unreachable as outage:
+                outages.append(outage)
+        if len(outages) == len(self.pool.chats):
+            raise outages[0]
+
+
+@dataclass(frozen=True)
+class Models:
+    chats: Mapping[str | None, Proven]
+    """By the study's name for it. None is the model of the settings."""
+    embedder: Embedder
+
+    @property
+    def names(self) -> list[str]:
+        return [proven.pool.model for proven in self.chats.values()]
+
+    def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
+        guided = {name: proven.guided(log, seed) for name, proven in self.chats.items()}
+        return guided, LoggedEmbedder(self.embedder, log)
+
+    async def prove_again(self) -> None:
+        for proven in self.chats.values():
+            await proven.prove_again()
+        await self.embedder.embed(["Is anyone there?"])

@@ -1,0 +1,51 @@
+"""The pieces of work in a round. Each is one agent's, and makes one request at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from greenroom_simulation.events import Action, Decision, Event
+from greenroom_simulation.mind.memory import RunFact
+from greenroom_simulation.polls import Reading, control_subject
+from greenroom_simulation.scene import Run
+from greenroom_simulation.world import Turn
+
+
+@dataclass(frozen=True)
+class Thought:
+    agent: int
+    action: Action
+
+
+@dataclass(frozen=True)
+class Poll:
+    agent: int
+
+
+@dataclass(frozen=True)
+class Update:
+    """What has changed in a run since the last update."""
+
+    round: int
+    events: Sequence[Event]
+    facts: Sequence[RunFact]
+
+
+Job = Turn | Thought | Poll
+Outcome = Decision | Reading | None
+
+
+class Crew(Protocol):
+    """Whoever does one run's jobs."""
+
+    def advance(self, update: Update) -> None:
+        """Never called while a job is under way."""
+
+    async def perform(self, job: Job) -> Outcome:
+        """None if the agent has nothing to do. May raise `NoUsableReply`."""
+
+
+def subjects(job: Job, run: Run, round: int) -> list[str]:
+    """Those under which the journal may already hold replies for the job."""
+    own = [run.subject(round, job.agent)]
+    return [*own, control_subject(job.agent)] if isinstance(job, Poll) else own

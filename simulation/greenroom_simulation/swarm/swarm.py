@@ -1,0 +1,88 @@
+"""Handing a round's jobs to a crew, and gathering what comes of them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from greenroom_simulation.arbiter import is_withheld
+from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.events import Action, Decision, Event
+from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.thoughts import is_due
+from greenroom_simulation.polls import Reading
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.swarm.jobs import Crew, Job, Outcome, Poll, Thought, Update
+from greenroom_simulation.tasks import each
+from greenroom_simulation.world import Turn, World
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    """What the swarms of a study's runs share."""
+
+    at_once: int
+    """The most jobs that a run begins at a time, which bounds its memory."""
+    polling: defaultdict[int, asyncio.Lock] = field(
+        default_factory=lambda: defaultdict(asyncio.Lock)
+    )
+    """By agent. Its control questions are the same in every run, and only one should pay."""
+
+
+@dataclass
+class Swarm:
+    """An agent with no usable reply is left out of the results: it is not said to do nothing."""
+
+    world: World
+    memory: Memory
+    crew: Crew
+    dispatch: Dispatch
+    progress: Progress
+    _untold: list[Event] = field(default_factory=list)
+    _step: int = -1
+
+    def advance(self, events: Sequence[Event]) -> None:
+        self._untold += events
+
+    async def think(self, agents: Sequence[int]) -> list[Decision]:
+        """The reflections and new goals that are due."""
+        due = [
+            Thought(id, thought)
+            for id in agents
+            for thought in (Action.REFLECT, Action.SET_GOAL)
+            if is_due(self.world, id, thought)
+        ]
+        return [done for done in await self._all(due) if isinstance(done, Event)]
+
+    async def decide(self, turns: Sequence[Turn]) -> list[Decision]:
+        return [done for done in await self._all(turns) if isinstance(done, Event)]
+
+    async def poll(self, agents: Sequence[int]) -> list[Reading]:
+        polls = list(map(Poll, agents))
+        return [done for done in await self._all(polls) if isinstance(done, Reading)]
+
+    async def _all(self, jobs: Sequence[Job]) -> list[Outcome]:
+        if jobs:
+            events, self._untold = self._untold, []
+            self.crew.advance(Update(self.world.round, events, await self.memory.fetch()))
+            self._step = -self._step
+        # To and fro, so that those who go first are those whom a full prefix cache still holds.
+        step = self._step
+        return (await each(jobs[::step], self._one, self.dispatch.at_once))[::step]
+
+    async def _one(self, job: Job) -> Outcome:
+        world, outcome = self.world, None
+        try:
+            if isinstance(job, Poll):
+                async with self.dispatch.polling[job.agent]:
+                    outcome = await self.crew.perform(job)
+            else:
+                outcome = await self.crew.perform(job)
+        except NoUsableReply as failure:
+            self.progress.say(f"{world.agents[job.agent].name} is left out this time. {failure}")
+        if isinstance(outcome, Event):
+            text = "(withheld)" if is_withheld(world, outcome) else outcome.text
+            self.progress.action(world.headline(outcome, unmasked=True), text)
+        if not isinstance(job, Thought):
+            self.progress.step()
+        return outcome

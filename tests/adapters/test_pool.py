@@ -1,0 +1,75 @@
+from contextlib import AsyncExitStack, ExitStack
+
+import pytest
+
+from greenroom_adapters import loop
+from greenroom_adapters.endpoint import Endpoint, Patience
+from greenroom_adapters.llm import pool
+from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.throttle import Throttle
+from greenroom_adapters.llm.wire import Request
+from greenroom_simulation.errors import Unreachable
+from greenroom_simulation.model import Prompt
+from greenroom_simulation.schemas import record
+from greenroom_simulation.tasks import together
+from tests.support.model_server import ModelServer
+
+AGENTS = 60
+
+
+@pytest.fixture
+def servers():
+    with ExitStack() as running:
+        yield [running.enter_context(ModelServer()) for _ in range(3)]
+
+
+@pytest.fixture
+def round_of(servers):
+    """Plays a round, and gives the agents that each server answered in it."""
+    exits, said = AsyncExitStack(), []
+
+    async def chat(server):
+        endpoint = Endpoint(
+            server.url, name="server", prefix="X", concurrency=8, patience=Patience(retries=0)
+        )
+        return Chat(await exits.enter_async_context(endpoint), "scripted", 4096)
+
+    several = pool.Pool(loop.run(together(map(chat, servers))), Throttle(8), said.append)
+
+    def play(round):
+        prompts = (Prompt("turn", f"{round} {n}", "", str(n), agent=n) for n in range(AGENTS))
+        for server in servers:
+            server.calls.clear()
+        loop.run(together(several.complete(Request(p, record(), 50, 0)) for p in prompts))
+        return [{call.user for call in server.calls} for server in servers]
+
+    play.said = said
+    yield play
+    loop.run(exits.aclose())
+
+
+def test_an_agent_sticks_to_one_server(round_of):
+    first = round_of(1)
+    assert all(first)
+    assert sum(map(len, first)) == AGENTS
+    assert round_of(2) == first
+
+
+def test_only_a_failed_servers_agents_move_and_they_come_back(servers, round_of, monkeypatch):
+    home = round_of(1)
+    servers[0].outage = True
+    moved = round_of(2)
+    assert sum(map(len, moved)) == AGENTS
+    assert [moved[n] - home[0] for n in range(3)] == [set(), home[1], home[2]]
+    assert len(round_of.said) == 1
+    servers[0].outage = False
+    assert round_of(3) == moved
+    monkeypatch.setattr(pool, "monotonic", lambda: float("inf"))
+    assert round_of(4) == home
+
+
+def test_with_every_server_down_it_is_an_outage(servers, round_of):
+    for server in servers:
+        server.outage = True
+    with pytest.raises(Unreachable):
+        round_of(1)
