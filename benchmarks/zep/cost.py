@@ -10,7 +10,8 @@ from time import perf_counter
 
 from tokenizers import Tokenizer
 
-from benchmarks.zep.rig import ingest, running, verdict
+from benchmarks.verdict import verdict
+from benchmarks.zep.rig import ingest, running
 from greenroom_adapters.hub import model_folder
 from tests.support import scripts
 from tests.support.graphiti_scripts import STOCK, Script

@@ -4,7 +4,8 @@ A name must match exactly, and a relation in its source, type and target. An edg
 only that a sentence names both ends, so it is counted apart, and also as if it were wrong.
 """
 
-from benchmarks.zep.rig import data, ingest, running, verdict
+from benchmarks.verdict import verdict
+from benchmarks.zep.rig import data, ingest, running
 from greenroom_adapters.graph.details import UNTYPED
 
 

@@ -44,9 +44,3 @@ def ingest(zep: Zep, texts: list[str], graph: str = "g") -> None:
         time.sleep(0.2)
     if task.error:
         sys.exit(task.error.message)
-
-
-def verdict(results: dict[str, bool]) -> None:
-    for target, met in results.items():
-        print(f"{'met   ' if met else 'MISSED'} {target}")
-    sys.exit(not all(results.values()))

@@ -16,7 +16,8 @@ import numpy as np
 from faker.providers.lorem.en_US import Provider
 from graphiti_core import Graphiti
 
-from benchmarks.zep.rig import running, verdict
+from benchmarks.verdict import verdict
+from benchmarks.zep.rig import running
 from greenroom_adapters import loop
 from greenroom_adapters.graph.records import Edge, Node, Record
 from greenroom_adapters.zep.journal.clock import now
