@@ -76,7 +76,8 @@ class RemoteEmbedder:
 class VectorLog(Protocol):
     def logged_vector(self, text: str) -> Vector | None: ...
 
-    def log_vectors(self, vectors: Mapping[str, Vector]) -> None: ...
+    def log_vectors(self, vectors: Mapping[str, Vector]) -> Mapping[str, Vector]:
+        """Returns them as logged. Another run may have got there first, with other last digits."""
 
 
 class LoggedEmbedder:
@@ -95,8 +96,7 @@ class LoggedEmbedder:
         async def fetch(start: int) -> None:
             batch = missing[start : start + _BATCH]
             fresh = dict(zip(batch, await self._embedder.embed(batch), strict=True))
-            self._log.log_vectors(fresh)
-            known.update(fresh)
+            known.update(self._log.log_vectors(fresh))
 
         await each(range(0, len(missing), _BATCH), fetch, _BATCHES_AT_ONCE)
         return [known[text] for text in texts]

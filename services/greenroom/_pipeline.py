@@ -51,19 +51,19 @@ class Job:
                 await self._carry_on(study, store, stack, models, workers)
 
     async def resume(self, prepare: Callable[[StudyStore], None]) -> None:
-        """`prepare` may change the study first, once no other process can."""
+        """`prepare` may change the study. Until then, a wrong setting leaves it as it was."""
         with open_study(self.folder) as store:
-            prepare(store)
-            study, made_by = stored_study(store), store.get("provenance", Provenance)
-            with pausing(store, self.folder, self.progress):
-                async with self._started(study) as (stack, models, workers):
-                    used = [*made_by.models, made_by.embedding_model]
-                    if [*models.names, stack.embedding_model] != used:
-                        raise BadInput(
-                            f"This study was begun with {', '.join(used)}, and must go on with "
-                            "the same. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
-                        )
-                    await self._carry_on(study, store, stack, models, workers)
+            made_by = store.get("provenance", Provenance)
+            async with self._started(stored_study(store)) as (stack, models, workers):
+                used = [*made_by.models, made_by.embedding_model]
+                if [*models.names, stack.embedding_model] != used:
+                    raise BadInput(
+                        f"This study was begun with {', '.join(used)}, and must go on with the "
+                        "same. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
+                    )
+                prepare(store)
+                with pausing(store, self.folder, self.progress):
+                    await self._carry_on(stored_study(store), store, stack, models, workers)
 
     @asynccontextmanager
     async def _started(self, study: Study) -> AsyncIterator[tuple[Stack, Models, int]]:

@@ -57,6 +57,18 @@ def listing(server, **kinds):
     server.script["entities"] = reply
 
 
+def test_a_graph_that_loses_part_of_what_was_written_does_not_pass(ingest, database, monkeypatch):
+    add = DocumentGraph.add
+
+    async def forgetfully(graph, *written):
+        await add(graph, *written)
+        await database.write("test", "MATCH (n:Entity) WITH n LIMIT 1 DETACH DELETE n")
+
+    monkeypatch.setattr(DocumentGraph, "add", forgetfully)
+    with pytest.raises(GraphLost, match="lost entities"):
+        ingest(STRIKE)
+
+
 def names(knowledge):
     return [entity.name for entity in knowledge.entities]
 

@@ -1,4 +1,5 @@
 import json
+import random
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -18,6 +19,7 @@ from greenroom_simulation.errors import (
 from greenroom_simulation.model import Prompt, Question, Rejected
 from greenroom_simulation.schemas import one_of, record
 from greenroom_simulation.tasks import together
+from tests.support import model_server
 from tests.support.model_server import Http, Raw, tokens
 from tests.support.parts import with_client
 
@@ -87,7 +89,6 @@ def test_the_answer_is_found_among_fences_and_reasoning(server, reply):
         (Raw('{"colour": "\\ud800"}'), "not JSON"),
         ({"colour": "green"}, "enum"),
         ({}, "required"),
-        (Http(200, '{"choices": []}'), "not a chat completion"),
     ],
 )
 def test_a_bad_reply_is_retried_and_then_recorded_as_a_failure(server, reply, reason):
@@ -308,6 +309,23 @@ def test_a_reasoning_model_passes_the_canary_and_gets_room_to_think(server):
 def test_half_a_surrogate_pair_is_logged_and_asked_for_again(server):
     replies(server, Raw("\ud83d"), RED)
     assert ask(server) == "red"
+
+
+@pytest.mark.parametrize("body", ['{"choices": []}', '{"error": "no upstream"}'])
+def test_a_fault_that_is_sent_as_a_success_is_an_outage(server, body):
+    replies(server, Http(200, body))
+    with pytest.raises(Unreachable, match="other than a chat completion"):
+        ask(server)
+
+
+def test_runs_that_embed_one_text_at_once_both_use_the_journals_vector(server, monkeypatch):
+    draw = random.Random(0)
+    monkeypatch.setattr(model_server, "vector", lambda text: [draw.random() for _ in range(8)])
+    [one], [other] = with_client(
+        server, lambda client: together(client.embedder.embed(["same"]) for _ in range(2))
+    )
+    assert server.embedded == ["same", "same"]
+    assert one.tolist() == other.tolist()
 
 
 def test_a_reply_with_null_usage_is_used(server):

@@ -12,7 +12,7 @@ from greenroom_simulation.errors import Unreachable
 from greenroom_simulation.model import Prompt
 from greenroom_simulation.schemas import record
 from greenroom_simulation.tasks import together
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, Raw
 
 AGENTS = 60
 
@@ -41,7 +41,7 @@ def round_of(servers):
         for server in servers:
             server.calls.clear()
         loop.run(together(several.complete(Request(p, record(), 50, 0)) for p in prompts))
-        return [{call.user for call in server.calls} for server in servers]
+        return [{call.user for call in server.asked("turn")} for server in servers]
 
     play.said = said
     yield play
@@ -64,8 +64,28 @@ def test_only_a_failed_servers_agents_move_and_they_come_back(servers, round_of,
     assert len(round_of.said) == 1
     servers[0].outage = False
     assert round_of(3) == moved
-    monkeypatch.setattr(pool, "monotonic", lambda: float("inf"))
-    assert round_of(4) == home
+    later(monkeypatch)
+    round_of(4)
+    assert round_of(5) == home
+
+
+def later(monkeypatch):
+    now = pool.monotonic
+    monkeypatch.setattr(pool, "monotonic", lambda: now() + pool.REST_SECONDS + 1)
+
+
+@pytest.mark.parametrize("fault", ["hangs", "ignores schemas"])
+def test_a_server_that_comes_back_unfit_gets_no_agents(servers, round_of, monkeypatch, fault):
+    servers[0].outage = True
+    moved = round_of(1)
+    servers[0].outage = False
+    if fault == "hangs":
+        monkeypatch.setattr(pool, "PROOF_SECONDS", 0.2)
+        servers[0].delay = lambda call: 2
+    else:
+        servers[0].script["canary"] = lambda call: Raw("BANANA")
+    later(monkeypatch)
+    assert round_of(2) == moved == round_of(3)
 
 
 def test_with_every_server_down_it_is_an_outage(servers, round_of):

@@ -123,6 +123,10 @@ def test_a_branch_pays_only_for_the_rounds_that_differ(greenroom, server, tmp_pa
     shutil.copytree(unbroken.study, tmp_path / "study")
     branch = ("branch", "study", "--at", 6, "--variant", "apology", "--name", "wreck", "--event")
     assert "Nobody in the cast" in greenroom(*branch, "{author: X, text: Hi}", status=2).stderr
+    server.outage = True
+    greenroom(*branch, "A boat has sunk.", status=4)
+    assert status(greenroom)["state"] == "finished"
+    server.outage = False
     greenroom(*branch, "A boat has sunk.")
     assert server.asked("turn")
     assert all("A boat has sunk." in call.user for call in server.asked("turn"))

@@ -9,7 +9,7 @@ from greenroom_adapters.graph.extraction import Extraction, extract
 from greenroom_adapters.graph.gate import Counts, pass_gate
 from greenroom_adapters.graph.names import Register, fullest_first
 from greenroom_adapters.graph.ontology import Ontology, phrase
-from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.errors import GraphLost, NoUsableReply
 from greenroom_simulation.knowledge import Fact, Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
@@ -77,7 +77,10 @@ class Ingest:
         share = f"the first {len(read)} of {total}" if len(read) < total else str(total)
         documents = ", ".join(dict.fromkeys(passage.document for passage in read))
         origin = f"{share} passage{'s' * (total != 1)} of {documents}"
-        return await pass_gate(self.database, self.graph.id, origin, self._likely_cause())
+        counts = await pass_gate(self.database, self.graph.id, origin, self._likely_cause())
+        if counts.nodes < len(self._register.entities):
+            raise GraphLost(f"The graph {self.graph.id} has lost entities. Check FalkorDB's log.")
+        return counts
 
     def _likely_cause(self) -> str:
         if self._register.entities:

@@ -23,17 +23,18 @@ _REMEDY = """Greenroom needs `response_format` of type `json_schema` to be enfor
 A proxy in between must pass `response_format` on. Then check with `greenroom smoke`."""
 
 
-async def prove_guided(chat: Chat) -> int:
+async def prove_guided(chat: Chat, seconds: float | None = None) -> int:
     """Ask for what the schema forbids. Returns the tokens to allow for reasoning in each reply."""
+    seconds = seconds or FIRST_REPLY_SECONDS
     try:
-        async with asyncio.timeout(FIRST_REPLY_SECONDS):
+        async with asyncio.timeout(seconds):
             completion = await chat.complete(Request(_PROMPT, _SCHEMA, 32, seed=0))
         if completion.truncated and completion.reasoned:
             completion = await chat.complete(Request(_PROMPT, _SCHEMA, REASONING_TOKENS, seed=0))
         parse(completion, _SCHEMA)
     except TimeoutError:
         raise Unreachable(
-            f"The model server lists its models, but wrote no reply in {FIRST_REPLY_SECONDS} s. "
+            f"The model server lists its models, but wrote no reply in {seconds:g} s. "
             "It may be loading, stuck or overloaded: check its log."
         ) from None
     except Refused as refusal:

@@ -51,7 +51,11 @@ class Chat:
         try:
             return Completion.model_validate(await self._endpoint.post("chat/completions", body))
         except ValidationError:
-            raise Rejected("it was not a chat completion") from None
+            # As a gateway does whose server is down. It is no fault of the agent's.
+            raise Unreachable(
+                f"{redacted(self.url)} answered with something other than a chat completion.\n"
+                "Check its log, and that of any proxy in between."
+            ) from None
         except Refused as refusal:
             if any(sign in refusal.body for sign in _OVERFLOW):
                 raise GateFailed(

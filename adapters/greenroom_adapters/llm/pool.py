@@ -1,17 +1,21 @@
 """One model on several servers."""
 
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from time import monotonic
 
 from greenroom_adapters.addresses import redacted
+from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.chance import seed_for
-from greenroom_simulation.errors import Unreachable
+from greenroom_simulation.errors import GreenroomError, Unreachable
 
 REST_SECONDS = 60
-"""How long a server that failed is passed over."""
+"""How long a server that failed is passed over, before it is tested again."""
+PROOF_SECONDS = 10
 
 
 class Pool:
@@ -24,7 +28,8 @@ class Pool:
         self.context = min(chat.context for chat in chats)
         self._throttle = throttle
         self._say = say
-        self._resting: dict[str, float] = {}
+        self._resting: dict[Chat, float] = {}
+        """Those that have failed, and when each is next tested."""
 
     async def complete(self, request: Request) -> Completion:
         if self._throttle is None:
@@ -37,18 +42,26 @@ class Pool:
     async def _anywhere(self, request: Request) -> Completion:
         if len(self.chats) == 1:
             return await self.chats[0].complete(request)
+        await self._readmit()
         prompt = request.prompt
         key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
         # Rendezvous hashing: when a server fails, only its own agents move, and they spread evenly.
-        *others, last = sorted(self.chats, key=lambda c: (self._rests(c), seed_for(key, c.url)))
+        *others, last = sorted(self.chats, key=lambda c: (c in self._resting, seed_for(key, c.url)))
         for chat in others:
             try:
                 return await chat.complete(request)
             except Unreachable:
-                if not self._rests(chat):
+                if chat not in self._resting:
                     self._say(f"{redacted(chat.url)} has failed. Its agents move to other servers.")
-                self._resting[chat.url] = monotonic() + REST_SECONDS
+                self._resting[chat] = monotonic() + REST_SECONDS
         return await last.complete(request)
 
-    def _rests(self, chat: Chat) -> bool:
-        return monotonic() < self._resting.get(chat.url, 0)
+    async def _readmit(self) -> None:
+        """One request waits for the test. Sent back untested, all would wait on a hung server."""
+        for chat in list(self._resting):
+            if self._resting.get(chat, math.inf) < monotonic():
+                self._resting[chat] = monotonic() + REST_SECONDS
+                with suppress(GreenroomError):
+                    await prove_guided(chat, PROOF_SECONDS)
+                    self._resting.pop(chat, None)
+                    self._say(f"{redacted(chat.url)} answers again. Its agents move back.")

@@ -105,10 +105,11 @@ class CallLog:
         row = self._db.execute(query, (_hashed(text),)).fetchone()
         return np.frombuffer(row[0], "<f4") if row else None
 
-    def log_vectors(self, vectors: Mapping[str, Vector]) -> None:
+    def log_vectors(self, vectors: Mapping[str, Vector]) -> Mapping[str, Vector]:
         rows = ((_hashed(text), vector.astype("<f4").tobytes()) for text, vector in vectors.items())
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
+        return {text: held for text in vectors if (held := self.logged_vector(text)) is not None}
 
     def spending(self) -> Spending:
         query = """

@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import socket
 import traceback
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -26,7 +27,7 @@ from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_adapters.store.calls import Entry, Failure, completion_in
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.errors import BadInput, GreenroomError
+from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.model import Prompt
 from greenroom_simulation.swarm.jobs import Outcome
 from greenroom_simulation.swarm.player import Shard
@@ -113,6 +114,8 @@ class Worker:
         outcome: Outcome | Exception
         try:
             outcome = await shard.perform(order.job)
+        except Unreachable as error:  # The study's own node may reach it well enough.
+            outcome = Unreachable(f"On the Ray node {socket.gethostname()}: {error}")
         except GreenroomError as error:
             outcome = error
         except Exception:  # noqa: BLE001 - raised in the study, which would otherwise wait for ever

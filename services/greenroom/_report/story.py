@@ -197,8 +197,9 @@ def _describe_moves(inflection: Inflection) -> str:
     moves = [
         f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
     ]
+    change = round(100 * inflection.change)
     text = (
-        f"Support across the panel changed by {signed(round(100 * inflection.change))} points. "
+        f"Support across the panel changed by {signed(change)} point{'s' * (abs(change) != 1)}. "
         f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
     )
     if inflection.post:
