@@ -25,6 +25,7 @@ _FACTS_TOKENS = 300
 _FACT_CHARACTERS = 260
 _DECISION_CHARACTERS = 180
 _SUPPORTED_SHARE = 0.6
+_RETOLD_SHARE, _RETOLD_WORDS = 0.75, 6
 _QUOTES = '"“”«»「'
 _OF_A_DECISION = (
     "What is being done, why, and what are the effects?",
@@ -98,7 +99,7 @@ def _world_facts(
     def read(reply: Reply) -> tuple[str, ...]:
         # A paraphrase can swap two figures, so each claim gives way to the sentence behind it.
         claims = [claim for text in reply.values() for claim in sentences(one_line(text))[:2]]
-        sources = dict.fromkeys(filter(None, (_source_of(claim, reported) for claim in claims)))
+        sources = dict.fromkeys(s for claim in claims for s in _sources_of(claim, reported))
         if not sources:
             raise Rejected("none of its facts is in the document")
         return tuple(within((shorten(s, _FACTS_TOKENS // 2) for s in sources), _FACTS_TOKENS))
@@ -117,14 +118,19 @@ def _world_facts(
     )
 
 
-def _source_of(claim: str, candidates: Sequence[str]) -> str | None:
+def _sources_of(claim: str, candidates: Sequence[str]) -> list[str]:
+    """The sentence that it comes from, or else those that it runs together."""
     claimed = set(words(claim))
 
     def shared(sentence: str) -> int:
         return len(claimed.intersection(words(sentence)))
 
     best = max(candidates, key=shared)
-    return best if claimed and shared(best) >= _SUPPORTED_SHARE * len(claimed) else None
+    if claimed and shared(best) >= _SUPPORTED_SHARE * len(claimed):
+        return [best]
+    return [
+        s for s in candidates if shared(s) >= max(_RETOLD_SHARE * len({*words(s)}), _RETOLD_WORDS)
+    ]
 
 
 def _proposition(reading: str, question: str | None) -> Question[tuple[str, str]]:
