@@ -28,12 +28,14 @@ class Settings(BaseSettings):
     rerank_model: str | None = None
     rerank_api_key: SecretStr | None = None
     graph_url: str | None = None
+    graph_password: SecretStr | None = None
     ray_address: str | None = None
     ray_token: SecretStr | None = None
     outage_seconds: float = Field(900, ge=0, allow_inf_nan=False)
     api_key: SecretStr | None = None
     zep_extraction: Literal["lean", "graphiti"] = "lean"
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
+    models: Path | None = None
     offline: bool = False
     allow_public: bool = False
 

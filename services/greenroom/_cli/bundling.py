@@ -1,0 +1,5 @@
+"""The offline bundle."""
+
+import typer
+
+app = typer.Typer()

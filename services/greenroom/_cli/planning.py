@@ -1,0 +1,5 @@
+"""Planning and starting the model server."""
+
+import typer
+
+app = typer.Typer()

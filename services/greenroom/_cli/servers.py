@@ -1,0 +1,5 @@
+"""The servers of a deployment."""
+
+import typer
+
+app = typer.Typer()

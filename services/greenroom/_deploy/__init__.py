@@ -1,0 +1,1 @@
+"""Planning, packing and starting a deployment."""
