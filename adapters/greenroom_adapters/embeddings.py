@@ -2,15 +2,16 @@
 
 import asyncio
 import base64
-from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections import OrderedDict, deque
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, Protocol, Self
 
 import numpy as np
 
 from greenroom_adapters.endpoint import Endpoint, Refused
-from greenroom_adapters.hub import model_folder
+from greenroom_adapters.hub import Shelf
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.model import Embedder, Vector
@@ -19,6 +20,7 @@ from greenroom_simulation.tasks import each
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 32
 _BATCHES_AT_ONCE = 4
+_SERVED_BATCH = 256
 _RECENT = 1000
 
 
@@ -28,9 +30,9 @@ class LocalEmbedder:
         self._busy = asyncio.Lock()
 
     @classmethod
-    async def load(cls, model: str, *, offline: bool, say: Callable[[str], None]) -> Self:
+    async def load(cls, model: str, shelf: Shelf) -> Self:
         def load() -> Any:
-            folder = model_folder(model, offline=offline, say=say, setting="GREENROOM_EMBED_MODEL")
+            folder = shelf.folder(model, "GREENROOM_EMBED_MODEL")
             from sentence_transformers import SentenceTransformer
             from transformers.utils import logging
 
@@ -47,6 +49,37 @@ class LocalEmbedder:
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
         async with self._busy:
             return _unit(await asyncio.to_thread(self._transformer.encode, list(texts)))
+
+
+class BatchingEmbedder:
+    """For a server. The requests that arrive during one batch make up the next."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._waiting: deque[tuple[Sequence[str], asyncio.Future[list[Vector]]]] = deque()
+        self._working: asyncio.Task[None] | None = None
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        answer: asyncio.Future[list[Vector]] = asyncio.get_running_loop().create_future()
+        self._waiting.append((texts, answer))
+        if self._working is None or self._working.done():
+            self._working = asyncio.create_task(self._work())
+        return await asyncio.shield(answer)
+
+    async def _work(self) -> None:
+        while self._waiting:
+            batch, size = [], 0
+            while self._waiting and size < _SERVED_BATCH:
+                batch.append(self._waiting.popleft())
+                size += len(batch[-1][0])
+            try:
+                vectors = iter(await self._embedder.embed([t for texts, _ in batch for t in texts]))
+            except Exception as error:  # noqa: BLE001 - raised in each request of the batch
+                for _, answer in batch:
+                    answer.set_exception(error)
+            else:
+                for texts, answer in batch:
+                    answer.set_result(list(islice(vectors, len(texts))))
 
 
 class RemoteEmbedder:

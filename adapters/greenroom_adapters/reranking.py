@@ -1,11 +1,11 @@
 """Cross-encoders: sentence-transformers in this process, or a server with vLLM's `/v1/rerank`."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 from greenroom_adapters.endpoint import Endpoint
-from greenroom_adapters.hub import model_folder
+from greenroom_adapters.hub import Shelf
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
 
@@ -15,15 +15,15 @@ _LAST_LATIN = "\u024f"
 
 
 class LocalReranker:
-    def __init__(self, encoder: Any, english_only: bool) -> None:
+    def __init__(self, encoder: Any, model: str) -> None:
         self._encoder = encoder
-        self._english_only = english_only
+        self._model = model
         self._busy = asyncio.Lock()
 
     @classmethod
-    async def load(cls, model: str, *, offline: bool, say: Callable[[str], None]) -> Self:
+    async def load(cls, model: str, shelf: Shelf) -> Self:
         def load() -> Any:
-            folder = model_folder(model, offline=offline, say=say, setting="GREENROOM_RERANK_MODEL")
+            folder = shelf.folder(model, "GREENROOM_RERANK_MODEL")
             import torch
             from sentence_transformers import CrossEncoder
             from transformers.utils import logging
@@ -38,14 +38,13 @@ class LocalReranker:
                     f"GREENROOM_RERANK_MODEL: {model} is not a cross-encoder: {error}"
                 ) from error
 
-        return cls(await in_thread(load), english_only="ms-marco" in model)
+        return cls(await in_thread(load), model)
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float] | None:
         """None for a query in a script that the model was not trained on."""
-        letters = [c for c in query if c.isalpha()]
-        foreign = sum(c > _LAST_LATIN for c in letters)
-        if self._english_only and foreign > _MOST_FOREIGN_LETTERS * len(letters):
-            return None
+        return await self.scores(query, texts) if _can_read(self._model, query) else None
+
+    async def scores(self, query: str, texts: Sequence[str]) -> list[float]:
         async with self._busy:
             scores = await asyncio.to_thread(
                 self._encoder.predict, [(query, text) for text in texts]
@@ -59,6 +58,8 @@ class RemoteReranker:
         self._model = model
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float] | None:
+        if not _can_read(self._model, query):
+            return None
         answer = await self._endpoint.post(
             "rerank", {"model": self._model, "query": query, "documents": texts}
         )
@@ -70,3 +71,9 @@ class RemoteReranker:
                 "The reranking server did not give one score for each text. Check "
                 "GREENROOM_RERANK_URL."
             ) from error
+
+
+def _can_read(model: str, query: str) -> bool:
+    letters = [c for c in query if c.isalpha()]
+    foreign = sum(c > _LAST_LATIN for c in letters)
+    return "ms-marco" not in model or foreign <= _MOST_FOREIGN_LETTERS * len(letters)

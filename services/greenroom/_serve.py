@@ -11,8 +11,9 @@ from typing import Any
 from waitress import wasyncore
 from waitress.server import create_server
 
+from greenroom._listening import listen, require_key, url_of
 from greenroom._settings import Settings
-from greenroom._web import LARGEST_REQUEST_BYTES, create_app, guard, is_loopback
+from greenroom._web import LARGEST_REQUEST_BYTES, create_app, guard
 from greenroom._zep.wiring import open_service, zep_folder
 from greenroom_adapters import loop
 from greenroom_adapters.locks import sole_writer
@@ -39,12 +40,11 @@ def serving(
     settings: Settings, progress: Progress, host: str, port: int, key: str | None
 ) -> Iterator[str]:
     """Yields the URL. A wrong setting stops it, but a service that is away is waited for."""
-    if key is None and not is_loopback(host):
-        raise BadInput(f"Others could reach {host}, so it needs a key. Set GREENROOM_API_KEY.")
+    require_key(host, key, "GREENROOM_API_KEY")
     with ExitStack() as exits:
         service = exits.enter_context(opened(settings, progress))
         _address_file(settings).unlink(missing_ok=True)
-        listener = exits.enter_context(_listener(host, port))
+        listener = exits.enter_context(listen(host, port))
         try:
             loop.run(service.store.backends.check())
         except Unreachable as outage:
@@ -63,7 +63,7 @@ def serving(
         )
         thread = threading.Thread(target=server.run, name="greenroom-http", daemon=True)
         thread.start()
-        url = _url(listener)
+        url = url_of(listener)
         _address_file(settings).write_text(url)
         try:
             yield url
@@ -87,20 +87,3 @@ def running_server(settings: Settings) -> str | None:
 
 def _address_file(settings: Settings) -> Path:
     return zep_folder(settings) / "url"
-
-
-def _listener(host: str, port: int) -> socket.socket:
-    try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except OSError as error:
-        raise BadInput(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Give another --host or --port."
-        ) from None
-
-
-def _url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

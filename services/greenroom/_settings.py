@@ -1,14 +1,16 @@
 """Settings, from `GREENROOM_*` environment variables."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
 
@@ -42,6 +44,18 @@ class Settings(BaseSettings):
     @property
     def llm_urls(self) -> list[str]:
         return self.llm_url.split(",") if self.llm_url else []
+
+    @property
+    def graph_address(self) -> str | None:
+        """The graph's URL with its password, which as a setting of its own needs no escaping."""
+        if not (self.graph_url and self.graph_password):
+            return self.graph_url
+        parts, password = urlsplit(self.graph_url), self.graph_password.get_secret_value()
+        login = f"{parts.username or ''}:{quote(password, safe='')}"
+        return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
+
+    def shelf(self, say: Callable[[str], None]) -> Shelf:
+        return Shelf(say, self.offline, self.models)
 
     @field_validator("llm_url")
     @classmethod
@@ -94,6 +108,10 @@ def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:
     except ValueError:
         pass  # Its message could quote a password, so the one below stands for it.
     raise ValueError(f"must be one URL such as {example}")
+
+
+def revealed(key: SecretStr | None) -> str | None:
+    return key.get_secret_value() if key else None
 
 
 def load_settings() -> Settings:

@@ -5,11 +5,9 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pydantic import SecretStr
-
 from greenroom._embedded import launch
 from greenroom._models import Models, Proven
-from greenroom._settings import Settings
+from greenroom._settings import Settings, revealed
 from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.addresses import require_private
 from greenroom_adapters.endpoint import Endpoint, Patience
@@ -45,9 +43,10 @@ class Stack:
         self._endpoints: dict[tuple[str, str], Endpoint] = {}
         self._settings = settings
         self._progress = progress
+        self._shelf = settings.shelf(progress.say)
         self._exits = exits
         self._embedded: dict[str, launch.Listening] = {}
-        self._graph_url = settings.graph_url
+        self._graph_url = settings.graph_address
         self._database: Database | None = None
         # The embedded server answers one request at a time, and others would time out queueing.
         self.throttle = Throttle(settings.llm_concurrency if settings.llm_url else 1)
@@ -98,9 +97,7 @@ class Stack:
     async def embedder(self) -> Embedder:
         settings = self._settings
         if not settings.embed_url:
-            return await embeddings.LocalEmbedder.load(
-                self.embedding_model, offline=settings.offline, say=self._progress.say
-            )
+            return await embeddings.LocalEmbedder.load(self.embedding_model, self._shelf)
         await self._guard(settings.embed_url, "GREENROOM_EMBED_URL")
         key = revealed(settings.embed_api_key)
         endpoint = await self._endpoint(
@@ -112,9 +109,7 @@ class Stack:
         settings = self._settings
         model = settings.rerank_model or reranking.DEFAULT_MODEL
         if not settings.rerank_url:
-            return await reranking.LocalReranker.load(
-                model, offline=settings.offline, say=self._progress.say
-            )
+            return await reranking.LocalReranker.load(model, self._shelf)
         await self._guard(settings.rerank_url, "GREENROOM_RERANK_URL")
         key = revealed(settings.rerank_api_key)
         endpoint = await self._endpoint(
@@ -168,8 +163,7 @@ class Stack:
                 launch.embedded_model(
                     model,
                     self._settings.llm_context or launch.DEFAULT_CONTEXT,
-                    offline=self._settings.offline,
-                    say=self._progress.say,
+                    self._shelf,
                     revive=self._lasting,
                 )
             )
@@ -213,7 +207,3 @@ async def open_stack(
 ) -> AsyncIterator[Stack]:
     async with AsyncExitStack() as exits:
         yield Stack(settings, progress, exits, lasting=lasting)
-
-
-def revealed(key: SecretStr | None) -> str | None:
-    return key.get_secret_value() if key else None

@@ -1,12 +1,11 @@
 """The WSGI application: who may ask, health checks, and the Zep API."""
 
-import hmac
-import ipaddress
 from urllib.parse import urlsplit
 
 from flask import Flask, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 
+from greenroom._listening import carries_key, is_loopback
 from greenroom_adapters import loop
 from greenroom_adapters.zep.routes import blueprint
 from greenroom_adapters.zep.service import Service
@@ -14,13 +13,6 @@ from greenroom_adapters.zep.service import Service
 LARGEST_REQUEST_BYTES = 32_000_000
 """A full `batch.add` in Chinese, as the client escapes it, is 21 MB."""
 _OPEN_PATHS = ("/healthz", "/readyz")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def create_app(service: Service) -> Flask:
@@ -54,10 +46,7 @@ def guard(app: Flask, key: str | None) -> None:
             if request.origin or not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
                 raise Forbidden("With no GREENROOM_API_KEY, only programs on this machine may ask.")
             return
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() not in ("api-key", "bearer") or not hmac.compare_digest(
-            given.encode(), key.encode()
-        ):
+        if not carries_key(request.headers.get("Authorization", ""), key):
             raise Unauthorized("The key is missing or wrong. Give GREENROOM_API_KEY as api_key.")
 
 

@@ -136,7 +136,7 @@ def _explained(url: str) -> Iterator[None]:
         yield
     except exceptions.AuthenticationError as error:
         raise BadInput(
-            "FalkorDB refused the password. Give it as GREENROOM_GRAPH_URL=redis://:PASSWORD@HOST."
+            "FalkorDB refused the password. Give it in GREENROOM_GRAPH_PASSWORD."
         ) from error
     except (
         exceptions.ConnectionError,

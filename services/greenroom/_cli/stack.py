@@ -71,8 +71,7 @@ def serve(
 ) -> None:
     """Serve the Zep API at /api/v2."""
     from greenroom._serve import serving
-    from greenroom._settings import load_settings
-    from greenroom._stack import revealed
+    from greenroom._settings import load_settings, revealed
     from greenroom._terminal import Terminal
 
     settings = load_settings()

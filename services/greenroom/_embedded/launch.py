@@ -4,17 +4,21 @@ import json
 import secrets
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NoReturn
 
 import platformdirs
 
+from greenroom._listening import listen, require_key, url_of
+from greenroom._settings import Settings, revealed
+from greenroom_adapters import loop
 from greenroom_adapters.child import child_server
-from greenroom_adapters.hub import model_folder
-from greenroom_adapters.loop import in_thread
+from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -31,16 +35,9 @@ class Listening:
 
 @asynccontextmanager
 async def embedded_model(
-    model: str, context: int, *, offline: bool, say: Callable[[str], None], revive: bool = False
+    model: str, context: int, shelf: Shelf, *, revive: bool = False
 ) -> AsyncIterator[Listening]:
-    if not all(map(find_spec, ("llama_cpp", "outlines", "llguidance", "gguf"))):
-        raise BadInput(
-            "No model server is set, and the embedded one is not installed. Set GREENROOM_LLM_URL, "
-            "or install Greenroom with its `local` extra."
-        )
-    weights = (
-        _gguf(Path(model)) if model.endswith(".gguf") else await _quantised(model, offline, say)
-    )
+    weights = await gguf_for(model, shelf)
     key = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
         port_file = Path(scratch, "port")
@@ -55,6 +52,36 @@ async def embedded_model(
             yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key)
 
 
+def serve_embedded(settings: Settings, host: str, port: int) -> NoReturn:
+    """In this process, as the model server of a deployment that has no GPU."""
+    key, say = revealed(settings.llm_api_key), partial(print, file=sys.stderr, flush=True)
+    require_key(host, key, "GREENROOM_LLM_API_KEY")
+    weights = loop.run(gguf_for(settings.llm_model or DEFAULT_MODEL, settings.shelf(say)))
+    from greenroom._embedded.openai import serve
+    from greenroom._embedded.server import create_app
+
+    app = create_app(weights, settings.llm_context or DEFAULT_CONTEXT, key)
+    listener = listen(host, port)
+    say(f"Serving {weights.stem} at {url_of(listener)}/v1")
+    serve(app, listener)
+
+
+async def gguf_for(model: str, shelf: Shelf) -> Path:
+    """The file itself, the one in the model's folder, or else one quantised from its checkpoint."""
+    if not all(map(find_spec, ("llama_cpp", "outlines", "llguidance", "gguf"))):
+        raise BadInput(
+            "No model server is set, and the embedded one is not installed. Set GREENROOM_LLM_URL, "
+            "or install Greenroom with its `local` extra."
+        )
+    if model.endswith(".gguf"):
+        return _gguf(Path(model))
+    held = shelf.held(model)
+    files = sorted(held.glob("*.gguf")) if held else []
+    if len(files) > 1:
+        raise BadInput(f"{held} has several .gguf files. Give one's path in GREENROOM_LLM_MODEL.")
+    return _gguf(files[0]) if files else await _quantised(model, shelf)
+
+
 def _gguf(path: Path) -> Path:
     try:
         with path.open("rb") as file:
@@ -66,16 +93,14 @@ def _gguf(path: Path) -> Path:
     return path
 
 
-async def _quantised(model: str, offline: bool, say: Callable[[str], None]) -> Path:
+async def _quantised(model: str, shelf: Shelf) -> Path:
     cache = platformdirs.user_cache_path("greenroom") / "models"
     target = cache / model.strip("/").replace("/", "--") / f"{Path(model).name}-Q4_0.gguf"
     if target.exists():
         return target
-    folder = await in_thread(
-        lambda: model_folder(model, offline=offline, say=say, setting="GREENROOM_LLM_MODEL")
-    )
+    folder = await loop.in_thread(lambda: shelf.folder(model, "GREENROOM_LLM_MODEL"))
     _require_smollm2(model, folder)
-    say(f"Quantising {model} (first use only)")
+    shelf.say(f"Quantising {model} (first use only)")
     target.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that an interruption leaves no half of a model.
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:

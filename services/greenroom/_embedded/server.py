@@ -1,6 +1,5 @@
-"""The part of the OpenAI API that Greenroom uses, on loopback. `launch` runs it as a process."""
+"""The part of the OpenAI chat API that Greenroom uses. `launch` runs it."""
 
-import hmac
 import os
 import socket
 import sys
@@ -8,17 +7,16 @@ import threading
 from pathlib import Path
 from typing import Any, Literal
 
-import waitress
 from flask import Flask, request
 from jinja2 import TemplateError
 from pydantic import BaseModel, ConfigDict, Field
 
 from greenroom._embedded.generation import Generation, Generator
 from greenroom._embedded.launch import KEY_VARIABLE
+from greenroom._embedded.openai import Answer, openai_app, refusal, serve
 from greenroom._embedded.runtime import Runtime
 from greenroom._embedded.sampling import Sampling
-
-_Answer = tuple[dict[str, Any], int]
+from greenroom_simulation.errors import BadInput
 
 
 class _Message(BaseModel):
@@ -50,22 +48,14 @@ class _Request(BaseModel):
     top_logprobs: int = Field(0, ge=0, le=20)
 
 
-def create_app(runtime: Runtime, name: str, key: str) -> Flask:
-    app = Flask(__name__)
+def create_app(weights: Path, context: int, key: str | None) -> Flask:
+    try:
+        runtime = Runtime(weights, context)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    app, name = openai_app(key), weights.stem
     generator = Generator(runtime)
     one_at_a_time = threading.Lock()
-
-    @app.before_request
-    def require_key() -> _Answer | None:
-        # Other users of this machine could otherwise probe the cache for a draft's words.
-        given = request.headers.get("Authorization", "")
-        if hmac.compare_digest(given.encode(), f"Bearer {key}".encode()):
-            return None
-        return _error("Wrong key.", "authentication_error", 401)
-
-    @app.errorhandler(ValueError)
-    def bad_request(error: ValueError) -> _Answer:
-        return _error(str(error), "invalid_request_error", 400)
 
     @app.get("/v1/models")
     def models() -> dict[str, Any]:
@@ -77,12 +67,12 @@ def create_app(runtime: Runtime, name: str, key: str) -> Flask:
         return {"tokens": runtime.tokenize(request.get_json()["prompt"])}
 
     @app.post("/v1/chat/completions")
-    def complete() -> _Answer:
+    def complete() -> Answer:
         asked = _Request.model_validate_json(request.get_data())
         prompt = _render(runtime, asked.messages)
         if len(prompt) + asked.max_tokens > runtime.context:
             message = f"{len(prompt)} + {asked.max_tokens} tokens exceed {runtime.context}."
-            return _error(message, "exceed_context_size_error", 400)
+            return refusal(message, "exceed_context_size_error", 400)
         schema = asked.response_format.json_schema.definition if asked.response_format else None
         sampling = Sampling(asked.max_tokens, asked.temperature, asked.top_p, asked.seed)
         with one_at_a_time:
@@ -138,22 +128,18 @@ def _logprobs(runtime: Runtime, reply: Generation, top: int) -> dict[str, Any]:
     }
 
 
-def _error(message: str, kind: str, status: int) -> _Answer:
-    return {"error": {"message": message, "type": kind}}, status
-
-
 def main(weights: Path, context: int, port_file: Path) -> None:
     try:
-        runtime = Runtime(weights, context)
-    except ValueError as error:
+        # Without a key, other users of this machine could probe the cache for a draft's words.
+        app = create_app(weights, context, os.environ[KEY_VARIABLE])
+    except BadInput as error:
         sys.exit(str(error))
-    app = create_app(runtime, weights.stem, os.environ[KEY_VARIABLE])
     port = int(port_file.read_text()) if port_file.exists() else 0  # It exists after a restart.
     listener = socket.create_server(("127.0.0.1", port))
     partial = port_file.with_suffix(".partial")
     partial.write_text(str(listener.getsockname()[1]))
     partial.rename(port_file)
-    waitress.serve(app, sockets=[listener])
+    serve(app, listener)
 
 
 if __name__ == "__main__":

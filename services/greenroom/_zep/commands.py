@@ -59,8 +59,7 @@ def retry(graph_id: str, url: Url = None) -> None:
 def _server(url: str | None, progress: "Progress") -> Iterator[tuple[str, str]]:
     """An address and its key."""
     from greenroom._serve import running_server, serving
-    from greenroom._settings import load_settings
-    from greenroom._stack import revealed
+    from greenroom._settings import load_settings, revealed
     from greenroom._zep.remote import checked
 
     settings = load_settings()
