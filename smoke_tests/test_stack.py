@@ -3,7 +3,8 @@
 import pytest
 
 from greenroom._settings import load_settings
-from greenroom._smoke import STACK_CHECKS, smoke
+from greenroom._smoke.checking import smoke
+from greenroom._smoke.steps import STACK_CHECKS
 from greenroom._terminal import Terminal
 from greenroom_adapters import loop
 
@@ -13,10 +14,12 @@ pytestmark = pytest.mark.timeout(1800)
 @pytest.fixture(scope="module")
 def checks():
     with Terminal() as terminal:
-        return {check.name: check for check in loop.run(smoke(load_settings(), None, terminal))}
+        return {check.name: check for check in loop.run(smoke(load_settings(), terminal)).checks}
 
 
 @pytest.mark.parametrize("name", STACK_CHECKS)
-def test_the_stack_passes(checks, name):
-    assert name in checks, "not reached, because an earlier check failed"
-    assert checks[name].exit_status == 0, checks[name].detail
+def test_the_stack_passes(checks, name, request):
+    if name not in checks or checks[name].exit_status:
+        failed = list(checks.values())[-1]
+        request.session.shouldfail = f"Stopping at the first failure: {failed.name}"
+        pytest.fail(failed.detail, pytrace=False)

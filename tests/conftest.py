@@ -35,7 +35,7 @@ def graph_url(tmp_path_factory):
     command = [
         falkordb_bin.get_redis_server(),
         *("--bind", "127.0.0.1", "--port", str(port), "--requirepass", "hunter2"),
-        *("--save", "", "--loadmodule", falkordb_bin.get_falkordb_module()),
+        *("--appendonly", "yes", "--save", "", "--loadmodule", falkordb_bin.get_falkordb_module()),
     ]
 
     def listening():

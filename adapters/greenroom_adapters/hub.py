@@ -46,9 +46,7 @@ class Shelf:
         except LocalEntryNotFoundError:
             pass  # Not cached, which the lines below deal with.
         if self.offline:
-            where = (
-                f"to {self.root / name}" if self.root else f"here and give its path in {setting}"
-            )
+            where = f"to {self.root / name}" if self.root else f"here, and set {setting} to it"
             raise BadInput(
                 f"The model {name} is not on this machine, and GREENROOM_OFFLINE forbids fetching "
                 f"it. Copy it {where}."

@@ -1,11 +1,10 @@
 """The rounds of every run, in this process or on Ray, and the model's words for the report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from greenroom._cluster.messages import Briefing, Server
 from greenroom._director import Director
 from greenroom._models import Models
 from greenroom._report.record import commentary_part
@@ -19,7 +18,6 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule, expected_steps
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
-from greenroom_simulation.model import Vector
 from greenroom_simulation.progress import Labelled
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
@@ -47,10 +45,12 @@ class Debate:
                 director, folder, lambda w: nullcontext(Player(w, staging.ensemble, concerns))
             )
             return
-        from greenroom._cluster.workers import Workers  # Only once Ray's environment is set.
+        from greenroom._cluster.workers import Workers, briefing_for  # After Ray's environment.
 
         log, say = staging.store.calls, staging.progress.say
-        cluster = Workers(workers, self._briefing(concerns), log, self.stack.throttle, say)
+        seed = staging.study.plan.seed
+        briefing = briefing_for(self.scene, concerns, seed, self.models, self.stack)
+        cluster = Workers(workers, briefing, log, self.stack.throttle, say)
         directing = self._direct(director, folder, lambda world: cluster.crew(world.run))
         await alongside(directing, cluster.serve())
 
@@ -86,15 +86,3 @@ class Debate:
             journal.end(memory.count)
 
         await director.direct(folder, play, steps)
-
-    def _briefing(self, concerns: Sequence[Vector]) -> Briefing:
-        stack = self.stack
-        models = {
-            name: (
-                [Server(c.url, stack.keys[c.url], c.model, c.context) for c in proven.pool.chats],
-                proven.reasoning_tokens,
-            )
-            for name, proven in self.models.chats.items()
-        }
-        seed = self.staging.study.plan.seed
-        return Briefing(self.scene, concerns, seed, models, stack.patience, stack.throttle.most)

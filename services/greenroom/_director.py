@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from greenroom._events import Roster, check_event
-from greenroom._plan import Injection, Plan
+from greenroom._plan import RUNS_AT_ONCE, Injection, Plan
 from greenroom._stored import known_variant
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
@@ -22,8 +22,6 @@ from greenroom_simulation.scene import Run
 from greenroom_simulation.tasks import alongside, each
 
 Play = Callable[[RunJournal, Schedule], Awaitable[None]]
-
-_SIDE_BY_SIDE = 8
 
 
 class _Overtaken(Exception):
@@ -61,7 +59,7 @@ class Director:
         self._progress.stage("Debate", steps * len(self._waiting))
         while self._waiting:
             replicates = sorted({run.replicate for run in self._waiting})
-            playing = each(replicates, lambda n: self._replicate(n, play), _SIDE_BY_SIDE)
+            playing = each(replicates, lambda n: self._replicate(n, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))
 
     async def _replicate(self, replicate: int, play: Play) -> None:

@@ -1,11 +1,16 @@
 """What a study will cost, worked out with no model. Retries and reasoning come on top."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from greenroom._plan import Plan, Study
+from greenroom._plan import RUNS_AT_ONCE, Plan, Study
+from greenroom._settings import Settings
+from greenroom._terminal import span
+from greenroom._throughput import saved
 from greenroom_simulation.analysis.commentary import QUESTIONS
+from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
@@ -61,6 +66,26 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
         sum(cost.reply_tokens for cost in costs),
     )
     return [*costs, total]
+
+
+def time_for(
+    study: Study, costs: Sequence[Cost], settings: Settings, say: Callable[[str], None]
+) -> int | None:
+    """In seconds, if `greenroom smoke --load` has measured these model servers."""
+    try:
+        measured = saved(settings)
+    except BadInput as unreadable:
+        say(f"No time is estimated. {unreadable}")
+        return None
+    if measured is None:
+        return None
+    plan, total = study.plan, costs[-1]
+    turns = next(cost.calls for cost in costs if cost.stage == "Turns")
+    rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
+    at_once = turns / (rounds * plan.replicates) * min(plan.replicates, RUNS_AT_ONCE)
+    seconds = measured.seconds(total.prompt_tokens + total.reply_tokens, at_once)
+    say(f"About {span(seconds)}, at the rate that was measured on {measured.measured}.")
+    return math.ceil(seconds)
 
 
 def _debate(study: Study, stakeholders: int, public: int) -> list[tuple[str, float, float, float]]:

@@ -33,7 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
         )
     except OSError as error:
         raise BadInput(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Give another --host or --port."
+            f"Cannot listen on {host}:{port} ({error.strerror}). Give another address or port."
         ) from None
 
 

@@ -13,6 +13,8 @@ from greenroom_simulation.polls import poll_rounds
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run
 
+RUNS_AT_ONCE = 8
+
 
 @dataclass(frozen=True)
 class PlannedEvent:

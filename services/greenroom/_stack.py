@@ -77,12 +77,12 @@ class Stack:
                 await prove_logprobs(chat, reasoning_tokens)
         return Proven(pool, reasoning_tokens)
 
-    async def pool(self, model: str | None = None) -> Pool:
+    async def pool(self, model: str | None = None, *, every_server: bool = False) -> Pool:
         """With no name, the model of the settings."""
         settings = self._settings
         model = model or settings.llm_model
         if settings.llm_url:
-            chats = await self._serving(model)
+            chats = await self._serving(model, every_server)
         else:
             endpoint = await self._embedded_server(model or launch.DEFAULT_MODEL)
             chats = [await Chat.connect(endpoint, None, settings.llm_context)]
@@ -133,7 +133,7 @@ class Stack:
             self._database = await self._exits.enter_async_context(connect(self._graph_url))
         return self._database
 
-    async def _serving(self, model: str | None) -> list[Chat]:
+    async def _serving(self, model: str | None, every_server: bool) -> list[Chat]:
         """Every server that lists the model. With no name, that is the first server's only one."""
         settings, chats, listed, outages = self._settings, list[Chat](), list[str](), []
         for url in settings.llm_urls:
@@ -146,7 +146,7 @@ class Stack:
                     model = chats[0].model
             except Unreachable as outage:
                 outages.append(outage)
-        if outages and not chats:
+        if outages and (every_server or not chats):
             raise outages[0]
         if not chats:
             raise BadInput(

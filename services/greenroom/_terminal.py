@@ -60,7 +60,7 @@ class Terminal:
         self._done += 1
         self._stepped = now = monotonic()
         if self._done == self._steps:
-            self._print(Text(f"  {self._done}/{self._steps} in {_span(now - self._began)}", "dim"))
+            self._print(Text(f"  {self._done}/{self._steps} in {span(now - self._began)}", "dim"))
         elif not self._console.is_terminal and now - self._logged > _LOG_EVERY_SECONDS:
             self._logged = now
             self._print(Text(f"  {self._status()}"))
@@ -81,9 +81,9 @@ class Terminal:
 
     def _status(self) -> str:
         if self._done < 2:  # The first step pays for warming up, and would mislead.
-            return f"{self._done}/{self._steps}, {_span(monotonic() - self._began)} so far"
+            return f"{self._done}/{self._steps}, {span(monotonic() - self._began)} so far"
         end = self._began + (self._stepped - self._began) * self._steps / self._done
-        return f"{self._done}/{self._steps}, about {_span(max(end - monotonic(), 1))} left"
+        return f"{self._done}/{self._steps}, about {span(max(end - monotonic(), 1))} left"
 
     def _bar(self) -> Table:
         row = Table.grid(padding=(0, 1))
@@ -92,7 +92,7 @@ class Terminal:
         return row
 
 
-def _span(seconds: float) -> str:
+def span(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from greenroom._cluster.joining import head_environment
+from greenroom._cluster.environment import node_environment
 from tests.support.command import ROOT, alive, free_port, wait_until
 from tests.support.recovery import ended, midway, outcome, requests, run_arguments
 
@@ -25,7 +25,7 @@ def cluster(greenroom):
         subprocess.Popen(
             [sys.executable, "-m", "tests.support.ray_nodes"],
             cwd=ROOT,
-            env=os.environ | head_environment(TOKEN, Path(home)) | {"RAY_TMPDIR": home},
+            env=os.environ | node_environment(TOKEN, Path(home)) | {"RAY_TMPDIR": home},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -1,11 +1,19 @@
 import json
+import sys
+from xml.etree import ElementTree
 
 import pytest
+import redis
 
 from greenroom_adapters import loop
-from tests.support.command import EXAMPLE
+from tests.support.command import EXAMPLE, ROOT, free_port
 from tests.support.model_server import Raw
-from tests.support.scripts import first_options
+from tests.support.scripts import SCRIPT, first_options
+
+STEPS = [
+    *("model", "context", "schema", "probabilities", "embeddings"),
+    *("FalkorDB", "graph", "search", "Ray", "turn"),
+]
 
 
 def checks(result):
@@ -21,26 +29,71 @@ def no_other_names(call):
     return first_options(call.schema) | {"types": types}
 
 
-def test_a_working_stack_passes_and_is_left_clean(greenroom, graph_url, database):
-    passed = checks(greenroom("smoke", "--json", graph_url=graph_url))
-    assert list(passed) == ["model", "schema", "probabilities", "embeddings", "FalkorDB", "graph"]
-    assert all(passed.values())
+def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, database, tmp_path):
+    url, password = graph_url.replace(":hunter2@", ""), "hunter2"
+    result = greenroom("smoke", "--json", graph_url=url, graph_password=password)
+    assert list(checks(result).items()) == [(name, True) for name in STEPS]
+    assert len(server.asked("turn")) == 1
     assert loop.run(database.graphs()) == []
+    assert not (tmp_path / "home").exists()
 
 
 @pytest.mark.parametrize(
-    ("script", "failed"),
+    ("change", "failed", "remedy"),
     [
-        ({"canary": lambda call: Raw("BANANA")}, "schema"),
-        ({"entities": lambda call: {"entities": []}}, "graph"),
-        ({"entities": only_the_person, "relations": no_other_names}, "graph"),
+        ({"context": 1024}, "context", "--max-model-len"),
+        ({"script": SCRIPT | {"canary": lambda call: Raw("BANANA")}}, "schema", "backend"),
+        ({"logprobs": False}, "probabilities", "--max-logprobs"),
+        ({"script": SCRIPT | {"entities": lambda call: {"entities": []}}}, "graph", "0 nodes"),
+        (
+            {"script": SCRIPT | {"entities": only_the_person, "relations": no_other_names}},
+            "graph",
+            "no edge",
+        ),
     ],
 )
-def test_it_stops_at_the_first_failure(greenroom, server, script, failed):
-    server.script |= script
-    *before, last = checks(greenroom("smoke", "--json", status=3)).items()
-    assert last == (failed, False)
-    assert all(ok for _, ok in before)
+def test_it_stops_at_the_first_failure(greenroom, server, tmp_path, change, failed, remedy):
+    vars(server).update(change)
+    result = greenroom("smoke", "--json", "--junit", "smoke.xml", status=3)
+    passed, later = STEPS[: STEPS.index(failed)], STEPS[STEPS.index(failed) + 1 :]
+    assert checks(result) == dict.fromkeys(passed, True) | {failed: False}
+    assert json.loads(result.stdout)["not_reached"] == later
+    cases = ElementTree.parse(tmp_path / "smoke.xml").findall("testsuite/testcase")
+    assert [case.get("name") for case in cases if case.find("skipped") is not None] == later
+    assert remedy in cases[len(passed)].findtext("failure")
+
+
+def test_one_replica_that_is_down_fails_it(greenroom, server):
+    down = f"http://127.0.0.1:{free_port()}/v1"
+    result = greenroom("smoke", status=4, llm_url=f"{server.url},{down}")
+    assert result.stdout.startswith(f"FAILED model: Cannot reach the model server at {down}")
+
+
+@pytest.mark.parametrize(
+    ("command", "wrong", "right", "remedy"),
+    [
+        ("CONFIG SET appendonly", "no", "yes", "--appendonly yes"),
+        ("GRAPH.CONFIG SET TIMEOUT", 1000, 0, "TIMEOUT 0"),
+    ],
+)
+def test_falkordb_as_its_image_starts_it_fails(greenroom, graph_url, command, wrong, right, remedy):
+    with redis.from_url(graph_url) as client:
+        client.execute_command(*command.split(), wrong)
+        try:
+            output = greenroom("smoke", status=3, graph_url=graph_url).stdout
+        finally:
+            client.execute_command(*command.split(), right)
+    assert "FAILED FalkorDB" in output
+    assert remedy in output
+
+
+def test_the_pytest_suite_stops_at_the_first_failure_too(greenroom, server):
+    server.script["canary"] = lambda call: Raw("BANANA")
+    greenroom.program = sys.executable
+    suite = ROOT / "smoke_tests"
+    output = greenroom("-m", "pytest", "-p", "no:cacheprovider", suite, status=1).stdout
+    assert "1 failed, 2 passed" in output
+    assert "ignored the JSON schema" in output
 
 
 def test_a_graph_from_ingest_can_be_checked_later(greenroom, server, tmp_path):

@@ -28,7 +28,7 @@ logging.getLogger("graphiti_core").setLevel(logging.CRITICAL)
 class Database:
     def __init__(self, client: Any, url: str) -> None:
         self._client = client
-        self._url = url
+        self.url = url
         self._drivers: dict[str, FalkorDriver] = {}
         self._indexing: set[asyncio.Task[None]] = set()
 
@@ -55,8 +55,15 @@ class Database:
 
     async def incarnation(self) -> str:
         """Changes whenever FalkorDB starts again."""
+        return str((await self.info("server"))["run_id"])
+
+    async def info(self, section: str) -> dict[str, Any]:
         with self.explained():
-            return str((await self._client.connection.info("server"))["run_id"])
+            return dict(await self._client.connection.info(section))
+
+    async def setting(self, name: str) -> int:
+        with self.explained():
+            return int(await self._client.config_get(name))
 
     async def write(self, graph: str, query: str, /, **parameters: Any) -> list[list[Any]]:
         driver = await self.driver(graph)
@@ -100,7 +107,7 @@ class Database:
         await asyncio.gather(*self._indexing, return_exceptions=True)
 
     def explained(self) -> AbstractContextManager[None]:
-        return _explained(self._url)
+        return _explained(self.url)
 
 
 @asynccontextmanager

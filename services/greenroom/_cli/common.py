@@ -15,6 +15,8 @@ Inputs = Annotated[
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Text = Annotated[str | None, typer.Option(help="The document itself, in place of a file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Host = Annotated[str, typer.Option(help="Beyond loopback it needs a key.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
 
 
 def print_json(result: object) -> None:

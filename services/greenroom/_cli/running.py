@@ -48,7 +48,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a study: documents go in, a simulated public debates them, a report comes out."""
-    from greenroom._estimate import estimate
+    from greenroom._estimate import estimate, time_for
     from greenroom._inputs import gather
     from greenroom._settings import load_settings
     from greenroom._terminal import Terminal
@@ -72,14 +72,15 @@ def run(
     costs = estimate(study, split(study.documents))
     with Terminal() as terminal:
         terminal.estimate(costs)
-        if not (settings.llm_url or cast_only) and costs[-1].calls > _SLOW_CALLS:
+        seconds = time_for(study, costs, settings, terminal.say)
+        if not (settings.llm_url or cast_only or seconds) and costs[-1].calls > _SLOW_CALLS:
             terminal.say(
                 "On the embedded model and a CPU, that takes hours. For a first look, try "
                 "--agents 8 --rounds 4."
             )
         if dry_run or out is None:
             if as_json:
-                print_json({"estimate": [asdict(cost) for cost in costs]})
+                print_json({"estimate": [asdict(cost) for cost in costs], "seconds": seconds})
             return
         from greenroom._pipeline import Job
 

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Inputs, Json, Text, print_json
+from greenroom._cli.common import Host, Inputs, Json, Port, Text, print_json
+from greenroom_simulation.errors import BadInput
 
 app = typer.Typer()
 
@@ -43,32 +44,41 @@ def ingest(inputs: Inputs = None, text: Text = None, as_json: Json = False) -> N
 @app.command()
 def smoke(
     graph: Annotated[str | None, typer.Option(metavar="ID", help="Check this graph only.")] = None,
+    load: Annotated[
+        bool, typer.Option("--load", help="Then measure agent turns at rising concurrency.")
+    ] = False,
+    wait: Annotated[
+        int, typer.Option(metavar="SECONDS", min=0, help="Wait for a service that is starting.")
+    ] = 0,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML too.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Check the model, the embedder and FalkorDB, and that a known text gives a graph."""
-    from greenroom import _smoke
+    """Check the whole stack in order, and stop at the first failure with its cause and remedy."""
     from greenroom._settings import load_settings
     from greenroom._terminal import Terminal
     from greenroom_adapters import loop
 
     settings = load_settings()
+    if load and graph is not None:
+        raise BadInput("--load measures the model server, and --graph checks a graph. Give one.")
+    if junit and (junit.is_dir() or not junit.parent.is_dir()):
+        raise BadInput(f"--junit must name a file in a folder that exists, and {junit} does not.")
+
+    from greenroom._smoke.checking import smoke
+
     with Terminal() as terminal:
-        checks = loop.run(_smoke.smoke(settings, graph, terminal))
-    status = checks[-1].exit_status
+        result = loop.run(smoke(settings, terminal, graph=graph, load=load, wait=wait))
     if as_json:
-        listed = [{"name": c.name, "ok": not c.exit_status, "detail": c.detail} for c in checks]
-        print_json({"ok": not status, "checks": listed})
+        print_json(result.as_json())
     else:
-        for check in checks:
-            typer.echo(f"{'FAILED' if check.exit_status else 'ok':6} {check.name}: {check.detail}")
-    raise typer.Exit(status)
+        typer.echo(result.as_text())
+    if junit:
+        junit.write_bytes(result.as_junit())
+    raise typer.Exit(result.exit_status)
 
 
 @app.command()
-def serve(
-    host: Annotated[str, typer.Option(help="Beyond loopback it needs a key.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8700,
-) -> None:
+def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
     """Serve the Zep API at /api/v2."""
     from greenroom._serve import serving
     from greenroom._settings import load_settings, revealed

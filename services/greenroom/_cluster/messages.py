@@ -1,9 +1,9 @@
 """What passes between a study and its workers. A Ray call is dear, so messages go in batches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from greenroom_adapters.endpoint import Patience
+from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.store.calls import Entry, Failure
 from greenroom_simulation.model import Vector
 from greenroom_simulation.scene import Run, Scene
@@ -16,6 +16,22 @@ class Server:
     key: str | None
     model: str
     context: int
+
+    def endpoint(
+        self,
+        concurrency: int = 1,
+        patience: Patience | None = None,
+        say: Callable[[str], None] | None = None,
+    ) -> Endpoint:
+        return Endpoint(
+            self.url,
+            name="model server",
+            prefix="GREENROOM_LLM",
+            key=self.key,
+            concurrency=concurrency,
+            patience=patience,
+            say=say,
+        )
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,6 @@ from greenroom._cluster.messages import (
     Order,
     Server,
 )
-from greenroom_adapters.endpoint import Endpoint
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.guided import GuidedModel
 from greenroom_adapters.llm.pool import Pool
@@ -78,10 +77,14 @@ class _Outbox:
         self.news.failures.append(Failure.of(prompt, reason))
 
 
+def require_version(expected: str) -> None:
+    if version("greenroom") != expected:
+        raise BadInput(f"A Ray node has Greenroom {version('greenroom')}, not {expected}.")
+
+
 class Worker:
     async def brief(self, expected: str, briefing: bytes, shard: int, shards: int) -> None:
-        if version("greenroom") != expected:
-            raise BadInput(f"A Ray node has Greenroom {version('greenroom')}, not {expected}.")
+        require_version(expected)
         self._briefing: Briefing = pickle.loads(briefing)
         self._agents = range(shard, len(self._briefing.scene.agents), shards)
         self._outbox = _Outbox()
@@ -126,15 +129,7 @@ class Worker:
         briefing, say = self._briefing, self._outbox.say
 
         def chat(server: Server) -> Chat:
-            endpoint = Endpoint(
-                server.url,
-                name="model server",
-                prefix="GREENROOM_LLM",
-                key=server.key,
-                concurrency=briefing.concurrency,
-                patience=briefing.patience,
-                say=say,
-            )
+            endpoint = server.endpoint(briefing.concurrency, briefing.patience, say)
             return Chat(endpoint, server.model, server.context)
 
         pool = Pool(list(map(chat, servers)), None, say)

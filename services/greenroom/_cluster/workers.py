@@ -2,7 +2,7 @@
 
 import asyncio
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -12,30 +12,55 @@ from typing import Any
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from greenroom._cluster.messages import Advance, Assign, Briefing, Close, Done, Open, Order
+from greenroom._cluster.messages import Advance, Assign, Briefing, Close, Done, Open, Order, Server
 from greenroom._cluster.worker import Worker
+from greenroom._models import Models
+from greenroom._stack import Stack
+from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.store.calls import CallLog
 from greenroom_simulation.errors import GreenroomError, Unreachable
-from greenroom_simulation.scene import Run
+from greenroom_simulation.model import Vector
+from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import Job, Outcome, Update, subjects
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import one_line, shorten
 
 _DEATHS_IN_A_ROW = 4
-# It reserves no CPU, so a replacement can start on whichever nodes are left.
-_Actor: Any = ray.remote(num_cpus=0)(Worker)
+
+
+def working_nodes() -> list[str]:
+    """Those that offer a CPU. With none, or none left, the node of this process does the work."""
+    offering = (n["NodeID"] for n in ray.nodes() if n["Alive"] and n["Resources"].get("CPU"))
+    return sorted(offering) or [ray.get_runtime_context().get_node_id()]
+
+
+def start_on(node: str, actor: type) -> Any:
+    """It reserves no CPU, so a replacement can start on whichever nodes are left.
+
+    Short of a hard affinity, Ray places such an actor at random.
+    """
+    where = NodeAffinitySchedulingStrategy(node, soft=False)
+    return ray.remote(num_cpus=0, scheduling_strategy=where)(actor).remote()
 
 
 def _start_worker(place: int) -> Any:
-    """On each node in turn, less those that offer no CPU.
+    nodes = working_nodes()
+    return start_on(nodes[place % len(nodes)], Worker)
 
-    Short of a hard affinity, Ray places an actor that reserves nothing at random.
-    """
-    alive = [node for node in ray.nodes() if node["Alive"]]
-    nodes = sorted(n["NodeID"] for n in [n for n in alive if n["Resources"].get("CPU")] or alive)
-    where = NodeAffinitySchedulingStrategy(nodes[place % len(nodes)], soft=False)
-    return _Actor.options(scheduling_strategy=where).remote()
+
+def servers_of(pool: Pool, stack: Stack) -> list[Server]:
+    return [Server(c.url, stack.keys[c.url], c.model, c.context) for c in pool.chats]
+
+
+def briefing_for(
+    scene: Scene, concerns: Sequence[Vector], seed: int, models: Models, stack: Stack
+) -> Briefing:
+    access = {
+        name: (servers_of(proven.pool, stack), proven.reasoning_tokens)
+        for name, proven in models.chats.items()
+    }
+    return Briefing(scene, concerns, seed, access, stack.patience, stack.throttle.most)
 
 
 @dataclass

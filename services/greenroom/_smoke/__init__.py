@@ -1,0 +1,1 @@
+"""`greenroom smoke`: checks of a whole stack or of one graph, and a load test."""
