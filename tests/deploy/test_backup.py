@@ -1,0 +1,116 @@
+"""The procedure of docs/operating.md: back up while all runs, lose everything, and restore."""
+
+import gzip
+import io
+import shutil
+import subprocess
+import tarfile
+from contextlib import closing
+
+import pytest
+import redis
+
+from tests.support import scripts
+from tests.support.command import GREENROOM, environment
+from tests.support.recovery import ended, midway, outcome, run_arguments
+from tests.support.zep import Served, add, triple
+
+FACTS = ["Elena Marsh leads Harbor Transit.", "Tom Okafor opposes Harbor Transit."]
+
+
+def piped(greenroom, command, given=b"", status=0):
+    settings = environment(**greenroom.settings)
+    done = subprocess.run([GREENROOM, command], input=given, env=settings, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr
+    return done.stderr.decode() if status else done.stdout
+
+
+def found(zep):
+    return {edge.fact for edge in zep.graph.search(graph_id="g", query="Harbor Transit").edges}
+
+
+def names(backup):
+    with tarfile.open(fileobj=io.BytesIO(backup)) as archive:
+        return archive.getnames()
+
+
+@pytest.fixture
+def model(server):
+    server.script["relations"] = scripts.literal_relations()
+    return server
+
+
+@pytest.mark.parametrize("falkordb", ["embedded", "external"])
+def test_search_finds_the_facts_after_home_and_graph_are_lost(tmp_path, model, graph_url, falkordb):
+    settings = {"graph_url": graph_url if falkordb == "external" else None}
+    with Served(tmp_path, model, **settings) as served:
+        served.client().graph.create(graph_id="g")
+        add(served.client(), "g", *FACTS)
+        backup = piped(served.command, "backup")
+    assert names(backup) == ["zep/zep.db", "greenroom-backup.json"]
+    shutil.rmtree(tmp_path / "home")
+    with closing(redis.from_url(graph_url)) as external:
+        external.flushall()
+
+    piped(served.command, "restore", backup)
+    assert (tmp_path / "home/zep").stat().st_mode & 0o077 == 0
+    with Served(tmp_path, model, **settings) as served:
+        model.calls.clear()
+        assert found(served.client()) == set(FACTS)
+        assert model.calls == []
+
+
+def test_going_back_leaves_nothing_later_in_a_falkordb_that_was_kept(tmp_path, model, graph_url):
+    with Served(tmp_path, model, graph_url=graph_url) as served:
+        zep = served.client()
+        zep.graph.create(graph_id="g")
+        add(zep, "g", FACTS[0])
+        backup = piped(served.command, "backup")
+        add(zep, "g", FACTS[1])
+        later = "zep_" + zep.graph.create(graph_id="later").uuid_.replace("-", "")
+        add(zep, "later", FACTS[1])
+        assert "Stop it first" in piped(served.command, "restore", backup, status=2)
+        assert found(zep) == set(FACTS)
+
+    piped(served.command, "restore", backup)
+    with closing(redis.from_url(graph_url)) as external:
+        assert not external.exists(later)
+    with Served(tmp_path, model, graph_url=graph_url) as served:
+        triple(served.client(), "g", "Ana Ruiz", "BACKS", "Harbor Transit")
+        assert found(served.client()) == {FACTS[0], "Ana Ruiz backs Harbor Transit."}
+    assert len(list(tmp_path.glob("home/replaced-*/zep/zep.db"))) == 1
+    assert names(piped(served.command, "backup")) == names(backup)
+
+
+def test_a_study_backed_up_in_the_middle_of_a_round_ends_as_it_would_have(
+    greenroom, server, tmp_path
+):
+    study = tmp_path / "home/studies/fares"
+    with midway(greenroom, server, *run_arguments(tmp_path, study)) as (process, release):
+        backup = piped(greenroom, "backup")
+        release()
+        ended(process)
+    unbroken = outcome(study)
+    shutil.rmtree(tmp_path / "home")
+
+    piped(greenroom, "restore", backup)
+    assert not (study / "actions.jsonl").exists()
+    greenroom("resume", study)
+    assert outcome(study) == unbroken
+
+
+def test_what_is_not_a_whole_backup_changes_nothing(greenroom, tmp_path):
+    assert "nothing to back up" in piped(greenroom, "backup", status=2)
+    notes = tmp_path / "home/notes.txt"
+    notes.parent.mkdir()
+    notes.write_text("before")
+    backup = piped(greenroom, "backup")
+    notes.write_text("after")
+
+    unsealed = gzip.compress(
+        gzip.decompress(backup).replace(b"greenroom-backup", b"greenroom-backpu")
+    )
+    for broken in (b"", b"notes", backup[:-4], unsealed):
+        assert "not a whole backup" in piped(greenroom, "restore", broken, status=2)
+    assert list(notes.parent.iterdir()) == [notes]
+    assert notes.read_text() == "after"
