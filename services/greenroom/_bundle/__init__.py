@@ -1,0 +1,1 @@
+"""The offline bundle: gathered on a connected machine, checked and unpacked inside."""
