@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 Schema = dict[str, Any]
+_UNESCAPED = str.maketrans({'"': "”", "\\": "＼"} | dict.fromkeys(map(chr, range(32)), " "))
 
 
 def record(**fields: Schema) -> Schema:
@@ -14,6 +15,11 @@ def record(**fields: Schema) -> Schema:
         "required": list(fields),
         "additionalProperties": False,
     }
+
+
+def as_key(text: str) -> str:
+    """A text as a field's name. Outlines does not escape names, so it would force broken JSON."""
+    return text.translate(_UNESCAPED)
 
 
 def string(longest: int, shortest: int = 2) -> Schema:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from greenroom_adapters.graph.ontology import Attribute
-from greenroom_simulation.schemas import Schema, one_of, record, string
+from greenroom_simulation.schemas import Schema, as_key, one_of, record, string
 from greenroom_simulation.text import figures, words
 
 Options = Mapping[str, tuple[Attribute, ...]]
@@ -29,7 +29,9 @@ def choice(key: str, options: Options) -> Schema:
         sharing.setdefault(attributes, []).append(option)
 
     def branch(attributes: Sequence[Attribute], labels: list[str]) -> Schema:
-        values = {a.name: {"anyOf": [{"type": "null"}, _VALUES[a.type]]} for a in attributes}
+        values = {
+            as_key(a.name): {"anyOf": [{"type": "null"}, _VALUES[a.type]]} for a in attributes
+        }
         return record(**{key: one_of(labels)}, details=record(**values))
 
     return {"anyOf": [branch(*item) for item in sharing.items()]}
@@ -38,7 +40,7 @@ def choice(key: str, options: Options) -> Schema:
 def chosen(key: str, options: Options, answer: Any, text: str) -> tuple[str, dict[str, Any]]:
     if isinstance(answer, str):
         return answer, {}
-    given = ((attribute, answer["details"][attribute.name]) for attribute in options[answer[key]])
+    given = ((a, answer["details"][as_key(a.name)]) for a in options[answer[key]])
     return answer[key], {a.name: value for a, value in given if _borne_out(value, a, text)}
 
 

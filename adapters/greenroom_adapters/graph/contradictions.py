@@ -14,7 +14,7 @@ from greenroom_adapters.graph.ontology import phrase
 from greenroom_adapters.graph.records import Edge
 from greenroom_adapters.graph.tenses import marks_change
 from greenroom_simulation.model import Model, Prompt, Question, Reply
-from greenroom_simulation.schemas import one_of, record
+from greenroom_simulation.schemas import as_key, one_of, record
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import figures, one_line, shorten
 
@@ -114,7 +114,7 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
         return [case for field, case in fields.items() if reply[field] != options(case)[0]]
 
     fields = {
-        f'{n}. After "{quoted(case.later)}"' if cases[1:] else "now": case
+        as_key(f"{n}. After “{quoted(case.later)}”") if cases[1:] else "now": case
         for n, case in enumerate(cases, 1)
     }
     listing = "\n\n".join(

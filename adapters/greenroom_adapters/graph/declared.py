@@ -12,7 +12,7 @@ from greenroom_adapters.graph.ontology import (
     phrase,
 )
 from greenroom_simulation.model import Model, Prompt, Question, Reply
-from greenroom_simulation.schemas import one_of, record
+from greenroom_simulation.schemas import as_key, one_of, record
 from greenroom_simulation.text import one_line, shorten
 
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.PRODUCT} | {"thing": Kind.PRODUCT}
@@ -84,7 +84,7 @@ async def applicable(declared: Declared, model: Model) -> Ontology:
 
 def _kinds(types: list[DeclaredType]) -> Question[dict[str, Kind]]:
     # A small model gets this right only when the field reads as the start of the answer.
-    fields = {type.name: f"A {phrase(type.name)} is a kind of" for type in types}
+    fields = {type.name: as_key(f"A {phrase(type.name)} is a kind of") for type in types}
     share = _GLOSSARY_TOKENS // len(types)
     glossary = "\n".join(
         shorten(one_line(f"{phrase(t.name)}: {t.description}"), share) for t in types

@@ -18,7 +18,7 @@ from greenroom_adapters.graph.pairs import Pair, pairs
 from greenroom_adapters.graph.tenses import marks_change, marks_ending
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply, Vector
-from greenroom_simulation.schemas import record
+from greenroom_simulation.schemas import as_key, record
 from greenroom_simulation.text import estimate_tokens, one_line, shorten
 
 UNTYPED = "RELATES_TO"
@@ -146,11 +146,12 @@ async def details(
         _Link(pair, ontology, types, vectors, alone=sharing[pair.sentence] == 1)
         for pair in together
     )
-    links = {f"{link.guess}?": link for link in asked}
+    links = {as_key(f"{link.guess}?"): link for link in asked}
 
     def read(reply: Reply) -> tuple[dict[str, Mention], tuple[Relation, ...]]:
         found = {}
-        for name, answer in reply["types"].items():
+        for name in types:
+            answer = reply["types"][as_key(name)]
             label, values = chosen("type", typings[name], answer, passage.text)
             if label != _NOT_A_NAME:
                 found[name] = Mention(types[name][label], values)
@@ -176,7 +177,7 @@ async def details(
                 links=record(
                     **{key: choice("answer", link.options) for key, link in links.items()}
                 ),
-                types=record(**{name: choice("type", typings[name]) for name in types}),
+                types=record(**{as_key(name): choice("type", typings[name]) for name in types}),
             ),
             40 + 25 * len(types) + 50 * len(links) + 25 * fields * (len(types) + len(links)),
             read,
