@@ -10,10 +10,12 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 import aiohttp
 
 from greenroom_adapters.addresses import redacted
+from greenroom_adapters.trust import check_authorities, distrust
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.text import one_line, shorten
 
@@ -55,6 +57,8 @@ class Endpoint:
         say: Callable[[str], None] | None = None,
     ) -> None:
         """`name` and `prefix` (that of its settings) are for errors; `say` tells of retries."""
+        if urlsplit(url).scheme == "https":
+            check_authorities()
         self.url = url
         self._name = name
         self._prefix = prefix
@@ -101,6 +105,8 @@ class Endpoint:
                 except TimeoutError:
                     trouble = f"no answer in {patience.timeout:g} s"
                 except aiohttp.ClientError as error:
+                    if refusal := distrust(error, f"the {self._name}", self.url):
+                        raise refusal from error
                     trouble = _cause(error)
                 else:
                     if response.status != 429 and (response.status < 500 or response.status == 501):
