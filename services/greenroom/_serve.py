@@ -13,7 +13,7 @@ from waitress.server import create_server
 
 from greenroom._listening import listen, require_key, url_of
 from greenroom._settings import Settings
-from greenroom._web import LARGEST_REQUEST_BYTES, create_app, guard
+from greenroom._web import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard
 from greenroom._zep.wiring import open_service, zep_folder
 from greenroom_adapters import loop
 from greenroom_adapters.locks import sole_writer
@@ -50,6 +50,7 @@ def serving(
         except Unreachable as outage:
             progress.say(f"{outage}\n  Episodes are accepted meanwhile, and wait.")
         app = create_app(service)
+        add_metrics(app, service, settings.home / "studies")
         guard(app, key)
         channels: dict[int, socket.socket] = {}
         server: Any = create_server(

@@ -1,11 +1,15 @@
-"""The WSGI application: who may ask, health checks, and the Zep API."""
+"""The WSGI application: who may ask, health checks, metrics, and the Zep API."""
 
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from flask import Flask, request
+from flask import Flask, Response, request
+from prometheus_client import CollectorRegistry, ProcessCollector
+from prometheus_client.exposition import choose_encoder
 from werkzeug.exceptions import Forbidden, Unauthorized
 
 from greenroom._listening import carries_key, is_loopback
+from greenroom._metrics.collector import Metrics
 from greenroom_adapters import loop
 from greenroom_adapters.zep.routes import blueprint
 from greenroom_adapters.zep.service import Service
@@ -32,6 +36,17 @@ def create_app(service: Service) -> Flask:
         return {"message": "Ready."}
 
     return app
+
+
+def add_metrics(app: Flask, service: Service, studies: Path) -> None:
+    registry = CollectorRegistry()
+    registry.register(Metrics(studies, service.journal))
+    ProcessCollector(registry=registry)
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        encode, content_type = choose_encoder(request.headers.get("Accept", ""))
+        return Response(encode(registry), content_type=content_type)
 
 
 def guard(app: Flask, key: str | None) -> None:

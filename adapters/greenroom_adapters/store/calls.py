@@ -111,13 +111,18 @@ class CallLog:
             self._db.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
         return {text: held for text in vectors if (held := self.logged_vector(text)) is not None}
 
-    def spending(self) -> Spending:
+    def count(self) -> int:
+        """Replies are numbered from 1, and never deleted."""
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM replies").fetchone()[0])
+
+    def spending(self, after: int = 0) -> Spending:
+        """On the replies that came after the first so many."""
         query = """
             SELECT count(*), total(prompt_tokens), total(cached_tokens), total(reply_tokens),
                    total(estimated)
-            FROM replies
+            FROM replies WHERE id > ?
         """
-        return Spending(*map(int, self._db.execute(query).fetchone()))
+        return Spending(*map(int, self._db.execute(query, (after,)).fetchone()))
 
     def failures(self) -> dict[str, int]:
         """How many questions of each purpose got no usable reply."""

@@ -139,6 +139,19 @@ def require_study(folder: Path) -> None:
         raise BadInput(f"{folder} is not a study: it has no {_FILE}.")
 
 
+def last_written(folder: Path) -> float | None:
+    """None if it is no study. Reading one leaves an empty log, which does not count."""
+    try:
+        written = (folder / _FILE).stat().st_mtime
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        log = (folder / f"{_FILE}-wal").stat()
+    except FileNotFoundError:
+        return written
+    return max(written, log.st_mtime) if log.st_size else written
+
+
 @contextmanager
 def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
     """For `reading` it takes no lock, and sees a running study as it was on opening."""

@@ -174,5 +174,12 @@ class Jobs:
         )
         return self._select(condition, task, first, state, limit)
 
+    def states_by_graph(self) -> dict[int, Counter[str]]:
+        query = "SELECT graph, state, count(*) FROM jobs WHERE graph NOT NULL GROUP BY graph, state"
+        graphs: dict[int, Counter[str]] = {}
+        for graph, state, count in self._db.execute(query):
+            graphs.setdefault(graph, Counter())[state] = count
+        return graphs
+
     def _select(self, condition: str, *values: object) -> list[Job]:
         return [Job(*row) for row in self._db.execute(f"{_JOBS} WHERE {condition}", values)]

@@ -1,0 +1,1 @@
+"""What Prometheus scrapes. It is all read from journals, so a restart loses nothing."""
