@@ -82,6 +82,7 @@ env:
   VLLM_NO_USAGE_STATS: '1'
   DO_NOT_TRACK: '1'
   HF_HUB_OFFLINE: '1'
+  VLLM_REGEX_COMPILATION_TIMEOUT_S: '300'
 backends:
 - auto
 - xgrammar

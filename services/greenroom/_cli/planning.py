@@ -92,12 +92,11 @@ def serve(
     backend: BackendOption = Backend.AUTO,
 ) -> None:
     """Start vLLM on this machine's GPUs, with its telemetry off."""
+    from greenroom._listening import require_key
     from greenroom._settings import load_settings
-    from greenroom._web import is_loopback
 
     settings = load_settings()
-    if settings.llm_api_key is None and not is_loopback(host):
-        raise BadInput(f"Others could reach {host}, so it needs a key. Set GREENROOM_LLM_API_KEY.")
+    require_key(host, settings.llm_api_key, "GREENROOM_LLM_API_KEY")
     if profile and profile.lower() == "cpu":
         if backend is not Backend.AUTO:
             raise BadInput("--backend is vLLM's, and --profile cpu runs no vLLM. Leave it out.")

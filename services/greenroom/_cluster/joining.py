@@ -88,7 +88,7 @@ async def way_to_head(settings: Settings) -> Place:
 def offered_cpus(place: Place) -> int:
     """By the cluster's living nodes. It is also the first test of the token."""
     import ray
-    from ray._raylet import GcsClient
+    from ray._raylet import GcsClient  # type: ignore[attr-defined]  # Its stub omits it.
 
     try:
         nodes = GcsClient(address=place.head).get_all_node_info(timeout=_CONNECT_SECONDS).values()

@@ -12,8 +12,14 @@ from greenroom._deploy.gpus import MEMORY_MIB
 from greenroom._deploy.planner import TURN_TOKENS, DoesNotFit, Serving
 from greenroom_simulation.errors import BadInput
 
-ENVIRONMENT = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "HF_HUB_OFFLINE": "1"}
-"""Without these, vLLM reports its use and looks for the model online."""
+ENVIRONMENT = {
+    # Without these three, vLLM reports its use and looks for the model online.
+    "VLLM_NO_USAGE_STATS": "1",
+    "DO_NOT_TRACK": "1",
+    "HF_HUB_OFFLINE": "1",
+    # Outlines needs longer than the default of 5 s for a schema with several bounded strings.
+    "VLLM_REGEX_COMPILATION_TIMEOUT_S": "300",
+}
 
 
 def vllm_arguments(serving: Serving, folder: Path, backend: str, host: str, port: int) -> list[str]:
