@@ -37,7 +37,8 @@ if has micromamba && [ "$(cat "$tools/.pinned" 2>/dev/null)" != "$pinned" ]; the
     micromamba create --quiet --yes --prefix "$tools/conda" --override-channels -c conda-forge $pinned
     # Only these: the environment's own curl, openssl and so on must not shadow the system's.
     mkdir "$tools/bin"
-    for name in helm kubectl kube-apiserver etcd docker-compose shellcheck skopeo; do
+    for name in helm kubectl kube-apiserver kube-controller-manager kube-scheduler etcd \
+        docker-compose shellcheck skopeo; do
         ln -s "../conda/bin/$name" "$tools/bin/$name"
     done
     echo "$pinned" >"$tools/.pinned"
@@ -46,10 +47,10 @@ fi
 if has_apt; then
     has promtool || unpack promtool prometheus
     has docker-registry || unpack docker-registry docker-registry
-    if ! has strace || ! has ip; then
+    if ! { has strace && has ip && has bwrap && has redis-cli; }; then
         update_apt
         DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-            strace iproute2 >/dev/null
+            strace iproute2 bubblewrap redis-tools >/dev/null
     fi
 fi
 
@@ -58,6 +59,8 @@ for need in \
     "helm:conda-forge's kubernetes-helm" \
     "kubectl:conda-forge's kubernetes-client" \
     "kube-apiserver:conda-forge's kubernetes-server" \
+    "kube-controller-manager:conda-forge's kubernetes-server" \
+    "kube-scheduler:conda-forge's kubernetes-server" \
     "etcd:conda-forge's etcd" \
     "docker-compose:conda-forge's docker-compose" \
     "shellcheck:conda-forge's shellcheck" \
@@ -66,6 +69,10 @@ for need in \
     "docker-registry:Debian's docker-registry" \
     "strace:Debian's strace" \
     "ip:Debian's iproute2" \
+    "bwrap:Debian's bubblewrap" \
+    "redis-cli:Debian's redis-tools" \
+    "openssl:Debian's openssl" \
+    "nsenter:Debian's util-linux" \
     "unshare:Debian's util-linux"; do
     has "${need%%:*}" || missing="$missing
   - ${need%%:*} (${need#*:})"

@@ -82,7 +82,7 @@ def _packed(text):
 
 
 class ModelServer:
-    def __init__(self):
+    def __init__(self, address=("127.0.0.1", 0)):
         self.script = dict(SCRIPT)
         self.models = ["scripted"]
         self.context = 8192
@@ -99,7 +99,7 @@ class ModelServer:
         self.most_at_once = 0
         self._active = 0
         self._lock = threading.Lock()
-        self._http = _Server(("127.0.0.1", 0), _Handler)
+        self._http = _Server(address, _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 

@@ -1,0 +1,153 @@
+# Run `sh configure.sh PROFILE MODELS_FOLDER` first. docs/deploying.md has the whole way.
+name: greenroom
+
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  init: true
+  restart: unless-stopped
+  networks: [inside]
+  logging: {driver: local} # It rotates, which the default does not.
+
+x-greenroom: &greenroom
+  <<: *confined
+  image: ${REGISTRY:+${REGISTRY}/}greenroom:0.1.0
+  tmpfs: ["/tmp:mode=1777"]
+  shm_size: 1g # Ray's object store. A study and a smoke test are each a node too.
+
+x-models: &models
+  type: bind
+  source: ${MODELS:?run configure.sh}
+  target: /models
+  read_only: true
+  bind: {create_host_path: false}
+
+x-ray: &ray
+  GREENROOM_RAY_ADDRESS: ray-head:6380
+  GREENROOM_RAY_TOKEN: ${RAY_TOKEN:?run configure.sh}
+
+x-client: &client
+  <<: *ray
+  GREENROOM_HOME: /data
+  GREENROOM_OFFLINE: "1"
+  GREENROOM_LLM_URL: http://llm:8000/v1
+  GREENROOM_LLM_API_KEY: ${LLM_API_KEY:?run configure.sh}
+  GREENROOM_EMBED_URL: http://embed:8100/v1
+  GREENROOM_EMBED_API_KEY: ${EMBED_API_KEY:?run configure.sh}
+  GREENROOM_RERANK_URL: http://embed:8100/v1
+  GREENROOM_RERANK_API_KEY: ${EMBED_API_KEY}
+  GREENROOM_GRAPH_URL: redis://falkordb:6379
+  GREENROOM_GRAPH_PASSWORD: ${GRAPH_PASSWORD:?run configure.sh}
+
+x-checked: &checked
+  interval: 10s
+  timeout: 10s
+  retries: 6
+  start_period: 5m
+
+services:
+  llm:
+    <<: *confined
+    extends: {file: "llm-${LLM:-vllm}.yaml", service: llm}
+    volumes: [*models]
+    healthcheck:
+      <<: *checked
+      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+      start_period: 60m # Weights can take 40 minutes to load.
+
+  embed:
+    <<: *greenroom
+    command: greenroom embed serve --host 0.0.0.0 --port 8100
+    environment:
+      GREENROOM_EMBED_API_KEY: ${EMBED_API_KEY}
+      GREENROOM_MODELS: /models
+      GREENROOM_OFFLINE: "1"
+    volumes: [*models]
+    healthcheck:
+      <<: *checked
+      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8100); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+
+  falkordb:
+    <<: *confined
+    image: ${REGISTRY:+${REGISTRY}/}falkordb/falkordb-server:v4.16.3
+    # The image's own start-up has no password, no append-only file and a one-second query limit.
+    entrypoint: [sh, -c]
+    command:
+      - >-
+        exec redis-server --port 6379 --requirepass "$$REDISCLI_AUTH"
+        --dir /var/lib/falkordb/data --appendonly yes --save ""
+        --loadmodule /var/lib/falkordb/bin/falkordb.so TIMEOUT 0
+    environment:
+      REDISCLI_AUTH: ${GRAPH_PASSWORD}
+    volumes: ["graph:/var/lib/falkordb/data"]
+    cap_add: [DAC_OVERRIDE] # The image runs as root, and its data folder may be another user's.
+    stop_grace_period: 1m
+    healthcheck:
+      <<: *checked
+      test: [CMD-SHELL, "redis-cli -p 6379 ping | grep -q PONG"]
+
+  ray-head:
+    <<: *greenroom
+    command: greenroom ray head --port 6380
+    environment:
+      GREENROOM_RAY_TOKEN: ${RAY_TOKEN}
+    healthcheck:
+      <<: *checked
+      test: [CMD, python3, -c, "import socket; socket.create_connection((socket.gethostname(), 6380))"]
+
+  ray-worker:
+    <<: *greenroom
+    command: greenroom ray worker --cpus 1 --port 6381
+    environment: *ray
+    deploy:
+      replicas: ${RAY_WORKERS:-2}
+    depends_on:
+      ray-head: {condition: service_healthy}
+    healthcheck:
+      <<: *checked
+      test: [CMD, python3, -c, "import socket; socket.create_connection(('127.0.0.1', 6381))"]
+
+  greenroom:
+    <<: *greenroom
+    command: greenroom serve --host 0.0.0.0 --port 8700
+    environment:
+      <<: *client
+      GREENROOM_API_KEY: ${API_KEY:?run configure.sh}
+    volumes: ["data:/data"]
+    networks: [inside, door]
+    dns: [127.0.0.1] # Or `door` would pass look-ups on to the host's DNS server.
+    ports: ["${LISTEN:-127.0.0.1:8700}:8700"]
+    depends_on: # Not on the model: episodes are accepted while it loads, and wait.
+      embed: {condition: service_healthy}
+      falkordb: {condition: service_healthy}
+    healthcheck:
+      <<: *checked
+      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8700); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
+
+  # docker compose run --rm smoke
+  smoke:
+    <<: *greenroom
+    profiles: [smoke]
+    restart: "no"
+    command: greenroom smoke
+    environment: *client
+    volumes: ["data:/data"] # Where `--load` leaves its rates.
+    depends_on:
+      llm: {condition: service_healthy}
+      embed: {condition: service_healthy}
+      falkordb: {condition: service_healthy}
+      ray-worker: {condition: service_healthy}
+
+networks:
+  inside:
+    internal: true
+  # Docker publishes no port from an internal network. With no masquerading, this one has no way out
+  # that a reply could take back, unless the site routes Docker's subnets.
+  door:
+    driver_opts:
+      com.docker.network.bridge.enable_ip_masquerade: "false"
+
+volumes:
+  data:
+  graph:

@@ -1,0 +1,40 @@
+#!/bin/sh
+# Writes .env beside this file. Run again, it changes the profile and the folder, and keeps the
+# secrets and any line of your own.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+
+refuse() {
+    echo "$1" >&2
+    exit 2
+}
+
+profiles="$(cd "$here/profiles" && for file in *.env; do printf '%s, ' "${file%.env}"; done)cpu"
+[ $# -eq 2 ] || refuse "Usage: sh configure.sh PROFILE MODELS_FOLDER. The profiles are $profiles."
+[ "$1" = cpu ] || [ -f "$here/profiles/$1.env" ] || refuse "There is no profile $1. Give one of $profiles."
+[ -d "$2" ] || refuse "There is no folder $2. Make it with: greenroom bundle weights BUNDLE $2"
+models=$(cd "$2" && pwd)
+case $models in *\'*) refuse "Compose cannot read a path with a quotation mark: $models" ;; esac
+
+umask 077
+new="$here/.env.new"
+trap 'rm -f "$new"' EXIT
+: >"$new"
+if [ -f "$here/.env" ]; then
+    awk '!/^(LLM|MODELS|MODEL|GPUS|BACKEND|VLLM_ARGS)=/' "$here/.env" >"$new"
+fi
+for secret in API_KEY LLM_API_KEY EMBED_API_KEY GRAPH_PASSWORD RAY_TOKEN; do
+    if ! grep -q "^$secret=[^[:space:]]" "$new"; then
+        echo "$secret=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')" >>"$new"
+    fi
+done
+echo "MODELS='$models'" >>"$new"
+if [ "$1" = cpu ]; then
+    echo "LLM=cpu" >>"$new"
+else
+    awk '/^[A-Z_]+=/' "$here/profiles/$1.env" >>"$new"
+    model=$(sed -n 's/^MODEL=//p' "$new" | tr -d '\r')
+    [ -f "$models/$model/config.json" ] || refuse "The profile $1 needs the model in $models/$model."
+fi
+mv "$new" "$here/.env"
+echo "Wrote $here/.env. Next, in $here: docker compose up -d && docker compose run --rm smoke"

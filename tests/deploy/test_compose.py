@@ -1,0 +1,116 @@
+"""Each side of the Compose file against what the other side offers."""
+
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+
+from greenroom._deploy.images import IMAGES
+from tests.deploy.compose import command_of, configure, configured, copy_of_compose, read
+from tests.support.command import ROOT
+from tests.support.manifests import parsed, settings_of
+
+PLANS = yaml.safe_load((ROOT / "helm/greenroom/plans.yaml").read_text())
+
+
+@pytest.fixture
+def models(tmp_path):
+    folder = tmp_path / "the $models"
+    for plan in PLANS["profiles"].values():
+        (folder / plan["model"]).mkdir(parents=True, exist_ok=True)
+        (folder / plan["model"] / "config.json").touch()
+    return folder
+
+
+def port_of(service):
+    words = " ".join(command_of(service)).split()
+    return int(words[words.index("--port") + 1])
+
+
+@pytest.mark.parametrize("profile", PLANS["profiles"])
+def test_vllm_is_started_as_the_planner_says(tmp_path, models, profile):
+    llm, plan = configured(tmp_path, profile, models)["services"]["llm"], PLANS["profiles"][profile]
+    assert command_of(llm) == [
+        *("vllm", "serve", f"/models/{plan['model']}", "--served-model-name", plan["model"]),
+        *("--host", "0.0.0.0", "--port", "8000", "--structured-outputs-config.backend=auto"),
+        *plan["args"],
+    ]
+    assert PLANS["env"].items() <= llm["environment"].items()
+    assert llm["deploy"]["resources"]["reservations"]["devices"][0]["count"] == plan["gpus"]
+    assert [(v["source"], v["target"]) for v in llm["volumes"]] == [(str(models), "/models")]
+
+
+@pytest.mark.parametrize("profile", ["awq-1x80", "cpu"])
+def test_every_address_key_and_command_matches_the_other_side(tmp_path, models, profile):
+    services = configured(tmp_path, profile, models)["services"]
+    env = {name: service["environment"] for name, service in services.items()}
+    settings = {name: settings_of(environment) for name, environment in env.items()}
+    for name, service in services.items():
+        assert service["image"] in IMAGES.values()
+        if service["image"] == IMAGES["greenroom"]:
+            parsed(command_of(service))
+        if name != "smoke":
+            assert str(port_of(service)) in service["healthcheck"]["test"][-1]
+        own = settings[name]
+        ray = own.ray_address and f"ray://{own.ray_address}"
+        for url in filter(None, (own.llm_url, own.embed_url, own.rerank_url, own.graph_url, ray)):
+            other = services[urlsplit(url).hostname]
+            assert urlsplit(url).port == port_of(other)
+            assert service["networks"].keys() & other["networks"].keys()
+    offered = {
+        "LLM_API_KEY": env["llm"].get("VLLM_API_KEY") or env["llm"]["GREENROOM_LLM_API_KEY"],
+        "EMBED_API_KEY": env["embed"]["GREENROOM_EMBED_API_KEY"],
+        "RERANK_API_KEY": env["embed"]["GREENROOM_EMBED_API_KEY"],
+        "GRAPH_PASSWORD": env["falkordb"]["REDISCLI_AUTH"],
+        "RAY_TOKEN": env["ray-head"]["GREENROOM_RAY_TOKEN"],
+    }
+    for client in ("greenroom", "smoke"):
+        assert {key: env[client][f"GREENROOM_{key}"] for key in offered} == offered
+    assert env["ray-worker"]["GREENROOM_RAY_TOKEN"] == offered["RAY_TOKEN"]
+    assert len({*offered.values(), env["greenroom"]["GREENROOM_API_KEY"]}) == 5
+
+
+def test_one_port_is_published_and_all_else_is_on_an_internal_network(tmp_path, models):
+    stack = configured(tmp_path, "awq-1x80", models, REGISTRY="registry.example.internal/ml")
+    [(name, port)] = [(n, p) for n, s in stack["services"].items() for p in s.get("ports", ())]
+    assert (name, port["host_ip"], port["target"]) == ("greenroom", "127.0.0.1", 8700)
+    for name, service in stack["services"].items():
+        assert service["image"].removeprefix("registry.example.internal/ml/") != service["image"]
+        assert service["read_only"]
+        outside = [n for n in service["networks"] if not stack["networks"][n].get("internal")]
+        assert bool(outside) == (name == "greenroom")
+
+
+def test_another_profile_keeps_the_secrets_and_the_operators_lines(tmp_path, models):
+    folder = copy_of_compose(tmp_path)
+    assert "run configure.sh" in read(folder).stderr
+    configure(folder, "cpu", models)
+    env = folder / ".env"
+    assert env.stat().st_mode & 0o777 == 0o600
+    kept = {line for line in env.read_text().splitlines() if line != "LLM=cpu"} | {"RAY_WORKERS=5"}
+    env.write_text(env.read_text() + "RAY_WORKERS=5")
+    configure(folder, "bf16-4x80", models)
+    assert kept < set(env.read_text().splitlines())
+    assert IMAGES["vllm"] in read(folder).stdout
+
+
+def test_a_wrong_profile_or_folder_is_refused_and_changes_nothing(tmp_path, models):
+    folder = copy_of_compose(tmp_path)
+    configure(folder, "cpu", models)
+    before = (folder / ".env").read_text()
+    for arguments, cause in [
+        (("awq", models), "awq-1x80, "),
+        (("cpu", tmp_path / "absent"), "no folder"),
+        (("awq-1x80", tmp_path), "needs the model in"),
+        ((), "Usage"),
+    ]:
+        refused = configure(folder, *arguments)
+        assert (refused.returncode, (folder / ".env").read_text()) == (2, before)
+        assert cause in refused.stderr
+
+
+def test_the_shell_scripts_pass_shellcheck():
+    scripts = [*ROOT.glob("compose/*.sh"), *ROOT.glob("infra/*.sh")]
+    result = subprocess.run(["shellcheck", *scripts], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
