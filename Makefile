@@ -5,7 +5,7 @@ READY := .venv/.installed
 OASIS := .venv/oasis/.installed
 BENCH ?= swarm.peer swarm.scale zep.cost zep.search zep.quality
 
-.PHONY: setup demo test test-slow bench lint lock
+.PHONY: setup demo test test-slow test-vllm bench lint lock
 
 setup: $(READY)
 
@@ -22,8 +22,13 @@ test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-slow: $(READY)
+	sh infra/tools.sh
 	$(BIN)/pytest --numprocesses 2 tests/recovery
-	$(BIN)/pytest tests/slow smoke_tests
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/deploy --ignore tests/deploy/test_topology.py
+	$(BIN)/pytest tests/deploy/test_topology.py tests/slow
+
+test-vllm: $(READY)
+	sh infra/check-vllm.sh
 
 $(OASIS): benchmarks/swarm/setup_oasis.sh | $(READY)
 	sh $< .venv/oasis
