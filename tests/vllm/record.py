@@ -35,6 +35,7 @@ EPISODES = (
     "Elena Marsh now opposes Harbor Transit.",
     "Elena Marsh leads Harbor Transit and Tom Reed leads Pier Union.",
     "Elena Marsh now opposes Harbor Transit. Tom Reed now opposes Pier Union.",
+    "Tom Reed leads Harbor Transit Riders Union.",  # A name near another, for Graphiti to resolve.
 )
 # Names become keys and enums, and these hold what JSON or a regular expression must escape.
 AWKWARD_NAMES = (

@@ -13,6 +13,7 @@ from redis.asyncio import BlockingConnectionPool
 
 from greenroom_adapters.addresses import redacted
 from greenroom_adapters.loop import in_thread
+from greenroom_adapters.trust import check_authorities, distrust
 from greenroom_simulation.errors import BadInput, GraphLost, GreenroomError, Unreachable
 
 _CONNECTIONS = 16
@@ -112,6 +113,8 @@ class Database:
 
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[Database]:
+    if url.startswith("rediss:"):
+        check_authorities()
     # A blocking pool, because the default one raises when it runs out.
     connections = BlockingConnectionPool.from_url(
         url,
@@ -119,6 +122,7 @@ async def connect(url: str) -> AsyncIterator[Database]:
         protocol=2,
         max_connections=_CONNECTIONS,
         timeout=None,
+        retry=None,  # Or the constructor's own request is tried again, whatever the cause.
         socket_connect_timeout=_CONNECT_SECONDS,
         socket_timeout=_CONNECT_SECONDS,
     )
@@ -150,7 +154,7 @@ def _explained(url: str) -> Iterator[None]:
         exceptions.TimeoutError,
         exceptions.InvalidResponse,
     ) as error:
-        raise Unreachable(
+        raise distrust(error, "FalkorDB", url) or Unreachable(
             f"Cannot reach FalkorDB at {redacted(url)}.\n"
             "Check that it is running, and that GREENROOM_GRAPH_URL is right."
         ) from error
