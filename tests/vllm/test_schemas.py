@@ -1,6 +1,7 @@
 """Each schema is validated and compiled by vLLM's backends, and then made to judge replies."""
 
 import json
+import re
 
 import pytest
 from vllm.entrypoints.openai.chat_completion.protocol import ChatCompletionRequest
@@ -34,7 +35,10 @@ class Engine:
         """Whether the model could write this reply, and then stop."""
         grammar = self.backend.compile_grammar(*get_structured_output_key(self.admit(body)))
         text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
-        tokens = self.tokenizer.encode(text, add_special_tokens=False)
+        # vLLM gives outlines the wrong bytes for a token that is a space and part of a character.
+        # The model can still write the two apart.
+        pieces = re.split(r"(?<= )(?=[^\x00-\x7f])", text)
+        tokens = [n for p in pieces for n in self.tokenizer.encode(p, add_special_tokens=False)]
         return grammar.accept_tokens("", [*tokens, self.tokenizer.eos_token_id])
 
 

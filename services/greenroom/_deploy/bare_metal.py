@@ -37,8 +37,8 @@ def vllm_program() -> str:
     program = shutil.which("vllm", path=sysconfig.get_path("scripts")) or shutil.which("vllm")
     if program is None:
         raise BadInput(
-            "vLLM is not installed. In Greenroom's source folder run `pip install '.[vllm]'`, or "
-            "put another environment's `vllm` on PATH. With no GPU, use --profile cpu."
+            "vLLM is not installed. Put its `vllm` on PATH, or run `pip install '.[vllm]'` from "
+            "Greenroom's source in a new environment. With no GPU, use --profile cpu."
         )
     return program
 
