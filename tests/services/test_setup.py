@@ -28,4 +28,5 @@ def test_the_lock_pins_every_dependency_by_version_alone():
     locked = {canonicalize_name(name): version for name, version in pins.items()}
     assert not any("/" in version for version in locked.values())
     for requirement in map(Requirement, requires("greenroom")):
-        assert locked[canonicalize_name(requirement.name)] in requirement.specifier
+        if requirement.name != "vllm":  # It has an environment of its own.
+            assert locked[canonicalize_name(requirement.name)] in requirement.specifier
