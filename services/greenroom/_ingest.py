@@ -10,7 +10,7 @@ from greenroom._settings import Settings
 from greenroom._stack import open_stack
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.documents import DocumentGraph
-from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.graph.gate import EMPTY, Counts
 from greenroom_adapters.graph.ingest import Ingest
 from greenroom_adapters.graph.ontology import Ontology, design_ontology
 from greenroom_adapters.store.study import scratch_store
@@ -40,7 +40,7 @@ async def before_the_graph(reading: Awaitable[T], progress: Progress) -> T:
     try:
         return await counted(reading, progress)
     except NoUsableReply as failure:
-        raise GateFailed(f"The graph is empty: {Counts(0, 0, 0)}.\n{failure}") from failure
+        raise GateFailed(f"{EMPTY}: {Counts(0, 0, 0)}.\n{failure}") from failure
 
 
 async def ontology_for(

@@ -33,11 +33,14 @@ class Aliases:
     ids: dict[str, int]
 
 
+StateName = Literal["running", "stopped", "paused", "failed", "finished"]
+
+
 @dataclass(frozen=True)
 class State:
     """A journal never says "running" on its own word: only a living process's lock does."""
 
-    name: Literal["running", "stopped", "paused", "failed", "finished"]
+    name: StateName
     reason: str = ""
 
 

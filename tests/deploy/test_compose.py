@@ -4,28 +4,25 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
-import yaml
 
 from greenroom._deploy.images import IMAGES
+from tests.deploy.chart import PLANS
 from tests.deploy.compose import command_of, configure, configured, copy_of_compose, read
+from tests.support import qwen
 from tests.support.command import ROOT
-from tests.support.manifests import parsed, settings_of
-
-PLANS = yaml.safe_load((ROOT / "helm/greenroom/plans.yaml").read_text())
+from tests.support.manifests import option, parsed, settings_of
 
 
 @pytest.fixture
 def models(tmp_path):
     folder = tmp_path / "the $models"
-    for plan in PLANS["profiles"].values():
-        (folder / plan["model"]).mkdir(parents=True, exist_ok=True)
-        (folder / plan["model"] / "config.json").touch()
+    for name, config in qwen.CONFIGS.items():
+        qwen.checkpoint(folder / name, config)
     return folder
 
 
 def port_of(service):
-    words = " ".join(command_of(service)).split()
-    return int(words[words.index("--port") + 1])
+    return int(option(" ".join(command_of(service)).split(), "--port"))
 
 
 @pytest.mark.parametrize("profile", PLANS["profiles"])

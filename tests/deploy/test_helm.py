@@ -10,8 +10,9 @@ import yaml
 from greenroom._deploy.images import IMAGES
 from tests.deploy.chart import CHART, DIGEST, EXISTING_RAY, PLANS, VARIATIONS, refusal, render
 from tests.deploy.compose import command_of, configured
+from tests.support import qwen
 from tests.support.command import Command
-from tests.support.manifests import parsed, settings_of
+from tests.support.manifests import option, parsed, settings_of
 
 variations = pytest.mark.parametrize("variation", VARIATIONS)
 OFFERED_KEYS = {
@@ -21,10 +22,6 @@ OFFERED_KEYS = {
     "GREENROOM_GRAPH_PASSWORD": ("falkordb", "REDISCLI_AUTH"),
     "GREENROOM_RAY_TOKEN": ("ray-head", "GREENROOM_RAY_TOKEN"),
 }
-
-
-def option(command, name):
-    return command[command.index(name) + 1]
 
 
 def test_it_passes_helms_lint_and_has_the_packages_version_and_images():
@@ -93,8 +90,7 @@ def test_every_folder_that_a_pod_names_is_mounted_and_writable_if_it_has_to_be(v
 @pytest.mark.parametrize("profile", PLANS["profiles"])
 def test_vllm_is_started_as_under_compose(profile, tmp_path):
     plan, pod = PLANS["profiles"][profile], render(VARIATIONS[profile]).pod("vllm")
-    (tmp_path / plan["model"]).mkdir(parents=True)
-    (tmp_path / plan["model"] / "config.json").touch()
+    qwen.checkpoint(tmp_path / plan["model"], qwen.CONFIGS[plan["model"]])
     llm = configured(tmp_path, profile, tmp_path)["services"]["llm"]
     assert pod.command == command_of(llm)
     assert pod.environment.keys() == llm["environment"].keys()

@@ -36,3 +36,7 @@ def settings_of(environment):
     assert not unknown, f"No setting reads {', '.join(sorted(unknown))}."
     with mock.patch.dict(os.environ, environment, clear=True):
         return load_settings()
+
+
+def option(command, name):
+    return command[command.index(name) + 1]

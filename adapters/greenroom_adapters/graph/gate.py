@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from greenroom_adapters.graph.database import Database
 from greenroom_simulation.errors import GateFailed
 
+# Journals store a failure as text, and the metrics know these two by how they begin.
+EMPTY = "The graph is empty"
+UNTYPED = "No node in the graph has a type"
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -38,6 +42,6 @@ async def pass_gate(database: Database, graph: str, origin: str, likely_cause: s
 
 def judge(counts: Counts, origin: str, why_empty: str, why_untyped: str) -> None:
     if not counts.nodes:
-        raise GateFailed(f"The graph is empty: {origin} gave {counts}.\n{why_empty}")
+        raise GateFailed(f"{EMPTY}: {origin} gave {counts}.\n{why_empty}")
     if not counts.typed_nodes:
-        raise GateFailed(f"No node in the graph has a type: {origin} gave {counts}.\n{why_untyped}")
+        raise GateFailed(f"{UNTYPED}: {origin} gave {counts}.\n{why_untyped}")

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import get_args
 
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from greenroom._metrics.survey import Standing, Survey
+from greenroom._stored import StateName
 from greenroom_adapters import loop
 from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.jobs import State
 
-_STATES = ("running", "stopped", "paused", "failed", "finished", "unreadable")
+_STATES = (*get_args(StateName), "unreadable")
 _OF_A_STUDY: dict[str, tuple[str, Callable[[Standing], float | None]]] = {
     "last_write_timestamp_seconds": ("When its journal was last written.", lambda s: s.written),
     "empty_graph": ("1 if it stopped at the gate.", lambda s: s.empty_graph),

@@ -8,13 +8,12 @@ from operator import add
 from pathlib import Path
 
 from greenroom._stored import Provenance, State, stored_plan, stored_state
-from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.graph.gate import EMPTY, UNTYPED, Counts
 from greenroom_adapters.store.calls import Spending
 from greenroom_adapters.store.study import StudyStore, last_written, open_study
 from greenroom_simulation.errors import GreenroomError
 
 _log = logging.getLogger(__name__)
-_GATE_VERDICTS = ("The graph is empty", "No node in the graph has a type")
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Standing:
 
     @property
     def empty_graph(self) -> bool:
-        return self.state.name == "failed" and self.state.reason.startswith(_GATE_VERDICTS)
+        return self.state.name == "failed" and self.state.reason.startswith((EMPTY, UNTYPED))
 
 
 class Survey:
