@@ -3,12 +3,13 @@
 import asyncio
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _GRACE_SECONDS = 30
+_WAKE_SECONDS = 0.5
 _starting = threading.Lock()
 _loop: asyncio.AbstractEventLoop | None = None
 
@@ -46,6 +47,9 @@ def run(job: Coroutine[Any, Any, T]) -> T:
 
     future = asyncio.run_coroutine_threadsafe(watched(), _background_loop())
     try:
+        # A signal that another thread receives is handled only once the main thread wakes.
+        while not wait([future], _WAKE_SECONDS).done:
+            pass
         return future.result()
     finally:
         if future.cancel():

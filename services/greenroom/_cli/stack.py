@@ -1,6 +1,5 @@
 """The commands that need no study."""
 
-import threading
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -80,11 +79,14 @@ def smoke(
 @app.command()
 def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
     """Serve the Zep API at /api/v2."""
+    import asyncio
+
     from greenroom._serve import serving
     from greenroom._settings import load_settings, revealed
     from greenroom._terminal import Terminal
+    from greenroom_adapters import loop
 
     settings = load_settings()
     with serving(settings, Terminal(), host, port, revealed(settings.api_key)) as url:
         typer.echo(f"Serving {settings.home}. Set ZEP_API_URL={url}", err=True)
-        threading.Event().wait()
+        loop.run(asyncio.Event().wait())
