@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.command import GREENROOM, Command
-from tests.support.recovery import outcome, requests, run_arguments
+from tests.support.recovery import outcome, replies_logged, requests, run_arguments
 
 AT_ONCE = 4
 KILLS = 8
@@ -26,11 +26,16 @@ def test_every_resumed_result_is_identical(greenroom, server, tmp_path, unbroken
     arguments, killed, asked = run_arguments(tmp_path), 0, set()
     for point, lag in points(seed, len(unbroken.requests)):
         reached, before = threading.Event(), requests(server)
+        # A kill waits until these are asked again. Or one replicate could reach the point alone,
+        # and the next process would repeat what two kills had lost.
+        lost = len(before) - replies_logged(tmp_path / "study") if before else 0
+        sent = set()
 
-        def note(call, point=point, reached=reached):
+        def note(call, point=point, reached=reached, before=before, lost=lost, sent=sent):
             if call.purpose != "canary":
-                asked.add(json.dumps(call.body))
-                if len(asked) >= point:
+                asked.add(body := json.dumps(call.body))
+                sent.add(body)
+                if len(asked) >= point and len(sent.intersection(before)) >= lost:
                     reached.set()
             return 0
 

@@ -38,7 +38,8 @@ def requests(server):
 
 
 def replies_logged(study):
-    with closing(sqlite3.connect(study / "study.db")) as db:
+    """Read-only, so that a killed study's log is left for the product to recover."""
+    with closing(sqlite3.connect(f"{(study / 'study.db').as_uri()}?mode=ro", uri=True)) as db:
         return db.execute("SELECT count(*) FROM replies").fetchone()[0]
 
 
