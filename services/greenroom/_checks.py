@@ -25,6 +25,7 @@ def segment_names(cast: CastRules, rows: Sequence[Row]) -> set[str]:
 def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
     if plan.open_question and (plan.proposition or plan.poll_every or not plan.question):
         raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
+    check_sensitivity(plan)
     polled = not (plan.proposition or plan.open_question)
     if polled and all(document.role is not Role.PUBLIC for document in documents):
         raise BadInput(
@@ -45,6 +46,13 @@ def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
         for event in events:
             check_event(event, plan, variant)
             _check_audience(event, plan, segments)
+
+
+def check_sensitivity(plan: Plan) -> None:
+    if plan.sensitivity and (plan.open_question or len(plan.variants) < 2):
+        raise BadInput(
+            "`sensitivity` tests whether a winner holds, so it needs polls and two variants."
+        )
 
 
 def _idle(rules: Rules) -> Iterator[tuple[str, str]]:

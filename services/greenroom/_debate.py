@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from greenroom._director import Director
@@ -18,6 +19,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule, expected_steps
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.progress import Labelled
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
@@ -39,7 +41,8 @@ class Debate:
 
     async def hold(self, director: Director, folder: Path, workers: int) -> None:
         staging = self.staging
-        concerns = await staging.embedder.embed([agent.reason for agent in self.scene.agents])
+        casts = (self.scene.under(lean).agents for lean in staging.study.plan.leans)
+        concerns = await concerns_of(chain.from_iterable(casts), staging.embedder)
         if not workers:
             await self._direct(
                 director, folder, lambda w: nullcontext(Player(w, staging.ensemble, concerns))
@@ -76,7 +79,7 @@ class Debate:
                 progress.more(-steps)
                 return
             if several:
-                progress = Labelled(progress, f"{run.variant} {run.replicate}")
+                progress = Labelled(progress, run.label)
             graph = await FalkorRunGraph.create(staging.database, name, scene)
             world = World(run, scene)
             memory = Memory(world, passages, graph, staging.embedder)

@@ -15,6 +15,7 @@ from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.engine import Schedule
 from greenroom_simulation.happenings import Happening
 from greenroom_simulation.progress import Progress
@@ -57,13 +58,15 @@ class Director:
         """`steps` is the progress expected of one run."""
         self._steps = steps
         self._progress.stage("Debate", steps * len(self._waiting))
+        self._progress.say("All that agents say here is simulated, whoever they are named after.")
         while self._waiting:
-            replicates = sorted({run.replicate for run in self._waiting})
-            playing = each(replicates, lambda n: self._replicate(n, play), RUNS_AT_ONCE)
+            due = ((run.replicate, run.lean) for run in self._plan.runs if run in self._waiting)
+            replicates = list(dict.fromkeys(due))
+            playing = each(replicates, lambda which: self._replicate(*which, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))
 
-    async def _replicate(self, replicate: int, play: Play) -> None:
-        runs = [Run(variant, replicate, self._plan.seed) for variant in self._plan.variants]
+    async def _replicate(self, replicate: int, lean: Lean, play: Play) -> None:
+        runs = [Run(variant, replicate, self._plan.seed, lean) for variant in self._plan.variants]
         while run := next(filter(self._waiting.__contains__, runs), None):
             self._waiting.remove(run)
             self._journals[run] = journal = self._journal(run, runs)

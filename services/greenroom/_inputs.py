@@ -68,7 +68,7 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
         shelf.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
     variants = {
-        name: opening + [plan_event(e, shelf.announcement) for e in (*file.events, *variant.events)]
+        name: opening + [plan_event(e, shelf.announcement) for e in file.events_of(variant)]
         for name, variant in file.variants.items()
     }
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
@@ -96,6 +96,7 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
         rules=file.rules,
         cast=file.cast,
         token_budget=file.token_budget,
+        sensitivity=file.sensitivity,
     )
     check(plan, given, documents)
     return Study(plan, given, documents)

@@ -16,9 +16,11 @@ from greenroom_simulation.model import Embedder
 class Proven:
     pool: Pool
     reasoning_tokens: int
+    samples: int = 0
+    """How many replies stand in for token probabilities, where the server gives none."""
 
     def guided(self, log: ReplyLog, seed: int) -> GuidedModel:
-        return GuidedModel(self.pool, log, seed, self.reasoning_tokens)
+        return GuidedModel(self.pool, log, seed, self.reasoning_tokens, self.samples)
 
     async def prove_again(self) -> None:
         """After an outage a server may be back without schemas. One that answers is enough."""

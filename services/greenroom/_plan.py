@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from greenroom._files.cast import Edge
 from greenroom_adapters.graph.ontology import Ontology
+from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.cast.profile import CastRules, Profile, Row
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.happenings import Choice
@@ -56,11 +58,16 @@ class Plan:
     rules: Rules
     cast: CastRules
     token_budget: int | None
+    sensitivity: bool = False
+
+    @property
+    def leans(self) -> list[Lean]:
+        return list(Lean) if self.sensitivity else [Lean.ASSUMED]
 
     @property
     def runs(self) -> list[Run]:
-        replicates = range(1, self.replicates + 1)
-        return [Run(variant, n, self.seed) for variant in self.variants for n in replicates]
+        every = product(self.leans, self.variants, range(1, self.replicates + 1))
+        return [Run(variant, replicate, self.seed, lean) for lean, variant, replicate in every]
 
     @property
     def polls(self) -> list[int]:

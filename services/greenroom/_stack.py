@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from greenroom_adapters.llm.chat import Chat, model_cards
 from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.loop import in_thread
-from greenroom_simulation.errors import BadInput, Unreachable
+from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from greenroom_adapters.graph.database import Database
 
 _SIDE_CONCURRENCY = 8
+_SAMPLES = 8
 
 
 class Stack:
@@ -76,6 +78,22 @@ class Stack:
             if polls:
                 await prove_logprobs(chat, reasoning_tokens)
         return Proven(pool, reasoning_tokens)
+
+    async def pollster(self, model: str | None = None) -> Proven:
+        """For a poll on its own, which can do without token probabilities. A study cannot: its
+        polls are corrected by a ratio, which the noise of sampling would swamp.
+        """
+        proven = await self.proven(model)
+        try:
+            for chat in proven.pool.chats:
+                await prove_logprobs(chat, proven.reasoning_tokens)
+        except GateFailed:
+            self._progress.say(
+                "The server gives no token probabilities, so each answer is sampled "
+                f"{_SAMPLES} times in each order."
+            )
+            return replace(proven, samples=_SAMPLES)
+        return proven
 
     async def pool(self, model: str | None = None, *, every_server: bool = False) -> Pool:
         """With no name, the model of the settings."""

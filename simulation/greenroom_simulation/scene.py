@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.leaning import Lean, leaning
 from greenroom_simulation.chance import chance, seed_for, uniform
 from greenroom_simulation.events import Event, Origin, headline
 from greenroom_simulation.network.ties import Tie, by_source
@@ -27,6 +28,11 @@ class Run:
     variant: str
     replicate: int
     seed: int
+    lean: Lean = Lean.ASSUMED
+
+    @property
+    def label(self) -> str:
+        return f"{self.variant} {self.replicate}" + f", {self.lean}" * (self.lean != Lean.ASSUMED)
 
     def chance(self, round: int, agent: int | None, purpose: str) -> random.Random:
         return chance(self.seed, self.replicate, round, agent, purpose)
@@ -44,6 +50,16 @@ class Scene:
     agents: Sequence[Agent]
     ties: Sequence[Tie]
     rules: Rules
+    lean: Lean = Lean.ASSUMED
+
+    def under(self, lean: Lean) -> "Scene":
+        """As a run with that public has it."""
+        return self if lean is self.lean else self._leaning[lean]
+
+    @cached_property
+    def _leaning(self) -> dict[Lean, "Scene"]:
+        others = (lean for lean in Lean if lean is not Lean.ASSUMED)
+        return {n: replace(self, agents=list(leaning(self.agents, n)), lean=n) for n in others}
 
     @cached_property
     def ties_by_source(self) -> Sequence[Mapping[int, Tie]]:

@@ -25,7 +25,7 @@ _OWN_POSTS = 3
 class Society:
     def __init__(self, run: Run, scene: Scene) -> None:
         self.run = run
-        self.scene = scene
+        self.scene = scene = scene.under(run.lean)
         self.brief = scene.brief
         self.agents = scene.agents
         self.rules = scene.rules

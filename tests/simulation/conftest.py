@@ -7,6 +7,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.scene import Run
 from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.swarm.swarm import Dispatch, Swarm
@@ -29,7 +30,7 @@ def play(server, database):
             journal = client.store.begin_run(Run("test", 1, seed))
             graph = await FalkorRunGraph.create(database, f"run{next(numbers)}", staged)
             world = World(journal.run, staged)
-            concerns = await client.embedder.embed([agent.reason for agent in agents])
+            concerns = await concerns_of(agents, client.embedder)
             memory = Memory(world, [], tamper(graph) if tamper else graph, client.embedder)
             player = Player(world, Ensemble({None: client.model}), concerns)
             swarm = Swarm(world, memory, player, Dispatch(64), Quiet())

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from operator import eq
 from pathlib import Path
+from statistics import median_high
 
 from greenroom_adapters.documents.reader import read_text
 from greenroom_simulation.errors import BadInput
@@ -16,7 +17,8 @@ _HEADER_WITHIN = 10
 _LARGEST_BYTES = 500_000_000
 """Twice what 100,000 agents take, each with a page of biography."""
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_FORMULA = re.compile(r"'*[=+@-]")
+_FORMULA = re.compile(r"'*\s*[=+@-]")
+_DELIMITERS = ",;\t|"
 
 
 def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -28,7 +30,7 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict
 
     headers = [
         (known(row), -row[0], delimiter, row)
-        for delimiter in ",;\t|"
+        for delimiter in _DELIMITERS
         for row in islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN)
     ]
     score, _, delimiter, (start, header) = max(
@@ -51,6 +53,31 @@ def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict
             if any(place >= len(names) or not names[place] for place in cells):
                 raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
             yield line, {names[place]: _restored(cell) for place, cell in cells.items()}
+
+
+def read_grid(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """A table whose columns are not known beforehand: its header, and each row with its line."""
+    text = read_text(path, _LARGEST_BYTES)
+
+    def width(delimiter: str) -> int:
+        first = islice(_rows(path, text, delimiter, strict=False), 2 * _HEADER_WITHIN)
+        return median_high([len(row) for _, row in first] or [0])
+
+    rows = [
+        (line, [cell.strip() for cell in row])
+        for line, row in _rows(path, text, max(_DELIMITERS, key=width), strict=True)
+    ]
+    filled = [sum(map(bool, row)) for _, row in rows[:_HEADER_WITHIN]]
+    if len(rows) < 2:
+        raise BadInput(f"{path} needs a header row, and rows under it.")
+    # The column of row numbers that some programs write has no name.
+    start = next(place for place, count in enumerate(filled) if count >= max(max(filled) - 1, 1))
+    header = rows[start][1]
+    for line, row in rows[start + 1 :]:
+        if any(row[len(header) :]):
+            raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
+    padded = ((line, (row + [""] * len(header))[: len(header)]) for line, row in rows[start + 1 :])
+    return header, [(line, row) for line, row in padded if row != header]
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

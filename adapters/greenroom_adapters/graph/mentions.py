@@ -10,6 +10,7 @@ from greenroom_simulation.text import bare_name, spelling, words
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
 _WITH_OF = re.compile(rf"{_CAPITALISED.pattern}(?: of [A-Z]\w+\b(?! [A-Z]))?")
 _CLAUSE = re.compile(r"(?: (?!(?:of|the|for|and|de|la|van|der|von)\b)[a-z]+){2,} [A-Z].*")
+_APPOSITION = re.compile(r", (?!(?:and|et|e|y|und)\b)[a-z]+ .*")
 
 
 def as_written(name: str, text: str) -> str | None:
@@ -23,6 +24,7 @@ def proper_part(name: str, text: str) -> str:
         return name if words(name) else ""
 
     name = _CLAUSE.sub("", name)  # Two names and the words between them are not one.
+    name = _APPOSITION.sub("", name)
 
     def plain(word: str) -> bool:
         return word.islower()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Protocol, TypeVar
 
 from greenroom_adapters.llm.chat import Chat
@@ -13,6 +14,7 @@ from greenroom_simulation.chance import seed_for
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.model import Prompt, Question, Rejected
 from greenroom_simulation.schemas import Schema, one_of, record
+from greenroom_simulation.tasks import together
 
 T = TypeVar("T")
 
@@ -20,6 +22,7 @@ ATTEMPTS = 3
 _TOLERATED_FAILURES = 8
 _TOLERATED_SHARE = 0.2
 _RETRY_TEMPERATURE = 0.6
+_ANSWER_TOKENS = 24
 _REMEDY = "Check it with `greenroom smoke`, or use a larger one."
 
 
@@ -51,8 +54,15 @@ class GuidedModel:
     """The simulation's `Model`. A request whose reply is in the log is not sent again."""
 
     def __init__(
-        self, chat: Chat | Pool, log: ReplyLog, seed: int, reasoning_tokens: int = 0
+        self,
+        chat: Chat | Pool,
+        log: ReplyLog,
+        seed: int,
+        reasoning_tokens: int = 0,
+        samples: int = 0,
     ) -> None:
+        """With `samples`, options are weighed by asking so many times, not by probabilities."""
+        self._samples = samples
         self._chat = chat
         self._log = log
         self._seed = seed
@@ -83,7 +93,14 @@ class GuidedModel:
             parse(completion, schema)
             return probabilities(completion, options)
 
-        return await self._insist(prompt, schema, 24, read, logprobs=True)
+        async def draw(number: int) -> str:
+            hot = replace(prompt, subject=f"{prompt.subject}, sample {number}", temperature=1)
+            return await self.ask(Question(hot, schema, _ANSWER_TOKENS, itemgetter("answer")))
+
+        if not self._samples:
+            return await self._insist(prompt, schema, _ANSWER_TOKENS, read, logprobs=True)
+        drawn = Counter(await together(map(draw, range(self._samples))))
+        return {option: drawn[option] / self._samples for option in options}
 
     async def _insist(
         self,

@@ -53,7 +53,8 @@ class Request:
             "messages": self.messages,
             "max_tokens": self.max_tokens,
             "temperature": self.prompt.temperature,
-            "top_p": 0.9,
+            # At 1 the replies are a sample to be counted, and a cut tail would bias it.
+            "top_p": 1 if self.prompt.temperature == 1 else 0.9,
             "seed": self.seed,
             # Not `guided_json`: vLLM accepts that field and ignores it.
             "response_format": {

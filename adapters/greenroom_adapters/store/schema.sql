@@ -18,13 +18,14 @@ CREATE TABLE ties (
 -- Events that were added after the study began, and the branches that they made, in order.
 CREATE TABLE injections (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
--- A fork holds a copy of its parent's rounds before `fork_round`. Of the runs with one variant and
--- replicate, the last counts.
+-- A fork holds a copy of its parent's rounds before `fork_round`. Of the runs with one variant,
+-- replicate and lean, the last counts.
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY,
     variant TEXT NOT NULL,
     replicate INTEGER NOT NULL,
     seed INTEGER NOT NULL,
+    lean TEXT NOT NULL, -- The public that it has: see `Lean`.
     parent INTEGER REFERENCES runs (id),
     fork_round INTEGER,
     facts INTEGER -- In its graph, once the run has ended.

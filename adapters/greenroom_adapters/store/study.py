@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import astuple
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.calls import CallLog
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
 from greenroom_simulation.network.ties import Tie
@@ -93,22 +95,24 @@ class StudyStore:
 
     def begin_run(self, run: Run, parent: RunJournal | None = None, at: int = 0) -> RunJournal:
         """With a parent, the run starts with that run's rounds and polls before round `at`."""
-        row = (run.variant, run.replicate, run.seed, *((parent.id, at) if parent else (None, None)))
+        fork = (parent.id, at) if parent else (None, None)
+        query = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
         with self._db:
-            id = self._db.execute("INSERT INTO runs VALUES (NULL, ?,?,?,?,?, NULL)", row).lastrowid
+            id = self._db.execute(query, (*astuple(run), *fork)).lastrowid
             for table, columns in _OF_A_ROUND.items() if parent else ():
                 self._db.execute(
                     f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
                     "WHERE run = ? AND round < ?",
-                    (id, *row[3:]),
+                    (id, *fork),
                 )
         assert id is not None
         return RunJournal(self._db, id, run)
 
     def runs(self) -> dict[Run, RunJournal]:
         """Less those that a fork has replaced."""
-        rows = self._db.execute("SELECT id, variant, replicate, seed FROM runs ORDER BY id")
-        return {Run(*run): RunJournal(self._db, id, Run(*run)) for id, *run in rows}
+        rows = self._db.execute("SELECT id, variant, replicate, seed, lean FROM runs ORDER BY id")
+        ids = {Run(variant, n, seed, Lean(lean)): id for id, variant, n, seed, lean in rows}
+        return {run: RunJournal(self._db, id, run) for run, id in ids.items()}
 
 
 def require_unused(folder: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.store.calls import Entry, Failure
-from greenroom_simulation.model import Vector
+from greenroom_simulation.mind.recall import Concerns
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import Job, Outcome
 
@@ -39,7 +39,7 @@ class Briefing:
     """All that a worker needs, sent once. It shares no disk with the study, and no database."""
 
     scene: Scene
-    concerns: Sequence[Vector]
+    concerns: Concerns
     seed: int
     models: Mapping[str | None, tuple[Sequence[Server], int]]
     """Each with the tokens to allow for its reasoning."""

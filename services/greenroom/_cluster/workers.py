@@ -2,7 +2,7 @@
 
 import asyncio
 import pickle
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -20,7 +20,7 @@ from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.store.calls import CallLog
 from greenroom_simulation.errors import GreenroomError, Unreachable
-from greenroom_simulation.model import Vector
+from greenroom_simulation.mind.recall import Concerns
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import Job, Outcome, Update, subjects
 from greenroom_simulation.tasks import together
@@ -54,7 +54,7 @@ def servers_of(pool: Pool, stack: Stack) -> list[Server]:
 
 
 def briefing_for(
-    scene: Scene, concerns: Sequence[Vector], seed: int, models: Models, stack: Stack
+    scene: Scene, concerns: Concerns, seed: int, models: Models, stack: Stack
 ) -> Briefing:
     access = {
         name: (servers_of(proven.pool, stack), proven.reasoning_tokens)

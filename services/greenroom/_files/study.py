@@ -60,8 +60,19 @@ class EventEntry(Section):
 
 
 @dataclass(frozen=True)
+class AnnouncementEntry(Section):
+    """The draft under test, which each variant may swap for its own."""
+
+    author: Text
+    path: Text | None = None
+    round: Annotated[int, Ge(1)] = 1
+    platform: Platform | None = None
+
+
+@dataclass(frozen=True)
 class VariantEntry(Section):
     events: tuple[EventEntry, ...] = ()
+    announcement: Text | None = None
 
 
 def _bare_path(entry: object) -> object:
@@ -78,6 +89,7 @@ class Size(Section):
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     replicates: Annotated[int, Ge(1), Le(1000)] = 1
     token_budget: Annotated[int, Ge(1)] | None = None
+    sensitivity: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +102,7 @@ class StudyFile(Rules, Size):
     poll_every: Annotated[int, Ge(1)] | None = None
     ontology: Text | None = None
     cast: CastRules = field(default_factory=CastRules)
+    announcement: AnnouncementEntry | None = None
     opening_posts: tuple[OpeningPost, ...] = ()
     events: tuple[EventEntry, ...] = ()
     variants: Annotated[dict[Text, VariantEntry], MinLen(1)] = field(
@@ -100,6 +113,13 @@ class StudyFile(Rules, Size):
     def rules(self) -> Rules:
         return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
 
+    def events_of(self, variant: VariantEntry) -> list[EventEntry]:
+        events, shared = [*self.events, *variant.events], self.announcement
+        if shared and (draft := variant.announcement or shared.path):
+            release = EventEntry(shared.round, shared.author, None, draft, platform=shared.platform)
+            events.insert(0, release)
+        return events
+
 
 def read_study_file(path: Path) -> StudyFile:
     file = read_yaml(path, StudyFile)
@@ -107,6 +127,14 @@ def read_study_file(path: Path) -> StudyFile:
         raise BadInput(f"{path}: `documents` must list at least one file.")
     if file.hours and file.rounds:
         raise BadInput(f"{path}: give `hours` or `rounds`, not both.")
+    swapped = any(variant.announcement for variant in file.variants.values())
+    if swapped and not file.announcement:
+        raise BadInput(
+            f"{path}: a variant has an `announcement`, so say at the top level who makes it: "
+            "`announcement: {author: NAME}`."
+        )
+    if file.announcement and not (swapped or file.announcement.path):
+        raise BadInput(f"{path}: `announcement` needs a `path`, unless a variant gives its own.")
     return file
 
 

@@ -5,14 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from greenroom._report.record import StudyRecord
+from greenroom._report.wording import rounded
 from greenroom_simulation.analysis.cascades import Cascade, cascades
 from greenroom_simulation.analysis.coalitions import coalitions
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.language import language, loops
 from greenroom_simulation.analysis.measures import cross_camp_exposure, measure
 from greenroom_simulation.polls import panel
-
-_DIGITS = 6
 
 
 def summary(record: StudyRecord) -> dict[str, Any]:
@@ -47,7 +46,7 @@ def summary(record: StudyRecord) -> dict[str, Any]:
             }
             for agent in record.scene.agents
         ],
-        "runs": [_rounded(_run(history, plan.rounds)) for history in record.histories],
+        "runs": [rounded(_run(history, plan.rounds)) for history in record.histories],
     }
 
 
@@ -125,12 +124,3 @@ def _cascade(history: History, cascade: Cascade) -> dict[str, Any]:
         "reach_by_round": cascade.reach_by_round(),
         "reach_by_segment": Counter(history.agents[id].segment for id in cascade.reached),
     }
-
-
-def _rounded(value: Any) -> Any:
-    """The last digits of a sum depend on its order, and would make equal runs differ."""
-    if isinstance(value, dict):
-        return {key: _rounded(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_rounded, value))
-    return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

@@ -1,9 +1,11 @@
 """Numbers and lists in words."""
 
 from collections.abc import Sequence
+from typing import Any
 
 NO_READING = "Left out: nothing that the model wrote passed the checks."
 _STEADY_POINTS = 3
+_DIGITS = 6
 
 
 def percent(share: float | None) -> str:
@@ -37,3 +39,12 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 def moment(round: int) -> str:
     return f"Round {round}" if round else "Start"
+
+
+def rounded(value: Any) -> Any:
+    """The last digits of a sum depend on its order, and would make equal runs differ."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

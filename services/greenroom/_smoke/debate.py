@@ -15,7 +15,8 @@ from greenroom_simulation.cast.voices import GOALS, PUBLIC
 from greenroom_simulation.chance import chance
 from greenroom_simulation.events import Action, Event
 from greenroom_simulation.mind.memory import Memory
-from greenroom_simulation.model import Embedder, Vector
+from greenroom_simulation.mind.recall import Concerns, concerns_of
+from greenroom_simulation.model import Embedder
 from greenroom_simulation.network.building import public_ties
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run, Scene
@@ -51,7 +52,7 @@ _POSTS = [view.format(place) for place, view in product(_PLACES, _VIEWS)]
 @dataclass(frozen=True)
 class Debate:
     world: World
-    concerns: list[Vector]
+    concerns: Concerns
     so_far: Update
     """What a crew must be told before it plays a turn."""
     turns: list[Turn]
@@ -87,7 +88,7 @@ async def debate_for(turns: int, database: Database, embedder: Embedder) -> Deba
         await database.delete(graph)
     return Debate(
         world,
-        await embedder.embed([agent.reason for agent in agents]),
+        await concerns_of(agents, embedder),
         Update(world.round, events, facts),
         [Turn(id, platforms[id % len(platforms)]) for id in range(turns)],
     )

@@ -33,7 +33,7 @@ class History:
         self, run: Run, scene: Scene, events: Sequence[Event], readings: Iterable[Reading]
     ) -> None:
         self.run = run
-        self.scene = scene
+        self.scene = scene = scene.under(run.lean)
         self.agents = scene.agents
         self.events = events
         self.posts = {event.post: event for event in events if event.post is not None}

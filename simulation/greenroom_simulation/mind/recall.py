@@ -2,15 +2,16 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
+from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import WRITINGS, Action
 from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact
-from greenroom_simulation.model import Vector
+from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.rules import Rules
 
 _RECENT = 48
@@ -20,6 +21,14 @@ _UNFOLDED = 4
 """A reflection leaves this many of the latest experiences as they are."""
 _WORTH_FOLDING = 4
 _SHOWN_FOR_FOLDING = 8
+
+Concerns = Mapping[str, Vector]
+"""The vector of each agent's reason, which cues its recall."""
+
+
+async def concerns_of(agents: Iterable[Agent], embedder: Embedder) -> Concerns:
+    reasons = list(dict.fromkeys(agent.reason for agent in agents))
+    return dict(zip(reasons, await embedder.embed(reasons), strict=True))
 
 
 class Source(StrEnum):

@@ -7,10 +7,10 @@ from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.events import Action, Decision
 from greenroom_simulation.mind.prompts import feed_room, persona_prompt
-from greenroom_simulation.mind.recall import Recall, Recollection, Source
+from greenroom_simulation.mind.recall import Concerns, Recall, Recollection, Source
 from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.mind.turn import turn
-from greenroom_simulation.model import Question, Vector
+from greenroom_simulation.model import Question
 from greenroom_simulation.polls import poll_agent
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.swarm.jobs import Job, Outcome, Poll, Thought, Update
@@ -24,10 +24,9 @@ class Player:
         self,
         world: World,
         ensemble: Ensemble,
-        concerns: Sequence[Vector],
+        concerns: Concerns,
         agents: Container[int] | None = None,
     ) -> None:
-        """`concerns` has the vector of each agent's reason, which cues its recall."""
         self._world = world
         self._ensemble = ensemble
         self._concerns = concerns
@@ -65,7 +64,8 @@ class Player:
         return await self._ask(Stage.TURNS, agent, question)
 
     def _memories(self, agent: Agent, in_sight: Sequence[int] = ()) -> list[Recollection]:
-        return self._recall.recall(agent.id, self._world.round, self._concerns[agent.id], in_sight)
+        concern = self._concerns[agent.reason]
+        return self._recall.recall(agent.id, self._world.round, concern, in_sight)
 
     async def _ask(self, stage: Stage, agent: Agent, question: Question[Decision]) -> Decision:
         decision, reply = await self._ensemble.of(stage, agent).ask_verbatim(question)

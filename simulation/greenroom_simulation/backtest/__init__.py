@@ -1,0 +1,1 @@
+"""Setting a model's polls beside the answers that real people gave."""
