@@ -135,6 +135,13 @@ class LoggedEmbedder:
         return [known[text] for text in texts]
 
 
+class NoEmbedder:
+    """Behind a `LoggedEmbedder`, for a run that has been played: its vectors are all in the log."""
+
+    async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        raise BadInput("This study stopped before it had recorded that round. Resume it first.")
+
+
 class RecentEmbedder:
     """Remembers the latest texts, such as an ontology's descriptions, which every episode needs."""
 

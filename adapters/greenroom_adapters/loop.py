@@ -35,6 +35,11 @@ def _background_loop() -> asyncio.AbstractEventLoop:
         return _loop
 
 
+def start(job: Coroutine[Any, Any, T]) -> Future[T]:
+    """From any thread, without waiting."""
+    return asyncio.run_coroutine_threadsafe(job, _background_loop())
+
+
 def run(job: Coroutine[Any, Any, T]) -> T:
     """Wait, from any other thread, for a job. If interrupted, cancel it and let it clean up."""
     unwound = threading.Event()
@@ -45,7 +50,7 @@ def run(job: Coroutine[Any, Any, T]) -> T:
         finally:
             unwound.set()
 
-    future = asyncio.run_coroutine_threadsafe(watched(), _background_loop())
+    future = start(watched())
     try:
         # A signal that another thread receives is handled only once the main thread wakes.
         while not wait([future], _WAKE_SECONDS).done:

@@ -1,4 +1,4 @@
-"""The rounds of every run, in this process or on Ray, and the model's words for the report."""
+"""The rounds of every run, in this process or on Ray."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -8,20 +8,16 @@ from pathlib import Path
 
 from greenroom._director import Director
 from greenroom._models import Models
-from greenroom._report.record import commentary_part
 from greenroom._stack import Stack
 from greenroom._staging import Staging
 from greenroom_adapters.graph.gate import count
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.store.runs import RunJournal
-from greenroom_simulation.analysis.commentary import QUESTIONS, comment
-from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule, expected_steps
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.progress import Labelled
-from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
 from greenroom_simulation.swarm.jobs import Crew
 from greenroom_simulation.swarm.player import Player
@@ -56,16 +52,6 @@ class Debate:
         cluster = Workers(workers, briefing, log, self.stack.throttle, say)
         directing = self._direct(director, folder, lambda world: cluster.crew(world.run))
         await alongside(directing, cluster.serve())
-
-    async def comment(self) -> None:
-        store, progress, plan = self.staging.store, self.staging.progress, self.staging.study.plan
-        progress.stage("Report", QUESTIONS * len(plan.variants))
-        model = self.staging.ensemble.of(Stage.REPORT)
-        for run, journal in store.runs().items():
-            if run.replicate == 1:
-                history = History(run, self.scene, journal.events(), journal.readings())
-                commentary = await comment(model, history, plan.question, progress)
-                store.put(commentary_part(run), commentary)
 
     async def _direct(self, director: Director, folder: Path, hire: _Hire) -> None:
         staging, scene, plan = self.staging, self.scene, self.staging.study.plan

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from greenroom._analyst.reporting import effort_for
 from greenroom._plan import RUNS_AT_ONCE, Plan, Study
+from greenroom._report.topics import topics
 from greenroom._settings import Settings
 from greenroom._terminal import span
 from greenroom._throughput import saved
-from greenroom_simulation.analysis.commentary import QUESTIONS
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
@@ -23,6 +24,7 @@ _LONGEST_EXCERPT = 3900
 _STAKEHOLDER_ACTIVITY, _PUBLIC_ACTIVITY = 0.9, 0.75
 _TURNS_TO_REFLECT_ON = 2
 _BIOS_SAMPLED = 200
+_DRAFTS = 1.3
 # The tokens of each part of an agent's prompt, as the embedded model's runs have them.
 _PERSONA, _STAKEHOLDER_BIO, _TASK, _QUESTION, _POST, _READ, _NOTICE = 215, 65, 105, 25, 48, 35, 145
 
@@ -47,13 +49,15 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
     personas = stakeholders - sum(bool(p.reason) for p in given.stakeholders.values())
     lives = min(public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
     reading = 3 - bool(plan.proposition or plan.open_question) - bool(given.ontology)
+    debate = _debate(study, stakeholders, public)
+    effort = effort_for(debate[0][1] / len(plan.leans))
     stages = (
         ("Reading", reading, min(text, _LONGEST_EXCERPT) + 80, 80),
         ("Knowledge graph", 2 * len(passages), text / len(passages) + 90, 100),
         ("Stances", stances, min(text, _LONGEST_EXCERPT) + 60 if plan.proposition else 130, 7),
         ("Cast", personas + (not (plan.cast.segments or given.public)) + lives, 220, 45),
-        *_debate(study, stakeholders, public),
-        ("Report", len(plan.variants) * (1 if plan.open_question else QUESTIONS), 330, 40),
+        *debate,
+        ("Report", 2 + len(topics(plan)) * (effort.steps + _DRAFTS), 170 + 85 * effort.reads, 45),
     )
     costs = [
         Cost(stage, round(calls), round(calls * prompt), round(calls * reply))
@@ -82,7 +86,8 @@ def time_for(
     plan, total = study.plan, costs[-1]
     turns = next(cost.calls for cost in costs if cost.stage == "Turns")
     rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
-    at_once = turns / (rounds * plan.replicates) * min(plan.replicates, RUNS_AT_ONCE)
+    replicates = plan.replicates * len(plan.leans)
+    at_once = turns / (rounds * replicates) * min(replicates, RUNS_AT_ONCE)
     seconds = measured.seconds(total.prompt_tokens + total.reply_tokens, at_once)
     say(f"About {span(seconds)}, at the rate that was measured on {measured.measured}.")
     return math.ceil(seconds)
@@ -98,9 +103,10 @@ def _debate(study: Study, stakeholders: int, public: int) -> list[tuple[str, flo
     situation = persona + _notices(plan) + _READ + _POST * recalled
     turn = min(situation + _TASK + _POST * feed, _TOKENS_PER_ESTIMATED * rules.mind.prompt_tokens)
     starts = _first_rounds_paid_for(plan)
-    runs = plan.replicates * sum(plan.rounds + 1 - start for start in starts) / plan.rounds
-    polls = plan.replicates * sum(poll >= start for start in starts for poll in plan.polls)
-    controls = (1 + CONTROLS) * bool(polls)
+    replicates = plan.replicates * len(plan.leans)
+    runs = replicates * sum(plan.rounds + 1 - start for start in starts) / plan.rounds
+    polls = replicates * sum(poll >= start for start in starts for poll in plan.polls)
+    controls = (1 + CONTROLS) * bool(polls) * len(plan.leans)
     poll = (polls * situation + controls * (persona + _POST)) / max(polls + controls, 1)
     return [
         ("Turns", runs * turns, turn, 60),

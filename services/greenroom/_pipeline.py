@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from greenroom._analyst.notes import Notebook
+from greenroom._analyst.reporting import write_report
+from greenroom._analyst.tools import Tools
 from greenroom._cluster.joining import joined
 from greenroom._debate import Debate
 from greenroom._director import Director
@@ -15,6 +18,7 @@ from greenroom._models import Models
 from greenroom._pausing import outlasting, pausing, within_budget
 from greenroom._plan import Study
 from greenroom._report.outputs import write_cast, write_outputs
+from greenroom._report.record import StudyRecord
 from greenroom._settings import Settings
 from greenroom._stack import Stack, open_stack
 from greenroom._staging import Staging
@@ -94,8 +98,10 @@ class Job:
                 return
             debate = Debate(staging, scene, stack, models)
             await debate.hold(director, folder, workers)
-            await debate.comment()
-            write_outputs(store, folder)
+            record = StudyRecord.read(store)
+            analyst, tools = ensemble.of(Stage.REPORT), Tools(record, ensemble, embedder)
+            await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
+            write_outputs(record, store, folder)
             store.put("state", State("finished"))
 
         async def check() -> None:

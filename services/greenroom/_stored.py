@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from greenroom._checks import check_sensitivity
 from greenroom._events import Roster, check_event
 from greenroom._plan import Given, Injection, Plan, PlannedEvent, Study
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.analysis.history import History
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Document
-from greenroom_simulation.scene import Scene
+from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import nearest
 
 
@@ -67,6 +69,34 @@ def stored_scene(store: StudyStore) -> Scene:
 def stored_state(store: StudyStore, folder: Path) -> State:
     state = store.get("state", State)
     return State("running") if state == STOPPED and is_held(folder) else state
+
+
+def require_played(store: StudyStore) -> None:
+    journals = store.runs()
+    if any(r not in journals or journals[r].facts() is None for r in stored_plan(store).runs):
+        raise BadInput("This study has rounds still to play. Wait for it, or resume it first.")
+
+
+def stored_history(store: StudyStore, variant: str | None, replicate: int) -> tuple[History, int]:
+    """One run, by default of the first variant, and the last round that it has played."""
+    plan, journals = stored_plan(store), store.runs()
+    run = Run(known_variant(plan, variant or next(iter(plan.variants))), replicate, plan.seed)
+    if run not in journals or (last := journals[run].last_round()) < 0:
+        there = "; ".join(dict.fromkeys(f"{r.variant}, replicate {r.replicate}" for r in journals))
+        raise BadInput(f"The study has no such run. It has: {there or 'none yet'}.")
+    return History(run, stored_scene(store), journals[run].events(), journals[run].readings()), last
+
+
+def extend(store: StudyStore, replicates: int | None, sensitivity: bool) -> None:
+    """Add runs to a study. Those that it has are not paid for again."""
+    plan = store.get("plan", Plan)
+    if replicates is not None and replicates < plan.replicates:
+        raise BadInput(f"The study has {plan.replicates} replicates already. None can be removed.")
+    plan = replace(
+        plan, replicates=replicates or plan.replicates, sensitivity=plan.sensitivity or sensitivity
+    )
+    check_sensitivity(replace(plan, variants=stored_plan(store).variants))
+    store.put("plan", plan)
 
 
 def known_variant(plan: Plan, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
+from logging import Logger
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -48,3 +49,25 @@ class Labelled:
 
     def action(self, headline: str, text: str) -> None:
         self.whole.action(f"[{self.label}] {headline}", text)
+
+
+@dataclass(frozen=True)
+class Logged:
+    """For a library's caller, who hears only what it might have to act on."""
+
+    log: Logger
+
+    def stage(self, name: str, steps: int) -> None:
+        self.log.info("%s: %d steps", name, steps)
+
+    def more(self, steps: int) -> None:
+        pass
+
+    def step(self) -> None:
+        pass
+
+    def say(self, message: str) -> None:
+        self.log.warning(message)
+
+    def action(self, headline: str, text: str) -> None:
+        pass

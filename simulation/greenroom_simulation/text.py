@@ -102,6 +102,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
+def word_spans(text: str) -> list[tuple[int, int]]:
+    return [word.span() for word in _WORD.finditer(text)]
+
+
 @lru_cache(maxsize=16384)
 def stems(text: str) -> frozenset[str]:
     """The beginnings of its longer words, or its pairs of characters where words are unspaced."""

@@ -51,5 +51,7 @@ def test_any_part_of_a_chinese_sentence_shares_its_terms():
 def test_a_clause_is_not_a_name_and_a_name_may_hold_small_words():
     text = "Acme College will close its School of Music, said the Chamber of Commerce."
     assert proper_part("Acme College will close its School of Music", text) == "Acme College"
+    assert proper_part("Ann Lee, chief executive of Acme", text) == "Ann Lee"
+    assert proper_part("Lee, Marsh and Partners", text) == "Lee, Marsh and Partners"
     assert proper_part("Bank of the West", text) == "Bank of the West"
     assert overlooked(["Acme College"], text) == ["School of Music", "Chamber of Commerce"]

@@ -78,7 +78,7 @@ def test_a_study_runs_on_the_cluster_and_the_real_model(stack):
     study = stack.folder / "data/studies/real"
     assert "Larkfield Water" in {node["name"] for node in exported(study, "graph")["nodes"]}
     assert actions(study)
-    assert "## Outlook" in (study / "report.md").read_text()
+    assert "## Risks" in (study / "report.md").read_text()
 
 
 @pytest.mark.parametrize("fault", ["schema", "graph"])

@@ -84,7 +84,7 @@ def test_a_study_is_followed_while_it_hangs_is_killed_and_is_resumed(site):
     reached, released, began = threading.Event(), threading.Event(), time.time()
 
     def hang(call):
-        if call.purpose == "commentary":
+        if call.purpose == "outline":
             reached.set()
             released.wait()
         return 0

@@ -8,15 +8,15 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.support import scripts
+from tests.support.browser import browser_page
 from tests.support.command import EXAMPLE, actions, exported, scripted
 from tests.support.model_server import ModelServer
 
 OPTIONS = ("--agents", 10, "--rounds", 5, "--seed", 3, "--question", "Who will <b>object</b>?")
 OUTPUTS = ("report.html", "report.md", "opinion.svg", "graph.json", "summary.json", "actions.jsonl")
-OUTPUTS += ("cast.csv", "ties.csv", "ontology.yaml")
+OUTPUTS += ("network.svg", "cast.csv", "ties.csv", "ontology.yaml")
 MARKUP = '<script>document.title="x"</script> ![a](b.png) | '
 
 
@@ -85,12 +85,11 @@ def test_the_estimate_is_within_a_quarter_of_what_is_used(done):
 
 def test_the_markdown_has_every_section_and_the_polled_figure(done):
     report = (done.study / "report.md").read_text()
-    sections = ["Summary", "How opinion evolved", "Coalitions", "Inflection points"]
-    assert re.findall("^## (.+)", report, re.MULTILINE)[:7] == [
-        *sections,
-        "What spread",
-        "Outlook",
-        "Method and limits",
+    assert re.findall("^## (.+)", report, re.MULTILINE) == [
+        *("The answer", "What it rests on", "Opinion over time", "Segments", "Coalitions"),
+        *("What spread", "Inflection points", "Who changed their mind", "By name and anonymously"),
+        *("Risks", "Suggested changes to the message", "Day by day", "Method and limits"),
+        *("Cast", "Transcript"),
     ]
     support = exported(done.study, "summary")["runs"][0]["polls"][-1]["support"]["public"]
     assert f"**{round(100 * support)}%** public support" in report
@@ -99,18 +98,14 @@ def test_the_markdown_has_every_section_and_the_polled_figure(done):
 
 
 def test_in_a_browser_the_report_loads_nothing_and_quotes_posts_as_text(done):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert chromium, "This test needs Chromium on PATH."
     posts = {action["post"]: action["text"] for action in actions(done.study)}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 400, "height": 800})
+    with browser_page(400, 800) as page:
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto((done.study / "report.html").as_uri())
         assert page.inner_text("h1") == "Who will <b>object</b>?"
         assert page.locator("script").count() == 0
-        assert page.locator("svg circle").count() == 6
+        assert page.locator("svg").first.locator("circle").count() == 3
         assert page.evaluate("document.documentElement.scrollWidth") <= 400
         quotations = page.locator("figure:not([id])").all()
         assert quotations

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.command import EXAMPLE, actions, scripted
 from tests.support.model_server import ModelServer
+from tests.support.scripts import ANALYST
 
 FILES = {
     "memo.md": "Harbor Transit secretly courts Kestrel Capital. Elena Ottoline Marsh favours "
@@ -58,7 +59,7 @@ def done(tmp_path_factory):
             "relationship_types": ["courts", "brokers"],
         }
         scripted(folder, server)("run", "study.yaml", "--out", "study")
-    calls = [call for call in server.calls if call.purpose not in BUILDING]
+    calls = [call for call in server.calls if call.purpose not in (*BUILDING, *ANALYST)]
     return SimpleNamespace(study=folder / "study", server=server, calls=calls)
 
 
@@ -94,4 +95,4 @@ def test_variants_are_the_same_until_they_diverge(done):
         return [a | {"variant": ""} for a in taken if a["variant"] == variant and a["round"] < 3]
 
     assert early("silence") == early("apology") == early("offer") != []
-    assert "## Variant: offer" in (done.study / "report.md").read_text()
+    assert "### offer" in (done.study / "report.md").read_text()

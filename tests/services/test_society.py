@@ -13,6 +13,7 @@ import pytest
 
 from tests.support.command import EXAMPLE, ROOT, actions, exported, scripted, wait_until
 from tests.support.model_server import ModelServer
+from tests.support.scripts import ANALYST
 
 STUDY = f"""
 documents: {EXAMPLE}
@@ -55,7 +56,11 @@ def test_each_stage_and_agent_gets_its_own_model_on_whichever_server_has_it(done
     assert models("canary") == {"scripted", "small", "other"}
     assert models("entities", "life", "poll", "goal") == {"scripted"}
     assert models("turn") == {"small"}
-    assert models("commentary") == models("turn", "poll", "goal", harbor=True) == {"other"}
+    assert (
+        models("outline", "analyst_step", "analyst_draft")
+        == models("turn", "poll", "goal", harbor=True)
+        == {"other"}
+    )
 
 
 def test_the_summary_has_the_measures_and_its_counts_equal_the_actions(done):
@@ -147,14 +152,13 @@ def test_edits_to_them_take_effect_and_cast_only_stops_there(done):
 def test_an_open_question_has_no_polls_and_is_answered_from_the_events(greenroom, server, tmp_path):
     greenroom("run", ROOT / "examples/the-bell.yaml", "--out", "study")
     assert not server.asked("proposition", "stance", "poll")
-    [asked] = server.asked("commentary")
-    assert "How does the story end?" in asked.user
-    assert not any("story end" in call.prompt for call in server.calls if call is not asked)
+    assert any("Question: How does the story end?" in c.user for c in server.asked("analyst_draft"))
+    assert not any("story end" in c.prompt for c in server.calls if c.purpose not in ANALYST)
     assert {c.speaker for c in server.calls if "boathouse" in c.prompt} == {"Edmund Vale"}
     assert server.asked("goal")
     assert not any("secret" in c.user for c in server.asked("goal"))
     report = (tmp_path / "study/report.md").read_text()
-    assert all(part in report for part in ("They keep coming", "## What happened", "## Private m"))
+    assert all(part in report for part in ("They keep coming", "## Day by day", "## Private m"))
     assert "support" not in report.lower()
 
 

@@ -5,7 +5,6 @@ import pytest
 
 from greenroom_simulation.analysis.cascades import cascades
 from greenroom_simulation.analysis.coalitions import clash, coalitions
-from greenroom_simulation.analysis.commentary import Commentary, comment
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.inflections import inflections
 from greenroom_simulation.analysis.language import language
@@ -16,7 +15,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.events import Action, Event
 from greenroom_simulation.polls import Reading
 from greenroom_simulation.scene import Run
-from tests.support.parts import Quiet, agent, with_client
+from tests.support.parts import agent
 from tests.support.society import Puppets, crowd, scene
 
 EVENTS = [
@@ -60,24 +59,6 @@ def test_an_inflection_names_who_moved_and_what_they_had_seen():
 
 def test_a_steady_run_has_no_inflection():
     assert inflections(history((0.9, 0.1, 0.5), (0.88, 0.14, 0.5))) == []
-
-
-@pytest.mark.parametrize(
-    "prose",
-    [
-        "About 70% of riders object.",
-        "They say that it costs $900.",
-        "Some 25% of riders object.",
-        "Eighty per cent of riders object.",
-        'One rider called it "daylight robbery".',
-        "One rider called it 'daylight robbery' today.",
-        "They side with Senator Blythe.",
-    ],
-)
-def test_prose_with_a_number_a_quotation_or_a_new_name_is_left_out(server, prose):
-    server.script["commentary"] = lambda call: dict.fromkeys(call.fields, prose)
-    written = with_client(server, lambda c: comment(c.model, SWAYED, None, Quiet()))
-    assert written == Commentary(None, None, None)
 
 
 def test_opinion_is_described_by_its_distribution_variance_and_polarisation():

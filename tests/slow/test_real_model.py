@@ -39,7 +39,7 @@ def test_the_whole_pipeline_runs_on_the_default_model(tmp_path):
     assert all(0 < poll["support"]["public"] < 1 for poll in summary["runs"][0]["polls"])
     posts = [action["text"] for action in actions(study) if action["text"]]
     assert len(set(posts)) >= 2
-    assert "## Outlook" in (study / "report.md").read_text()
+    assert "## Risks" in (study / "report.md").read_text()
 
 
 def test_ctrl_c_stops_the_model_server_and_falkordb(tmp_path):

@@ -6,6 +6,7 @@ from functools import partial
 NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)+"
 ORGANISATIONS = ("Transit", "Union", "Association", "Council", "Hospital", "Alliance", "Shipyard")
 ORGANISATIONS += ("Water", "Capital")
+ANALYST = ("outline", "analyst_step", "analyst_draft")
 VOCABULARY = [
     "boats",
     "fares",
@@ -163,6 +164,27 @@ def stance(call):
     )
 
 
+def evenly(call):
+    options = call.fields["answer"]["enum"]
+    return {"answer": dict.fromkeys(options, 1 / len(options))}
+
+
+def outline(call):
+    topics = call.fields["weightiest"]["enum"]
+    own = {"further_sections": ["What is said of the boats"]}
+    plan = {"weightiest": topics[0], "look_for": dict.fromkeys(topics, "the cost")}
+    return plan | (own if own.keys() <= call.fields.keys() else {})
+
+
+def any_call(call):
+    random = call.random
+    return any_reply(random.choice(call.fields["call"]["anyOf"])["properties"], random)
+
+
+def finding(text, evidence=1):
+    return {"points": [{"evidence": str(evidence), "finding": text}]}
+
+
 SCRIPT = {
     "canary": lambda call: {"answer": {"heron": 0.7, "walnut": 0.3}},
     "world_facts": world_facts,
@@ -186,5 +208,14 @@ SCRIPT = {
     "reflection": turn,
     "goal": turn,
     "poll": poll,
-    "commentary": lambda call: dict.fromkeys(call.fields, "They keep coming back to the cost."),
+    "outline": outline,
+    "analyst_step": lambda call: {"call": any_call(call)},
+    "analyst_draft": lambda call: finding("They keep coming back to the cost."),
+    "interview": turn,
+    "questioning": turn,
+    "closed_question": evenly,
+    "open_question": turn,
+    "themes": lambda call: {"themes": ["Cost", "Boats"]},
+    "theme": turn,
+    "backtest": evenly,
 }

@@ -67,6 +67,12 @@ def run_studies(folder, server):
     (folder / "study.yaml").write_text(EVERY_ARENA)
     greenroom("run", "study.yaml", "--out", "arenas")
     greenroom("run", ROOT / "examples/the-bell.yaml", "--rounds", 2, "--out", "open")
+    greenroom("run", ROOT / "examples/apology.yaml", "--agents", 12, "--rounds", 6, "--out", "both")
+    greenroom("interview", "both", "Larkfield Water", "the delay", "--by", "Owen Brandt")
+    greenroom("poll", "both", "Why?", "--open", "--sample", 2)
+    greenroom("poll", "both", "Which?", "--option", "Pay up", "--option", "Pay less", "--sample", 1)
+    (folder / "survey.csv").write_text("a,b,c,d,e,f\n" + "yes,no,yes,no,no,yes\n" * 4)
+    greenroom("backtest", "survey.csv", "--people", 1)
 
 
 def declare_types(zep):

@@ -7,7 +7,16 @@ from typing import NoReturn
 
 import typer
 
-from greenroom._cli import backtesting, bundling, planning, running, servers, stack, studies
+from greenroom._cli import (
+    backtesting,
+    bundling,
+    hearings,
+    planning,
+    running,
+    servers,
+    stack,
+    studies,
+)
 from greenroom._zep import commands as zep
 from greenroom_simulation.errors import GreenroomError
 
@@ -18,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
-for commands in (running, studies, backtesting, stack, planning, servers, bundling):
+for commands in (running, studies, hearings, backtesting, stack, planning, servers, bundling):
     app.add_typer(commands.app)
 app.add_typer(zep.app, name="zep")
 

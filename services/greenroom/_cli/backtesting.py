@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Json, print_json
+from greenroom._cli.common import Json, print_json, print_lines
 
 app = typer.Typer()
 
@@ -42,4 +42,4 @@ def backtest(
     if as_json:
         print_json(result.as_json())
     else:
-        typer.echo("\n".join(result.lines()))
+        print_lines(result.lines())

@@ -1,6 +1,7 @@
 """The arguments and the output that commands share."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -15,12 +16,17 @@ Inputs = Annotated[
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Text = Annotated[str | None, typer.Option(help="The document itself, in place of a file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Variant = Annotated[str | None, typer.Option(help="[default: the first]")]
 Host = Annotated[str, typer.Option(help="Beyond loopback it needs a key.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
 
 
 def print_json(result: object) -> None:
     typer.echo(json.dumps(result, indent=2, ensure_ascii=False))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    typer.echo("\n".join(lines))
 
 
 def print_study(folder: Path, as_json: bool) -> None:

@@ -24,6 +24,12 @@ _EVENT = (
 Workers = Annotated[
     int | None, typer.Option(min=0, max=1024, help="Ray workers. With 0, it all runs in process.")
 ]
+Sensitivity = Annotated[
+    bool,
+    typer.Option(
+        "--sensitivity", help="Run it all again with a friendlier and a more hostile public."
+    ),
+]
 Budget = Annotated[
     int | None, typer.Option(min=1, help="Pause once the study has used this many tokens.")
 ]
@@ -41,6 +47,7 @@ def run(
     replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
     workers: Workers = None,
     token_budget: Budget = None,
+    sensitivity: Sensitivity = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")] = False,
     cast_only: Annotated[
         bool, typer.Option("--cast-only", help="Stop once there is a cast to edit.")
@@ -63,6 +70,7 @@ def run(
         "seed": seed,
         "replicates": replicates,
         "token_budget": token_budget,
+        "sensitivity": sensitivity or None,
     }
     study, settings = gather(inputs or [], text, options), load_settings()
     if out is not None:
@@ -95,10 +103,19 @@ def run(
 
 @app.command()
 def resume(
-    folder: Folder, workers: Workers = None, token_budget: Budget = None, as_json: Json = False
+    folder: Folder,
+    replicates: Annotated[
+        int | None, typer.Option(min=1, max=1000, help="Add replicates, up to so many in all.")
+    ] = None,
+    sensitivity: Sensitivity = False,
+    workers: Workers = None,
+    token_budget: Budget = None,
+    as_json: Json = False,
 ) -> None:
-    """Go on with a study that was paused or killed. No reply is paid for twice."""
-    _go_on(folder, workers, token_budget, lambda store: None)
+    """Go on with a study that was paused or killed, or add runs. No reply is paid for twice."""
+    from greenroom._stored import extend
+
+    go_on(folder, workers, token_budget, lambda store: extend(store, replicates, sensitivity))
     print_study(folder, as_json)
 
 
@@ -124,7 +141,7 @@ def branch(
     def add(store: "StudyStore") -> None:
         typer.echo(f"Added the variant: {add_branch(store, events, variant, name)}", err=True)
 
-    _go_on(folder, workers, token_budget, add)
+    go_on(folder, workers, token_budget, add)
     print_study(folder, as_json)
 
 
@@ -148,7 +165,7 @@ def inject(
     typer.echo(inbox.send(folder, dump(injection)))
 
 
-def _go_on(
+def go_on(
     folder: Path, workers: int | None, budget: int | None, change: Callable[["StudyStore"], None]
 ) -> None:
     from greenroom._pipeline import Job

@@ -1,11 +1,13 @@
-"""The commands that read a study, and need no model."""
+"""The commands that read a study."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Folder, Json, print_json, print_study
-from greenroom_simulation.errors import BadInput
+from greenroom._cli.common import Folder, Json, Variant, print_json, print_lines, print_study
+from greenroom._cli.running import go_on
 
 app = typer.Typer()
 
@@ -30,24 +32,74 @@ def status(folder: Folder, as_json: Json = False) -> None:
 
 @app.command()
 def report(folder: Folder, as_json: Json = False) -> None:
-    """Write a study's report and exports again, from study.db alone."""
+    """Write a study's report again, from study.db alone. Only unwritten sections need a model."""
+    from greenroom._analyst.notes import Notebook
     from greenroom._report.outputs import write_cast, write_outputs
-    from greenroom._stored import State
+    from greenroom._report.record import StudyRecord
+    from greenroom._stored import State, require_played
     from greenroom_adapters.store.study import open_study
 
     with open_study(folder) as store:
-        if store.get("state", State).name != "finished":
-            raise BadInput(f"{folder} stopped before it was finished. Resume it first.")
-        write_outputs(store, folder)
-        write_cast(store, folder)
+        require_played(store)
+        if whole := store.get("state", State).name == "finished" and Notebook(store).is_whole():
+            write_outputs(StudyRecord.read(store), store, folder)
+            write_cast(store, folder)
+    if not whole:
+        go_on(folder, 0, None, lambda store: None)
     print_study(folder, as_json)
+
+
+@app.command()
+def steps(folder: Folder, as_json: Json = False) -> None:
+    """Show how the analyst wrote the report: its plan, its tools, and the drafts sent back."""
+    from greenroom._analyst.notes import Notebook
+    from greenroom._report import plain
+    from greenroom._report.wording import SIMULATED
+    from greenroom_adapters.store.study import open_study
+
+    with open_study(folder, reading=True) as store:
+        notebook = Notebook(store)
+        sections, outline = notebook.sections(), notebook.outline()
+    assert outline is not None, "there are no sections without one"
+    note = f"{SIMULATED} Plans, searches and drafts are shown unchecked."
+    if as_json:
+        written = {topic: asdict(notes) for topic, notes in sections.items()}
+        print_json({"note": note, "outline": asdict(outline), "sections": written})
+        return
+    typer.echo(note)
+    for item in outline.items:
+        done = (
+            plain.steps(sections[item.topic]) if item.topic in sections else ["  Not written yet."]
+        )
+        print_lines([f"\n{item.title}", *[f"  plan: {item.focus}"] * bool(item.focus), *done])
+
+
+@app.command()
+def export(
+    folder: Folder,
+    formats: Annotated[
+        list[str] | None,
+        typer.Option("--format", help="csv, jsonl, graphml or transcript [default: all]."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="A folder [default: DIR/export].")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a study's actions, agents, polls and graphs for other programs."""
+    from greenroom.study import Study
+
+    with Study(folder) as study:
+        files = list(map(str, study.export(*formats or (), out=out)))
+    if as_json:
+        print_json({"files": files})
+    else:
+        print_lines(files)
 
 
 @app.command()
 def diary(
     folder: Folder,
     agent: Annotated[str, typer.Argument(metavar="NAME")],
-    variant: Annotated[str | None, typer.Option(help="[default: the first]")] = None,
+    variant: Variant = None,
     replicate: int = 1,
     raw: Annotated[bool, typer.Option("--raw", help="Show the model's replies too.")] = False,
     as_json: Json = False,
@@ -61,4 +113,4 @@ def diary(
     if as_json:
         print_json(entries)
     else:
-        typer.echo("\n".join(diary_lines(entries, raw=raw)))
+        print_lines(diary_lines(entries, raw=raw))

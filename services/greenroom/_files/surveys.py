@@ -52,9 +52,7 @@ def read_survey(path: Path, scale: str | None, say: Callable[[str], None]) -> Su
         (set(rest) - {*asked, *traits}, "are left out"),
     ):
         if places:
-            say(
-                f"These columns {fate}: {', '.join(shorten(header[p], 20) for p in sorted(places))}."
-            )
+            say(f"These columns {fate}: {', '.join(header[p] for p in sorted(places))}.")
     people = [
         Person(
             _answers(path, line, [row[place] for place in asked], ends),

@@ -1,7 +1,9 @@
 """What a report is made of. Every string is plain text, which each renderer escapes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+from greenroom_simulation.scene import Run
 
 
 @dataclass(frozen=True)
@@ -43,21 +45,89 @@ class Table:
 class Post:
     """A quotation, or with `listed` the transcript entry that quotations link to."""
 
-    anchor: str
+    run: Run
     number: int
     byline: str
     text: str
     camp: str
+    phrase: str = ""
+    """A part of the text to mark."""
     listed: bool = False
+    quoted: bool = True
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A sentence of the analyst's, with what it rests on."""
+
+    text: str
+    source: str
+    post: Post | None
+
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    support: Mapping[int, float]
+    band: Mapping[int, tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Chart:
     file: str
     title: str
-    lines: Mapping[str, Mapping[int, float]]
-    """Support by round, for each named group."""
-    individuals: Sequence[Mapping[int, float]]
+    lines: Sequence[Line]
+    events: Mapping[int, str]
+    """What the study made happen, by round."""
 
 
-Block = Heading | Paragraph | Notice | Figures | Bullets | Table | Post | Chart
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    radius: float
+    colour: int
+    name: str
+    stakeholder: bool
+    labelled: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Of a network."""
+
+    file: str
+    title: str
+    groups: Sequence[Dot]
+    """The discs that hold the others."""
+    dots: Sequence[Dot]
+    links: Sequence[tuple[Dot, Dot, int, bool]]
+    """Each with its weight, and whether it is mostly endorsement rather than answers."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Side by side, where the page is wide enough."""
+
+    main: "Sequence[Block]"
+    aside: "Sequence[Block]"
+
+
+Block = (
+    Heading
+    | Paragraph
+    | Notice
+    | Figures
+    | Bullets
+    | Table
+    | Post
+    | Reading
+    | Chart
+    | Picture
+    | Columns
+)
+
+
+def flattened(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from flattened([*block.main, *block.aside]) if isinstance(block, Columns) else [block]

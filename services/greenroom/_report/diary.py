@@ -5,24 +5,18 @@ from dataclasses import asdict
 from typing import Any
 
 from greenroom._events import Roster
-from greenroom._stored import stored_scene
+from greenroom._report.wording import SIMULATED
+from greenroom._stored import stored_history
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.diary import diary
-from greenroom_simulation.analysis.history import History
-from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import one_line
 
 
 def read_diary(
     store: StudyStore, name: str, variant: str | None, replicate: int
 ) -> list[dict[str, Any]]:
-    runs = store.runs()
-    wanted = [run for run in runs if variant in (None, run.variant) and run.replicate == replicate]
-    if not wanted:
-        there = "; ".join(f"{run.variant}, replicate {run.replicate}" for run in runs)
-        raise BadInput(f"The study has no such run. It has: {there or 'none yet'}.")
-    scene, journal = stored_scene(store), runs[wanted[0]]
-    history = History(journal.run, scene, journal.events(), ())
+    history, _ = stored_history(store, variant, replicate)
+    scene = history.scene
     return [
         {
             "round": event.round,
@@ -37,6 +31,7 @@ def read_diary(
             "mood": round(entry.temper.mood, 3),
             "traits": {trait: round(v, 3) for trait, v in asdict(entry.temper.traits).items()},
             "goal": entry.temper.goal,
+            "simulated": not event.scheduled,
         }
         for entry in diary(history, Roster(scene.agents, {}).id(name))
         for event in [entry.event]
@@ -44,7 +39,7 @@ def read_diary(
 
 
 def diary_lines(entries: Sequence[dict[str, Any]], *, raw: bool) -> Iterator[str]:
-    yield "Simulated: no real person or body said or thought any of this."
+    yield SIMULATED
     if not entries:
         yield "This agent did nothing, and nothing was done to it."
     round = None

@@ -1,55 +1,41 @@
-"""The sections that need no poll: what happened, what spread, and who met whom."""
+"""The sections that follow the clock: the chronicle, and who met whom."""
 
 from collections.abc import Iterator
 from itertools import groupby
 
-from greenroom._report.blocks import Block, Figures, Paragraph, Table
-from greenroom._report.quotations import Quotations
-from greenroom._report.wording import NO_READING, counted, listed
-from greenroom_simulation.analysis.cascades import Cascade, cascades
-from greenroom_simulation.analysis.commentary import ending
+from greenroom._report.blocks import Block, Notice, Paragraph, Table
+from greenroom._report.quotations import quote
+from greenroom._report.wording import counted, percent
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.events import Action, Origin
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.events import Action
 
-_CHRONICLE_STRETCHES = 6
-_CASCADES = 5
+_ENTRIES = 14
+"""A longer run has several days to an entry."""
 _MEETINGS = 40
 
 
-def answer(history: History, reading: str | None, quotations: Quotations) -> Iterator[Block]:
-    turns = counted(history.actions().total(), "turn")
-    yield Figures([(f"{len(history.posts):,}", f"posts in {turns}")])
-    yield Paragraph(reading or NO_READING, "The answer, as the model reads it.")
-    if last := [event for event in ending(history) if event.post is not None][-3:]:
-        yield Paragraph("It was read from the last things said, which include:")
-        yield from map(quotations.quote, last)
-
-
-def chronicle(history: History, quotations: Quotations) -> Iterator[Block]:
-    rounds = max(history.by_round, default=1)
-    length = -(-rounds // _CHRONICLE_STRETCHES) or 1
-    for _, group in groupby(history.posts.values(), lambda p: max(p.round - 1, 0) // length):
-        posts = list(group)
-        time = history.scene.rules.clock.time(posts[0].round)
-        yield Paragraph(f"{counted(len(posts), 'post')}. The chief:", f"From {time:%A %H:%M}.")
-        chief = [post for post in posts if post.is_notice][:2] + history.by_response(posts)[:1]
-        yield from map(quotations.quote, sorted(set(chief), key=lambda post: post.id))
-
-
-def spread(history: History, quotations: Quotations) -> Iterator[Block]:
-    found = cascades(history)
-    rumours = [cascade for cascade in found if cascade.root.origin is Origin.RUMOUR]
-    widest = [c for c in found if c.spreaders and c.root.origin is not Origin.RUMOUR][:1]
-    if not (rumours or widest):
-        yield Paragraph("No post was reposted or answered.")
-    for cascade in [*rumours[:_CASCADES], *widest]:
-        root = cascade.root
-        seeds = listed([history.agents[id].name for id in root.told], 4)
-        lead = f"A rumour told to {seeds}." if root.told else "The post that went furthest."
-        yield Paragraph(_journey(history, cascade), lead)
-        yield quotations.quote(root)
-    if withheld := sum(event.withheld for event in history.events):
-        yield Paragraph(f"The block list stopped {counted(withheld, 'post')}.", "Withheld.")
+def chronicle(history: History, rounds: int) -> Iterator[Block]:
+    clock, support = history.scene.rules.clock, history.support(groups(history)[OVERALL])
+    days = -(-clock.day(rounds) // _ENTRIES)
+    for _, group in groupby(range(rounds + 1), lambda round: (clock.day(round) - 1) // days):
+        span = list(group)
+        events = [event for round in span for event in history.by_round.get(round, ())]
+        posts = [event for event in events if event.post is not None]
+        first, last = clock.day(span[0]), clock.day(span[-1])
+        lead = (
+            f"Day {first}, {clock.time(span[0]):%A}."
+            if first == last
+            else f"Days {first} to {last}."
+        )
+        turns = sum(event.is_turn for event in events)
+        text = f"{counted(len(posts), 'post')} in {counted(turns, 'turn')}."
+        for round in [round for round in span if round and round in support][-1:]:
+            text += f" After round {round}, public support stood at {percent(support[round])}."
+        yield Paragraph(text, lead)
+        chief = [post for post in posts if post.is_notice or post.told][:3]
+        chief += history.by_response(post for post in posts if post not in chief)[:1]
+        yield from (quote(history, post) for post in sorted(chief, key=lambda post: post.id))
 
 
 def meetings(history: History) -> Iterator[Block]:
@@ -66,21 +52,8 @@ def meetings(history: History) -> Iterator[Block]:
         for event, meeting in sides
     ]
     if not rows:
-        yield Paragraph("None took place.")
+        yield Notice("None took place.")
         return
     yield Table(["Round", "Who", "Intent", "Said (simulated)", "Went public"], rows[:_MEETINGS])
     if len(rows) > _MEETINGS:
         yield Paragraph(f"The other {len(rows) - _MEETINGS:,} are in actions.jsonl.")
-
-
-def _journey(history: History, cascade: Cascade) -> str:
-    hours = history.scene.rules.clock.hours(cascade.rounds)
-    spread = (
-        f"{len(cascade.spreaders):,} reposted or answered, in chains of up to "
-        f"{counted(cascade.depth, 'step')}."
-    )
-    return (
-        f"It, or the talk under it, reached {len(cascade.reached):,} of {len(history.agents):,} "
-        f"agents in {hours:.3g} {'hour' if hours == 1 else 'hours'}. "
-        f"{spread if cascade.spreaders else 'Nobody reposted or answered.'}"
-    )

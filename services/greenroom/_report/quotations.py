@@ -1,8 +1,10 @@
 """A run's posts as a report shows them. A quotation is always the post's own text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from greenroom._report.blocks import Block, Paragraph, Post
+from greenroom._report.blocks import Block, Heading, Paragraph, Post, Reading, flattened
+from greenroom._report.record import StudyRecord
 from greenroom._report.wording import counted
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.events import Event, headline
@@ -10,47 +12,35 @@ from greenroom_simulation.events import Event, headline
 _TRANSCRIPT_POSTS = 300
 
 
-class Quotations:
-    def __init__(self, history: History, number: int) -> None:
-        """`number` tells this run from others in the report."""
-        self._history = history
-        self.number = number
-        self._quoted: set[int] = set()
+def quote(history: History, post: Event, phrase: str = "") -> Post:
+    scene = history.scene
+    name, shown = scene.name(post, unmasked=True), scene.name(post)
+    origin = f"your {post.origin}" if post.scheduled else "simulated"
+    author = f"{name} ({origin}{f', as {shown}' * (shown != name)})"
+    target = "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
+    responses = len(history.responses[post.id])
+    byline = f"{headline(author, post, target)}, round {post.round}"
+    byline += f", {counted(responses, 'response')}" if responses else ""
+    camp = history.camp(post) or Camp.UNDECIDED
+    return Post(history.run, post.id, byline, post.text, camp, phrase)
 
-    def __contains__(self, post: Event) -> bool:
-        return post.id in self._quoted
 
-    def quote(self, post: Event) -> Post:
-        self._quoted.add(post.id)
-        return self._post(post, listed=False)
-
-    def transcript(self) -> Iterator[Block]:
-        """Call it last, so that it has every post that was quoted."""
-        posts = self._history.posts
-        if len(posts) > _TRANSCRIPT_POSTS:
-            yield Paragraph(
-                f"These are the first {_TRANSCRIPT_POSTS} of {len(posts):,} posts, and those "
-                "quoted above. All are in actions.jsonl."
-            )
-        for id, post in posts.items():
-            if id <= _TRANSCRIPT_POSTS or id in self._quoted:
-                yield self._post(post, listed=True)
-
-    def _post(self, post: Event, listed: bool) -> Post:
-        history, scene = self._history, self._history.scene
-        name, shown = scene.name(post, unmasked=True), scene.name(post)
-        origin = f"your {post.origin}" if post.scheduled else "simulated"
-        author = f"{name} ({origin}{f', as {shown}' * (shown != name)})"
-        target = (
-            "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
-        )
-        responses = len(history.responses[post.id])
-        byline = f"{headline(author, post, target)}, round {post.round}"
-        return Post(
-            f"post-{self.number}-{post.id}",
-            post.id,
-            byline + (f", {counted(responses, 'response')}" if responses else ""),
-            post.text,
-            history.camp(post) or Camp.UNDECIDED,
-            listed,
-        )
+def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]:
+    """The start of each run that the report tells, and every post that it quotes or cites."""
+    posts = (block.post if isinstance(block, Reading) else block for block in flattened(report))
+    quoted = {(post.run, post.number) for post in posts if isinstance(post, Post)}
+    yield Heading(2, "Transcript")
+    yield Paragraph(
+        f"The posts quoted above and, on screen, up to {_TRANSCRIPT_POSTS} from the start of each "
+        "variant's first replicate. All are in actions.jsonl."
+    )
+    for history in record.histories:
+        most = _TRANSCRIPT_POSTS * (history in record.featured)
+        listed = [
+            replace(quote(history, post), listed=True, quoted=(history.run, id) in quoted)
+            for id, post in history.posts.items()
+            if id <= most or (history.run, id) in quoted
+        ]
+        if listed and len(record.histories) > 1:
+            yield Heading(3, record.name_of(history.run))
+        yield from listed

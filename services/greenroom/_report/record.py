@@ -1,21 +1,20 @@
-"""A finished study, read back from its journal."""
+"""A study whose runs have all been played, read back from its journal."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from greenroom._plan import Injection, Plan
-from greenroom._stored import Provenance, stored_plan, stored_scene
+from greenroom._report.blocks import Block, Heading
+from greenroom._stored import Provenance, require_played, stored_plan, stored_scene
 from greenroom_adapters.graph.gate import Counts
-from greenroom_adapters.store.calls import Spending
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.analysis.commentary import Commentary
+from greenroom_simulation.analysis.comparison import Comparison, compare
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.knowledge import Document
+from greenroom_simulation.cast.leaning import Lean
+from greenroom_simulation.knowledge import Document, Knowledge
 from greenroom_simulation.scene import Run, Scene
-
-
-def commentary_part(run: Run) -> str:
-    return f"commentary on {run.variant}"
 
 
 @dataclass(frozen=True)
@@ -23,34 +22,59 @@ class StudyRecord:
     provenance: Provenance
     plan: Plan
     documents: list[Document]
+    knowledge: Knowledge
     scene: Scene
     injections: list[Injection]
     counts: Counts
     histories: list[History]
-    featured: list[tuple[History, Commentary]]
-    """The first replicate of each variant, which the report tells in full."""
-    spending: Spending
-    failures: dict[str, int]
+    """With the public as assumed."""
+    comparisons: dict[Lean, Comparison]
+    """Empty without polls, or with one variant."""
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
-        plan = stored_plan(store)
-        comments = {
-            run: store.get(commentary_part(run), Commentary)
-            for run in plan.runs
-            if run.replicate == 1
-        }
-        scene, runs = stored_scene(store), store.runs()
-        histories = [History(r, scene, runs[r].events(), runs[r].readings()) for r in plan.runs]
+        require_played(store)
+        plan, scene, journals = stored_plan(store), stored_scene(store), store.runs()
+
+        def under(lean: Lean) -> list[History]:
+            runs = (run for run in plan.runs if run.lean is lean)
+            return [History(r, scene, journals[r].events(), journals[r].readings()) for r in runs]
+
+        histories = under(Lean.ASSUMED)
         return cls(
             provenance=store.get("provenance", Provenance),
             plan=plan,
             documents=store.all(Document),
+            knowledge=store.knowledge(),
             scene=scene,
             injections=store.injections(Injection),
             counts=store.get("counts", Counts),
             histories=histories,
-            featured=[(h, comments[h.run]) for h in histories if h.run in comments],
-            spending=store.calls.spending(),
-            failures=store.calls.failures(),
+            comparisons={
+                lean: compare(histories if lean is Lean.ASSUMED else under(lean))
+                for lean in plan.leans
+                if plan.polls and len(plan.variants) > 1
+            },
         )
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.comparisons.get(Lean.ASSUMED)
+
+    @cached_property
+    def featured(self) -> list[History]:
+        """The first replicate of each variant, which the report tells."""
+        return [history for history in self.histories if history.run.replicate == 1]
+
+    def replicates(self, variant: str) -> list[History]:
+        return [history for history in self.histories if history.run.variant == variant]
+
+    def name_of(self, run: Run) -> str:
+        return run.variant + f", replicate {run.replicate}" * (self.plan.replicates > 1)
+
+    def told(self, tell: Callable[[History], Iterable[Block]]) -> Iterator[Block]:
+        """Each featured run in turn, under a heading if there are other runs."""
+        for history in self.featured:
+            if (blocks := list(tell(history))) and len(self.histories) > 1:
+                yield Heading(3, self.name_of(history.run))
+            yield from blocks

@@ -10,14 +10,19 @@ from greenroom._report.blocks import (
     Block,
     Bullets,
     Chart,
+    Columns,
     Figures,
     Heading,
     Notice,
     Paragraph,
+    Picture,
     Post,
+    Reading,
     Table,
+    flattened,
 )
 from greenroom._report.wording import moment, percent
+from greenroom_simulation.chance import seed_for
 
 _TEMPLATES = Environment(
     loader=PackageLoader("greenroom._report"),
@@ -28,19 +33,21 @@ _TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters.update(moment=moment, percent=percent, kind=lambda block: type(block).__name__)
+_PICTURES = {Chart: "chart.svg", Picture: "network.svg"}
 # Inline markup anywhere, and what would open a heading or a list at the start of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-](?=[ #=-])|(?<=^\d)[.)](?= )")
 
 
 def to_html(blocks: Sequence[Block]) -> str:
-    return _TEMPLATES.get_template("report.html").render(blocks=blocks)
+    return _TEMPLATES.get_template("report.html").render(blocks=blocks, anchor=_anchor)
 
 
 def chart_files(blocks: Iterable[Block]) -> dict[str, str]:
     """The pictures that the Markdown refers to."""
-    template = _TEMPLATES.get_template("chart.svg")
     return {
-        block.file: template.render(chart=block) for block in blocks if isinstance(block, Chart)
+        block.file: _TEMPLATES.get_template(_PICTURES[type(block)]).render(block=block)
+        for block in flattened(blocks)
+        if isinstance(block, Chart | Picture)
     }
 
 
@@ -61,16 +68,33 @@ def _markdown(block: Block) -> str:
         case Bullets(items):
             return "\n".join(f"- {_escaped(item)}" for item in items)
         case Table(head, rows):
-            lines = (head, ["---"] * len(head), *([*map(_escaped, row)] for row in rows))
+            lines = [[*map(_escaped, line)] for line in (head, *rows)]
+            lines.insert(1, ["---"] * len(head))
             return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        case Post(anchor, number, byline, text, listed=True):
-            return f'<a id="{anchor}"></a>**{number}.** *{_escaped(byline)}:* {_escaped(text)}'
-        case Post(anchor, number, byline, text):
-            return f"> {_escaped(text)}\n>\n> — {_escaped(byline)} ([post {number}](#{anchor}))"
-        case Chart(file, title):
+        case Post(_, number, byline, text, listed=True):
+            said = f"**{number}.** *{_escaped(byline)}:* {_escaped(text)}"
+            return f'<a id="{_anchor(block)}"></a>{said}'
+        case Post(_, _, byline, text, _, phrase):
+            marked = f", with “{_escaped(phrase)}”" * bool(phrase)
+            return f"> {_escaped(text)}\n>\n> — {_escaped(byline)}{marked} ({_link(block)})"
+        case Reading(text, source, post):
+            cited = f"*From: {_escaped(source)}*" + (f" ({_link(post)})" if post else "")
+            return f"**Analyst:** {_escaped(text)} {cited}"
+        case Chart(file, title) | Picture(file, title):
             return f"![{title}]({file})"
+        case Columns(main, aside):
+            return to_markdown([*main, *aside]).rstrip()
         case _:
             assert_never(block)
+
+
+def _anchor(post: Post) -> str:
+    """A variant's name can be any text, so a hash stands for it."""
+    return f"post-{seed_for(post.run.variant):x}-{post.run.replicate}-{post.number}"
+
+
+def _link(post: Post) -> str:
+    return f"[post {post.number}](#{_anchor(post)})"
 
 
 def _escaped(text: str) -> str:

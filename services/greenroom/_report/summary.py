@@ -4,22 +4,27 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
+from greenroom._report.method import Bill
 from greenroom._report.record import StudyRecord
-from greenroom._report.wording import rounded
+from greenroom._report.wording import SIMULATED, rounded
 from greenroom_simulation.analysis.cascades import Cascade, cascades
 from greenroom_simulation.analysis.coalitions import coalitions
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.language import language, loops
 from greenroom_simulation.analysis.measures import cross_camp_exposure, measure
+from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.polls import panel
 
 
-def summary(record: StudyRecord) -> dict[str, Any]:
+def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
     provenance, plan, brief = record.provenance, record.plan, record.scene.brief
+    comparisons = {lean: rounded(asdict(found)) for lean, found in record.comparisons.items()}
     return {
-        "note": "Simulated: no real person or body said or thought any of this.",
+        "note": SIMULATED,
         "question": plan.question,
         "proposition": brief.proposition,
+        "comparison": comparisons.pop(Lean.ASSUMED, None),
+        "sensitivity": comparisons or None,
         "world_facts": brief.facts,
         "version": provenance.version,
         "model": provenance.models[0],
@@ -29,8 +34,8 @@ def summary(record: StudyRecord) -> dict[str, Any]:
         "rounds": plan.rounds,
         "platforms": list(dict.fromkeys(plan.rules.platforms)),
         "graph": {"id": provenance.graph, **asdict(record.counts)},
-        "usage": asdict(record.spending),
-        "failures": record.failures,
+        "usage": asdict(bill.spending),
+        "failures": bill.failures,
         "injected": [
             {"variant": i.variant, "round": i.event.round, "origin": i.event.origin}
             | {"text": i.event.text, "branch_of": i.parent}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-NO_READING = "Left out: nothing that the model wrote passed the checks."
+SIMULATED = "Simulated: no real person or body said or thought any of this."
 _STEADY_POINTS = 3
 _DIGITS = 6
 
@@ -18,7 +18,11 @@ def points(before: float, after: float) -> int:
 
 
 def signed(number: int) -> str:
-    return f"{number:+}" if number else "0"
+    return f"{number:+}".replace("-", "−") if number else "0"
+
+
+def gap(points: float) -> str:
+    return f"{round(points, 1) + 0.0:+.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def movement(before: float, after: float) -> str:

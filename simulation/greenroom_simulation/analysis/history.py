@@ -69,6 +69,31 @@ class History:
             segments.setdefault(agent.segment, []).append(agent)
         return segments
 
+    @cached_property
+    def readers(self) -> defaultdict[int, set[int]]:
+        """By post, those other than its author who were shown it in a feed."""
+        readers: defaultdict[int, set[int]] = defaultdict(set)
+        for event in self.events:
+            for id in event.seen:
+                if self.posts[id].agent != event.agent:
+                    readers[id].add(event.actor)
+        return readers
+
+    @cached_property
+    def written(self) -> list[Event]:
+        """The posts that agents wrote themselves."""
+        return [post for post in self.posts.values() if not post.scheduled]
+
+    @cached_property
+    def criticism(self) -> dict[int, Event]:
+        """By id, those of them whose author was an opponent when it wrote them."""
+        return {p.id: p for p in self.written if self.camp_at(p.actor, p.round) is Camp.OPPONENTS}
+
+    def camp_at(self, agent: int, round: int) -> Camp:
+        """By the poll that ends the stretch with that round in it. Outside the panel, by stance."""
+        later = (poll[agent] for n, poll in self.polls.items() if n >= round and agent in poll)
+        return Camp.of(next(later, (1 + self.agents[agent].stance.side) / 2))
+
     def replay(self, world: World) -> Iterator[Event]:
         """Each event, once it has been applied to a world that was new."""
         for event in self.events:
@@ -77,7 +102,7 @@ class History:
             yield event
 
     def camp(self, post: Event) -> Camp | None:
-        return None if post.agent is None else self.camps.get(post.agent)
+        return None if post.agent is None else self.camp_at(post.agent, post.round)
 
     def headline(self, event: Event) -> str:
         target = None if event.target is None else self.posts[event.target]

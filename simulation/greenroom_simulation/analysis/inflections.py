@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from greenroom_simulation.analysis.history import History
+from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
 
@@ -37,6 +37,15 @@ def inflections(history: History) -> list[Inflection]:
     found = filter(None, (_between(history, *rounds) for rounds in pairwise(history.polls)))
     largest = sorted(found, key=lambda inflection: -abs(inflection.change))[:_MOST]
     return sorted(largest, key=lambda inflection: inflection.first_round)
+
+
+def converts(history: History) -> list[Move]:
+    """Those who ended in another camp than they began in, by a notable move, the largest first."""
+    polls = list(history.polls.values())
+    moves = (Move(history.agents[id], polls[0][id], polls[-1][id]) for id in sorted(history.steady))
+    changed = (move for move in moves if Camp.of(move.before) is not Camp.of(move.after))
+    notable = (move for move in changed if abs(move.after - move.before) >= NOTABLE_MOVE)
+    return sorted(notable, key=lambda move: -abs(move.after - move.before))
 
 
 def _between(history: History, start: int, end: int) -> Inflection | None:

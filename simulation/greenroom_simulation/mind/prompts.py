@@ -111,10 +111,16 @@ def require_room(scene: Scene) -> None:
 
 
 def situation_prompt(
-    scene: Scene, system: str, notices: Sequence[Event], memories: Sequence[str], task: str
+    scene: Scene,
+    system: str,
+    notices: Sequence[Event],
+    memories: Sequence[str],
+    task: str,
+    budget: int | None = None,
 ) -> str:
     """The changing part of a prompt. Where it is too long, the last memories give way first."""
-    room = scene.rules.mind.prompt_tokens - estimate_tokens(system) - estimate_tokens(task) - 3
+    room = budget or scene.rules.mind.prompt_tokens
+    room -= estimate_tokens(system) + estimate_tokens(task) + 3
     share = min(_NOTICES_TOKENS, int(_NOTICES_SHARE * room)) // max(len(notices), 2)
     announced = [f"{scene.name(notice)}: {quoted(notice.text, share)}" for notice in notices]
     sections = []

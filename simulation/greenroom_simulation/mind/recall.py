@@ -88,6 +88,15 @@ class Recall:
             *self._best_read(cue),
         ]
 
+    def known(self, agent: int) -> list[Recollection]:
+        """All that the agent still holds: of its own experiences, the latest first."""
+        return [
+            *self._secrets.get(agent, ()),
+            *self._reflections.get(agent, ()),
+            *reversed(self._experiences.get(agent, [])),
+            *reversed(self._read),
+        ]
+
     def to_fold(self, agent: int) -> list[Recollection]:
         """The last reflection and the weightiest older experiences, or none if those are few."""
         older = self._older(agent)

@@ -1,0 +1,97 @@
+"""What the analyst finds and writes, and how the journal keeps it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Evidence:
+    kind: Literal["metric", "post", "fact", "interview"]
+    source: str
+    """Where it is from. It says so if the words are simulated."""
+    text: str
+    """Of a post, verbatim."""
+    variant: str | None = None
+    replicate: int | None = None
+    post: int | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str
+    """A tool, or `read` or `draft`."""
+    detail: str
+    """As the model wrote it, and so unchecked."""
+    evidence: list[Evidence] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """One section of a report, or one answer."""
+
+    title: str
+    points: list[Point]
+    dropped: int
+    """The sentences that were left out because the evidence did not bear them out."""
+    failed: bool
+    """Whether the model gave no usable reply at all."""
+    steps: list[Step]
+    own: bool = False
+    """Whether the analyst added this section itself."""
+
+
+@dataclass(frozen=True)
+class Item:
+    topic: str
+    title: str
+    focus: str
+    """What the analyst means to find out. It steers the tools, and is never shown in a report."""
+    own: bool = False
+
+
+@dataclass(frozen=True)
+class Outline:
+    items: list[Item]
+    weightiest: str | None
+    """The topic that gets most steps."""
+
+
+class Notebook:
+    """The outline and sections of the present edition. Earlier ones stay in the journal."""
+
+    def __init__(self, store: StudyStore) -> None:
+        self._store = store
+        # Runs are numbered in order and never deleted, so any that is added makes a new edition.
+        self._edition = f"run {max((journal.id for journal in store.runs().values()), default=0)}"
+
+    def outline(self) -> Outline | None:
+        return self._store.find(f"outline, {self._edition}", Outline)
+
+    def keep_outline(self, outline: Outline) -> None:
+        self._store.put(f"outline, {self._edition}", outline)
+
+    def section(self, topic: str) -> Notes | None:
+        return self._store.find(f"section {topic}, {self._edition}", Notes)
+
+    def keep_section(self, topic: str, notes: Notes) -> None:
+        self._store.put(f"section {topic}, {self._edition}", notes)
+
+    def is_whole(self) -> bool:
+        outline = self.outline()
+        return outline is not None and len(self.sections()) == len(outline.items)
+
+    def sections(self) -> dict[str, Notes]:
+        """Those that are finished, by topic."""
+        if (outline := self.outline()) is None:
+            raise BadInput("The analyst has not begun this study's report. Resume it first.")
+        return {h.topic: notes for h in outline.items if (notes := self.section(h.topic))}

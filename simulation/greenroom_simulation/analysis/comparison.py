@@ -1,0 +1,125 @@
+"""Variants against each other, replicate by replicate.
+
+Overall support alone names a winner, and its intervals allow for every pair of variants. The other
+outcomes and the segments are a second family. In one, five replicates would miss a third of large
+effects.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.analysis.intervals import interval, replicates_needed
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups, outcomes
+
+LEAST_SPREAD = 0.5
+_OF_SUPPORT = (Outcome.SUPPORT, Outcome.CHANGE)
+"""One test, since variants share their first poll."""
+
+_Key = tuple[str, Outcome]
+_Results = Mapping[str, Mapping[int, Mapping[_Key, float]]]
+"""By variant and replicate."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`variant` less `against`, in points, as the mean over paired replicates."""
+
+    variant: str
+    against: str
+    group: str
+    outcome: Outcome
+    variant_mean: float
+    against_mean: float
+    difference: float
+    replicates: int
+    low: float | None
+    high: float | None
+    """Of the 95% interval. One replicate gives none."""
+    clear: bool
+    replicates_needed: int | None
+    """None if it is clear already, if there is one replicate, or if 1,000 would not do."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    winner: str | None
+    """The variant whose overall support is clearly above that of every other."""
+    ranking: list[str]
+    """By overall support, the highest first. Without a winner, the order may be chance."""
+    replicates: int
+    differences: list[Difference]
+
+
+def lead(comparison: Comparison, variant: str, over: str) -> Difference | None:
+    """The difference in overall support between two variants, whichever way round it is held."""
+    pair = ({variant, over}, OVERALL, Outcome.SUPPORT)
+    held = comparison.differences
+    return next((d for d in held if ({d.variant, d.against}, d.group, d.outcome) == pair), None)
+
+
+def compare(histories: Sequence[History]) -> Comparison:
+    """Each outcome is set against the first variant's, and overall support against every one's."""
+    results = _results(histories)
+    first, *others = results
+    keys = dict.fromkeys(key for runs in results.values() for run in runs.values() for key in run)
+    chief = [key for key in keys if key[0] == OVERALL and key[1] in _OF_SUPPORT]
+    rest = [key for key in keys if key not in chief]
+    pairs = list(combinations(results, 2))
+    second_family = len(others) * sum(outcome is not Outcome.CHANGE for _, outcome in rest)
+    tests = [(b, a, key, len(pairs)) for a, b in pairs for key in chief]
+    tests += [(b, first, key, second_family) for b in others for key in rest]
+    sizes = {name: len(agents) for name, agents in groups(histories[0]).items()}
+    found = [_difference(results, *test, sizes[test[2][0]]) for test in tests]
+    differences = list(filter(None, found))
+
+    def support(variant: str) -> float:
+        runs, key = results[variant].values(), (OVERALL, Outcome.SUPPORT)
+        return fmean([run[key] for run in runs if key in run] or [0])
+
+    ranking = sorted(results, key=lambda variant: -support(variant))
+    unnamed = Comparison(None, ranking, len(results[first]), differences)
+    leads = [lead(unnamed, ranking[0], other) for other in ranking[1:]]
+    wins = all(difference and difference.clear for difference in leads)
+    return Comparison(ranking[0] if wins else None, ranking, unnamed.replicates, differences)
+
+
+def _results(histories: Sequence[History]) -> _Results:
+    """A replicate's variants are measured on the same agents, or a missed poll would show as an
+    effect.
+    """
+    polled: dict[int, set[int]] = {}
+    for history in histories:
+        replicate = history.run.replicate
+        polled[replicate] = polled.get(replicate, history.steady) & history.steady
+    results: defaultdict[str, dict[int, dict[_Key, float]]] = defaultdict(dict)
+    for history in histories:
+        run = history.run
+        results[run.variant][run.replicate] = outcomes(history, polled[run.replicate])
+    return results
+
+
+def _difference(
+    results: _Results, variant: str, against: str, key: _Key, family: int, size: int
+) -> Difference | None:
+    runs = ((run, results[against][n]) for n, run in results[variant].items())
+    paired = [(one[key], other[key]) for one, other in runs if key in one and key in other]
+    if not paired:
+        return None
+    gaps = [one - other for one, other in paired]
+    low = high = needed = None
+    clear = False
+    if len(gaps) > 1:
+        # These move in steps of about one agent, so in a small group equal values are no surprise.
+        least = max(LEAST_SPREAD, 0 if key[1] in _OF_SUPPORT else 25 / size)
+        low, high = interval(gaps, family, least)
+        low, high = max(low, -100.0), min(high, 100.0)  # No difference can lie beyond.
+        clear = low > 0 or high < 0
+        needed = None if clear else replicates_needed(gaps, family, least)
+    ours, theirs = map(fmean, zip(*paired, strict=True))
+    return Difference(
+        variant, against, *key, ours, theirs, fmean(gaps), len(gaps), low, high, clear, needed
+    )

@@ -1,0 +1,75 @@
+"""The graph's facts over time: those of the documents, and the ties, sides and goals of a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.events import Action
+from greenroom_simulation.knowledge import Knowledge
+
+_ENDED = "no longer "
+_TIES = {Action.FOLLOW: "follows", Action.UNFOLLOW: "no longer follows", Action.MUTE: "has muted"}
+_SIDES = {Camp.OPPONENTS: "opposes", Camp.UNDECIDED: "is undecided on", Camp.SUPPORTERS: "supports"}
+
+
+@dataclass(frozen=True)
+class Dated:
+    sentence: str
+    since: str
+    until: str | None = None
+    """When a later fact superseded it. None while it is current."""
+
+
+def of_documents(knowledge: Knowledge) -> list[Dated]:
+    """The public ones alone, since a report is passed around."""
+    facts = knowledge.public_facts()
+    ended = {
+        (fact.source, fact.relation.removeprefix(_ENDED), fact.target): fact
+        for fact in facts
+        if fact.relation.startswith(_ENDED)
+    }
+    dated: dict[str, Dated] = {}
+    for fact in facts:
+        later = ended.get((fact.source, fact.relation, fact.target))
+        over = later and later.passage >= fact.passage and later.sentence != fact.sentence
+        until = "a later passage" if over else None
+        if until or fact.sentence not in dated:
+            dated[fact.sentence] = Dated(
+                fact.sentence, knowledge.passages[fact.passage].document, until
+            )
+    return list(dated.values())
+
+
+def of_run(history: History) -> list[Dated]:
+    dated: list[Dated] = []
+    latest: dict[object, int] = {}
+    for subject, round, sentence in _changes(history):
+        if subject in latest:
+            if dated[latest[subject]].sentence == sentence:
+                continue
+            dated[latest[subject]] = replace(dated[latest[subject]], until=f"round {round}")
+        latest[subject] = len(dated)
+        dated.append(Dated(sentence, f"round {round}"))
+    return dated
+
+
+def _changes(history: History) -> Iterator[tuple[object, int, str]]:
+    """What each is about, its round, and what holds from then on. For one subject, in order."""
+    agents = history.agents
+    for round, poll in history.polls.items():
+        for id, support in poll.items():
+            yield id, round, f"{agents[id].name} {_SIDES[Camp.of(support)]} the proposition."
+    for event in history.events:
+        if event.action in _TIES and event.addressee is not None:
+            pair = event.actor, event.addressee
+            yield (
+                pair,
+                event.round,
+                f"{agents[pair[0]].name} {_TIES[event.action]} {agents[pair[1]].name}.",
+            )
+        elif event.action is Action.SET_GOAL:
+            yield (
+                (event.actor, "goal"),
+                event.round,
+                f"The goal of {agents[event.actor].name}: {event.text}",
+            )

@@ -1,0 +1,1 @@
+"""Questioning agents once a run is over. Nothing here changes the run."""

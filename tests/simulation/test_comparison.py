@@ -1,0 +1,125 @@
+import random
+from statistics import fmean, stdev
+
+import pytest
+from scipy import stats
+
+from greenroom_simulation.analysis.comparison import compare, lead
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.analysis.intervals import interval, replicates_needed
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, outcomes
+from greenroom_simulation.cast.agent import Stance
+from greenroom_simulation.cast.leaning import Lean
+from greenroom_simulation.events import Action, Event, Origin
+from greenroom_simulation.polls import Reading
+from greenroom_simulation.scene import Run
+from tests.support.parts import agent
+from tests.support.society import crowd, scene
+
+CAST = scene([agent(id, segment="AB"[id % 2]) for id in range(8)])
+
+
+def run(variant, replicate, ending, events=()):
+    readings = [Reading(0, id, 0.45) for id in range(8)]
+    readings += [Reading(1, id, support) for id, support in enumerate(ending)]
+    return History(Run(variant, replicate, 0), CAST, events, readings)
+
+
+def noisy(seed, effects, replicates=5):
+    """Each agent answers with a noise of 14 points, on top of a mood that its replicate shares."""
+    draw = random.Random(seed)
+    moods = [draw.gauss(0.42, 0.05) for _ in range(replicates)]
+    return compare(
+        [
+            run(name, n, [min(max(draw.gauss(mood + lift, 0.14), 0), 1) for _ in range(8)])
+            for name, lift in effects.items()
+            for n, mood in enumerate(moods, 1)
+        ]
+    )
+
+
+def test_identical_variants_seldom_have_a_winner_or_any_clear_difference():
+    comparisons = [noisy(seed, {"a": 0, "b": 0}) for seed in range(200)]
+    means = [lead(comparison, "a", "b").difference for comparison in comparisons]
+    assert stdev(means) * 5**0.5 == pytest.approx(7, abs=0.7)
+    assert sum(comparison.winner is not None for comparison in comparisons) <= 20
+    segments = [[d for d in c.differences if d.group != OVERALL] for c in comparisons]
+    assert sum(any(d.clear for d in found) for found in segments) <= 20
+
+
+def test_a_planted_effect_of_15_points_is_found_four_times_in_five():
+    comparisons = [noisy(seed, {"a": 0, "b": 0.15}) for seed in range(200)]
+    winners = [comparison.winner for comparison in comparisons]
+    assert winners.count("b") >= 160
+    assert "a" not in winners
+    found = [lead(comparison, "a", "b") for comparison in comparisons]
+    assert sum(d.low <= 15 <= d.high for d in found) >= 180
+
+
+def test_the_interval_is_students_and_widens_with_the_number_of_variants():
+    gaps = [4, 9, -2, 12, 6]
+    assert interval(gaps, 1, 0) == pytest.approx(stats.ttest_1samp(gaps, 0).confidence_interval())
+    two, three = (lead(noisy(1, dict.fromkeys(names, 0)), "a", "b") for names in ("ab", "abc"))
+    assert two.difference == three.difference
+    assert three.high - three.low > 1.3 * (two.high - two.low)
+
+
+def test_a_winner_must_beat_every_other_variant():
+    tied = noisy(3, {"poor": -0.3, "good": 0.2, "as good": 0.2}, replicates=8)
+    assert (tied.winner, tied.ranking[-1]) == (None, "poor")
+    assert lead(tied, "good", "poor").clear
+    assert noisy(3, {"poor": -0.3, "good": 0.3, "fair": 0}, replicates=8).winner == "good"
+
+
+def test_the_replicates_said_to_be_needed_do_find_the_gap():
+    gaps, draw = [4, 9, -6, 12, -1], random.Random(0)
+    needed = replicates_needed(gaps, 1, 0)
+    tries = [[draw.gauss(fmean(gaps), stdev(gaps)) for _ in range(needed)] for _ in range(400)]
+    assert fmean(interval(values, 1, 0)[0] > 0 for values in tries) == pytest.approx(0.8, abs=0.06)
+    assert replicates_needed([5, -5, 0.01], 1, 0) is None
+
+
+def test_one_replicate_has_no_interval_and_no_winner():
+    comparison = compare([run("a", 1, [0.1] * 8), run("b", 1, [0.9] * 8)])
+    assert comparison.winner is None
+    assert {(d.low, d.high, d.clear) for d in comparison.differences} == {(None, None, False)}
+
+
+def test_two_equal_tiny_gaps_are_not_a_finding():
+    runs = [run(name, n, [level] * 8) for name, level in (("a", 0.3), ("b", 0.31)) for n in (1, 2)]
+    assert compare(runs).winner is None
+
+
+def test_an_agent_that_missed_a_poll_in_one_variant_is_left_out_of_both():
+    runs = [run("a", 1, [0.5] * 7 + [0.0]), run("b", 1, [0.5] * 7)]
+    assert lead(compare(runs), "a", "b").difference == 0
+
+
+def test_reach_of_criticism_is_the_opponents_share_of_what_a_group_was_shown():
+    events = [
+        Event(1, "microblog", 0, Action.POST, "No.", post=1),
+        Event(1, "microblog", 2, Action.POST, "Yes.", post=2),
+        Event(1, "microblog", 2, Action.POST, "Sorry.", post=3, origin=Origin.STATEMENT),
+        Event(1, "microblog", 1, Action.DO_NOTHING, seen=(1, 3)),
+        Event(1, "microblog", 4, Action.DO_NOTHING, seen=(1, 2)),
+        Event(1, "microblog", 0, Action.DO_NOTHING, seen=(1, 2)),
+    ]
+    found = outcomes(run("a", 1, [0.1] + [0.9] * 7, events), range(8))
+    reach = {group: value for (group, kind), value in found.items() if kind is Outcome.CRITICISM}
+    assert reach == pytest.approx({OVERALL: 50, "A": 100 / 3, "B": 100})
+    assert found[OVERALL, Outcome.CHANGE] == pytest.approx(35)
+
+
+def test_a_leaning_public_moves_one_stance_and_takes_a_reason_from_its_new_side():
+    agents = [
+        agent(a.id, a.stance, stakeholder=a.id < 1, reason=str(a.stance.side)) for a in crowd(6)
+    ]
+    friendlier = scene(agents).under(Lean.FRIENDLIER)
+    assert [a.stance for a in friendlier.agents] == [
+        *(Stance.STRONGLY_AGAINST, Stance.UNDECIDED, Stance.FOR),
+        *(Stance.STRONGLY_FOR, Stance.STRONGLY_FOR, Stance.AGAINST),
+    ]
+    assert all(a.reason == str(a.stance.side) for a in friendlier.agents)
+    assert friendlier.under(Lean.FRIENDLIER) is friendlier
+    [alone] = scene([agent(0, Stance.FOR)], ties=[]).under(Lean.HOSTILE).agents
+    assert (alone.stance, alone.reason) == (Stance.UNDECIDED, "I can see both sides.")
