@@ -8,7 +8,7 @@ from typing import Any
 from greenroom._report.wording import counted, rounded
 from greenroom._settings import Settings
 from greenroom._stack import open_stack
-from greenroom_adapters.store.study import scratch_store
+from greenroom_adapters.llm.guided import NoLog
 from greenroom_simulation.backtest.personas import poll_sample
 from greenroom_simulation.backtest.scores import Scores, score
 from greenroom_simulation.backtest.survey import Survey, draw_sample
@@ -102,9 +102,8 @@ async def backtest(
     async with open_stack(settings, progress) as stack:
         proven = await stack.pollster()
         progress.step()
-        with scratch_store() as store:
-            model, at_once = proven.guided(store.calls, seed), stack.throttle.most
-            answers, bare = await poll_sample(model, survey, sample, at_once, progress)
+        model, at_once = proven.guided(NoLog(), seed), stack.throttle.most
+        answers, bare = await poll_sample(model, survey, sample, at_once, progress)
     overall, groups = score(survey, sample, answers, bare)
     failures = sum(len(sample.held_out) - len(given) for given in (*answers, bare))
     return Backtest(

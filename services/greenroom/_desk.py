@@ -15,7 +15,7 @@ from greenroom._settings import load_settings
 from greenroom._stack import Stack
 from greenroom._stored import Aliases, Provenance, stored_history, stored_study
 from greenroom_adapters.embeddings import LoggedEmbedder, NoEmbedder
-from greenroom_adapters.llm.guided import PassingLog
+from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.study import open_study
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
@@ -154,7 +154,7 @@ class Desk:
                     say(f"The study was played by {name}. Here {found.pool.model} stands in.")
             self._samples = any(found.samples for found in proven.values())
             guided = {
-                name: found.guided(PassingLog(), study.plan.seed) for name, found in proven.items()
+                name: found.guided(NoLog(), study.plan.seed) for name, found in proven.items()
             }
             self._ensemble = Ensemble(guided, study.plan.rules.models)
         return self._ensemble

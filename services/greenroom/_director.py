@@ -1,6 +1,6 @@
 """Which runs are still to be played and from where, with the events that are injected meanwhile.
 
-Replicates go side by side. The variants of one replicate go in turn, so that each can fork from
+Replicates go side by side. The runs of one replicate go in turn, so that each can fork from
 the one that it has most in common with.
 """
 
@@ -15,7 +15,6 @@ from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.engine import Schedule
 from greenroom_simulation.happenings import Happening
 from greenroom_simulation.progress import Progress
@@ -60,16 +59,16 @@ class Director:
         self._progress.stage("Debate", steps * len(self._waiting))
         self._progress.say("All that agents say here is simulated, whoever they are named after.")
         while self._waiting:
-            due = ((run.replicate, run.lean) for run in self._plan.runs if run in self._waiting)
-            replicates = list(dict.fromkeys(due))
-            playing = each(replicates, lambda which: self._replicate(*which, play), RUNS_AT_ONCE)
+            replicates = sorted({run.replicate for run in self._waiting})
+            playing = each(replicates, lambda n: self._replicate(n, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))
 
-    async def _replicate(self, replicate: int, lean: Lean, play: Play) -> None:
-        runs = [Run(variant, replicate, self._plan.seed, lean) for variant in self._plan.variants]
+    async def _replicate(self, replicate: int, play: Play) -> None:
+        runs = [run for run in self._plan.runs if run.replicate == replicate]
         while run := next(filter(self._waiting.__contains__, runs), None):
             self._waiting.remove(run)
-            self._journals[run] = journal = self._journal(run, runs)
+            siblings = [other for other in runs if other.lean is run.lean]
+            self._journals[run] = journal = self._journal(run, siblings)
             self._opened[run] = journal.last_round()
             with suppress(_Overtaken):
                 await play(journal, self._schedule_of(run))

@@ -86,8 +86,8 @@ def time_for(
     plan, total = study.plan, costs[-1]
     turns = next(cost.calls for cost in costs if cost.stage == "Turns")
     rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
-    replicates = plan.replicates * len(plan.leans)
-    at_once = turns / (rounds * replicates) * min(replicates, RUNS_AT_ONCE)
+    rounds *= plan.replicates * len(plan.leans)
+    at_once = turns / rounds * min(plan.replicates, RUNS_AT_ONCE)
     seconds = measured.seconds(total.prompt_tokens + total.reply_tokens, at_once)
     say(f"About {span(seconds)}, at the rate that was measured on {measured.measured}.")
     return math.ceil(seconds)

@@ -16,10 +16,10 @@ SOUND = "They keep coming back to the cost."
 LIES = (
     'One of them wrote "a wanton swindle".',
     "Zorblatt leads the critics.",
-    "Fully 73.9% agree with Quentin Farrago.",
+    "Fully 73.94% agree with Quentin Farrago.",
     "The apology is better, undeniably.",
 )
-MARKS = ("swindle", "Zorblatt", "73.9", "Farrago", "undeniably")
+MARKS = ("swindle", "Zorblatt", "73.94", "Farrago", "undeniably")
 
 
 def liar(call):
@@ -31,12 +31,12 @@ def liar(call):
 
 def lying_step(call):
     chosen = scripts.any_call(call)
-    return {"call": chosen | ({"words": "Zorblatt 73.9% boats"} if "words" in chosen else {})}
+    return {"call": chosen | ({"words": "Zorblatt 73.94% boats"} if "words" in chosen else {})}
 
 
 def lying_outline(call):
     plan = scripts.outline(call)
-    plan["look_for"] = dict.fromkeys(plan["look_for"], "Quentin Farrago and the 73.9%")
+    plan["look_for"] = dict.fromkeys(plan["look_for"], "Quentin Farrago and the 73.94%")
     return plan | {"further_sections": ["What Zorblatt did", "What is said of the boats"]}
 
 

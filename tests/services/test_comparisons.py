@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import re
 from statistics import fmean
 from types import SimpleNamespace
@@ -122,6 +123,9 @@ def test_exports_need_only_the_journal_and_agree_with_each_other(done, greenroom
 
 
 def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, tmp_path):
+    server.script["poll"] = lambda call: scripts.agreeing(
+        random.Random(call.prompt).uniform(0.3, 0.7)
+    )
     greenroom("run", STUDY, *SIZE, "--replicates", 1, "--out", "study")
     report = tmp_path / "study/report.md"
     assert "One replicate is an anecdote" in report.read_text()

@@ -34,8 +34,21 @@ class ReplyLog(Protocol):
     def log_failure(self, prompt: Prompt, reason: str) -> None: ...
 
 
-class PassingLog:
-    """Keeps replies for as long as one piece of work lasts, whose owner records its failure."""
+class NoLog:
+    """For work that is never repeated, and whose owner reports its failures."""
+
+    def logged_reply(self, request: Request) -> Completion | None:
+        return None
+
+    def log_reply(self, request: Request, completion: Completion) -> None:
+        pass
+
+    def log_failure(self, prompt: Prompt, reason: str) -> None:
+        pass
+
+
+class PassingLog(NoLog):
+    """Keeps replies for as long as one piece of work lasts."""
 
     def __init__(self) -> None:
         self._replies: dict[str, Completion] = {}
@@ -45,9 +58,6 @@ class PassingLog:
 
     def log_reply(self, request: Request, completion: Completion) -> None:
         self._replies[request.fingerprint] = completion
-
-    def log_failure(self, prompt: Prompt, reason: str) -> None:
-        pass
 
 
 class GuidedModel:

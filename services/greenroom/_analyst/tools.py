@@ -1,5 +1,6 @@
 """What the analyst can look up. Each tool returns evidence, the best first."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -47,6 +48,7 @@ class Tools:
         self._embedder = embedder
         self._runs = {history.run.variant: history for history in study.featured}
         self._moments: dict[str, Moment] = {}
+        self._interviewing = asyncio.Lock()
         self._blocks: dict[str, list[Block]] = {}
 
     def schema(self, *, may_write: bool) -> Schema:
@@ -71,7 +73,8 @@ class Tools:
             case "metrics":
                 return [e for e in self.shown(self.topics[call["of"]]) if e.kind == "metric"]
             case _:
-                return [await self._interview(call["agent"], call["variant"], call["question"])]
+                async with self._interviewing:  # Two sections would each pay for the same one.
+                    return [await self._interview(call["agent"], call["variant"], call["question"])]
 
     def shown(self, topic: Topic) -> list[Evidence]:
         """What code puts in that section of the report."""

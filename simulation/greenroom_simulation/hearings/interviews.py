@@ -75,6 +75,7 @@ class Witness:
         if kept := within(reversed(lines), int(_EARLIER_SHARE * room)):
             task = "\n".join(["The interview so far:", *reversed(kept), "", task])
         prompt = self.moment.prompt(self.model, purpose, self.agent, about, task)
-        prompt = replace(prompt, temperature=_TEMPERATURE, urgent=True)
+        subject = f"{prompt.subject}, exchange {len(self.exchanges)}"
+        prompt = replace(prompt, subject=subject, temperature=_TEMPERATURE, urgent=True)
         schema = record(**{field: string(longest, 10)})
         return await self.model.ask(Question(prompt, schema, _REPLY_TOKENS, read))
