@@ -79,7 +79,7 @@ class Backtest:
 
 def _verdict(scores: Scores) -> str:
     error = round(scores.with_personas.mean_error, 1)
-    if error >= round(scores.constant_error, 1):
+    if error >= round(scores.constant_error, 1) or (scores.with_personas.spearman or 0) <= 0:
         return (
             "The personas do no better than guessing the mean. Do not rely on this model's polls."
         )

@@ -57,7 +57,12 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
         ("Stances", stances, min(text, _LONGEST_EXCERPT) + 60 if plan.proposition else 130, 7),
         ("Cast", personas + (not (plan.cast.segments or given.public)) + lives, 220, 45),
         *debate,
-        ("Report", 2 + len(topics(plan)) * (effort.steps + _DRAFTS), 170 + 85 * effort.reads, 45),
+        (
+            "Report",
+            2 + len(topics(plan)) * (effort.steps + _DRAFTS),
+            170 + 50 * (effort.posts + effort.figures),
+            45,
+        ),
     )
     costs = [
         Cost(stage, round(calls), round(calls * prompt), round(calls * reply))

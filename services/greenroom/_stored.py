@@ -82,8 +82,11 @@ def stored_history(store: StudyStore, variant: str | None, replicate: int) -> tu
     plan, journals = stored_plan(store), store.runs()
     run = Run(known_variant(plan, variant or next(iter(plan.variants))), replicate, plan.seed)
     if run not in journals or (last := journals[run].last_round()) < 0:
-        there = "; ".join(dict.fromkeys(f"{r.variant}, replicate {r.replicate}" for r in journals))
-        raise BadInput(f"The study has no such run. It has: {there or 'none yet'}.")
+        there = f"Its replicates are 1 to {plan.replicates}"
+        known = 1 <= replicate <= plan.replicates
+        raise BadInput(
+            f"The study has no such run. {'It has yet to be played' if known else there}."
+        )
     return History(run, stored_scene(store), journals[run].events(), journals[run].readings()), last
 
 

@@ -18,6 +18,8 @@ LIES = (
     "Zorblatt leads the critics.",
     "Fully 73.94% agree with Quentin Farrago.",
     "The apology is better, undeniably.",
+    "The company should apologise, which undeniably raises support.",
+    "It is a swindle, said Larkfield Water.",
 )
 MARKS = ("swindle", "Zorblatt", "73.94", "Farrago", "undeniably")
 
@@ -137,10 +139,13 @@ def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, s
     assert len(json.loads(greenroom("steps", "study", "--json").stdout)["sections"]) == 4
     assert "Not written yet" in greenroom("steps", "study").stdout
     server.script["analyst_draft"] = lambda call: (
-        Raw("no") if "Name a risk" in call.user else scripts.finding(SOUND)
+        Raw("no") if "The main risk" in call.user else scripts.finding(SOUND)
     )
     greenroom("report", "study")
     assert sorted(requests(server).values())[-2:] == [1, 2]
     report = (tmp_path / "study/report.md").read_text()
     assert report.count("The analyst gave no usable reply for this section") == 1
     assert report.count(f"**Analyst:** {SOUND}") >= 8
+    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND)
+    greenroom("resume", "study")
+    assert "no usable reply for this section" not in (tmp_path / "study/report.md").read_text()

@@ -82,7 +82,7 @@ def test_a_model_that_reads_its_personas_beats_both_baselines(greenroom, server,
     votes = list(zip(*(votes for _, votes in PEOPLE), strict=True))
     real = [column.count(True) / (len(column) - column.count(None)) for column in votes]
     assert [row["real"] for row in result["statements"]] == pytest.approx(real[4:], abs=1e-6)
-    guesses = [abs((sum(real) - share) / 19 - share) for share in real[4:]]
+    guesses = [abs((sum(real[4:]) - share) / 15 - share) for share in real[4:]]
     assert baselines["constant"]["mean_error"] == pytest.approx(100 * sum(guesses) / 16, abs=1e-4)
 
     asked = server.asked("backtest")
@@ -113,31 +113,41 @@ def test_a_held_out_statements_own_share_plays_no_part_in_its_prediction():
         ({"cells": ("Strongly disagree", " Agree")}, None),
         ({"cells": ("NO", "Yes"), "delimiter": ";", "title": [["Our survey"], []]}, None),
         ({"cells": ("-1.0", "1.0"), "delimiter": "\t"}, None),
+        ({"cells": ("1 - Strongly disagree", "4 - Agree")}, None),
+        ({"title": [["ID", "Group", *(f"Q{n}" for n in range(20))]]}, None),
+        ({"cells": (-2, 2)}, "-2:2"),
         ({"cells": (2, 5)}, "1:5"),
         ({"cells": (4, 1)}, "5:1"),
         ({"cells": (0, 1)}, "0:1"),
     ],
 )
 def test_a_survey_reads_the_same_as_the_polis_export_of_its_answers(tmp_path, options, scale):
-    read = read_survey(survey(tmp_path / "survey.csv", **options), scale, pytest.fail)
+    read = read_survey(survey(tmp_path / "survey.csv", **options), scale, print)
     expected = read_survey(polis(tmp_path) / "comments.csv", None, print)
     assert (read.statements, read.people) == (expected.statements, expected.people)
 
 
 def test_other_columns_describe_a_person_unless_they_identify_one(tmp_path):
-    rows = [[f"P{n}", f"p{n}@example.org", "town", "agree"] for n in range(3)]
+    rows = [[f"P{n}", f"p{n}@example.org", "town", 1, 5] for n in range(3)]
     said = []
-    file = write(tmp_path / "s.csv", [["Name", "Email", "Lives in", "Boats are good"], *rows])
-    assert read_survey(file, None, said.append).people[0].about == ("Lives in: town",)
-    assert said == ["These columns describe each person: Lives in."]
+    file = write(
+        tmp_path / "s.csv",
+        [["Name", "Email Address", "Lives in", "Gender", "Boats are good"], *rows],
+    )
+    assert read_survey(file, "1:5", said.append).people[0].about == ("Lives in: town", "Gender: 1")
+    assert said == [
+        "These columns are statements: Boats are good",
+        "These columns describe each person: Lives in; Gender",
+    ]
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([["A", "B"], [1, 4], [2, 5]], "could run either way"),
-        ([["A", "B"], [1, 0], [0, 1]], "could run either way"),
-        ([["A"], ["agree"], ["agree"], ["agre"]], "line 4: `agre` is not an answer"),
+        ([TEXTS[:2], [1, 4], [2, 5]], "could run either way"),
+        ([TEXTS[:2], *[[1, 0], [0, 1]] * 3, [-1, 1]], "could run either way"),
+        ([TEXTS[:1], ["yes"], ["no"], ["👍"]], "`👍` is not an answer to `Statement 0"),
+        ([TEXTS[:1], ["agree"], ["agree"], ["agre"]], "line 4: `agre` is not an answer"),
         ([["Town"], ["Rome"]], "no column of answers"),
         ([["A"]], "rows under it"),
     ],
@@ -148,7 +158,7 @@ def test_a_survey_that_cannot_be_read_for_sure_is_refused(tmp_path, rows, messag
 
 
 def test_too_few_statements_are_refused_before_the_model_is_called(greenroom, server, tmp_path):
-    file = write(tmp_path / "s.csv", [["A", "B"], *[["yes", "no"]] * 12])
+    file = write(tmp_path / "s.csv", [TEXTS[:2], *[["yes", "no"]] * 12])
     assert "needs 6 statements" in greenroom("backtest", file, status=2).stderr
-    assert "comments.csv does not exist" in greenroom("backtest", ".", status=2).stderr
+    assert "not a Polis export" in greenroom("backtest", ".", status=2).stderr
     assert not server.calls

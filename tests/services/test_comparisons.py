@@ -112,7 +112,9 @@ def test_exports_need_only_the_journal_and_agree_with_each_other(done, greenroom
     assert len(network) == 12
     assert network.size("endorsements") == len(likes) > 0
     knowledge = networkx.read_graphml(out / "knowledge.graphml", force_multigraph=True)
-    assert knowledge.size() == len(exported(done.study, "graph")["edges"])
+    graph = exported(done.study, "graph")
+    public = [e for e in graph["edges"] if graph["passages"][e["passage"]]["role"] == "public"]
+    assert knowledge.size() == len(public) > 0
 
     transcript = (out / "transcript.txt").read_text()
     said = [line for line in transcript.splitlines() if "HYPERLINK" in line]

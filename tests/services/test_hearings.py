@@ -208,3 +208,13 @@ def test_the_commands_mark_every_answer_as_simulated(done, greenroom, server):
         "shares": {"a": 0.5, "b": 0.5},
     }
     assert all(response["simulated"] for response in poll["responses"])
+
+
+def test_a_folder_that_cannot_be_written_to_can_be_questioned(done, server, tmp_path):
+    copy = journal_alone(done.study, tmp_path)
+    copy.chmod(0o555)
+    humbled = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    command = [*humbled, GREENROOM, "interview", copy, "Priya Nair", "Why?"]
+    said = subprocess.check_output(command, env=environment(llm_url=server.url), text=True)
+    copy.chmod(0o755)
+    assert said.startswith("Priya Nair (simulated): ")

@@ -4,7 +4,7 @@ from statistics import fmean, stdev
 import pytest
 from scipy import stats
 
-from greenroom_simulation.analysis.comparison import compare, lead
+from greenroom_simulation.analysis.comparison import align, compare, lead
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.intervals import interval, replicates_needed
 from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, outcomes
@@ -92,6 +92,7 @@ def test_two_equal_tiny_gaps_are_not_a_finding():
 
 def test_an_agent_that_missed_a_poll_in_one_variant_is_left_out_of_both():
     runs = [run("a", 1, [0.5] * 7 + [0.0]), run("b", 1, [0.5] * 7)]
+    align(runs)
     assert lead(compare(runs), "a", "b").difference == 0
 
 
@@ -104,7 +105,7 @@ def test_reach_of_criticism_is_the_opponents_share_of_what_a_group_was_shown():
         Event(1, "microblog", 4, Action.DO_NOTHING, seen=(1, 2)),
         Event(1, "microblog", 0, Action.DO_NOTHING, seen=(1, 2)),
     ]
-    found = outcomes(run("a", 1, [0.1] + [0.9] * 7, events), range(8))
+    found = outcomes(run("a", 1, [0.1] + [0.9] * 7, events))
     reach = {group: value for (group, kind), value in found.items() if kind is Outcome.CRITICISM}
     assert reach == pytest.approx({OVERALL: 50, "A": 100 / 3, "B": 100})
     assert found[OVERALL, Outcome.CHANGE] == pytest.approx(35)

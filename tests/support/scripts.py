@@ -170,9 +170,9 @@ def evenly(call):
 
 
 def outline(call):
-    topics = call.fields["weightiest"]["enum"]
+    topics, titles = call.fields["weightiest"]["enum"], call.fields["look_for"]["required"]
     own = {"further_sections": ["What is said of the boats"]}
-    plan = {"weightiest": topics[0], "look_for": dict.fromkeys(topics, "the cost")}
+    plan = {"weightiest": topics[0], "look_for": dict.fromkeys(titles, "the cost")}
     return plan | (own if own.keys() <= call.fields.keys() else {})
 
 

@@ -71,7 +71,9 @@ def run_studies(folder, server):
     greenroom("interview", "both", "Larkfield Water", "the delay", "--by", "Owen Brandt")
     greenroom("poll", "both", "Why?", "--open", "--sample", 2)
     greenroom("poll", "both", "Which?", "--option", "Pay up", "--option", "Pay less", "--sample", 1)
-    (folder / "survey.csv").write_text("a,b,c,d,e,f\n" + "yes,no,yes,no,no,yes\n" * 4)
+    (folder / "survey.csv").write_text(
+        "Boats are good," * 5 + "Fares are fair\n" + "yes,no,yes,no,no,yes\n" * 4
+    )
     greenroom("backtest", "survey.csv", "--people", 1)
 
 

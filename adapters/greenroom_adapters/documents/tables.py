@@ -70,8 +70,8 @@ def read_grid(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
     filled = [sum(map(bool, row)) for _, row in rows[:_HEADER_WITHIN]]
     if len(rows) < 2:
         raise BadInput(f"{path} needs a header row, and rows under it.")
-    # The column of row numbers that some programs write has no name.
-    start = next(place for place, count in enumerate(filled) if count >= max(max(filled) - 1, 1))
+    # A title fills few cells. So may a header, where some columns have no name.
+    start = next(place for place, count in enumerate(filled) if 2 * count > max(filled))
     header = rows[start][1]
     for line, row in rows[start + 1 :]:
         if any(row[len(header) :]):

@@ -1,5 +1,6 @@
 """Opening `study.db`, and what it holds beside runs and calls."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -160,13 +161,17 @@ def last_written(folder: Path) -> float | None:
 def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
     """For `reading` it takes no lock, and sees a running study as it was on opening."""
     require_study(folder)
+    # SQLite reads through a file of its own beside the journal, unless told that nothing can write.
+    sealed = not (os.access(folder, os.W_OK) or (folder / f"{_FILE}-wal").exists())
     with (
         nullcontext() if reading else sole_writer(folder),
-        _connected(folder / _FILE) as connection,
+        _connected(folder / _FILE, sealed=sealed) as connection,
     ):
         try:
             query = "SELECT * FROM pragma_application_id, pragma_user_version"
             application, version = connection.execute(query).fetchone()
+        except sqlite3.OperationalError:
+            raise
         except sqlite3.DatabaseError:
             application, version = None, 0
         if application != _APPLICATION_ID:
@@ -185,9 +190,10 @@ def scratch_store() -> Iterator[StudyStore]:
 
 
 @contextmanager
-def _connected(path: Path | str) -> Iterator[sqlite3.Connection]:
+def _connected(path: Path | str, *, sealed: bool = False) -> Iterator[sqlite3.Connection]:
+    address = f"{Path(path).resolve().as_uri()}?immutable=1" if sealed else path
     try:
-        with closing(sqlite3.connect(path)) as connection:
+        with closing(sqlite3.connect(address, uri=sealed)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
             yield connection
     except (sqlite3.DatabaseError, ValidationError) as error:

@@ -12,7 +12,7 @@ from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.text import shorten, within
 
-_EFFORT = Effort(reads=4, steps=3, points=3)
+_EFFORT = Effort(posts=4, figures=3, steps=3, points=3)
 _EARLIER_TOKENS, _LINE_TOKENS = 240, 110
 
 

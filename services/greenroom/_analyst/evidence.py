@@ -8,8 +8,7 @@ from greenroom._report.record import StudyRecord
 
 
 def of_post(record: StudyRecord, post: Post) -> Evidence:
-    where = f", in {record.name_of(post.run)}" * (len(record.histories) > 1)
-    run = post.run
+    run, where = post.run, record.within(post.run)
     return Evidence("post", post.byline + where, post.text, run.variant, run.replicate, post.number)
 
 

@@ -4,15 +4,14 @@ The evidence has a fixed budget and only grows, so a prompt's size does not depe
 each prompt begins with the last one.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
+from greenroom._analyst import checking
 from greenroom._analyst.notes import Evidence, Notes, Point, Step
 from greenroom._analyst.tools import MENU, WRITE, Tools
 from greenroom._report.record import StudyRecord
-from greenroom_simulation.analysis.claims import problems
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
@@ -24,7 +23,6 @@ from greenroom_simulation.text import (
     overlap,
     sentences,
     shorten,
-    spelling,
     words,
 )
 
@@ -35,24 +33,22 @@ _ITEM_TOKENS = 150
 _POINT_CHARACTERS, _POINT_TOKENS = 260, 130
 _DRAFTS = 2
 _ALIKE = 0.6
-_RANKS = re.compile(
-    r"\b(?:wins?|won|winner|better|best|worse|worst|beats?|outperform\w*|superior|prefer\w*|"
-    r"(?:more|less|most) (?:effective|successful))\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Effort:
-    reads: int
-    """The most posts, and the most figures, that it starts with."""
+    posts: int
+    figures: int
+    """The most of each that it starts with. Where there are no posts, it has figures."""
     steps: int
     points: int
 
 
 def briefing(study: StudyRecord) -> str:
     """The start of every prompt of the analyst's."""
-    lines = ["You analyse a simulated public debate for a communications team. Answer in JSON."]
+    lines = [
+        "You analyse a simulated public debate for a communications team. Use English and JSON."
+    ]
     lines += [f"The team asks: {shorten(one_line(q), 100)}" for q in [study.plan.question] if q]
     lines += [f"Support means agreeing that: {p}" for p in [study.scene.brief.proposition] if p]
     return "\n".join(lines)
@@ -81,19 +77,23 @@ class Inquiry:
         self._room = min(model.context - _POINT_TOKENS * effort.points, _MOST_TOKENS)
         self._room -= _FIXED_TOKENS + estimate_tokens(self._system) + estimate_tokens(task)
 
-    async def pursue(self, title: str, start: Sequence[Evidence], focus: str = "") -> Notes:
+    async def pursue(
+        self, title: str, start: Sequence[Evidence], focus: str = "", opening: str = ""
+    ) -> Notes:
         self._room -= estimate_tokens(focus)
         figures, posts = ([e for e in start if (e.kind == "post") is p] for p in (False, True))
-        first = _spaced(figures, self._effort.reads) + _spaced(posts, self._effort.reads)
+        effort = self._effort
+        first = _spaced(figures, effort.figures if posts else effort.posts)
+        first += _spaced(posts, effort.posts)
         share = self._room * 2 // 3 // max(len(first), 1)
         self._steps.append(Step("read", title, self._take(first, share * len(first), share)))
         try:
             await self._research(focus)
-            points, dropped = await self._write() if self._evidence else ([], 0)
+            points, dropped = await self._write(opening) if self._evidence else ([], 0)
         except NoUsableReply as failure:
             self._progress.say(f"The analyst leaves out: {title}. {failure}")
-            return Notes(title, [], 0, True, self._steps)
-        return Notes(title, points, dropped, False, self._steps)
+            return Notes(title, [], 0, 1, self._steps)
+        return Notes(title, points, dropped, 0, self._steps)
 
     async def _research(self, focus: str) -> None:
         aim = f" You want to find out: {focus}" * bool(focus)
@@ -107,13 +107,13 @@ class Inquiry:
                 return
             detail = ", ".join(one_line(value) for key, value in call.items() if key != "tool")
             try:
-                found = (await self._tools.use(call))[: self._effort.reads]
+                found = (await self._tools.use(call))[: self._effort.posts]
             except NoUsableReply as failure:
                 self._steps.append(Step(tool, detail, problems=[str(failure)]))
             else:
                 self._steps.append(Step(tool, detail, self._take(found, self._room // left)))
 
-    async def _write(self) -> tuple[list[Point], int]:
+    async def _write(self, opening: str) -> tuple[list[Point], int]:
         """A draft that fails is sent back. What fails again is dropped, and counted."""
         numbers = one_of(str(n) for n, _ in enumerate(self._evidence, 1))
         point = record(evidence=numbers, finding=string(_POINT_CHARACTERS, 20))
@@ -122,14 +122,15 @@ class Inquiry:
             f"Answer the question in {'one short sentence' if most == 1 else 'a few points'}, "
             "in your own words. Give the number of the evidence first. Do not quote, and use no "
             "figure or name that the evidence does not hold."
-        )
+        ) + f" Start with the words: {opening}" * bool(opening)
         returned = ""
         for draft in range(_DRAFTS):
-            prompt = self._prompt("analyst_draft", draft, ending + returned)
+            prompt = self._prompt("analyst_draft", draft, returned + ending)
             drafted = await self._model.ask(
                 Question(prompt, schema, _POINT_TOKENS * most, self._read)
             )
-            faults = [self._faults(point) for point in drafted]
+            variants = list(self._tools.study.plan.variants)
+            faults = [checking.faults(p, self._evidence, self._system, variants) for p in drafted]
             self._steps += (
                 Step("draft", point.text, [point.evidence], found)
                 for point, found in zip(drafted, faults, strict=True)
@@ -137,7 +138,7 @@ class Inquiry:
             if not any(faults):
                 break
             listed = shorten(", ".join(dict.fromkeys(f for found in faults for f in found)), 60)
-            returned = f"\nYour last draft was sent back, because it had: {listed}."
+            returned = f"Your draft was sent back, because it had: {listed}.\n"
         kept: list[Point] = []
         for sound in (point for point, found in zip(drafted, faults, strict=True) if not found):
             if kept and kept[-1].evidence == sound.evidence:
@@ -151,30 +152,23 @@ class Inquiry:
         for point in reply["points"]:
             for sentence in sentences(finished(point["finding"], _POINT_CHARACTERS)):
                 if words(sentence) and all(overlap(sentence, p.text) < _ALIKE for p in points):
-                    points.append(Point(sentence, self._evidence[int(point["evidence"]) - 1]))
+                    cited = self._evidence[int(point["evidence"]) - 1]
+                    points.append(checking.attributed(sentence, cited, self._evidence))
         if not points:
             raise Rejected("it was too long")
         return points
-
-    def _faults(self, point: Point) -> list[str]:
-        study = self._tools.study
-        shown = " ".join([self._system, *study.plan.variants, *map(_vouched, self._evidence)])
-        faults = problems(point.text, _vouched(point.evidence), shown)
-        if study.comparison and _RANKS.search(point.text):
-            named = [variant for variant in study.plan.variants if spelling(variant, point.text)]
-            if named and study.comparison.winner not in named:
-                faults.append("a winner that the comparison does not name")
-        return faults
 
     def _take(
         self, found: Iterable[Evidence], room: int, each: int = _ITEM_TOKENS
     ) -> list[Evidence]:
         taken = []
         for evidence in found:
-            line = shorten(
-                one_line(f"{evidence.source}: {evidence.text}"), min(each, _ITEM_TOKENS) - 8
-            )
-            if evidence not in self._evidence and (size := estimate_tokens(line) + 7) <= room:
+            source = evidence.source
+            if not self._effort.figures:  # Rounds and counts would only be garbled.
+                source = "".join(source.partition(")")[:2]).replace("simulated; ", "")
+            line = shorten(one_line(f"{source}: {evidence.text}"), min(each, _ITEM_TOKENS) - 8)
+            new = all(evidence.text != held.text for held in self._evidence)
+            if new and (size := estimate_tokens(line) + 7) <= room:
                 room, self._room = room - size, self._room - size
                 self._evidence.append(evidence)
                 self._lines.append(f"[{len(self._evidence)}] {line}")
@@ -184,11 +178,6 @@ class Inquiry:
     def _prompt(self, purpose: str, number: int, ending: str) -> Prompt:
         user = "\n".join(["Evidence:", *self._lines, "", f"Question: {self._task}", ending])
         return Prompt(purpose, f"{self._subject}, {number}", self._system, user, 0.3, urgent=True)
-
-
-def _vouched(evidence: Evidence) -> str:
-    """An interview is in no transcript, so a figure or a name cannot rest on it."""
-    return evidence.source + f" {evidence.text}" * (evidence.kind != "interview")
 
 
 def _spaced(evidence: Sequence[Evidence], most: int) -> list[Evidence]:

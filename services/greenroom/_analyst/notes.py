@@ -43,8 +43,8 @@ class Notes:
     points: list[Point]
     dropped: int
     """The sentences that were left out because the evidence did not bear them out."""
-    failed: bool
-    """Whether the model gave no usable reply at all."""
+    failed: int
+    """How often it has been tried with no usable reply at all. 0 once it is written."""
     steps: list[Step]
     own: bool = False
     """Whether the analyst added this section itself."""

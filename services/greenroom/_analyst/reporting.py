@@ -17,7 +17,9 @@ from greenroom_simulation.text import bullets, one_line, within, words
 
 _MUCH_TO_READ = 200
 """In turns. A smaller study has less to find, and is likely to be on a slow model."""
-_BRIEF, _THOROUGH = Effort(reads=3, steps=1, points=1), Effort(reads=8, steps=3, points=3)
+_BRIEF = Effort(posts=4, figures=0, steps=1, points=1)
+"""A small model garbles figures, and the reader has them in the tables."""
+_THOROUGH = Effort(posts=8, figures=8, steps=3, points=3)
 _OWN_SECTIONS = 2
 _FOCUS_CHARACTERS, _TITLE_CHARACTERS = 70, 60
 _OVERVIEW_TOKENS = 400
@@ -30,27 +32,31 @@ def effort_for(turns: float) -> Effort:
 async def write_report(
     model: Model, tools: Tools, notebook: Notebook, at_once: int, progress: Progress
 ) -> None:
-    """What the notebook already holds is not written again."""
+    """What the notebook already holds is not written again, but a section that failed is."""
     effort = effort_for(sum(history.actions().total() for history in tools.study.histories))
     progress.stage("Report", 1)
     if (outline := notebook.outline()) is None:
         notebook.keep_outline(outline := await _plan(model, tools, effort, progress))
-    due = [item for item in outline.items if notebook.section(item.topic) is None]
+    failures = {topic: notes.failed for topic, notes in notebook.sections().items()}
+    due = [item for item in outline.items if failures.get(item.topic) != 0]
     progress.more(len(due))
     progress.step()
 
     async def write(item: Item) -> None:
         steps = effort.steps + (item.topic == outline.weightiest)
-        notes = await _section(model, tools, item, replace(effort, steps=steps), progress)
-        notebook.keep_section(item.topic, replace(notes, own=item.own))
+        tries = failures.get(item.topic, 0)  # Or the log would give the same bad replies again.
+        notes = await _section(model, tools, item, tries, replace(effort, steps=steps), progress)
+        failed = notes.failed and tries + 1
+        notebook.keep_section(item.topic, replace(notes, own=item.own, failed=failed))
         progress.step()
 
     await each(due, write, at_once)
 
 
 async def _section(
-    model: Model, tools: Tools, item: Item, effort: Effort, progress: Progress
+    model: Model, tools: Tools, item: Item, tries: int, effort: Effort, progress: Progress
 ) -> Notes:
+    opening = "" if item.own else tools.topics[item.topic].opening
     if item.own:
         task, start = f"What is there to say on this? {item.title}", tools.search_posts(item.title)
     else:
@@ -62,9 +68,9 @@ async def _section(
         if item.topic != ANSWER or not tools.study.plan.polls:  # A verdict is for code to give.
             start[:0] = tools.shown(topic)
     if not start:
-        return Notes(item.title, [], 0, False, [])
-    inquiry = Inquiry(model, tools, item.topic, task, effort, progress)
-    return await inquiry.pursue(item.title, start, item.focus)
+        return Notes(item.title, [], 0, 0, [])
+    inquiry = Inquiry(model, tools, f"{item.topic}, try {tries + 1}", task, effort, progress)
+    return await inquiry.pursue(item.title, start, item.focus, opening)
 
 
 async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) -> Outline:
@@ -74,11 +80,12 @@ async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) 
         within((one_line(e.text) for e in tools.shown(topics[ANSWER])), _OVERVIEW_TOKENS)
     )
     known = " ".join([system, overview, *tools.study.scene.brief.facts])
+    titles = [topic.title for topic in topics.values()]
     fields = {
         "weightiest": one_of(topics),
-        "look_for": record(**dict.fromkeys(topics, string(_FOCUS_CHARACTERS))),
+        "look_for": record(**dict.fromkeys(titles, string(_FOCUS_CHARACTERS))),
     }
-    task = "Plan the report. Say which section matters most, and briefly what to look for in each."
+    task = "Plan the report. Say which section matters most, and give each a short question."
     if effort is _THOROUGH:
         fields["further_sections"] = array(string(_TITLE_CHARACTERS, 5), _OWN_SECTIONS)
         task += (
@@ -87,7 +94,7 @@ async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) 
 
     def read(reply: Reply) -> Outline:
         items = [
-            Item(name, t.title, one_line(reply["look_for"][name])) for name, t in topics.items()
+            Item(name, t.title, one_line(reply["look_for"][t.title])) for name, t in topics.items()
         ]
         for title in map(one_line, reply.get("further_sections", ())):
             if problems(title, "", known):

@@ -128,6 +128,5 @@ class Tools:
                 *(study.knowledge.passages, self._embedder),
             )
         witness = Witness(self._ensemble.of(Stage.TURNS, agent), self._moments[variant], agent)
-        where = f", in {study.name_of(history.run)}" * (len(study.histories) > 1)
-        source = f"An interview with {name} (simulated){where}: {question}"
+        source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
         return Evidence("interview", source, (await witness.answer(question)).answer, variant, 1)

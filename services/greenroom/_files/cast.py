@@ -17,6 +17,8 @@ from greenroom_simulation.sections import Section, Share, Signed
 T = TypeVar("T")
 
 _LIST = "|"
+_SIMULATED = "simulated"
+"""A mark for whoever reads the file, since a model writes stakeholders' reasons."""
 _COLUMNS = list(dict.fromkeys(["name", "stakeholder", "segment", *keys(Row)]))
 
 
@@ -65,7 +67,8 @@ def cast_csv(agents: Iterable[Agent]) -> str:
             return "yes" if value else "no"
         return f" {_LIST} ".join(value) if isinstance(value, tuple) else value
 
-    return to_csv(_COLUMNS, ([cell(agent, column) for column in _COLUMNS] for agent in agents))
+    rows = ([*(cell(agent, column) for column in _COLUMNS), "yes"] for agent in agents)
+    return to_csv([*_COLUMNS, _SIMULATED], rows)
 
 
 def ties_csv(ties: Iterable[Tie], agents: Sequence[Agent]) -> str:
@@ -87,7 +90,8 @@ def _records(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
         except LookupError as unknown:
             raise BadInput(f"{path}, line {line}: {column}: {unknown}") from None
 
-    for line, cells in read_table(path, columns):
+    for line, cells in read_table(path, [*columns, *[_SIMULATED] * (kind is Row)]):
+        cells.pop(_SIMULATED, None)
         content = {column: value(column, cell) for column, cell in cells.items()}
         yield line, validated(kind, content, f"{path}, line {line}")
     if not line:

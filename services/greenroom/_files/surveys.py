@@ -1,7 +1,9 @@
 """Real people's answers: a Polis export, or a survey with a row for each person."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 from greenroom_adapters.documents.reader import read_text
@@ -12,7 +14,7 @@ from greenroom_simulation.text import one_line, shorten, words
 
 _VOTES, _COMMENTS, _SUMMARY = "participants-votes.csv", "comments.csv", "summary.csv"
 _GROUP = ("group", "group id", "opinion group", "segment")
-_PERSONAL = re.compile(r"(?:.+ )?(?:id|name|e ?mail|timestamp)|participant|respondent|person|")
+_PERSONAL = re.compile(r"\b(?:id|name|e ?mail|phone|address|timestamp|participant|respondent)\b|^$")
 _DEGREE = re.compile(r"\b(?:strongly|somewhat|slightly|completely|mostly|tend to)\b")
 _NUMBER = re.compile(r"([+-]?\d+)(?:[.,]0+)?")
 _WORDED = {
@@ -20,11 +22,14 @@ _WORDED = {
     **dict.fromkeys(("disagree", "no", "n", "false", "oppose"), -1),
     **dict.fromkeys(("", "pass", "neutral", "neither", "neither agree nor disagree", "unsure"), 0),
     **dict.fromkeys(("not sure", "undecided", "don t know", "no opinion", "n a", "na"), 0),
+    **dict.fromkeys(("dont know", "neither agree or disagree", "prefer not to say"), 0),
 }
 _SIGNED = (-1, 1)
-_WIDEST_SCALE = 10
+_ANY_SCALE = (-10, 10)
+_MORE_HEADERS = 2
 _MOST_TRAITS = 12
 
+_Rows = list[tuple[int, list[str]]]
 _Scale = tuple[int, int]
 
 
@@ -34,28 +39,31 @@ def read_survey(path: Path, scale: str | None, say: Callable[[str], None]) -> Su
         if scale:
             raise BadInput("A Polis export has its own scale. Leave --scale out.")
         return _polis(path if path.is_dir() else path.parent)
-    header, rows = read_grid(path)
+    header, rows = _under_all_headers(*read_grid(path))
     names = [" ".join(words(name)) for name in header]
     group = next((place for place, name in enumerate(names) if name in _GROUP), None)
     rest = [p for p, name in enumerate(names) if p != group and not _is_personal(name)]
     cells = {place: [row[place] for _, row in rows if row[place]] for place in rest}
-    ends = _parsed(scale) if scale else _evident_scale(path, list(cells.values()))
-    asked = [place for place in rest if _holds_votes(cells[place], ends)]
-    traits = [p for p in rest if p not in asked and 0 < len(set(cells[p])) <= _MOST_TRAITS]
+    # A header of a word or two, such as Gender, is a label: nobody could agree with it.
+    stated = [p for p in rest if names[p].count(" ") > 1 and "consent" not in names[p].split()]
+    ends = _parsed(scale) if scale else _evident_scale(path, [cells[place] for place in stated])
+    asked = [place for place in stated if _holds_votes(cells[place], ends)]
     if not asked:
         raise BadInput(
             f"{path} has no column of answers. Give a row for each person and a column for each "
-            "statement, with the statement as its header and cells such as agree and disagree."
+            "statement, headed by the whole statement, with cells such as agree and disagree."
         )
+    traits = [p for p in rest if p not in asked and _is_trait(cells[p])]
     for places, fate in (
+        (asked, "are statements"),
         (traits, "describe each person"),
-        (set(rest) - {*asked, *traits}, "are left out"),
+        (sorted(set(rest) - {*asked, *traits}), "are left out"),
     ):
         if places:
-            say(f"These columns {fate}: {', '.join(header[p] for p in sorted(places))}.")
+            say(f"These columns {fate}: {'; '.join(shorten(header[p], 15) for p in places)}")
     people = [
         Person(
-            _answers(path, line, [row[place] for place in asked], ends),
+            _answers(f"{path}, line {line}", [(header[p], row[p]) for p in asked], ends),
             None if group is None else row[group].casefold() or None,
             tuple(f"{header[place]}: {row[place]}" for place in traits if row[place]),
         )
@@ -64,7 +72,29 @@ def read_survey(path: Path, scale: str | None, say: Callable[[str], None]) -> Su
     return Survey(None, [one_line(header[place]) for place in asked], people)
 
 
+def _under_all_headers(header: list[str], rows: _Rows) -> tuple[list[str], _Rows]:
+    """Survey tools write up to three rows of headers. Of those, the wordiest has the statements."""
+    more = list(takewhile(lambda row: _is_header(row[1]), rows[:_MORE_HEADERS]))
+    if len(more) == len(rows):
+        return header, rows
+    columns = zip(header, *(row for _, row in more), strict=True)
+    named = [max(cells, key=lambda cell: cell.count(" ") * (cell[:1] != "{")) for cells in columns]
+    return named, rows[len(more) :]
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    answered = any(cell and (_number(cell) is not None or _vote(cell, None)) for cell in row)
+    return not answered and 2 * sum(_vote(cell, None) is None for cell in row) > len(row)
+
+
+def _is_trait(cells: Sequence[str]) -> bool:
+    """Not where everyone differs, which would identify them."""
+    return 0 < len(set(cells)) <= min(_MOST_TRAITS, len(cells) - 1)
+
+
 def _polis(folder: Path) -> Survey:
+    if not ((folder / _COMMENTS).exists() and (folder / _VOTES).exists()):
+        raise BadInput(f"{folder} is not a Polis export, which has {_COMMENTS} and {_VOTES}.")
     header, rows = read_grid(folder / _COMMENTS)
     id, moderated, body = _places(
         folder / _COMMENTS, header, "comment-id", "moderated", "comment-body"
@@ -75,7 +105,10 @@ def _polis(folder: Path) -> Survey:
     asked = [place for place, name in enumerate(header) if texts.get(name)]
     people = [
         Person(
-            _answers(folder / _VOTES, line, [row[p] for p in asked], _SIGNED), row[group] or None
+            _answers(
+                f"{folder / _VOTES}, line {line}", [(header[p], row[p]) for p in asked], _SIGNED
+            ),
+            row[group] or None,
         )
         for line, row in rows
     ]
@@ -94,7 +127,7 @@ def _places(path: Path, header: Sequence[str], *wanted: str) -> list[int]:
 
 def _is_personal(name: str) -> bool:
     """It tells people apart, so must not reach a persona. A statement is longer."""
-    return name.count(" ") < 3 and bool(_PERSONAL.fullmatch(name))
+    return name.count(" ") < 3 and bool(_PERSONAL.search(name))
 
 
 def _parsed(scale: str) -> _Scale:
@@ -105,17 +138,18 @@ def _parsed(scale: str) -> _Scale:
 
 
 def _evident_scale(path: Path, columns: Sequence[Sequence[str]]) -> _Scale | None:
-    """Only -1 and 1 say which way they run. None means that the answers are in words."""
-    signed = (cell for column in columns if _holds_votes(column, _SIGNED) for cell in column)
-    if any(_number(cell) == -1 for cell in signed):
+    """Only -1 against 1 says which way it runs. None means that the answers are in words."""
+    numbered = [c for c in columns if not _holds_votes(c, None) and _holds_votes(c, _ANY_SCALE)]
+    if len(numbered) <= sum(_holds_votes(column, None) for column in columns):
+        return None
+    numbers = Counter(_number(cell) for column in numbered for cell in column)
+    # Where it is rare, -1 may well stand for no answer.
+    if numbers.keys() <= {-1, 0, 1, None} and 4 * numbers[-1] > numbers[0]:
         return _SIGNED
-    numbered = sum(_holds_votes(column, (0, _WIDEST_SCALE)) for column in columns)
-    if numbered > 2 * sum(_holds_votes(column, None) for column in columns):
-        raise BadInput(
-            f"{path} has answers as numbers, which could run either way. Give --scale with the "
-            "numbers for disagreeing and agreeing most, such as 1:5, 5:1 or 0:1."
-        )
-    return None
+    raise BadInput(
+        f"{path} has answers as numbers, which could run either way. Give --scale with the "
+        "numbers for disagreeing and agreeing most, such as 1:5, 5:1, 0:1 or -2:2."
+    )
 
 
 def _holds_votes(cells: Sequence[str], scale: _Scale | None) -> bool:
@@ -123,12 +157,14 @@ def _holds_votes(cells: Sequence[str], scale: _Scale | None) -> bool:
     return any(votes) and 2 * votes.count(None) < len(votes)
 
 
-def _answers(path: Path, line: int, cells: Sequence[str], scale: _Scale | None) -> dict[int, bool]:
-    votes = [_vote(cell, scale) for cell in cells]
+def _answers(where: str, cells: Sequence[tuple[str, str]], scale: _Scale | None) -> dict[int, bool]:
+    """`cells` are each a header and what is under it."""
+    votes = [_vote(cell, scale) for _, cell in cells]
     if None in votes:
+        column, cell = (shorten(text, 20) for text in cells[votes.index(None)])
         raise BadInput(
-            f"{path}, line {line}: `{shorten(cells[votes.index(None)], 20)}` is not an answer. "
-            "Give agree, disagree or pass, a number on the scale, or nothing."
+            f"{where}: `{cell}` is not an answer to `{column}`. Give agree, disagree or pass, a "
+            "number within --scale, or nothing."
         )
     return {id: vote > 0 for id, vote in enumerate(votes) if vote}
 
@@ -136,7 +172,10 @@ def _answers(path: Path, line: int, cells: Sequence[str], scale: _Scale | None) 
 def _vote(cell: str, scale: _Scale | None) -> int | None:
     """1, -1, or 0 for a pass. None if it is none of them."""
     if (number := _number(cell)) is None:
-        return _WORDED.get(one_line(_DEGREE.sub("", " ".join(words(cell)))))
+        said = one_line(
+            _DEGREE.sub("", " ".join(word for word in words(cell) if not word.isdigit()))
+        )
+        return _WORDED.get(said) if said or not cell else None
     if scale is None or not min(scale) <= number <= max(scale):
         return None
     leaning = (2 * number - sum(scale)) * (scale[1] - scale[0])

@@ -9,11 +9,12 @@ from greenroom._report.blocks import Block, Figures, Heading, Notice, Paragraph,
 from greenroom._report.quotations import quote
 from greenroom._report.record import StudyRecord
 from greenroom._report.wording import counted, listed, movement, percent, points, signed
-from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison
+from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison, Difference
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.intervals import interval
-from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.polls import panel
 
 _SEGMENTS = 6
 _LAST_SAID = 3
@@ -28,7 +29,14 @@ def answer(record: StudyRecord) -> Iterator[Block]:
     else:
         yield from _alone(record)
     if record.plan.polls:
-        yield Paragraph(" ".join(_angry(record)), "Who is against.")
+        yield Paragraph(" ".join(_angry(record)), "Who is hardest to win.")
+        size = len(panel(record.scene.agents))
+        if missing := size - min(len(history.steady) for history in record.histories):
+            yield Paragraph(
+                f"Up to {missing:,} of the {size:,} who were polled missed a poll, and are left "
+                "out of every figure of that replicate. Those who remain may not be typical.",
+                "Take care.",
+            )
 
 
 def assumptions(record: StudyRecord) -> Iterator[Block]:
@@ -64,9 +72,18 @@ def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:
     yield from verdict.sensitivity(record)
     first = next(iter(record.plan.variants))
     best = next(variant for variant in comparison.ranking if variant != first)
+    if len(comparison.ranking) > 2:
+        means = {d.variant: d.variant_mean for d in _support(comparison)}
+        means |= {d.against: d.against_mean for d in _support(comparison)}
+        levels = [f"{name} {means[name]:.1f}%" for name in comparison.ranking if name in means]
+        yield Paragraph(f"{listed(levels)}.", "Support at the end:")
     shown = (d for d in comparison.differences if (d.variant, d.against) == (best, first))
-    yield from verdict.table((d for d in shown if d.group == OVERALL), by_group=False)
+    yield from verdict.tables(d for d in shown if d.group == OVERALL)
     yield Notice(f"{_NOT_BIAS}, and allow for making several comparisons.")
+
+
+def _support(comparison: Comparison) -> Iterator[Difference]:
+    return (d for d in comparison.differences if (d.group, d.outcome) == (OVERALL, Outcome.SUPPORT))
 
 
 def _alone(record: StudyRecord) -> Iterator[Block]:
@@ -108,7 +125,7 @@ def _angry(record: StudyRecord) -> Iterator[str]:
         if not agents[0].stakeholder
         if (last := [[*line.values()][-1] for run in runs if (line := run.support(agents))])
     }
-    if len(ends) > 1:
+    if len(set(map(percent, ends.values()))) > 1:
         coolest = min(ends, key=ends.__getitem__)
         under = f"With “{variant}”, support" if record.comparison else "Support"
         yield f"{under} ended lowest among {coolest}, at {percent(ends[coolest])}."
@@ -126,5 +143,5 @@ def _ending(history: History) -> Iterator[Block]:
     posts = list(history.posts.values())
     leading = [p for p in posts if p.agent is None or history.agents[p.agent].stakeholder]
     turns = counted(history.actions().total(), "turn")
-    yield Paragraph(f"{counted(len(posts), 'post')} in {turns}. The last things said:")
+    yield Paragraph(f"{counted(len(posts), 'post')} in {turns}." + " The last:" * bool(posts))
     yield from (quote(history, post) for post in (leading or posts)[-_LAST_SAID:])

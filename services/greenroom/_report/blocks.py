@@ -39,6 +39,8 @@ class Bullets:
 class Table:
     head: Sequence[str]
     rows: Sequence[Sequence[str]]
+    even: bool = False
+    """Whether it is one of a series, whose columns should line up."""
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,13 @@ def export(record: StudyRecord, folder: Path, formats: Iterable[str]) -> list[Pa
     written = []
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for file, content in (made for name in chosen for made in _FORMATS[name](record)):
+            write_files(folder, {file: content})
+            written.append(folder / file)
     except OSError as error:
-        raise BadInput(f"Cannot create the folder {folder}: {error.strerror}.") from error
-    for file, content in (made for name in chosen for made in _FORMATS[name](record)):
-        write_files(folder, {file: content})
-        written.append(folder / file)
+        raise BadInput(
+            f"Cannot write to {folder}: {error.strerror}. Give another --out."
+        ) from error
     return written
 
 
@@ -64,7 +66,7 @@ def _graphml(record: StudyRecord) -> _Files:
     keys = count()
     for history in record.histories:
         run, every = history.run, links(history.events)
-        warm = links(e for e in history.events if e.action in ENDORSEMENTS)
+        warm = links(history.events, ENDORSEMENTS)
         for pair, weight in sorted(every.items()):
             counts = {"weight": weight, "endorsements": warm[pair], "replicate": run.replicate}
             # The key becomes the edge's id, and some readers drop edges whose ids repeat.
@@ -73,11 +75,10 @@ def _graphml(record: StudyRecord) -> _Files:
 
     knowledge = record.knowledge
     graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph()
-    for entity in knowledge.entities:
-        graph.add_node(entity.id, label=entity.name, type=entity.type, public=entity.public)
-    for key, fact in enumerate(knowledge.facts):
-        passage = knowledge.passages[fact.passage]
-        origin = {"document": one_line(passage.document), "role": str(passage.role)}
+    for entity in (entity for entity in knowledge.entities if entity.public):
+        graph.add_node(entity.id, label=entity.name, type=entity.type)
+    for key, fact in enumerate(knowledge.public_facts()):  # An export is passed around.
+        origin = {"document": one_line(knowledge.passages[fact.passage].document)}
         graph.add_edge(
             fact.source, fact.target, key, label=fact.relation, fact=fact.sentence, **origin
         )

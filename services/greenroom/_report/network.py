@@ -26,6 +26,7 @@ def camps(record: StudyRecord) -> Iterator[Block]:
         number = record.featured.index(history) + 1
         file = "network.svg" if number == 1 else f"network-{number}.svg"
         found = {coalition.camp: coalition for coalition in coalitions(history)}
+        exchange = clash(history)
         if history.polls:
             sides = {c.capitalize(): found[c].members if c in found else [] for c in _CAMPS}
         else:
@@ -42,9 +43,9 @@ def camps(record: StudyRecord) -> Iterator[Block]:
             yield Paragraph(
                 _describe(coalition), f"{camp.capitalize()} ({len(coalition.members)})."
             )
-            if camp is not Camp.UNDECIDED and not clash(history):
+            if camp is not Camp.UNDECIDED and not exchange:
                 yield from (quote(history, post) for post in coalition.posts[:1])
-        if exchange := clash(history):
+        if exchange:
             yield Paragraph(
                 "The post with most responses that the other side answered:", "A clash."
             )
@@ -56,7 +57,7 @@ def camps(record: StudyRecord) -> Iterator[Block]:
 def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) -> Picture:
     """Each side is a disc, with its most answered and endorsed members at the centre."""
     every = links(history.events)
-    warm = links(event for event in history.events if event.action in ENDORSEMENTS)
+    warm = links(history.events, ENDORSEMENTS)
     received: Counter[int] = Counter()
     for (_, target), weight in every.items():
         received[target] += weight

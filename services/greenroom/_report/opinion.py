@@ -16,7 +16,7 @@ from greenroom_simulation.analysis.inflections import (
     converts,
     inflections,
 )
-from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
 from greenroom_simulation.cast.agent import Agent
 
 _CONVERTS = 6
@@ -49,10 +49,8 @@ def segments(record: StudyRecord) -> Iterator[Block]:
             yield _table(record, "Support", polled)
         return
     # The first screen has all the overall figures only where there are two variants.
-    shown = [OVERALL] * (len(comparison.ranking) > 2) + list(parts)
-    rows = [d for d in comparison.differences if d.group in shown]
-    rows.sort(key=lambda d: (shown.index(d.group), list(Outcome).index(d.outcome)))
-    yield from verdict.table(rows, by_group=True)
+    for group in [OVERALL] * (len(comparison.ranking) > 2) + list(parts):
+        yield from verdict.tables(d for d in comparison.differences if d.group == group)
 
 
 def turning_points(history: History) -> Iterator[Block]:

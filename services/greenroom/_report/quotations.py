@@ -16,7 +16,10 @@ def quote(history: History, post: Event, phrase: str = "") -> Post:
     scene = history.scene
     name, shown = scene.name(post, unmasked=True), scene.name(post)
     origin = f"your {post.origin}" if post.scheduled else "simulated"
-    author = f"{name} ({origin}{f', as {shown}' * (shown != name)})"
+    member = post.agent is not None and not history.agents[post.agent].stakeholder
+    notes = [origin, history.agents[post.actor].segment if member else ""]
+    notes += [f"anonymously as {shown}"] * (shown != name)
+    author = f"{name} ({'; '.join(filter(None, notes))})"
     target = "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
     responses = len(history.responses[post.id])
     byline = f"{headline(author, post, target)}, round {post.round}"

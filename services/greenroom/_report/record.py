@@ -10,7 +10,7 @@ from greenroom._report.blocks import Block, Heading
 from greenroom._stored import Provenance, require_played, stored_plan, stored_scene
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.analysis.comparison import Comparison, compare
+from greenroom_simulation.analysis.comparison import Comparison, align, compare
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.knowledge import Document, Knowledge
@@ -38,7 +38,9 @@ class StudyRecord:
 
         def under(lean: Lean) -> list[History]:
             runs = (run for run in plan.runs if run.lean is lean)
-            return [History(r, scene, journals[r].events(), journals[r].readings()) for r in runs]
+            found = [History(r, scene, journals[r].events(), journals[r].readings()) for r in runs]
+            align(found)
+            return found
 
         histories = under(Lean.ASSUMED)
         return cls(
@@ -71,6 +73,10 @@ class StudyRecord:
 
     def name_of(self, run: Run) -> str:
         return run.variant + f", replicate {run.replicate}" * (self.plan.replicates > 1)
+
+    def within(self, run: Run) -> str:
+        """What to add to a byline, if there are other runs."""
+        return f", in {self.name_of(run)}" * (len(self.histories) > 1)
 
     def told(self, tell: Callable[[History], Iterable[Block]]) -> Iterator[Block]:
         """Each featured run in turn, under a heading if there are other runs."""

@@ -43,11 +43,8 @@ def compose(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill
 def _readings(record: StudyRecord, notes: Notes) -> Iterator[Block]:
     for point in notes.points:
         post = _cited(record, point.evidence)
-        shown = (
-            point.evidence.source
-            if post or point.evidence.kind == "interview"
-            else point.evidence.text
-        )
+        source, text = point.evidence.source, point.evidence.text
+        shown = {"metric": text, "fact": f"{source}: {text}"}.get(point.evidence.kind, source)
         yield Reading(point.text, shorten(shown, _SOURCE_TOKENS), post)
     if notes.dropped:
         yield Notice(
@@ -55,7 +52,7 @@ def _readings(record: StudyRecord, notes: Notes) -> Iterator[Block]:
             "did not bear out."
         )
     if notes.failed:
-        yield Notice("The analyst gave no usable reply for this section.")
+        yield Notice("The analyst gave no usable reply for this section. Resuming tries again.")
 
 
 def _cited(record: StudyRecord, evidence: Evidence) -> Post | None:

@@ -11,10 +11,11 @@ from greenroom_simulation.analysis.echoes import Echo, objections, phrases
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.masks import masks
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
-from greenroom_simulation.events import Origin
+from greenroom_simulation.cast.agent import STAKEHOLDERS
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.knowledge import Role
 
-_RUMOURS, _OBJECTIONS, _PHRASES = 5, 2, 3
+_RUMOURS, _OBJECTIONS, _PHRASES, _LATEST = 5, 2, 3, 3
 
 
 def spread(record: StudyRecord) -> Iterator[Block]:
@@ -87,6 +88,19 @@ def risks(record: StudyRecord) -> Iterator[Block]:
 def complaints(history: History) -> Iterator[Block]:
     """What the analyst reads for risks and changes. The report has shown them already."""
     yield from (quote(history, echo.posts[0]) for echo in objections(history, 2 * _OBJECTIONS))
+
+
+def latest(history: History) -> Iterator[Block]:
+    """For the analyst too."""
+    yield from (quote(history, post) for post in history.written[-_LATEST:])
+
+
+def voices(history: History) -> Iterator[Block]:
+    """For the analyst: each segment's post with the most responses."""
+    chief: dict[str, Event] = {}
+    for post in history.by_response(history.written):
+        chief.setdefault(history.agents[post.actor].segment, post)
+    yield from (quote(history, post) for name, post in chief.items() if name != STAKEHOLDERS)
 
 
 def message(history: History) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 """The sections that a report can have: what code shows in each, and what the analyst is asked."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,6 +21,8 @@ class Topic:
     name: str
     title: str
     task: str
+    opening: str
+    """The analyst's first words. Given them, a small model answers in a sentence of its own."""
     blocks: _Blocks
     background: _Blocks | None = None
     """What the analyst reads beside the section's own blocks."""
@@ -28,43 +30,87 @@ class Topic:
 
 def topics(plan: Plan) -> list[Topic]:
     """Those that a study of this kind has, in the report's order."""
-    return list(_topics(plan))
+    polled, platforms = bool(plan.polls), plan.rules.open_platforms
+    meetings = Platform.BACKCHANNEL in plan.rules.platforms
+    chronicle = _each(partial(happened.chronicle, rounds=plan.rounds))
+    ending = Topic(
+        *(ANSWER, _ANSWER.title, plan.question or "", ""),
+        *(answer.answer, _MEETINGS.blocks if meetings else None),
+    )
+    wanted = [
+        (_ANSWER if polled else ending, True),
+        (_OPINION, polled),
+        (_SEGMENTS, polled),
+        (_COALITIONS, True),
+        (_SPREAD, bool(platforms)),
+        (_INFLECTIONS, polled),
+        (_MINDS, polled),
+        (_MASKS, Platform.FORUM in platforms and len(platforms) > 1),
+        (_MEETINGS, meetings),
+        (_RISKS, polled),
+        (_CHANGES, polled),
+        (Topic("chronicle", "Day by day", "How did the debate go?", "The debate", chronicle), True),
+    ]
+    return [topic for topic, has in wanted if has]
 
 
 def _each(tell: Callable[[History], Iterable[Block]]) -> _Blocks:
     return lambda record: record.told(tell)
 
 
-def _topics(plan: Plan) -> Iterator[Topic]:
-    platforms, complaints = plan.rules.open_platforms, _each(spread.complaints)
-    chronicle = _each(partial(happened.chronicle, rounds=plan.rounds))
-    meetings = _each(happened.meetings)
-    if plan.polls:
-        yield Topic(
-            ANSWER, "The answer", "What do the critics object to most?", answer.answer, complaints
-        )
-        yield Topic("opinion", "Opinion over time", "How did support move?", opinion.over_time)
-        yield Topic("segments", "Segments", "How do the groups differ?", opinion.segments)
-    else:
-        private = meetings if Platform.BACKCHANNEL in plan.rules.platforms else None
-        yield Topic(ANSWER, "The answer", plan.question or "", answer.answer, private)
-    yield Topic("coalitions", "Coalitions", "What divides the sides?", network.camps)
-    if platforms:
-        yield Topic("spread", "What spread", "Which idea caught on?", spread.spread)
-    if plan.polls:
-        turns = _each(opinion.turning_points)
-        yield Topic("inflections", "Inflection points", "What did those who moved react to?", turns)
-        task = "What does a changed mind say now?"
-        yield Topic("minds", "Who changed their mind", task, opinion.changed_minds)
-    if Platform.FORUM in platforms and len(platforms) > 1:
-        task = "How does the anonymous talk differ in tone?"
-        yield Topic("masks", "By name and anonymously", task, _each(spread.in_hiding))
-    if Platform.BACKCHANNEL in plan.rules.platforms:
-        yield Topic("meetings", "Private meetings", "What came of the meetings?", meetings)
-    if plan.polls:
-        task = "What could go wrong for the team? Name a risk."
-        yield Topic("risks", "Risks", task, spread.risks, complaints)
-        task = "What should the team add to its message, to answer the critics?"
-        title = "Suggested changes to the message"
-        yield Topic("changes", title, task, _each(spread.message), complaints)
-    yield Topic("chronicle", "Day by day", "What happened as time went on?", chronicle)
+_COMPLAINTS = _each(spread.complaints)
+_ANSWER = Topic(
+    *(ANSWER, "The answer"),
+    *("What do these critics object to?", "The critics object that"),
+    *(answer.answer, _COMPLAINTS),
+)
+_OPINION = Topic(
+    *("opinion", "Opinion over time"),
+    *("What is the mood at the end?", "By the end, people"),
+    *(opinion.over_time, _each(spread.latest)),
+)
+_SEGMENTS = Topic(
+    *("segments", "Segments"),
+    *("What does each group care about most?", ""),
+    *(opinion.segments, _each(spread.voices)),
+)
+_COALITIONS = Topic(
+    *("coalitions", "Coalitions"),
+    *("On what do these people disagree?", "The sides disagree about"),
+    network.camps,
+)
+_SPREAD = Topic(
+    *("spread", "What spread"),
+    *("What idea do these posts repeat?", "The idea that spread is"),
+    spread.spread,
+)
+_INFLECTIONS = Topic(
+    *("inflections", "Inflection points"),
+    *("What had people just read when opinion moved?", "They had just read"),
+    _each(opinion.turning_points),
+)
+_MINDS = Topic(
+    *("minds", "Who changed their mind"),
+    *("What do those who changed their mind care about now?", "They now"),
+    opinion.changed_minds,
+)
+_MASKS = Topic(
+    *("masks", "By name and anonymously"),
+    *("How does the tone of anonymous posts differ from the others?", "Anonymous posts"),
+    _each(spread.in_hiding),
+)
+_MEETINGS = Topic(
+    *("meetings", "Private meetings"),
+    *("What came of the meetings?", "In private"),
+    _each(happened.meetings),
+)
+_RISKS = Topic(
+    *("risks", "Risks"),
+    *("What might these critics do next, that the team should prepare for?", "The main risk is"),
+    *(spread.risks, _COMPLAINTS),
+)
+_CHANGES = Topic(
+    *("changes", "Suggested changes to the message"),
+    *("What should the team add to its message, to answer the critics?", "The message should"),
+    *(_each(spread.message), _COMPLAINTS),
+)

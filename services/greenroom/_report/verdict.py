@@ -28,10 +28,13 @@ def explanation(comparison: Comparison) -> str:
     if (found := lead(comparison, first, second)) is None:
         return "No member of the public answered every poll, so support cannot be compared."
     size = abs(found.difference)
-    text = f"Support ended {size:.1f} points higher with “{first}” than with “{second}”"
+    # The same way round as in the tables.
+    how = f"{size:.1f} points {'higher' if found.difference > 0 else 'lower'}"
+    text = f"Support ended {how} with “{found.variant}” than with “{found.against}”"
+    text = text if round(size, 1) else f"Support ended level with “{first}” and “{second}”"
     if found.low is None or found.high is None:
         return f"{text}. That may be chance: run five replicates or more to find out."
-    low, high = (found.low, found.high) if found.variant == first else (-found.high, -found.low)
+    low, high = found.low, found.high
     text += (
         f" (95% interval {gap(low)} to {gap(high)}, over {counted(found.replicates, 'replicate')})."
     )
@@ -41,7 +44,7 @@ def explanation(comparison: Comparison) -> str:
             f"{found.replicates_needed:,} replicates would show it."
         )
     elif not found.clear:
-        text += f" Even {MOST_REPLICATES:,} replicates would not show a gap so small."
+        text += f" If it is as small as it seems, {MOST_REPLICATES:,} replicates would not show it."
     beaten = [name for name in comparison.ranking if name not in _contenders(comparison)]
     if beaten and not comparison.winner:
         text += f" “{first}” did clearly better than {listed(beaten)}."
@@ -62,16 +65,13 @@ def sensitivity(record: StudyRecord) -> Iterator[Block]:
     yield Paragraph(" ".join(lines), verdict)
 
 
-def table(differences: Iterable[Difference], *, by_group: bool) -> Iterator[Block]:
-    """One for each pair of variants."""
-    pairs: dict[tuple[str, str], list[list[str]]] = {}
-    for found in differences:
-        row = [found.group] * by_group + _row(found)
-        pairs.setdefault((found.against, found.variant), []).append(row)
-    for pair, rows in pairs.items():
-        yield Table(
-            ["Group"] * by_group + ["Outcome", *pair, "Difference", "95% interval", "Verdict"], rows
-        )
+def tables(differences: Iterable[Difference]) -> Iterator[Block]:
+    """One for each pair of variants and group."""
+    rows: dict[tuple[str, str, str], list[list[str]]] = {}
+    for found in sorted(differences, key=lambda found: list(Outcome).index(found.outcome)):
+        rows.setdefault((found.group, found.against, found.variant), []).append(_row(found))
+    for names, lines in rows.items():
+        yield Table([*names, "Difference", "95% interval", "Verdict"], lines, even=True)
 
 
 def _contenders(comparison: Comparison) -> list[str]:
@@ -87,7 +87,7 @@ def _briefly(comparison: Comparison) -> str:
     size = f"{abs(found.difference):.1f} points" if found else "an unknown margin"
     if comparison.winner:
         return f"“{first}” wins by {size}"
-    return f"there is {NO_DIFFERENCE} (“{first}” leads by {size})"
+    return f"there is {NO_DIFFERENCE} (a gap of {size})"
 
 
 def _row(found: Difference) -> list[str]:
@@ -97,7 +97,7 @@ def _row(found: Difference) -> list[str]:
         return f"{value:.1f}" + "%" * (found.outcome in _SHARES)
 
     if found.low is None or found.high is None:
-        interval, verdict = "none", "anecdote"
+        interval, verdict = "none", "one replicate: anecdote"
     else:
         interval = f"{gap(found.low)} to {gap(found.high)}"
         interval = "too wide to say" if (found.low, found.high) == (-100, 100) else interval

@@ -62,7 +62,10 @@ def lead(comparison: Comparison, variant: str, over: str) -> Difference | None:
 
 
 def compare(histories: Sequence[History]) -> Comparison:
-    """Each outcome is set against the first variant's, and overall support against every one's."""
+    """Each outcome is set against the first variant's, and overall support against every one's.
+
+    The histories must be aligned.
+    """
     results = _results(histories)
     first, *others = results
     keys = dict.fromkeys(key for runs in results.values() for run in runs.values() for key in run)
@@ -87,18 +90,20 @@ def compare(histories: Sequence[History]) -> Comparison:
     return Comparison(ranking[0] if wins else None, ranking, unnamed.replicates, differences)
 
 
-def _results(histories: Sequence[History]) -> _Results:
-    """A replicate's variants are measured on the same agents, or a missed poll would show as an
-    effect.
-    """
+def align(histories: Sequence[History]) -> None:
+    """Measure a replicate's variants on the same agents, or a missed poll looks like an effect."""
     polled: dict[int, set[int]] = {}
     for history in histories:
         replicate = history.run.replicate
         polled[replicate] = polled.get(replicate, history.steady) & history.steady
+    for history in histories:
+        history.steady = polled[history.run.replicate]
+
+
+def _results(histories: Sequence[History]) -> _Results:
     results: defaultdict[str, dict[int, dict[_Key, float]]] = defaultdict(dict)
     for history in histories:
-        run = history.run
-        results[run.variant][run.replicate] = outcomes(history, polled[run.replicate])
+        results[history.run.variant][history.run.replicate] = outcomes(history)
     return results
 
 

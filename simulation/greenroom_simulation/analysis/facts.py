@@ -71,5 +71,5 @@ def _changes(history: History) -> Iterator[tuple[object, int, str]]:
             yield (
                 (event.actor, "goal"),
                 event.round,
-                f"The goal of {agents[event.actor].name}: {event.text}",
+                f"The goal of {agents[event.actor].name} (simulated): {event.text}",
             )

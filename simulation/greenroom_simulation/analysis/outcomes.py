@@ -1,7 +1,7 @@
 """The figures by which one run is set against another. Each is from 0 to 100, or a change in it."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from statistics import fmean
 
@@ -29,8 +29,8 @@ def groups(history: History) -> dict[str, Sequence[Agent]]:
     }
 
 
-def outcomes(history: History, polled: Container[int]) -> dict[tuple[str, Outcome], float]:
-    """By group, less those that are undefined. Polls count only those who are `polled`."""
+def outcomes(history: History) -> dict[tuple[str, Outcome], float]:
+    """By group, less those that are undefined."""
     shown: Counter[int] = Counter()
     critical: Counter[int] = Counter()
     for event in history.events:
@@ -41,7 +41,7 @@ def outcomes(history: History, polled: Container[int]) -> dict[tuple[str, Outcom
                 critical[event.actor] += id in history.criticism
     polls, found = list(history.polls.values()), {}
     for name, agents in groups(history).items():
-        if ids := [agent.id for agent in agents if agent.id in polled]:
+        if ids := [agent.id for agent in agents if agent.id in history.steady]:
             first, last = ([poll[id] for id in ids] for poll in (polls[0], polls[-1]))
             found[name, Outcome.SUPPORT] = fmean(last)
             found[name, Outcome.CHANGE] = fmean(last) - fmean(first)

@@ -17,8 +17,9 @@ Answers = dict[int, float]
 NOBODY = Person({})
 _KNOWN_TOKENS, _POLLED_TOKENS, _TOPIC_TOKENS, _ABOUT_TOKENS = 110, 400, 80, 30
 _MOST_ABOUT = 8
-_RULES = "You play one person in a public consultation. Stay in character and answer in JSON."
-_ENDING = "\nDo you {} with the statement?"
+_RULES = "You are an ordinary member of the public, answering a survey. Answer in JSON."
+_ENDING = "\nDo you agree with this statement? Answer {}."
+_ANSWERS = ("yes", "no")
 
 
 def persona(survey: Survey, person: Person, known: Sequence[int]) -> str:
@@ -28,10 +29,13 @@ def persona(survey: Survey, person: Person, known: Sequence[int]) -> str:
     if person.about:
         about = (quoted(line, _ABOUT_TOKENS) for line in person.about[:_MOST_ABOUT])
         parts.append(f"About you:\n{bullets(about)}")
-    for agrees, heading in ((False, "You reject these views:"), (True, "You hold these views:")):
-        ids = [id for id in known if person.agrees.get(id) is agrees]
-        views = bullets(quoted(survey.statements[id], _KNOWN_TOKENS) for id in ids)
-        parts += [f"{heading}\n{views}"] * bool(ids)
+    earlier = [
+        f"Statement: {quoted(survey.statements[id], _KNOWN_TOKENS)}\n"
+        f"Do you agree? {_ANSWERS[not person.agrees[id]]}"
+        for id in known
+        if id in person.agrees
+    ]
+    parts += ["\n".join(["Your earlier answers:", *earlier])] * bool(earlier)
     return "\n\n".join(parts)
 
 
@@ -48,7 +52,7 @@ async def poll_sample(
         statement = f"Statement: {quoted(survey.statements[id], _POLLED_TOKENS)}"
         prompt = Prompt("backtest", f"{place}, {id}", systems[place], statement, agent=place)
         try:
-            answers[place][id] = await agreement(model, prompt, _ENDING)
+            answers[place][id] = await agreement(model, prompt, _ENDING, _ANSWERS)
         except NoUsableReply as failure:
             progress.say(f"One answer is left out. {failure}")
         progress.step()

@@ -40,7 +40,9 @@ class Scores:
     with_personas: Score
     no_persona: Score
     constant_error: float
-    """That of guessing the mean agreement of all the statements not held out."""
+    """That of guessing the mean agreement of the statements not held out. They are those that
+    calibration uses, so a model that knows nothing can only tie with it.
+    """
     statements: list[Row]
 
 
@@ -62,13 +64,13 @@ def score(
             return None
         weights = [weight for _, weight in polled]
         raw = {id: fmean([given[id] for given, _ in polled], weights) for id in sorted(ids)}
-        total, predicted = sum(real.values()), calibrated(raw, real)
+        predicted = calibrated(raw, real)
         return Scores(
             people=sum(group in (None, person.group) for person in survey.people),
             personas=len(polled),
             with_personas=_score(raw, real),
             no_persona=_score({id: bare[id] for id in raw}, real),
-            constant_error=_error({id: (total - real[id]) / (len(real) - 1) for id in raw}, real),
+            constant_error=_error(calibrated(dict.fromkeys(raw, 0.5), real), real),
             statements=[Row(survey.statements[id], real[id], raw[id], predicted[id]) for id in raw],
         )
 
