@@ -10,7 +10,6 @@ import pytest
 from greenroom._files.surveys import read_survey
 from greenroom_simulation.backtest.scores import calibrated
 from greenroom_simulation.errors import BadInput
-from tests.support.scripts import agreeing
 
 DRAW = random.Random(4)
 APPEAL = [(DRAW.random(), DRAW.random()) for _ in range(20)]
@@ -58,14 +57,8 @@ def polis(folder):
 def perceptive(call):
     """It reads the side from the persona, but agrees far too readily."""
     appeal = APPEAL[int(re.search(r"Statement (\d+)", call.user)[1])]
-    share = (
-        appeal[0]
-        if "You hold" in call.system
-        else appeal[1]
-        if "You reject" in call.system
-        else appeal[0]
-    )
-    return agreeing(0.6 + 0.35 * share)
+    share = 0.6 + 0.35 * appeal["Do you agree? no" in call.system]
+    return {"answer": {"yes": share, "no": 1 - share}}
 
 
 def test_a_model_that_reads_its_personas_beats_both_baselines(greenroom, server, tmp_path):

@@ -120,7 +120,7 @@ def test_a_prompt_budget_beyond_the_context_exits_3_before_any_work(greenroom, s
 def test_a_study_that_stopped_gets_no_report(greenroom, server, tmp_path):
     server.script["turn"] = lambda call: Http(400, "no more")
     assert "no more" in greenroom(*RUN, status=1).stderr
-    assert "stopped before" in greenroom("report", "study", status=2).stderr
+    assert "rounds still to play" in greenroom("report", "study", status=2).stderr
     assert not (tmp_path / "study/report.md").exists()
 
 
