@@ -21,7 +21,10 @@ new="$here/.env.new"
 trap 'rm -f "$new"' EXIT
 : >"$new"
 if [ -f "$here/.env" ]; then
-    awk '!/^(LLM|MODELS|MODEL|GPUS|BACKEND|VLLM_ARGS)=/' "$here/.env" >"$new"
+    # Behind the mark that Notepad adds, a secret would be missed, and replaced.
+    tr -d '\000' <"$here/.env" | cmp -s - "$here/.env" || refuse "Save $here/.env as UTF-8."
+    tr -d '\r' <"$here/.env" | sed "1s/^$(printf '\357\273\277')//" |
+        awk '!/^(LLM|MODELS|MODEL|GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
 fi
 for secret in API_KEY LLM_API_KEY EMBED_API_KEY GRAPH_PASSWORD RAY_TOKEN; do
     if ! grep -q "^$secret=[^[:space:]]" "$new"; then

@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from greenroom_simulation.errors import BadInput, Unreachable
 
@@ -31,3 +32,9 @@ def require_private(url: str, setting: str) -> None:
                 f"{setting} points to a public address ({address}), so your documents would leave "
                 "your network. If that machine is yours, set GREENROOM_ALLOW_PUBLIC=1."
             )
+
+
+def is_proxied(url: str) -> bool:
+    """Whether a client that honours this environment's proxy variables would go through one."""
+    parts = urlsplit(url)
+    return bool({parts.scheme, "all"} & getproxies().keys()) and not proxy_bypass(parts.netloc)

@@ -43,8 +43,11 @@ class Server:
     seconds: float = 0
     """What a reply takes once it has a slot."""
     keeps_prompts: bool = False
+    keeps_log: bool = False
     url: str = ""
     asked: list[Asked] = field(default_factory=list)
+    log: list[tuple[float, str, int]] = field(default_factory=list)
+    """When each call arrived, its purpose, and its prompt's characters."""
     calls: Counter[str] = field(default_factory=Counter)
     turns: list[tuple[float, float, float]] = field(default_factory=list)
     """When each arrived, got a slot and left it."""
@@ -86,6 +89,8 @@ class Server:
             raise web.HTTPBadRequest from None
         purpose = "turn" if "tools" in body else Call(body).purpose
         self.calls[purpose] += 1
+        if self.keeps_log:
+            self.log.append((arrived, purpose, len(Call(body).prompt)))
         if self.keeps_prompts:
             self.asked.append(Asked(purpose, _pieces(body)))
         if "tools" in body:

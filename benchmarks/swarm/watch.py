@@ -59,7 +59,7 @@ def greenroom(
         study = workload.for_greenroom(Path(folder), agents, rounds, activity, **keys)
         command = [GREENROOM, "run", study, "--out", "study", "--workers", workers]
         settings = environment(llm_url=server.url, embed_url=None if real_embedder else server.url)
-        return _watch(command, folder, settings, server, until)
+        return watched_command(command, folder, settings, server, until)
 
 
 def oasis(server: Server, agents: int, rounds: int) -> Watched:
@@ -70,18 +70,18 @@ def oasis(server: Server, agents: int, rounds: int) -> Watched:
         settings = {"TIKTOKEN_CACHE_DIR": str(vocabulary), "HF_HUB_OFFLINE": "1"}
         settings |= {"DO_NOT_TRACK": "1", "SCARF_NO_ANALYTICS": "true", "NO_PROXY": "*"}
         command = [_OASIS / "bin/python", "-P", script, server.url, MODEL, rounds]
-        watched = _watch(command, folder, settings, server, None)
+        watched = watched_command(command, folder, settings, server)
     if server.calls["turn"] != agents * rounds:  # It logs an agent's failure, and carries on.
         sys.exit(f"OASIS took {server.calls['turn']} turns, not {agents * rounds}.")
     return watched
 
 
-def _watch(
+def watched_command(
     command: Sequence[object],
     folder: str,
     settings: Mapping[str, str],
     server: Server,
-    until: str | None,
+    until: str | None = None,
 ) -> Watched:
     watched, began, said, ended = Watched(), monotonic(), deque(maxlen=20), threading.Event()
     output = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}

@@ -15,6 +15,7 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
+from greenroom_simulation.reading import PART_TOKENS, parts
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.text import estimate_tokens
 
@@ -25,6 +26,8 @@ _STAKEHOLDER_ACTIVITY, _PUBLIC_ACTIVITY = 0.9, 0.75
 _TURNS_TO_REFLECT_ON = 2
 _BIOS_SAMPLED = 200
 _DRAFTS = 1.3
+_FACTS_SHARE = 0.05
+"""Of a long text, what is read again as its parts' facts."""
 # The tokens of each part of an agent's prompt, as the embedded model's runs have them.
 _PERSONA, _STAKEHOLDER_BIO, _TASK, _QUESTION, _POST, _READ, _NOTICE = 215, 65, 105, 25, 48, 35, 145
 
@@ -48,7 +51,11 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
     stances = 0 if plan.open_question else unweighed * len(ORDERS) * (1 if plan.proposition else 2)
     personas = stakeholders - sum(bool(p.reason) for p in given.stakeholders.values())
     lives = min(public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
-    reading = 3 - bool(plan.proposition or plan.open_question) - bool(given.ontology)
+    cut = len(parts([passage.text for passage in passages], 2 * PART_TOKENS))
+    reading = (
+        cut * (2 - bool(given.ontology)) + (cut > 1) + math.ceil(cut * _FACTS_SHARE) * (cut > 20)
+    )
+    reading += not (plan.proposition or plan.open_question)
     debate = _debate(study, stakeholders, public)
     effort = effort_for(debate[0][1] / len(plan.leans))
     stages = (

@@ -7,7 +7,9 @@ from pathlib import Path
 from greenroom._files.study import EventEntry, OpeningPost
 from greenroom._files.typed import parse_yaml
 from greenroom._plan import Plan, PlannedEvent
-from greenroom_adapters.documents.reader import clean, read_document
+from greenroom_adapters.documents.files import located
+from greenroom_adapters.documents.prose import clean
+from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin
@@ -43,7 +45,7 @@ def plan_event(event: EventEntry, read: Callable[[str], str]) -> PlannedEvent:
     return PlannedEvent(event.round, Origin.RUMOUR, text, event.to, platform=event.platform)
 
 
-def typed_event(text: str, round: int | None) -> PlannedEvent:
+def typed_event(text: str, round: int | None, reader: Reader) -> PlannedEvent:
     """One event from the command line: as in a study file, or plain text for a piece of news."""
     if text.lstrip().startswith("{"):
         entry = parse_yaml(text, EventEntry, "--event", **({"round": round} if round else {}))
@@ -53,7 +55,7 @@ def typed_event(text: str, round: int | None) -> PlannedEvent:
         entry = EventEntry(round, news=clean(text, "--event"))
     if entry.round < (round or 0):
         raise BadInput(f"--event is for round {entry.round}, which is before --at {round}.")
-    return plan_event(entry, lambda path: read_document(Path(path)))
+    return plan_event(entry, lambda path: reader.document(located(Path(), path)).text)
 
 
 def check_event(event: PlannedEvent, plan: Plan, variant: str) -> None:

@@ -1,8 +1,12 @@
 """From passages to a graph that has passed the gate."""
 
+import hashlib
 import secrets
-from collections.abc import Awaitable, Sequence
+import shutil
+from collections.abc import Awaitable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from greenroom._plan import Study
@@ -11,11 +15,11 @@ from greenroom._stack import open_stack
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import EMPTY, Counts
-from greenroom_adapters.graph.ingest import Ingest
+from greenroom_adapters.graph.ingest import Ingest, try_out
 from greenroom_adapters.graph.ontology import Ontology, design_ontology
-from greenroom_adapters.store.study import scratch_store
+from greenroom_adapters.store.study import StudyStore, create_study, open_study
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.errors import GateFailed, NoUsableReply
+from greenroom_simulation.errors import GateFailed, GreenroomError, NoUsableReply, Unreachable
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
@@ -47,7 +51,7 @@ async def ontology_for(
     study: Study, passages: Sequence[Passage], model: Model, progress: Progress
 ) -> Ontology:
     if study.given.ontology is None:
-        return await before_the_graph(design_ontology(model, passages), progress)
+        return await before_the_graph(design_ontology(model, passages, progress), progress)
     progress.step()
     return study.given.ontology
 
@@ -59,16 +63,42 @@ async def ingest_only(study: Study, settings: Settings, progress: Progress) -> B
     async with open_stack(settings, progress) as stack:
         database = await stack.database(settings.home)
         models = await counted(stack.models(polls=False, named=named), progress)
-        with scratch_store() as store:
+        # The same text and models find the same journal, so the same command resumes.
+        work = hashlib.sha256(repr((models.names, stack.embedding_model)).encode())
+        for document in study.documents:
+            work.update(document.text.encode())
+        with _journal(settings.home / "ingests" / work.hexdigest()[:24], progress) as store:
             guided, embedder = models.logging_to(store.calls, seed=0)
             ensemble = Ensemble(guided, stages)
-            progress.stage("Reading", 1)
-            ontology = await ontology_for(study, passages, ensemble.of(Stage.READING), progress)
             model = ensemble.of(Stage.GRAPH)
-            graph = DocumentGraph(database, new_graph_id("ingest"), embedder)
+            graph = DocumentGraph(database, store.get("graph", str), embedder)
+            await database.delete(graph.id)
+            progress.stage("Reading", 1)
+            await try_out(model, passages)
+            ontology = await ontology_for(study, passages, ensemble.of(Stage.READING), progress)
             try:
                 counts = await Ingest(model, ontology, database, graph, progress).run(passages)
             except GateFailed:
                 await database.delete(graph.id)
                 raise
     return BuiltGraph(graph.id, counts)
+
+
+@contextmanager
+def _journal(folder: Path, progress: Progress) -> Iterator[StudyStore]:
+    """It outlives only an interruption or an outage. Replies that failed would fail again."""
+    if folder.exists():
+        progress.say("Resuming where this ingest stopped. No reply is paid for twice.")
+    else:
+        with create_study(folder) as store:
+            store.put("graph", new_graph_id("ingest"))
+    with open_study(folder) as store:
+        try:
+            yield store
+        except GreenroomError as error:
+            if isinstance(error, Unreachable):
+                error.add_note("What was read is kept. Run the same command to go on.")
+            else:
+                shutil.rmtree(folder)
+            raise
+        shutil.rmtree(folder)

@@ -7,6 +7,7 @@ from greenroom._checks import check, segment_names
 from greenroom._events import plan_event, plan_post
 from greenroom._files.cast import read_cast, read_edges
 from greenroom._files.ontology import read_ontology
+from greenroom._files.shelf import DocumentShelf
 from greenroom._files.study import (
     DocumentEntry,
     StudyFile,
@@ -14,56 +15,26 @@ from greenroom._files.study import (
     with_options,
 )
 from greenroom._plan import Given, Plan, PlannedEvent, Study
-from greenroom_adapters.documents.reader import clean, files_in, read_document
+from greenroom_adapters.documents.files import located
+from greenroom_adapters.documents.prose import clean
+from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.agent import STAKEHOLDERS
 from greenroom_simulation.cast.casting import SMALLEST_PUBLIC
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.knowledge import Document, Role
+from greenroom_simulation.knowledge import Document
 from greenroom_simulation.text import bare_name, spelling
 
 _AGENTS = 12
 _HOURS = 72
 
 
-class _Shelf:
-    """The study's documents. Each file is read once, and has one role."""
-
-    def __init__(self, base: Path) -> None:
-        self._base = base
-        self._by_file: dict[Path, Document] = {}
-
-    @property
-    def documents(self) -> list[Document]:
-        return list(self._by_file.values())
-
-    def add_all(self, entry: DocumentEntry) -> None:
-        role = Role.PRIVATE if entry.private else Role.PUBLIC
-        for file in files_in(self._base / entry.path):
-            self._add(file, role, tuple(entry.private or ()))
-
-    def announcement(self, path: str) -> str:
-        return self._add(self._base / path, Role.ANNOUNCEMENT, ()).text
-
-    def _add(self, file: Path, role: Role, holders: tuple[str, ...]) -> Document:
-        text = read_document(file)
-        if file.resolve() not in self._by_file:
-            taken = any(document.name == file.name for document in self.documents)
-            name = f"{file.name} ({len(self._by_file) + 1})" if taken else file.name
-            self._by_file[file.resolve()] = Document(name, text, role, holders)
-        document = self._by_file[file.resolve()]
-        if (document.role, document.holders) != (role, holders):
-            raise BadInput(
-                f"{file} is given twice, with different audiences ({document.role} and {role}). "
-                "List it once, and keep it out of any folder that is listed too."
-            )
-        return document
-
-
-def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, object]) -> Study:
-    file, base = _study_file(inputs, text)
+def gather(
+    inputs: Sequence[Path], text: str | None, options: Mapping[str, object], reader: Reader
+) -> Study:
+    file, base = _study_file(inputs, text, reader)
     file = with_options(file, options)
-    shelf = _Shelf(base)
+    shelf = DocumentShelf(base, reader)
     for entry in file.documents:
         shelf.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
@@ -73,12 +44,12 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
     }
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
     documents = [*shelf.documents, *typed]
-    rows = read_cast(base / file.cast.file) if file.cast.file else []
+    rows = read_cast(located(base, file.cast.file), reader) if file.cast.file else []
     given = Given(
         _named(file, rows, documents, variants),
         [row for row in rows if not row.stakeholder],
-        read_edges(base / file.network.edges) if file.network.edges else None,
-        read_ontology(base / file.ontology) if file.ontology else None,
+        read_edges(located(base, file.network.edges), reader) if file.network.edges else None,
+        read_ontology(located(base, file.ontology), reader) if file.ontology else None,
     )
     agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
     plan = Plan(
@@ -102,14 +73,14 @@ def gather(inputs: Sequence[Path], text: str | None, options: Mapping[str, objec
     return Study(plan, given, documents)
 
 
-def _study_file(inputs: Sequence[Path], text: str | None) -> tuple[StudyFile, Path]:
+def _study_file(inputs: Sequence[Path], text: str | None, reader: Reader) -> tuple[StudyFile, Path]:
     if not inputs and text is None:
         raise BadInput('Give documents, a folder, a study file (.yaml), or --text "...".')
     if not any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
         return StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs)), Path()
     if len(inputs) > 1 or text is not None:
         raise BadInput("A study file stands alone. List the other documents inside it.")
-    return read_study_file(inputs[0]), inputs[0].parent
+    return read_study_file(inputs[0], reader), inputs[0].parent
 
 
 def _named(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from waitress import wasyncore
 from waitress.server import create_server
@@ -16,6 +17,7 @@ from greenroom._settings import Settings
 from greenroom._web import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard
 from greenroom._zep.wiring import open_service, zep_folder
 from greenroom_adapters import loop
+from greenroom_adapters.addresses import is_proxied
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.zep.service import Service
 from greenroom_simulation.errors import BadInput, Unreachable
@@ -65,6 +67,11 @@ def serving(
         thread = threading.Thread(target=server.run, name="greenroom-http", daemon=True)
         thread.start()
         url = url_of(listener)
+        if is_proxied(url):
+            progress.say(
+                "A proxy is set here, and the Zep client would send your text through it. Add "
+                f"{urlsplit(url).hostname} to no_proxy, or use `greenroom zep exec`."
+            )
         _address_file(settings).write_text(url)
         try:
             yield url

@@ -1,5 +1,6 @@
-"""Settings, from `GREENROOM_*` environment variables."""
+"""Settings, from `GREENROOM_*` environment variables and from `.env`."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -7,15 +8,15 @@ from typing import Literal
 from urllib.parse import quote, urlsplit
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
+from greenroom._files.env import from_env_file
 from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="GREENROOM_", env_ignore_empty=True, frozen=True)
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     llm_url: str | None = None
     llm_model: str | None = None
@@ -71,7 +72,11 @@ class Settings(BaseSettings):
         url = checked_url(url, ("http", "https"), "http://127.0.0.1:8000/v1").rstrip("/")
         if "@" in urlsplit(url).netloc:
             raise ValueError("must hold no password; there is a setting for the API key")
-        return url if url.endswith("/v1") else f"{url}/v1"
+        if urlsplit(url).query or urlsplit(url).fragment:
+            raise ValueError("must end at the path, with no ? or #")
+        # People paste the address of one route, too.
+        route = "(?i)(?<![:/])/+v1(?:/(?:chat/completions|models|embeddings|rerank))?$"
+        return re.sub(route, "", url) + "/v1"
 
     @field_validator("llm_api_key", "embed_api_key", "rerank_api_key", "ray_token", "api_key")
     @classmethod
@@ -115,8 +120,13 @@ def revealed(key: SecretStr | None) -> str | None:
 
 
 def load_settings() -> Settings:
+    """A value loses the blanks around it, such as the line end of a file from Windows."""
+    known = {f"GREENROOM_{name.upper()}": name for name in Settings.model_fields}
+    own = {key.upper(): value for key, value in os.environ.items() if key.upper() in known}
+    # A variable that is set but empty still overrides the file, as it does for Compose.
+    given = from_env_file(known, own) | own
     try:
-        return Settings()
+        return Settings.model_validate({known[k]: v.strip() for k, v in given.items() if v.strip()})
     except ValidationError as invalid:
         problems = (
             f"GREENROOM_{error['loc'][0]}: ".upper() + error["msg"].removeprefix("Value error, ")

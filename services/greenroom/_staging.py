@@ -12,7 +12,7 @@ from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import Counts, count
-from greenroom_adapters.graph.ingest import Ingest
+from greenroom_adapters.graph.ingest import Ingest, try_out
 from greenroom_adapters.graph.ontology import Kind, Ontology
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.brief import Brief, write_brief, write_open_brief
@@ -63,6 +63,7 @@ class Staging:
         store.put_all(Passage, passages)
         self.progress.stage("Reading", 2)
         spoken, needs_saying = self._language()
+        await try_out(self.ensemble.of(Stage.GRAPH), passages)
         brief = await self._brief(passages, spoken.name if needs_saying else None)
         model = self.ensemble.of(Stage.READING)
         ontology = await ontology_for(study, passages, model, self.progress)
@@ -93,9 +94,9 @@ class Staging:
     async def _brief(self, passages: Sequence[Passage], language: str | None) -> Brief:
         plan, model = self.study.plan, self.ensemble.of(Stage.READING)
         if plan.open_question:
-            writing = write_open_brief(model, passages)
+            writing = write_open_brief(model, passages, self.progress)
         else:
-            writing = write_brief(model, passages, plan.question, plan.proposition)
+            writing = write_brief(model, passages, plan.question, plan.proposition, self.progress)
         brief = replace(await before_the_graph(writing, self.progress), language=language)
         self.store.put("brief", brief)
         if brief.proposition:

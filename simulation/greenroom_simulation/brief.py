@@ -1,15 +1,16 @@
 """What every agent is told, and what polls ask. Both come from the public documents alone."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.reading import ask_each, parts, prefix
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import (
-    estimate_tokens,
     first_sentence,
     one_line,
     sentences,
@@ -19,8 +20,9 @@ from greenroom_simulation.text import (
     words,
 )
 
-_EXCERPT_TOKENS = 6000
-_RESERVED_TOKENS = 900
+_Task = tuple[str, Sequence[str]]
+"""A question, and the fields of its answer."""
+
 _FACTS_TOKENS = 300
 _FACT_CHARACTERS = 260
 _DECISION_CHARACTERS = 180
@@ -48,59 +50,64 @@ class Brief:
     """What agents are told to write in. None where all is in English, as the prompts are."""
 
 
-def reading_prompt(passages: Sequence[Passage], context: int) -> str:
-    """The passages, or an even sample of them, as a prefix that several questions share."""
-    budget = min(_EXCERPT_TOKENS, context - _RESERVED_TOKENS)
-    stride = math.ceil(sum(estimate_tokens(passage.text) + 2 for passage in passages) / budget)
-    excerpt = within((passage.text for passage in passages[:: stride or 1]), budget)
-    return "Read this document, then answer in JSON.\n\n" + "\n\n".join(excerpt)
-
-
 async def write_brief(
-    model: Model, passages: Sequence[Passage], question: str | None, proposition: str | None
+    model: Model,
+    passages: Sequence[Passage],
+    question: str | None,
+    proposition: str | None,
+    progress: Progress,
 ) -> Brief:
-    public = [passage for passage in passages if passage.public]
+    public = [passage.text for passage in passages if passage.public]
     if not public:
         assert proposition is not None, "a study with no public document must give a proposition"
         return Brief((), proposition)
-    reading = reading_prompt(public, model.context)
+    gist = await _gist(model, public, _OF_A_DECISION, progress)
     # Where something is confidential, the team's question is likely to mention it.
     question = question if len(public) == len(passages) else None
-    facts = await model.ask(_world_facts(reading, public, *_OF_A_DECISION))
+    facts = await model.ask(_world_facts(gist, _OF_A_DECISION))
     if proposition:
         return Brief(facts, proposition)
     try:
-        return Brief(facts, *await model.ask(_proposition(reading, question)))
+        return Brief(facts, *await model.ask(_proposition(prefix(gist), question)))
     except NoUsableReply as failure:
         raise GreenroomError(
             f"{failure}\nOr say yourself what polls should ask, as `proposition` in a study file."
         ) from failure
 
 
-async def write_open_brief(model: Model, passages: Sequence[Passage]) -> Brief:
-    public = [passage for passage in passages if passage.public]
+async def write_open_brief(model: Model, passages: Sequence[Passage], progress: Progress) -> Brief:
+    public = [passage.text for passage in passages if passage.public]
     if not public:
         return Brief((), None)
-    reading = reading_prompt(public, model.context)
-    return Brief(await model.ask(_world_facts(reading, public, *_OF_A_STORY)), None)
+    gist = await _gist(model, public, _OF_A_STORY, progress)
+    return Brief(await model.ask(_world_facts(gist, _OF_A_STORY)), None)
+
+
+async def _gist(
+    model: Model, texts: Sequence[str], task: _Task, progress: Progress
+) -> Sequence[str]:
+    """A text too long for one prompt gives way to each part's facts, until those fit."""
+    while len(cut := parts(texts, model.context)) > 1:
+        asking = partial(_world_facts, task=task, may_have_none=True)
+        found = await ask_each(model, cut, asking, progress)
+        if not (texts := list(dict.fromkeys(fact for facts in found for fact in facts))):
+            raise NoUsableReply("None of the model's facts is in the document. Use a larger one.")
+    return texts
 
 
 def _world_facts(
-    reading: str, passages: Sequence[Passage], ask: str, fields: Sequence[str]
+    texts: Sequence[str], task: _Task, may_have_none: bool = False
 ) -> Question[tuple[str, ...]]:
+    reading, (ask, fields) = prefix(texts), task
+    every = [s for text in texts for line in text.splitlines() for s in sentences(line)]
     # Whatever someone is quoted as saying is that speaker's case, not a neutral fact.
-    reported = [
-        sentence
-        for passage in passages
-        for sentence in passage.sentences
-        if not any(mark in sentence for mark in _QUOTES)
-    ] or [sentence for passage in passages for sentence in passage.sentences]
+    reported = [s for s in every if not any(mark in s for mark in _QUOTES)] or every
 
     def read(reply: Reply) -> tuple[str, ...]:
         # A paraphrase can swap two figures, so each claim gives way to the sentence behind it.
         claims = [claim for text in reply.values() for claim in sentences(one_line(text))[:2]]
         sources = dict.fromkeys(s for claim in claims for s in _sources_of(claim, reported))
-        if not sources:
+        if not (sources or may_have_none):
             raise Rejected("none of its facts is in the document")
         return tuple(within((shorten(s, _FACTS_TOKENS // 2) for s in sources), _FACTS_TOKENS))
 

@@ -1,5 +1,6 @@
 """Documents, who may know them, and what was extracted from them."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,6 +22,10 @@ class Document:
     role: Role = Role.PUBLIC
     holders: tuple[str, ...] = ()
     """The stakeholders who know a private document."""
+    pages: tuple[int, ...] = ()
+    """Where each page begins in the text, if the file has pages."""
+    skipped: tuple[int, ...] = ()
+    """The pages that were only pictures."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,16 @@ class Passage:
     start: int
     """Where `text` begins in the document's text."""
     text: str
+    page: int | None = None
+    """The one that it begins on."""
+    turns: tuple[int, ...] = ()
+    """Where in `text` each further page begins."""
+
+    def page_of(self, sentence: str) -> int | None:
+        return self.page and self.page + bisect_right(self.turns, max(self.text.find(sentence), 0))
+
+    def cite(self, sentence: str = "") -> str:
+        return self.document + (f", page {self.page_of(sentence)}" if self.page else "")
 
     @property
     def public(self) -> bool:

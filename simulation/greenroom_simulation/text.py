@@ -5,15 +5,23 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]|{_LETTER}+")
 _MID_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _CLOSERS = "\"'”’»)」』"
-_STOP = re.compile(rf"[.!?…]+[{_CLOSERS}]*(?=\s|$)|[。！？]+[{_CLOSERS}]*")
-_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e)$")
+_STOP = re.compile(
+    rf"(?<![.!?…])[.!?…]++[{_CLOSERS}]*+(?=\s|$)|(?:[。！？]|(?<=[\u3040-\u9fff])[!?])++[{_CLOSERS}）]*"
+)
+_ABBREVIATION = re.compile(
+    r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e|"
+    r"[Ss]igg?|[Dd]ott|prof|[Aa]vv|[Ii]ng|On|sen|Mons|cfr|Spett|Egr)$"
+)
+_BEFORE_A_NUMBER = re.compile(r"\b(?:artt?|n|nr|pagg?|pp?|cap|fig|tab|vol|approx|ca|lgs|no)$", re.I)
+_JOINERS = "\u200c\u200d"
+"""Invisible, but part of how Persian and Indian words, and emoji, are spelt."""
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _TITLES = (
     "mr|mrs|ms|dr|prof|professor|sir|mayor|councill?or|senator|governor|minister|president|judge|"
@@ -54,7 +62,7 @@ def shorten(text: str, tokens: int) -> str:
 def one_line(text: str) -> str:
     """Without line breaks or control characters, so that it cannot pose as part of a prompt."""
     if not text.isprintable():
-        text = "".join(c if c.isprintable() else " " for c in text)
+        text = "".join(c if c.isprintable() or c in _JOINERS else " " for c in text)
     return " ".join(text.split())
 
 
@@ -72,8 +80,12 @@ def sentences(text: str) -> list[str]:
     """Split one paragraph. A last sentence with no full stop is kept."""
     found, start = [], 0
     for stop in _STOP.finditer(text):
-        abbreviated = _ABBREVIATION.search(text, max(start, stop.start() - 5), stop.start())
-        goes_on = text[stop.end() : stop.end() + 2].strip()[:1].islower()
+        before = max(start, stop.start() - 6), stop.start()
+        following = text[stop.end() : stop.end() + 2].strip()[:1]
+        abbreviated = _ABBREVIATION.search(text, *before) or (
+            following.isdigit() and _BEFORE_A_NUMBER.search(text, *before)
+        )
+        goes_on = following.islower() and stop[0][0] not in "。！？"
         if not (abbreviated and stop.group() == ".") and not goes_on:
             found.append(text[start : stop.end()].strip())
             start = stop.end()
@@ -100,6 +112,10 @@ def first_sentence(text: str, longest: int) -> str:
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
+
+
+def has_words(text: str) -> bool:
+    return _WORD.search(text) is not None
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
@@ -159,6 +175,12 @@ def nearest(typed: str, known: Iterable[str]) -> str:
     """What was most likely meant."""
     spelt = {name.casefold(): name for name in known}
     return spelt[get_close_matches(typed.casefold(), spelt, 1, cutoff=0)[0]]
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Rising numbers, as in "2, 5-7"."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def figures(text: str) -> set[str]:

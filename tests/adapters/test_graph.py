@@ -12,7 +12,7 @@ from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import connect
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import Counts, count, pass_gate
-from greenroom_adapters.graph.ingest import FIRST_PASSAGES, Ingest
+from greenroom_adapters.graph.ingest import TRIAL_PASSAGES, Ingest, try_out
 from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.graph.server import embedded_falkordb
@@ -36,7 +36,8 @@ def ingest(server, database):
         passages = split(Document("note.txt", d) if isinstance(d, str) else d for d in documents)
 
         async def job(client):
-            ontology = await design_ontology(client.model, passages)
+            await try_out(client.model, passages)
+            ontology = await design_ontology(client.model, passages, Quiet())
             graph = DocumentGraph(database, "test", client.embedder)
             await Ingest(client.model, ontology, database, graph, Quiet()).run(passages)
             return await graph.read(passages)
@@ -156,16 +157,18 @@ def test_any_script_and_any_type_name_can_be_stored(ingest, server, database):
         (Raw("I cannot."), "no usable reply for 6"),
     ],
 )
-def test_a_long_document_fails_the_gate_after_its_first_passages(ingest, server, reply, cause):
+def test_a_long_document_fails_the_gate_after_a_few_passages(ingest, server, reply, cause):
     server.script["entities"] = lambda call: reply
-    with pytest.raises(
-        GateFailed, match=rf"(?s)first 6 of \d+.*0 nodes, 0 typed, 0 edges.*{cause}"
-    ):
+    with pytest.raises(GateFailed, match=rf"(?s)6 of \d+.*0 nodes, 0 typed, 0 edges.*{cause}"):
         ingest(FILLER.join(f"{STRIKE} {n}" for n in range(40)))
     assert (
         len({call.user.partition("\n(Your")[0] for call in server.asked("entities")})
-        <= FIRST_PASSAGES
+        <= TRIAL_PASSAGES
     )
+
+
+def test_a_book_that_opens_with_scenery_passes_the_gate(ingest):
+    assert len(ingest("It rained." + FILLER * 70 + STRIKE + FILLER * 9).entities) == 2
 
 
 def test_a_long_document_is_read_to_its_end(ingest):

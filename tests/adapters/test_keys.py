@@ -6,7 +6,7 @@ from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.extraction import extract
 from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_simulation.knowledge import Document
-from tests.support.parts import with_client
+from tests.support.parts import Quiet, with_client
 
 
 def test_names_with_quotes_and_backslashes_are_extracted_through_plain_keys(server):
@@ -16,7 +16,7 @@ def test_names_with_quotes_and_backslashes_are_extracted_through_plain_keys(serv
     server.script["entities"] = lambda call: {"entities": found}
 
     async def job(client):
-        ontology = await design_ontology(client.model, [passage])
+        ontology = await design_ontology(client.model, [passage], Quiet())
         return await extract(client.model, client.embedder, ontology, passage)
 
     extraction = with_client(server, job)

@@ -92,6 +92,19 @@ def test_another_profile_keeps_the_secrets_and_the_operators_lines(tmp_path, mod
     assert IMAGES["vllm"] in read(folder).stdout
 
 
+def test_an_env_file_that_notepad_saved_keeps_its_secrets(tmp_path, models):
+    folder = copy_of_compose(tmp_path)
+    configure(folder, "cpu", models)
+    env, stack = folder / ".env", read(folder).stdout
+    text = env.read_text()
+    env.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert read(folder).stdout == stack
+    configure(folder, "cpu", models)
+    assert env.read_bytes() == text.encode()
+    env.write_text(text, encoding="utf-16")
+    assert "as UTF-8" in configure(folder, "cpu", models).stderr
+
+
 def test_a_wrong_profile_or_folder_is_refused_and_changes_nothing(tmp_path, models):
     folder = copy_of_compose(tmp_path)
     configure(folder, "cpu", models)

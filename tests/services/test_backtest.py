@@ -8,8 +8,11 @@ import re
 import pytest
 
 from greenroom._files.surveys import read_survey
+from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.backtest.scores import calibrated
 from greenroom_simulation.errors import BadInput
+from tests.support.documents import workbook
+from tests.support.parts import READER
 
 DRAW = random.Random(4)
 APPEAL = [(DRAW.random(), DRAW.random()) for _ in range(20)]
@@ -115,9 +118,18 @@ def test_a_held_out_statements_own_share_plays_no_part_in_its_prediction():
     ],
 )
 def test_a_survey_reads_the_same_as_the_polis_export_of_its_answers(tmp_path, options, scale):
-    read = read_survey(survey(tmp_path / "survey.csv", **options), scale, print)
-    expected = read_survey(polis(tmp_path) / "comments.csv", None, print)
+    read = read_survey(survey(tmp_path / "survey.csv", **options), scale, READER)
+    expected = read_survey(polis(tmp_path) / "comments.csv", None, READER)
     assert (read.statements, read.people) == (expected.statements, expected.people)
+
+
+def test_a_survey_reads_the_same_from_a_workbook_or_with_a_mark(tmp_path):
+    plain = survey(tmp_path / "plain.csv")
+    rows = list(csv.reader(plain.read_text().splitlines()))
+    (tmp_path / "s.xlsx").write_bytes(workbook(Notes=[["Run in May"]], Answers=[["Ours"], *rows]))
+    (tmp_path / "s.csv").write_text(plain.read_text().replace("\n", "\n\n"), encoding="utf-8-sig")
+    first, *others = (read_survey(tmp_path / n, None, READER) for n in (plain, "s.xlsx", "s.csv"))
+    assert [(s.statements, s.people) for s in others] == [(first.statements, first.people)] * 2
 
 
 def test_other_columns_describe_a_person_unless_they_identify_one(tmp_path):
@@ -127,7 +139,10 @@ def test_other_columns_describe_a_person_unless_they_identify_one(tmp_path):
         tmp_path / "s.csv",
         [["Name", "Email Address", "Lives in", "Gender", "Boats are good"], *rows],
     )
-    assert read_survey(file, "1:5", said.append).people[0].about == ("Lives in: town", "Gender: 1")
+    assert read_survey(file, "1:5", Reader(said.append)).people[0].about == (
+        "Lives in: town",
+        "Gender: 1",
+    )
     assert said == [
         "These columns are statements: Boats are good",
         "These columns describe each person: Lives in; Gender",
@@ -147,7 +162,7 @@ def test_other_columns_describe_a_person_unless_they_identify_one(tmp_path):
 )
 def test_a_survey_that_cannot_be_read_for_sure_is_refused(tmp_path, rows, message):
     with pytest.raises(BadInput, match=message):
-        read_survey(write(tmp_path / "s.csv", rows), None, print)
+        read_survey(write(tmp_path / "s.csv", rows), None, READER)
 
 
 def test_too_few_statements_are_refused_before_the_model_is_called(greenroom, server, tmp_path):

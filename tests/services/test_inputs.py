@@ -10,6 +10,7 @@ from greenroom._inputs import gather
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Role
 from tests.support.command import ROOT
+from tests.support.parts import READER
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def study(tmp_path):
 
     def read(yaml, **options):
         (tmp_path / "study.yaml").write_text(yaml)
-        return gather([tmp_path / "study.yaml"], None, options)
+        return gather([tmp_path / "study.yaml"], None, options, READER)
 
     return read
 
@@ -44,7 +45,7 @@ def test_every_example_in_the_manual_has_valid_keys_and_values(page):
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda p: p.name)
 def test_each_example_is_valid(path):
-    assert gather([path], None, {}).plan.question
+    assert gather([path], None, {}, READER).plan.question
 
 
 def test_the_manual_gives_every_key_of_the_study_file():
@@ -100,7 +101,7 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
 @pytest.mark.parametrize(
     ("yaml", "message"),
     [
-        ("", "needs keys"),
+        ("# Nothing yet", "needs keys"),
         ("agents: 5", "`documents` must list"),
         ("documents: [background.md\nagents: 5", "line 2"),
         (
@@ -162,3 +163,68 @@ def test_a_mistake_in_a_study_file_is_explained(study, yaml, message):
 def test_read_prints_the_text_with_no_model(greenroom, tmp_path):
     (tmp_path / "note.md").write_text("# Fares\nThey **rise**\nsoon.")
     assert greenroom("read", "note.md", llm_url=None).stdout == "Fares\n\nThey rise soon.\n"
+
+
+def test_read_asks_for_an_encoding_and_takes_one(greenroom, tmp_path):
+    text = "Цены на паром вырастут в июне."
+    (tmp_path / "note.txt").write_bytes(text.encode("cp1251"))
+    assert "--encoding cp1251" in greenroom("read", "note.txt", status=2).stderr
+    assert greenroom("read", "note.txt", "--encoding", "cp1251").stdout == f"{text}\n"
+
+
+def test_each_document_of_a_study_can_have_its_own_encoding(study, tmp_path):
+    texts = {"cp1251": "Цены вырастут.", "cp1253": "Οι τιμές ανεβαίνουν."}
+    for encoding, text in texts.items():
+        (tmp_path / f"{encoding}.txt").write_bytes(text.encode(encoding))
+    listed = ", ".join(f"{{path: {name}.txt, encoding: {name}}}" for name in texts)
+    assert [d.text for d in study(f"documents: [{listed}]").documents] == [*texts.values()]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_study_file_from_windows_reads_the_same(study, tmp_path, encoding):
+    yaml = (
+        "documents:\n  - pack\\background.md\nquestion: >\n  Is £3\n  too much?\n"
+        "variants:\n  no:\n  2027:\n  1.10:\n  null:\n"
+    )
+    plan = study(yaml).plan
+    assert (plan.question, [*plan.variants]) == ("Is £3 too much?", ["no", "2027", "1.10", "null"])
+    (tmp_path / "study.yaml").write_bytes(yaml.replace("\n", "\r\n").encode(encoding))
+    assert gather([tmp_path / "study.yaml"], None, {}, READER).plan == plan
+
+
+def test_aliases_and_merges_repeat_what_they_name(study):
+    variants = study(
+        ONE + "variants:\n  early: {events: [&sorry {round: 1, news: They are sorry.}]}\n"
+        "  same: {events: [*sorry]}\n  late: {events: [{<<: *sorry, round: 5}]}"
+    ).plan.variants
+    assert [(e.round, e.text) for [e] in variants.values()] == [
+        (round, "They are sorry.") for round in (1, 1, 5)
+    ]
+
+
+LAUGHS = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
+LIMITS = {
+    "nesting": (ONE + "mind: " + "[" * 100_000, "line 2: this is nested more than 20 deep"),
+    "aliases": ("a0: &a0 x\n" + LAUGHS, "line 7: with its aliases written out"),
+    "long aliases": (f"a: &a {'x' * 500_000}\nb: [{'*a, ' * 10}]", "5,000,000 characters"),
+    "a loop": ("mind: &a {mind: *a}", "no `&a` ends above"),
+    "size": (ONE + "#" * 1_000_000, "larger than 1 MB"),
+    "agents": (ONE + "agents: 1000001", "line 2: agents: .* 1000000"),
+    "rounds": (ONE + "rounds: 10001", "line 2: rounds: .* 10000"),
+    "hours": (ONE + "hours: 5001", "10,000"),
+    "replicates": (ONE + "replicates: 1001", "line 2: replicates: .* 1000"),
+    "variants": (ONE + "variants:\n" + "".join(f"  v{n}:\n" for n in range(101)), "most 100"),
+}
+
+
+@pytest.mark.parametrize("limit", LIMITS)
+def test_a_study_file_beyond_a_limit_is_refused(study, limit):
+    yaml, message = LIMITS[limit]
+    with pytest.raises(BadInput, match=message):
+        study(yaml)
+
+
+@pytest.mark.parametrize("option", ["--agents", "--rounds", "--replicates"])
+def test_an_option_beyond_its_limit_is_refused_before_anything_starts(greenroom, server, option):
+    said = greenroom("run", "--text", "Fares rise.", option, 10**12, "--out", "s", status=2).stderr
+    assert (option in said, server.calls) == (True, [])

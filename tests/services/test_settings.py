@@ -25,9 +25,11 @@ def test_the_manual_lists_exactly_the_settings_that_exist():
     assert {name.lower() for name in listed} == set(Settings.model_fields)
 
 
-@pytest.mark.parametrize("url", ["http://gpu:8000", "http://gpu:8000/v1", " http://gpu:8000/v1/"])
-def test_a_model_url_works_with_or_without_v1(url):
-    assert Settings(llm_url=url).llm_url == "http://gpu:8000/v1"
+@pytest.mark.parametrize("base", ["http://gpu:8000", "https://gateway/llm", "http://v1"])
+@pytest.mark.parametrize("end", ["", "/", "/v1", "/v1/ ", "//v1", "/v1/chat/completions"])
+def test_a_model_url_works_with_or_without_v1(base, end):
+    settings = Settings(llm_url=base + end, embed_url=base + end)
+    assert settings.llm_url == settings.embed_url == f"{base}/v1"
 
 
 @pytest.mark.parametrize(

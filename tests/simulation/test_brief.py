@@ -1,5 +1,5 @@
 from greenroom_simulation.brief import write_open_brief
-from tests.support.parts import passages, with_client
+from tests.support.parts import Quiet, passages, with_client
 
 STORY = (
     "For two hundred years a bell had warned boats of fog.",
@@ -14,5 +14,7 @@ def test_a_claim_that_runs_sentences_together_gives_way_to_each_of_them(server):
         "fair the tower is empty and everybody panics."
     )
     server.script["world_facts"] = lambda call: dict.fromkeys(call.fields, claim)
-    brief = with_client(server, lambda c: write_open_brief(c.model, passages(" ".join(STORY))))
+    brief = with_client(
+        server, lambda c: write_open_brief(c.model, passages(" ".join(STORY)), Quiet())
+    )
     assert brief.facts == STORY[:2]

@@ -235,7 +235,7 @@ def test_stakeholders_who_all_agree_are_not_split():
 
 
 def brief(server, text):
-    return with_client(server, lambda c: write_brief(c.model, passages(text), None, None))
+    return with_client(server, lambda c: write_brief(c.model, passages(text), None, None, Quiet()))
 
 
 def test_world_facts_are_the_documents_own_sentences_and_never_a_quotation(server):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from greenroom_adapters import loop
 from greenroom_adapters.documents.passages import split
+from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.embeddings import LoggedEmbedder, RemoteEmbedder
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm.canary import prove_guided
@@ -33,6 +34,9 @@ class Quiet:
 
     def action(self, headline, text):
         pass
+
+
+READER = Reader(print)
 
 
 @dataclass

@@ -1,98 +1,77 @@
-"""Reading text and Markdown files into one line a paragraph."""
+"""From a file of any form to a document."""
 
-import codecs
-import re
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
+from greenroom_adapters.documents import confined, limits, markup
+from greenroom_adapters.documents.decoding import decode, known_encoding
+from greenroom_adapters.documents.files import Form, form_of, read_bytes
+from greenroom_adapters.documents.prose import PAGE, prose
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.text import one_line, words
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.text import ranges
 
-_MARKDOWN = (".md", ".markdown")
-_SUFFIXES = (*_MARKDOWN, ".txt", ".text")
-_LARGEST_BYTES = 20_000_000
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
-_FRONT_MATTER = re.compile(r"\A---\s*\n(?=[\w-]+:)(?:(?:[\w-]+:|[ \t#-]).*\n|\r?\n)*?---\s*$", re.M)
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*•]|\d+[.)])\s)")
+_DOCUMENTS = "PDF, Word (.docx), HTML, Markdown or text"
 
 
-def files_in(path: Path) -> list[Path]:
-    """The file itself, or those in a folder, leaving out hidden files and editors' lock files."""
-    if not path.is_dir():
-        return [path]
-    found = sorted(
-        file
-        for file in path.rglob("*")
-        if file.is_file()
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-    )
-    if not found:
-        raise BadInput(f"The folder {path} holds no documents.")
-    return found
+@dataclass(frozen=True)
+class Reader:
+    say: Callable[[str], None]
+    """Hears of what was assumed or skipped."""
+    encoding: str | None = None
+    """Of the files that are not plainly Unicode."""
 
+    def __post_init__(self) -> None:
+        if self.encoding is not None and not known_encoding(self.encoding):
+            raise BadInput(
+                f"There is no encoding `{self.encoding}`. Give one such as windows-1252, gb18030, "
+                "shift-jis or utf-16-le."
+            )
 
-def read_document(path: Path) -> str:
-    if path.is_file() and path.suffix and path.suffix.lower() not in _SUFFIXES:
-        raise BadInput(f"{path} is not text or Markdown. Save it as .txt or .md.")
-    text = read_text(path)
-    return clean(_without_markup(text) if path.suffix.lower() in _MARKDOWN else text, str(path))
+    def document(self, path: Path) -> Document:
+        name, data = str(path), read_bytes(path, limits.DOCUMENT_BYTES)
+        form = form_of(path, data, _DOCUMENTS)
+        if form is Form.XLSX or (path.suffix and not Form.named(path)):
+            raise BadInput(f"{path} is not a kind of document that is read. Give {_DOCUMENTS}.")
+        skipped: list[int] = []
+        if form is Form.PDF:
+            text, skipped = confined.parse(form, data, name)
+        elif form is Form.DOCX:
+            text = confined.parse(form, data, name)
+        else:
+            text = self._written(form, data, name)
+        limits.require_short(len(text) // 2, name)  # Before the work. The half allows for spacing.
+        read = prose(text, name)
+        limits.require_short(len(read.text), name)
+        if skipped:
+            self.say(
+                f"{name}: skipped as scanned, with no text to read: "
+                f"page{'s' * (len(skipped) > 1)} {ranges(skipped)}. To include that, run OCR first."
+            )
+        pages = (0, *read.pages) if read.pages or form is Form.PDF else ()
+        return Document(path.name, read.text, pages=pages, skipped=tuple(skipped))
 
+    def text(self, path: Path, largest: int) -> str:
+        """A file that must be plain text, as it stands."""
+        data = read_bytes(path, largest)
+        if (form := form_of(path, data, "plain text")).is_binary:
+            raise BadInput(f"{path} is {form.noun}. Give plain text.")
+        return self.decoded(data, str(path))
 
-def read_text(path: Path, largest: int = _LARGEST_BYTES) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(largest + 1)
-    except FileNotFoundError:
-        raise BadInput(f"{path} does not exist. Check its name and folder.") from None
-    except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > largest:
-        raise BadInput(f"{path} is larger than {largest // 10**6} MB. Give an extract.")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path} is not UTF-8 text (see line {line}). Save it as UTF-8.") from None
-    if "\0" in text or text.startswith("%PDF-"):
-        raise BadInput(f"{path} is not plain text, whatever its name. Save it as UTF-8 text.")
-    return text
+    def decoded(self, data: bytes, name: str, declared: str | None = None) -> str:
+        given = known_encoding(self.encoding) if self.encoding else declared
+        return decode(data, name, given, self.say)
 
-
-def clean(text: str, name: str) -> str:
-    text = "\n".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).splitlines())
-    if not words(text):
-        raise BadInput(f"{name} is empty. Give a document with text in it.")
-    return "\n\n".join(filter(None, map(one_line, _PARAGRAPH_BREAK.split(text))))
-
-
-def _without_markup(source: str) -> str:
-    """What a reader would see: front matter, comments and struck text are not for the public."""
-    source = _COMMENT.sub("", _FRONT_MATTER.sub("", source))
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    blocks: list[str] = []
-    cells: list[str] | None = None
-    for token in parser.parse(source):
-        if token.type == "tr_open":
-            cells = []
-        elif token.type == "tr_close":
-            blocks.append(" | ".join(cells or ()))
-            cells = None
-        elif token.type == "inline":
-            (blocks if cells is None else cells).append("".join(_plain(token)))
-        elif token.type in ("fence", "code_block"):
-            blocks.append(token.content)
-    return "\n\n".join(blocks)
-
-
-def _plain(inline: Token) -> Iterator[str]:
-    struck = 0
-    for child in inline.children or ():
-        struck += {"s_open": 1, "s_close": -1}.get(child.type, 0)
-        if not struck:
-            yield " " if child.type.endswith("break") else child.content
+    def _written(self, form: Form, data: bytes, name: str) -> str:
+        if len(data) > limits.TEXT_BYTES:
+            most = limits.megabytes(limits.TEXT_BYTES)
+            raise BadInput(f"{name} is larger than {most}, the most for text. Give an extract.")
+        if form is Form.HTML:
+            source = self.decoded(data, name, markup.declared_encoding(data))
+            return markup.html_text(source, name).replace(PAGE, "")
+        text = self.decoded(data, name)
+        limits.require_short(len(text), name)
+        return (markup.markdown_text(text, name) if form is Form.MARKDOWN else text).replace(
+            PAGE, ""
+        )

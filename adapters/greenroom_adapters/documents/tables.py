@@ -1,83 +1,73 @@
-"""CSV files, as spreadsheets save them and as they can safely open them."""
+"""Tables, as spreadsheets save them and as they can safely open them."""
 
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
 from itertools import islice
 from operator import eq
 from pathlib import Path
 from statistics import median_high
 
-from greenroom_adapters.documents.reader import read_text
+from greenroom_adapters.documents import limits
+from greenroom_adapters.documents.reader import Reader
+from greenroom_adapters.documents.sheets import Rows, Sheet, sheets
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.text import nearest
 
 _HEADER_WITHIN = 10
-_LARGEST_BYTES = 500_000_000
-"""Twice what 100,000 agents take, each with a page of biography."""
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _FORMULA = re.compile(r"'*\s*[=+@-]")
-_DELIMITERS = ",;\t|"
+_MISSPELT = 0.7
+_NO_COLUMN = "a cell has no column. Check its quotes, and the header above it."
 
 
-def read_table(path: Path, columns: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line, and its cells that are not blank. Rows above the header are titles."""
-    text = read_text(path, _LARGEST_BYTES)
-
-    def known(row: tuple[int, list[str]]) -> int:
-        return sum(_column(cell) in columns for cell in row[1])
-
-    headers = [
-        (known(row), -row[0], delimiter, row)
-        for delimiter in _DELIMITERS
-        for row in islice(_rows(path, text, delimiter, strict=False), _HEADER_WITHIN)
-    ]
-    score, _, delimiter, (start, header) = max(
-        headers, key=lambda found: found[:2], default=(0, 0, "", (0, []))
+def read_table(
+    path: Path, columns: Collection[str], reader: Reader
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's place, and its cells that are not blank. Rows above the header are titles."""
+    headers = (
+        (len({_column(cell) for cell in row}.intersection(columns)), -line, sheet, row)
+        for sheet in sheets(path, reader, limits.TABLE_BYTES)
+        for line, row in islice(sheet.rows(False), _HEADER_WITHIN)
     )
-    if not score:
+    best = max(headers, key=lambda found: found[:2], default=None)
+    if not (best and best[0]):
         raise BadInput(f"{path} needs a header row. Its columns can be: {', '.join(columns)}.")
-    names = [_column(cell) for cell in header]
-    for place, name in enumerate(names):
-        if name and name not in columns:
-            raise BadInput(
-                f"{path}, line {start}: no such column as `{header[place]}`. "
-                f"Did you mean `{nearest(name, columns)}`?"
-            )
-        if name and name in names[:place]:
-            raise BadInput(f"{path}, line {start}: the column `{name}` is given twice.")
-    for line, row in _rows(path, text, delimiter, strict=True):
-        if line > start and not _repeats(row, names):
-            cells = {place: cell.strip() for place, cell in enumerate(row) if cell.strip()}
+    start, sheet, header = -best[1], best[2], best[3]
+    names = _names(header, columns, sheet.place(start), reader)
+    for line, row in _body(sheet, start, reader):
+        if not _repeats(row, names):
+            cells = {place: text for place, cell in enumerate(row) if (text := _tidy(cell))}
             if any(place >= len(names) or not names[place] for place in cells):
-                raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
-            yield line, {names[place]: _restored(cell) for place, cell in cells.items()}
+                raise BadInput(f"{sheet.place(line)}: {_NO_COLUMN}")
+            known = {names[p]: _restored(cell) for p, cell in cells.items() if names[p] in columns}
+            yield sheet.place(line), known
 
 
-def read_grid(path: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """A table whose columns are not known beforehand: its header, and each row with its line."""
-    text = read_text(path, _LARGEST_BYTES)
+def read_grid(path: Path, reader: Reader) -> tuple[list[str], list[tuple[str, list[str]]]]:
+    """A table whose columns are not known beforehand: its header, and each row with its place."""
 
-    def width(delimiter: str) -> int:
-        first = islice(_rows(path, text, delimiter, strict=False), 2 * _HEADER_WITHIN)
-        return median_high([len(row) for _, row in first] or [0])
+    def extent(sheet: Sheet) -> tuple[int, int]:
+        first = islice(sheet.rows(False), 2 * _HEADER_WITHIN)
+        return sheet.length, median_high([len(row) for _, row in first] or [0])
 
-    rows = [
-        (line, [cell.strip() for cell in row])
-        for line, row in _rows(path, text, max(_DELIMITERS, key=width), strict=True)
-    ]
-    filled = [sum(map(bool, row)) for _, row in rows[:_HEADER_WITHIN]]
-    if len(rows) < 2:
+    sheet = max(sheets(path, reader, limits.SURVEY_BYTES), key=extent, default=None)
+    first = list(islice(sheet.rows(True), _HEADER_WITHIN)) if sheet else []
+    if not sheet or len(first) < 2:
         raise BadInput(f"{path} needs a header row, and rows under it.")
     # A title fills few cells. So may a header, where some columns have no name.
-    start = next(place for place, count in enumerate(filled) if 2 * count > max(filled))
-    header = rows[start][1]
-    for line, row in rows[start + 1 :]:
-        if any(row[len(header) :]):
-            raise BadInput(f"{path}, line {line}: a cell has no column. Check its quotes.")
-    padded = ((line, (row + [""] * len(header))[: len(header)]) for line, row in rows[start + 1 :])
-    return header, [(line, row) for line, row in padded if row != header]
+    most = max(_filled(row) for _, row in first)
+    start, header = next((n, [*map(_tidy, row)]) for n, row in first if 2 * _filled(row) > most)
+    rows = []
+    for line, row in _body(sheet, start, reader):
+        if _filled(row[len(header) :]):
+            raise BadInput(f"{sheet.place(line)}: {_NO_COLUMN}")
+        padded = [*map(_tidy, row[: len(header)]), *[""] * (len(header) - len(row))]
+        rows += [(sheet.place(line), padded)] * (padded != header)
+        if len(rows) * len(header) > limits.SURVEY_BYTES:
+            raise BadInput(f"{path} has more than {limits.SURVEY_BYTES:,} cells.")
+    return header, rows
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -90,18 +80,50 @@ def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\ufeff" + out.getvalue()  # Without the mark, Excel does not read it as UTF-8.
 
 
-def _rows(
-    path: Path, text: str, delimiter: str, *, strict: bool
-) -> Iterator[tuple[int, list[str]]]:
-    lines = (f"{line[1]}\n" for line in _LINE.finditer(text))  # StringIO would copy it fourfold.
-    reader, line = csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row):
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise BadInput(f"{path}, line {line}: {error}. Check its quotes.") from None
+def _names(
+    header: Sequence[str], columns: Collection[str], place: str, reader: Reader
+) -> list[str]:
+    """A column of the user's own is left out, unless it looks like a slip for one of ours."""
+    names = [_column(cell) for cell in header]
+    met, own = set(), []
+    for name, typed in zip(names, header, strict=True):
+        if name in met:
+            raise BadInput(f"{place}: the column `{name}` is given twice.")
+        if name in columns:
+            met.add(name)
+        elif close := get_close_matches(name, set(columns).difference(names), 1, _MISSPELT):
+            raise BadInput(f"{place}: no such column as `{typed}`. Did you mean `{close[0]}`?")
+        elif name:
+            own.append(typed.strip())
+    if own:
+        reader.say(f"{place}: these columns are not used: {', '.join(own)}.")
+    return names
+
+
+def _body(sheet: Sheet, start: int, reader: Reader) -> Rows:
+    """Less a footer: lone cells at the end, set apart from rows that all have more."""
+    lone: list[tuple[int, list[str]]] = []
+    end, all_fuller = None, True
+    for line, row in ((line, row) for line, row in sheet.rows(True) if line > start):
+        if end and all_fuller and line > end + 1 and _filled(row) == 1:
+            lone.append((line, row))
+            continue
+        yield from (*lone, (line, row))
+        all_fuller = all_fuller and not lone and _filled(row) > 1
+        lone, end = [], line + "".join(row).count("\n") * (not sheet.length)
+    if lone:
+        reader.say(f"{sheet.place(lone[0][0])}: from here on is taken for a footer, and left out.")
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def _tidy(cell: str) -> str:
+    if not cell.isascii():
+        cell = re.sub("[\u200b\ufeff]", "", re.sub("[\u00a0\u202f]", " ", cell))
+        cell = unicodedata.normalize("NFC", cell)
+    return cell.strip()
 
 
 def _repeats(row: Sequence[str], names: Sequence[str]) -> bool:
@@ -109,7 +131,7 @@ def _repeats(row: Sequence[str], names: Sequence[str]) -> bool:
 
 
 def _column(cell: str) -> str:
-    return "_".join(cell.casefold().split())
+    return "_".join(_tidy(cell).casefold().replace("-", " ").split())
 
 
 def _restored(cell: str) -> str:

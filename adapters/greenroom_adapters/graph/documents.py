@@ -12,7 +12,9 @@ from greenroom_simulation.model import Embedder
 
 _ENTITIES = """
 MATCH (n:Entity)
-RETURN n.number, n.name, n.type, n.speaks, n.public, n.aliases, n.passages ORDER BY n.number
+RETURN n.number, n.name, n.type, n.speaks, n.public, n.aliases,
+       [(n)<-[:MENTIONS]-(e:Episodic) | e.uuid]
+ORDER BY n.number
 """
 _FACTS = """
 MATCH (source:Entity)-[e:RELATES_TO]->(target:Entity)
@@ -38,7 +40,7 @@ class DocumentGraph:
             self._uuid("passage", passage.id),
             passage.text,
             self._created,
-            source_description=f"{passage.document} ({passage.role}), passage {passage.id}",
+            source_description=f"{passage.cite()} ({passage.role}), passage {passage.id}",
             nodes=tuple(node.uuid for node in nodes),
             edges=tuple(edge.uuid for edge in edges),
         )
@@ -48,11 +50,13 @@ class DocumentGraph:
 
     async def read(self, passages: Sequence[Passage]) -> Knowledge:
         """What FalkorDB holds, which is what the gate counted and the cast is built from."""
+        ids = {self._uuid("passage", passage.id): passage.id for passage in passages}
+        rows = await self._database.read_all(self.id, _ENTITIES)
         entities = [
-            Entity(id, name, type, speaks, public, tuple(aliases), tuple(found_in))
-            for id, name, type, speaks, public, aliases, found_in in await self._database.read_all(
-                self.id, _ENTITIES
+            Entity(
+                id, name, type, speaks, public, tuple(aliases), tuple(sorted(ids[u] for u in met))
             )
+            for id, name, type, speaks, public, aliases, met in rows
         ]
         facts = [Fact(*row) for row in await self._database.read_all(self.id, _FACTS)]
         return Knowledge(passages, entities, facts)
@@ -67,7 +71,6 @@ class DocumentGraph:
             "speaks": entity.speaks,
             "public": entity.public,
             "aliases": list(entity.aliases),
-            "passages": list(entity.passages),
         }
         return Node(
             self._uuid("entity", entity.id), entity.name, self._created, (entity.type,), attributes

@@ -31,7 +31,7 @@ class Extraction:
 async def extract(
     model: Model, embedder: Embedder, ontology: Ontology, passage: Passage
 ) -> Extraction:
-    names, invented = await model.ask(_names(passage, ontology))
+    names, invented = await model.ask(listed_names(passage, ontology))
     for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
         if not await model.ask(_is_proper_noun(name)):
             del names[name]
@@ -41,7 +41,7 @@ async def extract(
     return Extraction(entities, relations, invented)
 
 
-def _names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[str, Kind], int]]:
+def listed_names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[str, Kind], int]]:
     text = passage.text
     kinds = {kind.value: kind for kind in Kind}
     # Such things as illnesses and topics have names without capitals.

@@ -2,22 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.documents import DocumentGraph
-from greenroom_adapters.graph.extraction import Extraction, extract
-from greenroom_adapters.graph.gate import Counts, pass_gate
+from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
+from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
+from greenroom_adapters.graph.mentions import most_names
 from greenroom_adapters.graph.names import Register, fullest_first
 from greenroom_adapters.graph.ontology import Ontology, phrase
-from greenroom_simulation.errors import GraphLost, NoUsableReply
+from greenroom_simulation.errors import GateFailed, GraphLost, NoUsableReply
 from greenroom_simulation.knowledge import Fact, Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
 from greenroom_simulation.tasks import together
+from greenroom_simulation.text import shorten
 
-FIRST_PASSAGES = 6
-"""The gate is first tried after these, so that a long document fails early."""
+TRIAL_PASSAGES = 6
 _WINDOW = 64
+
+
+async def try_out(model: Model, passages: Sequence[Passage]) -> None:
+    """Fail before a long text is paid for, if its likeliest passages give no names.
+
+    They are from end to end, since a book may open with scenery. Their replies are used again.
+    """
+    if (total := len(passages)) <= TRIAL_PASSAGES:
+        return
+    cuts = (total * n // TRIAL_PASSAGES for n in range(TRIAL_PASSAGES + 1))
+    trial = [max(passages[a:b], key=lambda p: most_names(p.text) or 0) for a, b in pairwise(cuts)]
+    failed = invented = 0
+    for passage in trial:
+        try:
+            names, unfounded = await model.ask(listed_names(passage, Ontology((), ())))
+        except NoUsableReply:
+            failed += 1
+            continue
+        if names:
+            return
+        invented += unfounded
+    origin = _origin(trial, total)
+    raise GateFailed(f"{EMPTY}: {origin} gave {Counts(0, 0, 0)}.\n{_why_empty(failed, invented)}")
 
 
 @dataclass
@@ -33,12 +58,12 @@ class Ingest:
 
     async def run(self, passages: Sequence[Passage]) -> Counts:
         self.progress.stage("Knowledge graph", len(passages))
-        await self._add(passages[:FIRST_PASSAGES])
-        counts = await self._gate(passages[:FIRST_PASSAGES], len(passages))
-        for start in range(FIRST_PASSAGES, len(passages), _WINDOW):
+        for window, start in enumerate(range(0, len(passages), _WINDOW), 1):
             await self._add(passages[start : start + _WINDOW])
-            counts = await self._gate(passages[: start + _WINDOW], len(passages))
-        return counts
+            # Counting takes longer as the graph grows, so it is done ever less often.
+            if window.bit_count() == 1 and self._register.entities:
+                await self._gate(passages[: start + _WINDOW], len(passages))
+        return await self._gate(passages, len(passages))
 
     async def _add(self, passages: Sequence[Passage]) -> None:
         found = await together(counted(self._extract(p), self.progress) for p in passages)
@@ -50,7 +75,7 @@ class Ingest:
             return await extract(self.model, self.graph.embedder, self.ontology, passage)
         except NoUsableReply as failure:
             self._failed += 1
-            self.progress.say(f"Passage {passage.id} of {passage.document} is left out. {failure}")
+            self.progress.say(f"Passage {passage.id} of {passage.cite()} is left out. {failure}")
             return Extraction({})
 
     async def _write(self, passage: Passage, extraction: Extraction) -> None:
@@ -74,21 +99,26 @@ class Ingest:
         await self.graph.add(passage, entities, facts)
 
     async def _gate(self, read: Sequence[Passage], total: int) -> Counts:
-        share = f"the first {len(read)} of {total}" if len(read) < total else str(total)
-        documents = ", ".join(dict.fromkeys(passage.document for passage in read))
-        origin = f"{share} passage{'s' * (total != 1)} of {documents}"
-        counts = await pass_gate(self.database, self.graph.id, origin, self._likely_cause())
+        cause = _why_empty(self._failed, self._invented)
+        if self._register.entities:
+            cause = "Entities were written, but FalkorDB does not hold them. Check its log."
+        counts = await pass_gate(self.database, self.graph.id, _origin(read, total), cause)
         if counts.nodes < len(self._register.entities):
             raise GraphLost(f"The graph {self.graph.id} has lost entities. Check FalkorDB's log.")
         return counts
 
-    def _likely_cause(self) -> str:
-        if self._register.entities:
-            return "Entities were written, but FalkorDB does not hold them. Check its log."
-        if self._failed:
-            cause = f"The model gave no usable reply for {self._failed} of them."
-        elif self._invented:
-            cause = f"The model gave {self._invented} names, and none of them is in the text."
-        else:
-            cause = "The model found no names: either the text has none, or the model is too weak."
-        return f"{cause} See the text with `greenroom read`; test the model with `greenroom smoke`."
+
+def _origin(read: Sequence[Passage], total: int) -> str:
+    share = f"{len(read)} of {total}" if len(read) < total else str(total)
+    documents = shorten(", ".join(dict.fromkeys(passage.document for passage in read)), 100)
+    return f"{share} passage{'s' * (total != 1)} of {documents}"
+
+
+def _why_empty(failed: int, invented: int) -> str:
+    if failed:
+        cause = f"The model gave no usable reply for {failed} of them."
+    elif invented:
+        cause = f"The model gave {invented} names, and none of them is in the text."
+    else:
+        cause = "The model found no names: either the text has none, or the model is too weak."
+    return f"{cause} See the text with `greenroom read`; test the model with `greenroom smoke`."

@@ -87,19 +87,18 @@ def _spouses(one: Name, other: Name) -> bool:
 
 
 class Register:
-    """The entities met so far in a study's documents."""
+    """The entities met so far in a study's documents. Which passages name each, the graph knows."""
 
     def __init__(self) -> None:
         self.entities: list[Entity] = []
         self._names: list[Name] = []
+        self._last_met: dict[int, int] = {}
         self._filed: defaultdict[str, list[int]] = defaultdict(list)
 
     def meet(self, text: str, mention: Mention, passage: Passage) -> Entity:
         name, type = as_met(text, mention, passage.text), mention.type
         ids = [id for key in name.keys for id in self._filed[key]]
-        known = [
-            replace(self._names[id], at_hand=passage.id in self.entities[id].passages) for id in ids
-        ]
+        known = [replace(self._names[id], at_hand=self._last_met[id] == passage.id) for id in ids]
         found = same_entity(name, known)
         id = len(self.entities) if found is None else ids[found]
         if found is None:
@@ -113,8 +112,8 @@ class Register:
             entity,
             name=text if fuller else entity.name,
             aliases=tuple(dict.fromkeys((*entity.aliases, text))),
-            passages=tuple(dict.fromkeys((*entity.passages, passage.id))),
         )
+        self._last_met[id] = passage.id
         met = self._names[id]
         self._names[id] = replace(
             met, text=max(met.text, text, key=len), titles=met.titles | name.titles

@@ -5,15 +5,17 @@ fine types badly, so the kind decides who can speak, and a wrong fine type does 
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import product
 from typing import Literal
 
-from greenroom_simulation.brief import reading_prompt
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.reading import ask_each, parts, prefix
 from greenroom_simulation.schemas import array, record, string
 from greenroom_simulation.text import words
 
@@ -38,6 +40,16 @@ class Kind(StrEnum):
     @property
     def speaks(self) -> bool:
         return self in (Kind.PERSON, Kind.ORGANIZATION)
+
+
+_KINDS = {
+    "job_titles": Kind.PERSON,
+    "organisation_types": Kind.ORGANIZATION,
+    "object_types": Kind.PRODUCT,
+}
+_RELATIONS = "relationship_types"
+_PROPOSED = dict(zip([*_KINDS, _RELATIONS], [(2, 4), (2, 6), (1, 2), (2, 4)], strict=True))
+"""The fewest and the most of each, from one part."""
 
 
 @dataclass(frozen=True)
@@ -110,51 +122,51 @@ def general_types() -> dict[str, EntityType]:
     return {label(kind): EntityType(kind.value, kind, kind.speaks) for kind in Kind}
 
 
-async def design_ontology(model: Model, passages: Sequence[Passage]) -> Ontology:
-    reading = reading_prompt(passages, model.context)
-    fields = {
-        "job_titles": Kind.PERSON,
-        "organisation_types": Kind.ORGANIZATION,
-        "object_types": Kind.PRODUCT,
-    }
+async def design_ontology(
+    model: Model, passages: Sequence[Passage], progress: Progress
+) -> Ontology:
+    """Every part of the text proposes types. Those that most parts propose are kept."""
+    cut = parts([passage.text for passage in passages], model.context)
+    proposals = await ask_each(model, cut, _proposal, progress)
 
-    def read(reply: Reply) -> Ontology:
-        types = general_types()
-        for field, kind in fields.items():
-            for name in _tidy(reply[field]):
-                if not _is_proper_name(name, reading):
-                    types.setdefault(label(name), EntityType(name, kind, kind.speaks))
-        designed = [name for name in _tidy(reply["relationship_types"]) if name not in _EMPTY_VERBS]
-        # Compared by their opening letters, so that "support" is not added beside "supports".
-        general = {name[:4] for name in GENERAL_RELATIONS}
-        relations = [
-            _relation(name, types.values())
-            for name in dict.fromkeys(
-                [*GENERAL_RELATIONS, *(n for n in designed if n[:4] not in general)]
-            )
-        ]
-        return Ontology(tuple(types.values()), tuple(relations))
+    def chosen(field: str) -> list[str]:
+        votes = Counter(name for proposal in proposals for name in proposal[field])
+        return [name for name, _ in votes.most_common(2 * _PROPOSED[field][1])]
+
+    types = general_types()
+    for field, kind in _KINDS.items():
+        for name in chosen(field):
+            types.setdefault(label(name), EntityType(name, kind, kind.speaks))
+    names = [*GENERAL_RELATIONS, *chosen(_RELATIONS)]
+    return Ontology(tuple(types.values()), tuple(_relation(n, types.values()) for n in names))
+
+
+def _proposal(texts: Sequence[str]) -> Question[dict[str, list[str]]]:
+    reading = prefix(texts)
+    # Compared by their opening letters, so that "support" is not added beside "supports".
+    general = {name[:4] for name in GENERAL_RELATIONS}
+
+    def is_sound(field: str, name: str) -> bool:
+        if field == _RELATIONS:
+            return name not in _EMPTY_VERBS and name[:4] not in general
+        return not _is_proper_name(name, reading)
+
+    def read(reply: Reply) -> dict[str, list[str]]:
+        return {f: [n for n in dict.fromkeys(_tidy(reply[f])) if is_sound(f, n)] for f in reply}
 
     name = string(_LONGEST_NAME)
-    return await model.ask(
-        Question(
-            Prompt(
-                "ontology",
-                "",
-                reading,
-                "What general categories of people, organisations and things appear in the "
-                "document? Give one-word category labels, not names. Also give types of "
-                "relationship between the people and organisations.",
-            ),
-            record(
-                job_titles=array(name, 4, 2),
-                organisation_types=array(name, 6, 2),
-                object_types=array(name, 2, 1),
-                relationship_types=array(name, 4, 2),
-            ),
-            300,
-            read,
-        )
+    return Question(
+        Prompt(
+            "ontology",
+            "",
+            reading,
+            "What general categories of people, organisations and things appear in the "
+            "document? Give one-word category labels, not names. Also give types of "
+            "relationship between the people and organisations.",
+        ),
+        record(**{field: array(name, most, least) for field, (least, most) in _PROPOSED.items()}),
+        300,
+        read,
     )
 
 

@@ -11,7 +11,8 @@ from greenroom_adapters.llm.wire import Completion
 from greenroom_simulation.model import Rejected, Reply
 from greenroom_simulation.schemas import Schema
 
-_FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
+_OPENING = re.compile(r"```(?:json)?\s*+(?=\{)", re.IGNORECASE)
+_ROUNDING = 0.01
 _ANSWER = re.compile(r'"answer"\s*:\s*"')
 
 
@@ -21,11 +22,11 @@ def parse(completion: Completion, schema: Schema) -> Reply:
     if not text.startswith("{"):
         # Some templates open the reasoning themselves, so only its end is sure to be there.
         text = text.partition("</think>")[2].strip() if "think>" in text else text
-        fenced = None if text.startswith("{") else _FENCED.search(text)
-        text = fenced.group(1) if fenced else text
+        text = text if text.startswith("{") else _unfenced(text)
     try:
         reply: Reply = json.loads(text, strict=False)
-        json.dumps(reply, ensure_ascii=False).encode()  # A lone surrogate cannot be stored.
+        # NaN passes every bound of a schema, and a lone surrogate cannot be stored.
+        json.dumps(reply, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError):
         if completion.truncated:
             raise Rejected("it was cut short") from None
@@ -33,6 +34,19 @@ def parse(completion: Completion, schema: Schema) -> Reply:
     for error in Draft202012Validator(schema).iter_errors(reply):
         raise Rejected(f"it broke the schema's {error.validator} rule at {error.json_path}")
     return reply
+
+
+def _unfenced(text: str) -> str:
+    opening = _OPENING.search(text)
+    inside = text[opening.end() :].split("```") if opening else []
+    ends = (n for n in range(len(inside) - 1, 0, -1) if inside[n - 1].rstrip().endswith("}"))
+    return "```".join(inside[: next(ends, 0)]) or text
+
+
+def _probability(logprob: float | None) -> float:
+    if logprob is not None and not logprob < _ROUNDING:
+        raise Rejected("its token probabilities were not probabilities")
+    return 0 if logprob is None else math.exp(logprob)
 
 
 def probabilities(completion: Completion, options: Sequence[str]) -> dict[str, float]:
@@ -50,9 +64,7 @@ def probabilities(completion: Completion, options: Sequence[str]) -> dict[str, f
                 stem = candidate.token.removeprefix(lead)
                 meant = [option for option in options if f'{option}"'.startswith(stem)]
                 if candidate.token.startswith(lead) and len(meant) == 1:
-                    mass[meant[0]] += (
-                        0 if candidate.logprob is None else math.exp(candidate.logprob)
-                    )
+                    mass[meant[0]] += _probability(candidate.logprob)
             break
         position += len(token.token)
     total = sum(mass.values())

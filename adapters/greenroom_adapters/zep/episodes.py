@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from greenroom_adapters.documents.passages import split
-from greenroom_adapters.documents.reader import clean
+from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.graph.records import Episode
 from greenroom_simulation.knowledge import Document, Passage
 from greenroom_simulation.text import estimate_tokens, words

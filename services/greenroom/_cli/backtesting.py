@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Json, print_json, print_lines
+from greenroom._cli.common import Encoding, Json, print_json, print_lines, reader
 
 app = typer.Typer()
 
 
 @app.command()
 def backtest(
-    data: Annotated[Path, typer.Argument(help="A Polis export's folder, or a survey CSV.")],
+    data: Annotated[
+        Path, typer.Argument(help="A Polis export's folder, or a survey as CSV or .xlsx.")
+    ],
     people: Annotated[
         int | None, typer.Option(min=1, help="To play [default: 200, or 8 on the embedded model].")
     ] = None,
@@ -25,6 +27,7 @@ def backtest(
         str | None, typer.Option(help="The numbers for disagreeing and agreeing most, as 1:5.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the choice of statements.")] = 0,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Measure your model against real people's answers, before you trust its polls."""
@@ -36,7 +39,7 @@ def backtest(
 
     settings = load_settings()
     with Terminal() as terminal:
-        survey = read_survey(data, scale, terminal.say)
+        survey = read_survey(data, scale, reader(encoding))
         survey = replace(survey, topic=topic or survey.topic)
         result = loop.run(_backtest.backtest(survey, people, statements, seed, settings, terminal))
     if as_json:

@@ -3,22 +3,36 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from greenroom_adapters.documents.reader import Reader
 
 Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="INPUT...", help="Text or Markdown files, a folder, or one study .yaml."
+        metavar="INPUT...",
+        help="PDF, Word, HTML, Markdown or text files, a folder, or one study .yaml.",
     ),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Text = Annotated[str | None, typer.Option(help="The document itself, in place of a file.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(help="Of files that are not Unicode, such as gb18030 [default: detected]."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Variant = Annotated[str | None, typer.Option(help="[default: the first]")]
 Host = Annotated[str, typer.Option(help="Beyond loopback it needs a key.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
+
+
+def reader(encoding: str | None) -> "Reader":
+    from greenroom_adapters.documents.reader import Reader
+
+    return Reader(lambda notice: typer.echo(notice, err=True), encoding)
 
 
 def print_json(result: object) -> None:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom._cli.common import Folder, Inputs, Json, Text, print_json, print_study
+from greenroom._cli.common import (
+    Encoding,
+    Folder,
+    Inputs,
+    Json,
+    Text,
+    print_json,
+    print_study,
+    reader,
+)
 from greenroom_simulation.errors import BadInput
 
 if TYPE_CHECKING:
@@ -40,6 +49,7 @@ def run(
     inputs: Inputs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder.")] = None,
     text: Text = None,
+    encoding: Encoding = None,
     question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
     agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 12].")] = None,
     rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
@@ -72,7 +82,7 @@ def run(
         "token_budget": token_budget,
         "sensitivity": sensitivity or None,
     }
-    study, settings = gather(inputs or [], text, options), load_settings()
+    study, settings = gather(inputs or [], text, options, reader(encoding)), load_settings()
     if out is not None:
         require_unused(out)
     elif not dry_run:
@@ -128,6 +138,7 @@ def branch(
         str | None, typer.Option(help="To branch from [default: the first].")
     ] = None,
     name: Annotated[str | None, typer.Option(help="Of the new variant.")] = None,
+    encoding: Encoding = None,
     workers: Workers = None,
     token_budget: Budget = None,
     as_json: Json = False,
@@ -136,7 +147,7 @@ def branch(
     from greenroom._events import typed_event
     from greenroom._stored import add_branch
 
-    events = [typed_event(text, at) for text in event]
+    events = [typed_event(text, at, reader(encoding)) for text in event]
 
     def add(store: "StudyStore") -> None:
         typer.echo(f"Added the variant: {add_branch(store, events, variant, name)}", err=True)
@@ -151,6 +162,7 @@ def inject(
     event: Annotated[str, typer.Option(help=_EVENT)],
     at: Annotated[int | None, typer.Option(metavar="ROUND", min=1, help="Its round.")] = None,
     variant: Annotated[str | None, typer.Option(help="[default: every variant]")] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Add an event to a running study. A run that is past its round forks there."""
     from greenroom._events import typed_event
@@ -159,7 +171,7 @@ def inject(
     from greenroom_adapters.store.bodies import dump
     from greenroom_adapters.store.study import require_study
 
-    injection = Injection(typed_event(event, at), variant)
+    injection = Injection(typed_event(event, at, reader(encoding)), variant)
     require_study(folder)
     typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
     typer.echo(inbox.send(folder, dump(injection)))

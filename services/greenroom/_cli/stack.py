@@ -6,27 +6,30 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Host, Inputs, Json, Port, Text, print_json
+from greenroom._cli.common import Encoding, Host, Inputs, Json, Port, Text, print_json, reader
 from greenroom_simulation.errors import BadInput
 
 app = typer.Typer()
 
 
 @app.command()
-def read(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
-    """Print a document's text exactly as it would be ingested."""
-    from greenroom_adapters.documents.reader import read_document
+def read(file: Annotated[Path, typer.Argument(metavar="FILE")], encoding: Encoding = None) -> None:
+    """Print the text of a document, or of a folder's, exactly as it would be ingested."""
+    from greenroom_adapters.documents.files import files_in
 
-    typer.echo(read_document(file))
+    reading = reader(encoding)
+    typer.echo("\n\n".join(reading.document(each).text for each in files_in(file, reading.say)))
 
 
 @app.command()
-def ingest(inputs: Inputs = None, text: Text = None, as_json: Json = False) -> None:
-    """Build a knowledge graph only, and put it through the gate."""
+def ingest(
+    inputs: Inputs = None, text: Text = None, encoding: Encoding = None, as_json: Json = False
+) -> None:
+    """Build a knowledge graph only, and put it through the gate. Run again, it resumes."""
     from greenroom._inputs import gather
     from greenroom._settings import load_settings
 
-    study, settings = gather(inputs or [], text, {}), load_settings()
+    study, settings = gather(inputs or [], text, {}, reader(encoding)), load_settings()
 
     from greenroom._ingest import ingest_only
     from greenroom._terminal import Terminal

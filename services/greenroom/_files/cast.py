@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, get_origin
 
+from greenroom._files.study import MOST_AGENTS
 from greenroom._files.typed import keys, scalar, validated
+from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.tables import read_table, to_csv
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.profile import MOST_SEGMENTS, Name, Row
@@ -33,14 +35,17 @@ class Edge(Section):
     sentiment: Signed = 0
 
 
-def read_cast(path: Path) -> list[Row]:
-    rows, met = [], set()
-    for line, row in _records(path, Row):
+def read_cast(path: Path, reader: Reader) -> list[Row]:
+    rows: list[Row] = []
+    met = set()
+    for place, row in _records(path, Row, reader):
+        if len(rows) == MOST_AGENTS:
+            raise BadInput(f"{path} has more than {MOST_AGENTS:,} agents.")
         if row.stakeholder and not row.name:
-            raise BadInput(f"{path}, line {line}: a stakeholder needs a name.")
+            raise BadInput(f"{place}: a stakeholder needs a name.")
         for name in filter(None, (row.name, row.handle)):
             if name.casefold() in met:
-                raise BadInput(f"{path}, line {line}: {name} is given twice.")
+                raise BadInput(f"{place}: {name} is given twice.")
             met.add(name.casefold())
         rows.append(row)
     if len({(row.segment or "").casefold() for row in rows}) > MOST_SEGMENTS:
@@ -48,13 +53,13 @@ def read_cast(path: Path) -> list[Row]:
     return rows
 
 
-def read_edges(path: Path) -> list[Edge]:
+def read_edges(path: Path, reader: Reader) -> list[Edge]:
     edges, met = [], set()
-    for line, edge in _records(path, Edge):
+    for place, edge in _records(path, Edge, reader):
         pair = edge.source.casefold(), edge.target.casefold()
         if pair[0] == pair[1] or pair in met:
             problem = "is given twice" if pair in met else "joins an agent to itself"
-            raise BadInput(f"{path}, line {line}: this tie {problem}.")
+            raise BadInput(f"{place}: this tie {problem}.")
         met.add(pair)
         edges.append(edge)
     return edges
@@ -79,8 +84,8 @@ def ties_csv(ties: Iterable[Tie], agents: Sequence[Agent]) -> str:
     return to_csv(list(keys(Edge)), rows)
 
 
-def _records(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
-    columns, line = keys(kind), 0
+def _records(path: Path, kind: type[T], reader: Reader) -> Iterator[tuple[str, T]]:
+    columns, place = keys(kind), ""
 
     def value(column: str, cell: str) -> object:
         if get_origin(columns[column]) is tuple:
@@ -88,11 +93,11 @@ def _records(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
         try:
             return scalar(cell, columns[column])
         except LookupError as unknown:
-            raise BadInput(f"{path}, line {line}: {column}: {unknown}") from None
+            raise BadInput(f"{place}: {column}: {unknown}") from None
 
-    for line, cells in read_table(path, [*columns, *[_SIMULATED] * (kind is Row)]):
+    for place, cells in read_table(path, [*columns, *[_SIMULATED] * (kind is Row)], reader):
         cells.pop(_SIMULATED, None)
         content = {column: value(column, cell) for column, cell in cells.items()}
-        yield line, validated(kind, content, f"{path}, line {line}")
-    if not line:
+        yield place, validated(kind, content, place)
+    if not place:
         raise BadInput(f"{path} has no rows under its header.")

@@ -9,6 +9,7 @@ import yaml
 from annotated_types import MaxLen
 
 from greenroom._files.typed import read_yaml
+from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.graph.ontology import (
     EntityType,
     Kind,
@@ -47,8 +48,8 @@ class _File(Section):
     relations: Annotated[tuple[_Relation, ...], MaxLen(_MOST)] = ()
 
 
-def read_ontology(path: Path) -> Ontology:
-    file = read_yaml(path, _File)
+def read_ontology(path: Path, reader: Reader) -> Ontology:
+    file = read_yaml(path, _File, reader)
     for names in ([t.name for t in file.types], [r.name for r in file.relations]):
         if twice := [name for n, name in enumerate(names) if label(name) in map(label, names[:n])]:
             raise BadInput(f"{path}: {twice[0]} is given twice.")

@@ -9,19 +9,22 @@ from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
 from pydantic import BeforeValidator
 
 from greenroom._files.typed import read_yaml, validated
+from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.profile import CastRules
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Platform
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.sections import Section, Text, Weight
 
-MOST_ROUNDS = 10_000
+MOST_AGENTS, MOST_ROUNDS = 1_000_000, 10_000
+MOST_VARIANTS = 100
 
 
 @dataclass(frozen=True)
 class DocumentEntry(Section):
     path: Text
     private: Annotated[tuple[Text, ...], MinLen(1)] | None = None
+    encoding: Text | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Size(Section):
     """What the command line can set too."""
 
     question: Annotated[Text, MaxLen(1000)] | None = None
-    agents: Annotated[int, Ge(2), Le(1_000_000)] | None = None
+    agents: Annotated[int, Ge(2), Le(MOST_AGENTS)] | None = None
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] | None = None
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     replicates: Annotated[int, Ge(1), Le(1000)] = 1
@@ -98,14 +101,14 @@ class StudyFile(Rules, Size):
     proposition: Annotated[Text, MaxLen(200)] | None = None
     open_question: bool = False
     language: Annotated[Text, MaxLen(40)] | None = None
-    hours: Annotated[Weight, Gt(0)] | None = None
+    hours: Annotated[Weight, Gt(0), Le(1_000_000)] | None = None
     poll_every: Annotated[int, Ge(1)] | None = None
     ontology: Text | None = None
     cast: CastRules = field(default_factory=CastRules)
     announcement: AnnouncementEntry | None = None
     opening_posts: tuple[OpeningPost, ...] = ()
     events: tuple[EventEntry, ...] = ()
-    variants: Annotated[dict[Text, VariantEntry], MinLen(1)] = field(
+    variants: Annotated[dict[Text, VariantEntry], MinLen(1), MaxLen(MOST_VARIANTS)] = field(
         default_factory=lambda: {"baseline": VariantEntry()}
     )
 
@@ -121,8 +124,8 @@ class StudyFile(Rules, Size):
         return events
 
 
-def read_study_file(path: Path) -> StudyFile:
-    file = read_yaml(path, StudyFile)
+def read_study_file(path: Path, reader: Reader) -> StudyFile:
+    file = read_yaml(path, StudyFile, reader)
     if not file.documents:
         raise BadInput(f"{path}: `documents` must list at least one file.")
     if file.hours and file.rounds:

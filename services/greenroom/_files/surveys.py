@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from greenroom_adapters.documents.reader import read_text
+from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.tables import read_grid
 from greenroom_simulation.backtest.survey import Person, Survey
 from greenroom_simulation.errors import BadInput
@@ -26,20 +26,21 @@ _WORDED = {
 }
 _SIGNED = (-1, 1)
 _ANY_SCALE = (-10, 10)
+_SUMMARY_BYTES = 1_000_000
 _MORE_HEADERS = 2
 _MOST_TRAITS = 12
 
-_Rows = list[tuple[int, list[str]]]
+_Rows = list[tuple[str, list[str]]]
 _Scale = tuple[int, int]
 
 
-def read_survey(path: Path, scale: str | None, say: Callable[[str], None]) -> Survey:
+def read_survey(path: Path, scale: str | None, reader: Reader) -> Survey:
     """`scale` is the numbers for disagreeing and agreeing most, such as `1:5`."""
     if path.is_dir() or (path.name in (_VOTES, _COMMENTS, _SUMMARY) and path.exists()):
         if scale:
             raise BadInput("A Polis export has its own scale. Leave --scale out.")
-        return _polis(path if path.is_dir() else path.parent)
-    header, rows = _under_all_headers(*read_grid(path))
+        return _polis(path if path.is_dir() else path.parent, reader)
+    header, rows = _under_all_headers(*read_grid(path, reader))
     names = [" ".join(words(name)) for name in header]
     group = next((place for place, name in enumerate(names) if name in _GROUP), None)
     rest = [p for p, name in enumerate(names) if p != group and not _is_personal(name)]
@@ -60,14 +61,14 @@ def read_survey(path: Path, scale: str | None, say: Callable[[str], None]) -> Su
         (sorted(set(rest) - {*asked, *traits}), "are left out"),
     ):
         if places:
-            say(f"These columns {fate}: {'; '.join(shorten(header[p], 15) for p in places)}")
+            reader.say(f"These columns {fate}: {'; '.join(shorten(header[p], 15) for p in places)}")
     people = [
         Person(
-            _answers(f"{path}, line {line}", [(header[p], row[p]) for p in asked], ends),
+            _answers(where, [(header[p], row[p]) for p in asked], ends),
             None if group is None else row[group].casefold() or None,
             tuple(f"{header[place]}: {row[place]}" for place in traits if row[place]),
         )
-        for line, row in rows
+        for where, row in rows
     ]
     return Survey(None, [one_line(header[place]) for place in asked], people)
 
@@ -92,27 +93,25 @@ def _is_trait(cells: Sequence[str]) -> bool:
     return 0 < len(set(cells)) <= min(_MOST_TRAITS, len(cells) - 1)
 
 
-def _polis(folder: Path) -> Survey:
+def _polis(folder: Path, reader: Reader) -> Survey:
     if not ((folder / _COMMENTS).exists() and (folder / _VOTES).exists()):
         raise BadInput(f"{folder} is not a Polis export, which has {_COMMENTS} and {_VOTES}.")
-    header, rows = read_grid(folder / _COMMENTS)
+    header, rows = read_grid(folder / _COMMENTS, reader)
     id, moderated, body = _places(
         folder / _COMMENTS, header, "comment-id", "moderated", "comment-body"
     )
     texts = {row[id]: one_line(row[body]) for _, row in rows if row[moderated] != "-1"}
-    header, rows = read_grid(folder / _VOTES)
+    header, rows = read_grid(folder / _VOTES, reader)
     [group] = _places(folder / _VOTES, header, "group-id")
     asked = [place for place, name in enumerate(header) if texts.get(name)]
     people = [
         Person(
-            _answers(
-                f"{folder / _VOTES}, line {line}", [(header[p], row[p]) for p in asked], _SIGNED
-            ),
+            _answers(where, [(header[p], row[p]) for p in asked], _SIGNED),
             row[group] or None,
         )
-        for line, row in rows
+        for where, row in rows
     ]
-    summary = read_text(folder / _SUMMARY) if (folder / _SUMMARY).exists() else ""
+    summary = reader.text(folder / _SUMMARY, _SUMMARY_BYTES) if (folder / _SUMMARY).exists() else ""
     topic = re.search(r"^topic[,;](.+)", summary, re.MULTILINE)
     return Survey(topic and topic[1].strip('"\r '), [texts[header[p]] for p in asked], people)
 

@@ -12,7 +12,8 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 import yaml
 from pydantic import ValidationError
 
-from greenroom_adapters.documents.reader import read_text
+from greenroom._files.nodes import composed, pairs
+from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.store.bodies import adapter
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import nearest
@@ -21,27 +22,20 @@ T = TypeVar("T")
 Place = tuple[str | int, ...]
 
 _MOST_PROBLEMS = 10
-_MOST_VALUES = 200_000
+_LARGEST_BYTES = 1_000_000
 # "1,500" could be either, so it is left to be refused.
 _DECIMAL_COMMA = re.compile(r"(?<=\b0),|,(?!\d{3}\b)")
 _NEVER_BLANK = ("private",)
 """Left blank, it would publish a document."""
 
 
-def read_yaml(path: Path, kind: type[T]) -> T:
-    return parse_yaml(read_text(path), kind, str(path))
+def read_yaml(path: Path, kind: type[T], reader: Reader) -> T:
+    return parse_yaml(reader.text(path, _LARGEST_BYTES), kind, str(path))
 
 
 def parse_yaml(text: str, kind: type[T], path: str, **defaults: object) -> T:
     """Every value is read as text until its type says otherwise, so that `no` is not False."""
-    try:
-        root = yaml.compose(text, yaml.BaseLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = "Text with a comma, colon or question mark in it may need quotation marks."
-        raise BadInput(f"{path}{line}: {error.problem}. {hint}") from None
-    except (yaml.YAMLError, RecursionError):
-        raise BadInput(f"{path} cannot be read as YAML.") from None
+    root = composed(text, path)
     if not isinstance(root, yaml.MappingNode):
         raise BadInput(f"{path} needs keys with values, such as `{next(iter(keys(kind)))}: ...`.")
     walk = _Walk(path)
@@ -101,8 +95,6 @@ class _Walk:
 
     def value(self, node: yaml.Node, kind: Any, place: Place) -> object:
         self.lines.setdefault(place, node.start_mark.line + 1)
-        if len(self.lines) > _MOST_VALUES:
-            raise BadInput(f"{self._path} has more than {_MOST_VALUES:,} values.")
         kind = _bare(kind)
         if get_origin(kind) is tuple and not isinstance(node, yaml.MappingNode):
             # One item needs no brackets.
@@ -127,7 +119,7 @@ class _Walk:
             known = dict.fromkeys(options, get_args(kind)[1])
         content: dict[str, object] = {}
         met = set()
-        for key, value in [] if _is_blank(node) else node.value:
+        for key, value in [] if _is_blank(node) else pairs(node):
             name = key.value if isinstance(key, yaml.ScalarNode) else "?"
             name = next((k for k in known or () if _loosely(k) == _loosely(name)), name)
             here = (*place, name)

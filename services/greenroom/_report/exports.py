@@ -78,7 +78,9 @@ def _graphml(record: StudyRecord) -> _Files:
     for entity in (entity for entity in knowledge.entities if entity.public):
         graph.add_node(entity.id, label=entity.name, type=entity.type)
     for key, fact in enumerate(knowledge.public_facts()):  # An export is passed around.
-        origin = {"document": one_line(knowledge.passages[fact.passage].document)}
+        passage = knowledge.passages[fact.passage]
+        page = {"page": passage.page_of(fact.sentence)} if passage.page else {}
+        origin = {"document": one_line(passage.document), **page}
         graph.add_edge(
             fact.source, fact.target, key, label=fact.relation, fact=fact.sentence, **origin
         )

@@ -9,8 +9,9 @@ from greenroom._report.wording import counted, listed, percent
 from greenroom_adapters.store.calls import Spending
 from greenroom_simulation.analysis.history import UNDECIDED_BAND
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.text import ranges
 
-_LISTED_AGENTS = 40
+_LISTED_AGENTS, _LISTED_DOCUMENTS = 40, 12
 _SMALL_PANEL = 30
 
 
@@ -24,6 +25,10 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
     plan, spent = record.plan, bill.spending
     stakeholders = sum(agent.stakeholder for agent in record.scene.agents)
     documents = [f"{document.name} ({document.role})" for document in record.documents]
+    if len(documents) > _LISTED_DOCUMENTS:
+        documents[_LISTED_DOCUMENTS - 1 :] = [
+            f"{len(documents) - _LISTED_DOCUMENTS + 1} more files"
+        ]
     low, high = map(percent, UNDECIDED_BAND)
     yield Heading(2, "Method and limits")
     yield Paragraph(
@@ -68,7 +73,13 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
     yield Bullets(list(_limits(record, bill.failures)))
     if record.scene.brief.facts:
         yield Paragraph("", "What every agent was told:")
-        yield Bullets(record.scene.brief.facts)
+        yield Bullets([_cited(fact, record) for fact in record.scene.brief.facts])
+
+
+def _cited(fact: str, record: StudyRecord) -> str:
+    sentence = fact.removesuffix("…")
+    source = next((p for p in record.knowledge.passages if p.public and sentence in p.text), None)
+    return f"{fact} ({source.cite(sentence)})" if source else fact
 
 
 def _limits_of_polls(record: StudyRecord) -> Iterator[str]:
@@ -92,6 +103,8 @@ def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
     else:
         yield "Where a section tells a story, it is that of one replicate. Another would differ."
     yield "Agents carry the model's biases, and can get facts wrong or make them up."
+    for document in (document for document in record.documents if document.skipped):
+        yield f"Scanned pages of {document.name} were not read: {ranges(document.skipped)}."
     for injected in record.injections:
         event, variant = injected.event, injected.variant or "every variant"
         branch = f", a branch of {injected.parent}" * bool(injected.parent)

@@ -80,6 +80,8 @@ def _graph(knowledge: Knowledge, ontology: Ontology) -> dict[str, Any]:
                 "relation": fact.relation,
                 "target": names[fact.target],
                 "fact": fact.sentence,
+                "document": knowledge.passages[fact.passage].document,
+                "page": knowledge.passages[fact.passage].page_of(fact.sentence),
                 "passage": fact.passage,
             }
             for fact in knowledge.facts

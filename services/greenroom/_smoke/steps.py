@@ -145,7 +145,9 @@ class Steps:
         passages, graph = split([_KNOWN_TEXT]), DocumentGraph(database, id, embedder)
         self.progress.stage("Reading", 1)
         try:
-            ontology = await before_the_graph(design_ontology(model, passages), self.progress)
+            ontology = await before_the_graph(
+                design_ontology(model, passages, self.progress), self.progress
+            )
             counts = await Ingest(model, ontology, database, graph, self.progress).run(passages)
         except GateFailed as empty:  # Its own remedy would be to run this test.
             raise GateFailed(f"{str(empty).splitlines()[0]}\n{_WEAK}") from None

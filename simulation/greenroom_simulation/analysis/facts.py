@@ -35,7 +35,7 @@ def of_documents(knowledge: Knowledge) -> list[Dated]:
         until = "a later passage" if over else None
         if until or fact.sentence not in dated:
             dated[fact.sentence] = Dated(
-                fact.sentence, knowledge.passages[fact.passage].document, until
+                fact.sentence, knowledge.passages[fact.passage].cite(fact.sentence), until
             )
     return list(dated.values())
 

@@ -6,7 +6,7 @@ from itertools import islice
 from statistics import fmean
 from typing import TypeVar
 
-from greenroom_simulation.brief import Brief, reading_prompt
+from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast import voices
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
 from greenroom_simulation.cast.lives import life, to_voice, voiced
@@ -28,6 +28,7 @@ from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.knowledge import Document, Knowledge
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
+from greenroom_simulation.reading import excerpt
 from greenroom_simulation.tasks import together
 
 T = TypeVar("T")
@@ -116,7 +117,7 @@ class Caster:
         if self.brief.proposition is None:
             given = {id: stance or Stance.UNDECIDED for id, stance in given.items()}
         public = [passage for passage in self.knowledge.passages if passage.public]
-        reading, committed = reading_prompt(public, self.model.context), deciders(parts, self.brief)
+        reading, committed = excerpt(public, self.model.context), deciders(parts, self.brief)
 
         async def weigh(id: int) -> float:
             if stance := given[id]:

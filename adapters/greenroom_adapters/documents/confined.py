@@ -1,0 +1,83 @@
+"""Parsing PDF, Word and Excel files in a process of its own, with limits on memory and time.
+
+A small file can unpack to gigabytes inside a parser, and a crash there must not end a server.
+"""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from typing import Any
+
+from greenroom_adapters.documents import limits
+from greenroom_adapters.documents.files import Form
+from greenroom_simulation.errors import BadInput, GreenroomError
+
+
+def parse(form: Form, data: bytes, name: str) -> Any:
+    bounds = str(limits.PARSER_BYTES), str(limits.PARSER_SECONDS)
+    done = subprocess.run(
+        [sys.executable, "-P", "-m", __name__, form.name, name, *bounds],
+        input=data,
+        capture_output=True,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # Each thread reserves memory.
+        check=False,
+    )
+    if done.returncode == BadInput.exit_status:
+        raise BadInput(json.loads(done.stdout))
+    if done.returncode == -signal.SIGXCPU:
+        raise BadInput(
+            f"{name} takes more than {limits.PARSER_SECONDS} s to read. Give an extract."
+        )
+    if done.returncode < 0:
+        raise BadInput(
+            f"{name} is damaged, or takes more than {limits.megabytes(limits.PARSER_BYTES)} of "
+            "memory to read. Save it again, or give an extract."
+        )
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise GreenroomError(f"The reader for {name} did not start: {said}")
+    return json.loads(done.stdout)
+
+
+def parse_here(form: Form, data: bytes, name: str) -> object:
+    if form is Form.PDF:
+        from greenroom_adapters.documents.pdf.text import pdf_text as parser
+    elif form is Form.DOCX:
+        from greenroom_adapters.documents.docx import docx_text as parser  # type: ignore[assignment]
+    else:
+        from greenroom_adapters.documents.xlsx import sheets as parser  # type: ignore[assignment]
+    try:
+        return parser(data, name)
+    except (BadInput, MemoryError):
+        raise
+    except Exception as error:  # On a damaged file, these libraries raise errors of every kind.
+        raise BadInput(
+            f"{name} is damaged ({type(error).__name__}). Open it and save it again."
+        ) from error
+
+
+def _main(form: str, name: str, memory: str, seconds: str) -> None:
+    wanted = {
+        resource.RLIMIT_AS: int(memory),
+        resource.RLIMIT_CPU: int(seconds),
+        resource.RLIMIT_CORE: 0,  # A dump would hold the draft.
+    }
+    for kind, most in wanted.items():
+        _, hard = resource.getrlimit(kind)
+        resource.setrlimit(
+            kind, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard)
+        )
+    try:
+        print(json.dumps(parse_here(Form[form], sys.stdin.buffer.read(), name)))
+    except BadInput as refusal:
+        print(json.dumps(str(refusal)))
+        sys.exit(refusal.exit_status)
+    except MemoryError:
+        os.abort()  # As PDFium does.
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
