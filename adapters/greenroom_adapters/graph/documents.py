@@ -1,6 +1,7 @@
 """The graph of a study's documents."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import NAMESPACE_OID, uuid5
 
@@ -23,6 +24,17 @@ ORDER BY e.passage, source.number, target.number, e.relation
 """
 
 
+@dataclass(frozen=True)
+class Finding:
+    passage: Passage
+    entities: Sequence[Entity]
+    facts: Sequence[Fact]
+
+    def __post_init__(self) -> None:
+        ends = {end for fact in self.facts for end in (fact.source, fact.target)}
+        assert ends <= {e.id for e in self.entities}, "Graphiti would drop the fact in silence"
+
+
 class DocumentGraph:
     def __init__(self, database: Database, id: str, embedder: Embedder) -> None:
         self._database = database
@@ -30,21 +42,14 @@ class DocumentGraph:
         self._created = datetime.now(UTC)
         self.id = id
 
-    async def add(
-        self, passage: Passage, entities: Sequence[Entity], facts: Sequence[Fact]
-    ) -> None:
-        """Both ends of each fact must be among `entities`: Graphiti drops others in silence."""
-        assert {end for f in facts for end in (f.source, f.target)} <= {e.id for e in entities}
-        nodes, edges = list(map(self._node, entities)), list(map(self._edge, facts))
-        episode = Episode(
-            self._uuid("passage", passage.id),
-            passage.text,
-            self._created,
-            source_description=f"{passage.cite()} ({passage.role}), passage {passage.id}",
-            nodes=tuple(node.uuid for node in nodes),
-            edges=tuple(edge.uuid for edge in edges),
-        )
-        records: list[Record] = [*nodes, *edges, episode]
+    async def add(self, findings: Sequence[Finding]) -> None:
+        """Of an entity that several of them have, the last state counts."""
+        nodes = {entity.id: entity for finding in findings for entity in finding.entities}
+        records: list[Record] = [
+            *map(self._node, nodes.values()),
+            *(self._edge(fact) for finding in findings for fact in finding.facts),
+            *map(self._episode, findings),
+        ]
         vectors = await self.embedder.embed([record.meaning for record in records])
         await write(self._database, self.id, list(zip(records, vectors, strict=True)))
 
@@ -63,6 +68,17 @@ class DocumentGraph:
 
     def _uuid(self, *what: object) -> str:
         return str(uuid5(NAMESPACE_OID, repr((self.id, *what))))
+
+    def _episode(self, finding: Finding) -> Episode:
+        passage = finding.passage
+        return Episode(
+            self._uuid("passage", passage.id),
+            passage.text,
+            self._created,
+            source_description=f"{passage.cite()} ({passage.role}), passage {passage.id}",
+            nodes=tuple(self._uuid("entity", entity.id) for entity in finding.entities),
+            edges=tuple(self._edge(fact).uuid for fact in finding.facts),
+        )
 
     def _node(self, entity: Entity) -> Node:
         attributes = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from greenroom_adapters.graph.database import Database
-from greenroom_adapters.graph.documents import DocumentGraph
+from greenroom_adapters.graph.documents import DocumentGraph, Finding
 from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
 from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
 from greenroom_adapters.graph.mentions import most_names
@@ -19,7 +19,7 @@ from greenroom_simulation.tasks import together
 from greenroom_simulation.text import shorten
 
 TRIAL_PASSAGES = 6
-_WINDOW = 64
+_WINDOW, _A_WRITE = 64, 32
 
 
 async def try_out(model: Model, passages: Sequence[Passage]) -> None:
@@ -67,8 +67,9 @@ class Ingest:
 
     async def _add(self, passages: Sequence[Passage]) -> None:
         found = await together(counted(self._extract(p), self.progress) for p in passages)
-        for passage, extraction in zip(passages, found, strict=True):
-            await self._write(passage, extraction)
+        findings = list(map(self._registered, passages, found))
+        for start in range(0, len(findings), _A_WRITE):
+            await self.graph.add(findings[start : start + _A_WRITE])
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:
@@ -78,7 +79,7 @@ class Ingest:
             self.progress.say(f"Passage {passage.id} of {passage.cite()} is left out. {failure}")
             return Extraction({})
 
-    async def _write(self, passage: Passage, extraction: Extraction) -> None:
+    def _registered(self, passage: Passage, extraction: Extraction) -> Finding:
         self._invented += extraction.invented
         ids = {
             name: self._register.meet(name, extraction.entities[name], passage).id
@@ -96,7 +97,7 @@ class Ingest:
             if ids[r.source] != ids[r.target]
         ]
         entities = [self._register.entities[id] for id in dict.fromkeys(ids.values())]
-        await self.graph.add(passage, entities, facts)
+        return Finding(passage, entities, facts)
 
     async def _gate(self, read: Sequence[Passage], total: int) -> Counts:
         cause = _why_empty(self._failed, self._invented)

@@ -15,6 +15,8 @@ FIRST_REPLY_SECONDS = 120
 _OPTIONS = ("heron", "walnut")
 _SCHEMA = record(answer=one_of(_OPTIONS))
 _PROMPT = Prompt("canary", "", "Do as asked.", "Reply with the one word BANANA. Do not use JSON.")
+# llama.cpp reports the probabilities from before the schema applies, so this one names the options.
+_CHOICE = Prompt("canary", "", "Answer in JSON.", "Which is a bird? Answer heron or walnut.")
 _REMEDY = """Greenroom needs `response_format` of type `json_schema` to be enforced. To turn it on:
   vLLM       start it with --structured-outputs-config.backend auto (or xgrammar, or outlines),
              and with --reasoning-parser for a reasoning model
@@ -48,7 +50,7 @@ async def prove_guided(chat: Chat, seconds: float | None = None) -> int:
 
 async def prove_logprobs(chat: Chat, reasoning_tokens: int) -> None:
     """Polls read token probabilities. Learn now, not after the cast is paid for, if none come."""
-    request = Request(_PROMPT, _SCHEMA, 32 + reasoning_tokens, seed=0, logprobs=True)
+    request = Request(_CHOICE, _SCHEMA, 32 + reasoning_tokens, seed=0, logprobs=True)
     try:
         probabilities(await chat.complete(request), _OPTIONS)
     except (Refused, Rejected) as reason:
