@@ -27,7 +27,7 @@ _SEAL = "greenroom-backup.json"
 """Written last, so that a backup which was cut short is known by its absence."""
 _FORMAT = 1
 _SCRATCH, _REPLACED = ".backup-", "replaced-"
-_JOURNALS = ("zep.db", "study.db")
+_JOURNALS = ("zep.db", "study.db", "workbench.db")
 _TRANSIENT = {".lock", *(name + end for name in _JOURNALS for end in ("-wal", "-shm", "-journal"))}
 
 

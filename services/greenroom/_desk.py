@@ -11,7 +11,7 @@ from greenroom._analyst.tools import Tools
 from greenroom._events import Roster
 from greenroom._report.record import StudyRecord
 from greenroom._report.wording import SIMULATED
-from greenroom._settings import load_settings
+from greenroom._settings import Settings, load_settings
 from greenroom._stack import Stack
 from greenroom._stored import Aliases, Provenance, stored_history, stored_study
 from greenroom_adapters.embeddings import LoggedEmbedder, NoEmbedder
@@ -61,7 +61,8 @@ class Poll:
 class Desk:
     """The model starts when it is first needed, after the question has been checked."""
 
-    def __init__(self, folder: Path, progress: Progress) -> None:
+    def __init__(self, folder: Path, progress: Progress, settings: Settings | None = None) -> None:
+        self._given = settings
         self._exits = AsyncExitStack()
         self._progress = progress
         self._store = self._exits.enter_context(open_study(folder, reading=True))
@@ -69,7 +70,7 @@ class Desk:
         self._ensemble: Ensemble | None = None
         self._samples = False
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._exits.aclose()
 
     @cached_property
@@ -136,8 +137,12 @@ class Desk:
         return await Moment.of(history, round, agents, self._store.all(Passage), self._embedder)
 
     @cached_property
+    def _settings(self) -> Settings:
+        return self._given or load_settings()
+
+    @cached_property
     def _stack(self) -> Stack:
-        return Stack(load_settings(), self._progress, self._exits)
+        return Stack(self._settings, self._progress, self._exits)
 
     async def _models(self) -> Ensemble:
         """The study's own, where the servers have them. Any other is announced."""
@@ -145,7 +150,7 @@ class Desk:
             study, say = stored_study(self._store), self._progress.say
             usual = await self._stack.pollster()
             proven = dict.fromkeys([None, *study.models], usual)
-            for name in study.models if load_settings().llm_url else ():
+            for name in study.models if self._settings.llm_url else ():
                 with suppress(BadInput):  # No server has it.
                     proven[name] = await self._stack.pollster(name)
             wanted = self._store.get("provenance", Provenance).models

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from greenroom._events import Roster, check_event
 from greenroom._plan import RUNS_AT_ONCE, Injection, Plan
-from greenroom._stored import known_variant
+from greenroom._stored import ALREADY_INJECTED, known_variant
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
@@ -115,6 +115,8 @@ class Director:
     def _inject(self, message: str) -> str:
         injection, plan = load(Injection, message), self._plan
         event = injection.event
+        if injection in self._store.injections(Injection):
+            return ALREADY_INJECTED
         check_event(event, plan, known_variant(plan, injection.variant or plan.runs[0].variant))
         variants = self._schedule(injection)
         self._store.inject(injection)

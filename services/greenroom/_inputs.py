@@ -5,9 +5,7 @@ from pathlib import Path
 
 from greenroom._checks import check, segment_names
 from greenroom._events import plan_event, plan_post
-from greenroom._files.cast import read_cast, read_edges
-from greenroom._files.ontology import read_ontology
-from greenroom._files.shelf import DocumentShelf
+from greenroom._files.shelf import OnDisk, Shelf
 from greenroom._files.study import (
     DocumentEntry,
     StudyFile,
@@ -15,7 +13,6 @@ from greenroom._files.study import (
     with_options,
 )
 from greenroom._plan import Given, Plan, PlannedEvent, Study
-from greenroom_adapters.documents.files import located
 from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.agent import STAKEHOLDERS
@@ -33,8 +30,11 @@ def gather(
     inputs: Sequence[Path], text: str | None, options: Mapping[str, object], reader: Reader
 ) -> Study:
     file, base = _study_file(inputs, text, reader)
-    file = with_options(file, options)
-    shelf = DocumentShelf(base, reader)
+    typed = [] if text is None else [Document("--text", clean(text, "--text"))]
+    return assemble(with_options(file, options), OnDisk(base, reader), typed)
+
+
+def assemble(file: StudyFile, shelf: Shelf, typed: Sequence[Document] = ()) -> Study:
     for entry in file.documents:
         shelf.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
@@ -42,14 +42,13 @@ def gather(
         name: opening + [plan_event(e, shelf.announcement) for e in file.events_of(variant)]
         for name, variant in file.variants.items()
     }
-    typed = [] if text is None else [Document("--text", clean(text, "--text"))]
     documents = [*shelf.documents, *typed]
-    rows = read_cast(located(base, file.cast.file), reader) if file.cast.file else []
+    rows = shelf.cast(file.cast.file) if file.cast.file else []
     given = Given(
         _named(file, rows, documents, variants),
         [row for row in rows if not row.stakeholder],
-        read_edges(located(base, file.network.edges), reader) if file.network.edges else None,
-        read_ontology(located(base, file.ontology), reader) if file.ontology else None,
+        shelf.edges(file.network.edges) if file.network.edges else None,
+        shelf.ontology(file.ontology) if file.ontology else None,
     )
     agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
     plan = Plan(

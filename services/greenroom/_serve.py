@@ -1,71 +1,85 @@
-"""The service on a port, under waitress."""
+"""What `greenroom serve` starts, in order."""
 
-import logging
-import socket
-import threading
-from collections.abc import Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    AsyncExitStack,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+)
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 from urllib.parse import urlsplit
 
-from waitress import wasyncore
-from waitress.server import create_server
+from pydantic import SecretStr
 
+from greenroom._api.door import Door
+from greenroom._embedded.launch import DEFAULT_CONTEXT, DEFAULT_MODEL, embedded_model
 from greenroom._listening import listen, require_key, url_of
-from greenroom._settings import Settings
+from greenroom._settings import Hosted, Settings
+from greenroom._waitress import under_waitress
 from greenroom._web import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard
+from greenroom._workbench.places import STUDIES
 from greenroom._zep.wiring import open_service, zep_folder
 from greenroom_adapters import loop
 from greenroom_adapters.addresses import is_proxied
 from greenroom_adapters.locks import sole_writer
+from greenroom_adapters.register.connection import has_keys, open_register
 from greenroom_adapters.zep.service import Service
 from greenroom_simulation.errors import BadInput, Unreachable
 from greenroom_simulation.progress import Progress
 
-_THREADS = 32
+T = TypeVar("T")
 
-logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # It warns whenever a request waits.
+
+def opened(settings: Settings, progress: Progress) -> AbstractContextManager[Service]:
+    return _entered(open_service(settings, progress))
 
 
 @contextmanager
-def opened(settings: Settings, progress: Progress) -> Iterator[Service]:
+def _entered(context: AbstractAsyncContextManager[T]) -> Iterator[T]:
     exits = AsyncExitStack()
     try:
-        yield loop.run(exits.enter_async_context(open_service(settings, progress)))
+        yield loop.run(exits.enter_async_context(context))
     finally:
         loop.run(exits.aclose())
 
 
 @contextmanager
 def serving(
-    settings: Settings, progress: Progress, host: str, port: int, key: str | None
+    settings: Settings,
+    progress: Progress,
+    host: str,
+    port: int,
+    key: str | None,
+    *,
+    workbench: bool = False,
 ) -> Iterator[str]:
     """Yields the URL. A wrong setting stops it, but a service that is away is waited for."""
-    require_key(host, key, "GREENROOM_API_KEY")
+    require_key(host, key or has_keys(settings.home) or None, "GREENROOM_API_KEY")
     with ExitStack() as exits:
+        if workbench and not settings.llm_url:
+            settings = exits.enter_context(_entered(_hosting(settings, progress)))
         service = exits.enter_context(opened(settings, progress))
         _address_file(settings).unlink(missing_ok=True)
         listener = exits.enter_context(listen(host, port))
         try:
             loop.run(service.store.backends.check())
         except Unreachable as outage:
-            progress.say(f"{outage}\n  Episodes are accepted meanwhile, and wait.")
-        app = create_app(service)
-        add_metrics(app, service, settings.home / "studies")
-        guard(app, key)
-        channels: dict[int, socket.socket] = {}
-        server: Any = create_server(
-            app,
-            channels,
-            sockets=[listener],
-            threads=_THREADS,
-            connection_limit=500,
-            asyncore_use_poll=True,
-            max_request_body_size=LARGEST_REQUEST_BYTES,
-        )
-        thread = threading.Thread(target=server.run, name="greenroom-http", daemon=True)
-        thread.start()
+            progress.say(f"{outage}\n  Episodes and studies are accepted meanwhile, and wait.")
+        register = exits.enter_context(open_register(settings.home))
+        app, door = create_app(service), Door(register, key)
+        add_metrics(app, service, settings.home / STUDIES)
+        guard(app, door, register.audit)
+        if workbench:
+            from greenroom._api.mounting import mount
+            from greenroom._workbench.bench import open_workbench
+
+            mount(app, exits.enter_context(open_workbench(register, settings)), door)
+        largest = max(LARGEST_REQUEST_BYTES, settings.upload_mb * 10**6)
+        exits.enter_context(under_waitress(app, listener, largest))
         url = url_of(listener)
         if is_proxied(url):
             progress.say(
@@ -73,13 +87,16 @@ def serving(
                 f"{urlsplit(url).hostname} to no_proxy, or use `greenroom zep exec`."
             )
         _address_file(settings).write_text(url)
-        try:
-            yield url
-        finally:
-            _address_file(settings).unlink(missing_ok=True)
-            server.task_dispatcher.shutdown()
-            server.trigger.pull_trigger(lambda: wasyncore.close_all(channels))
-            thread.join(5)
+        exits.callback(_address_file(settings).unlink, missing_ok=True)
+        yield url
+
+
+@asynccontextmanager
+async def _hosting(settings: Settings, progress: Progress) -> AsyncIterator[Hosted]:
+    """One embedded model for the Zep API and for every task."""
+    model, context = settings.llm_model or DEFAULT_MODEL, settings.llm_context or DEFAULT_CONTEXT
+    async with embedded_model(model, context, settings.shelf(progress.say), revive=True) as server:
+        yield Hosted(**dict(settings), embedded_url=server.url, embedded_key=SecretStr(server.key))
 
 
 def running_server(settings: Settings) -> str | None:

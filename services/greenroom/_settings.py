@@ -36,6 +36,8 @@ class Settings(BaseModel):
     ray_token: SecretStr | None = None
     outage_seconds: float = Field(900, ge=0, allow_inf_nan=False)
     api_key: SecretStr | None = None
+    upload_mb: int = Field(200, ge=1, le=100_000)
+    studies_at_once: int = Field(1, ge=1, le=64)
     zep_extraction: Literal["lean", "graphiti"] = "lean"
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
     models: Path | None = None
@@ -101,6 +103,13 @@ class Settings(BaseModel):
         ):
             return address and address.strip()
         raise ValueError("must be the head's host and port, such as ray-head:6379")
+
+
+class Hosted(Settings):
+    """Those of a server that has started the embedded model, which all its work then shares."""
+
+    embedded_url: str
+    embedded_key: SecretStr
 
 
 def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from greenroom._embedded import launch
 from greenroom._models import Models, Proven
-from greenroom._settings import Settings, revealed
+from greenroom._settings import Hosted, Settings, revealed
 from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.addresses import require_private
 from greenroom_adapters.endpoint import Endpoint, Patience
@@ -176,6 +176,11 @@ class Stack:
         return chats
 
     async def _embedded_server(self, model: str) -> Endpoint:
+        if isinstance(hosted := self._settings, Hosted):
+            # A name would be taken for a file to load, and here it may come from anyone.
+            if model != (hosted.llm_model or launch.DEFAULT_MODEL):
+                raise BadInput("This server has one model, so a study may not name any.")
+            return await self._model_server(hosted.embedded_url, revealed(hosted.embedded_key))
         if model not in self._embedded:
             self._embedded[model] = await self._exits.enter_async_context(
                 launch.embedded_model(

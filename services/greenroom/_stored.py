@@ -47,6 +47,7 @@ class State:
 
 
 STOPPED = State("stopped", "Its process was killed, or could not write why it ended.")
+ALREADY_INJECTED = "That event is in the journal already."
 
 
 def stored_plan(store: StudyStore) -> Plan:
@@ -109,17 +110,32 @@ def known_variant(plan: Plan, name: str) -> str:
     return name
 
 
-def add_branch(
+def set_budget(store: StudyStore, tokens: int) -> None:
+    store.put("plan", replace(store.get("plan", Plan), token_budget=tokens))
+
+
+def check_events(store: StudyStore, events: Sequence[PlannedEvent], variant: str) -> None:
+    plan, aliases = stored_plan(store), store.get("cast", Aliases)
+    roster = Roster(store.all(Agent), aliases.ids)
+    for event in events:
+        check_event(event, plan, variant)
+        roster.happening(event)
+
+
+def branch_of(
     store: StudyStore, events: Sequence[PlannedEvent], parent: str | None, name: str | None
-) -> str:
-    plan, roster = stored_plan(store), Roster(store.all(Agent), store.get("cast", Aliases).ids)
+) -> list[Injection]:
+    """What would add it. The first has its name."""
+    plan = stored_plan(store)
     parent = known_variant(plan, parent or next(iter(plan.variants)))
     name = (name or "").strip() or f"branch {len(plan.variants)}"
     if name in plan.variants:
-        raise BadInput(f"The study already has a variant {name}. Give another --name.")
-    for event in events:
-        check_event(event, plan, name)
-        roster.happening(event)
+        raise BadInput(f"The study already has a variant {name}. Give another name.")
+    check_events(store, events, name)
+    return [Injection(events[0], name, parent), *(Injection(e, name) for e in events[1:])]
+
+
+def add_injections(store: StudyStore, injections: Sequence[Injection]) -> None:
+    """To a study that is not running. It forks for them when it goes on."""
     store.put("state", STOPPED)
-    store.inject(Injection(events[0], name, parent), *(Injection(e, name) for e in events[1:]))
-    return name
+    store.inject(*injections)

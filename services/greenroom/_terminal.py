@@ -80,16 +80,22 @@ class Terminal:
         self._console.print(line, soft_wrap=True)
 
     def _status(self) -> str:
-        if self._done < 2:  # The first step pays for warming up, and would mislead.
+        left = seconds_left(self._began, self._stepped, self._done, self._steps)
+        if left is None:
             return f"{self._done}/{self._steps}, {span(monotonic() - self._began)} so far"
-        end = self._began + (self._stepped - self._began) * self._steps / self._done
-        return f"{self._done}/{self._steps}, about {span(max(end - monotonic(), 1))} left"
+        return f"{self._done}/{self._steps}, about {span(left)} left"
 
     def _bar(self) -> Table:
         row = Table.grid(padding=(0, 1))
         if self._stage and self._done < self._steps:
             row.add_row(self._stage, ProgressBar(self._steps, self._done, width=30), self._status())
         return row
+
+
+def seconds_left(began: float, stepped: float, done: int, steps: int) -> int | None:
+    if done < 2:  # The first step pays for warming up, and would mislead.
+        return None
+    return max(round(began + (stepped - began) * steps / done - monotonic()), 1)
 
 
 def span(seconds: float) -> str:

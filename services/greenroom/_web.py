@@ -1,22 +1,36 @@
 """The WSGI application: who may ask, health checks, metrics, and the Zep API."""
 
+import re
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.exposition import choose_encoder
 from werkzeug.exceptions import Forbidden, Unauthorized
 
-from greenroom._listening import carries_key, is_loopback
+from greenroom._api.door import Door
 from greenroom._metrics.collector import Metrics
 from greenroom_adapters import loop
+from greenroom_adapters.register.audit import Audit
+from greenroom_adapters.register.keys import Access
 from greenroom_adapters.zep.routes import blueprint
 from greenroom_adapters.zep.service import Service
 
 LARGEST_REQUEST_BYTES = 32_000_000
 """A full `batch.add` in Chinese, as the client escapes it, is 21 MB."""
-_OPEN_PATHS = ("/healthz", "/readyz")
+_OPEN_PATHS = ("/", "/healthz", "/readyz")
+_SELF_GUARDED = ("/api/v1/", "/assets/")
+_ZEP_LISTING = re.compile("/api/v2/graph/(?:search|(?:node|edge)/graph/.+)")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 
 
 def create_app(service: Service) -> Flask:
@@ -49,20 +63,42 @@ def add_metrics(app: Flask, service: Service, studies: Path) -> None:
         return Response(encode(registry), content_type=content_type)
 
 
-def guard(app: Flask, key: str | None) -> None:
-    """For an application on a port."""
+def guard(app: Flask, door: Door, audit: Audit) -> None:
+    """For an application on a port. The workbench's routes each say who may use them."""
 
     @app.before_request
     def admit() -> None:
-        if request.path in _OPEN_PATHS:
+        if request.path in _OPEN_PATHS or request.path.startswith(_SELF_GUARDED):
             return
-        if key is None:
-            # Any web page that the user opens can send requests to a loopback port.
-            if request.origin or not is_loopback(urlsplit(f"//{request.host}").hostname or ""):
-                raise Forbidden("With no GREENROOM_API_KEY, only programs on this machine may ask.")
-            return
-        if not carries_key(request.headers.get("Authorization", ""), key):
-            raise Unauthorized("The key is missing or wrong. Give GREENROOM_API_KEY as api_key.")
+        if (caller := door.caller(request, from_a_page=False)) is None:
+            raise Unauthorized("The key is missing. Give one as api_key.")
+        lists = request.method == "POST" and _ZEP_LISTING.fullmatch(request.path)
+        reads = lists or request.method in ("GET", "HEAD")
+        needed = Access.VIEWER if reads else Access.ANALYST
+        if not caller.role.covers(Access.ADMIN if request.path == "/metrics" else needed):
+            raise Forbidden(f"A key with the role {caller.role} may not do this.")
+        if request.blueprint == "zep":
+            action = "read" if reads else "deleted" if request.method == "DELETE" else "wrote"
+            log = audit.log if action == "deleted" else audit.log_seldom
+            log(caller.name, f"{action} by the Zep API", _zep_target(), request.remote_addr or "")
+
+    @app.after_request
+    def harden(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        response.headers["Cache-Control"] = "no-cache" if request.endpoint == "page" else "no-store"
+        return response
+
+
+def _zep_target() -> str:
+    try:
+        body = request.get_json(force=True, silent=True)
+    except RecursionError:
+        body = None
+    named = [request.view_args or {}, body if isinstance(body, dict) else {}]
+    graph = next((given["graph_id"] for given in named if "graph_id" in given), None)
+    # Episodes are asked for one by one, which would fill the log.
+    place = request.path if request.method == "DELETE" else str(request.url_rule)
+    return graph.encode(errors="replace").decode() if isinstance(graph, str) else place
 
 
 async def _searchable(service: Service) -> None:

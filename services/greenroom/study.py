@@ -89,7 +89,7 @@ class Study:
         self._folder = Path(folder)
         self._desk = desk = _loop.run(opened())
         # Collection can happen on the loop's own thread, which must not wait for itself.
-        self._closing = _weakref.finalize(self, lambda: _loop.start(desk.close()))
+        self._closing = _weakref.finalize(self, lambda: _loop.start(desk.aclose()))
         self._closing.atexit = False  # Its servers are tethered to this process.
 
     def __enter__(self) -> Self:
@@ -100,7 +100,7 @@ class Study:
 
     def close(self) -> None:
         if self._closing.detach():
-            _loop.run(self._desk.close())
+            _loop.run(self._desk.aclose())
 
     def comparison(self) -> Comparison | None:
         """None for a study with one variant, or with no polls."""

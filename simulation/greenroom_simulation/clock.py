@@ -24,6 +24,10 @@ class Clock(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")  # noqa: RUF009 - immutable
     hourly_activity: Annotated[tuple[Share, ...], Len(24, 24)] = _HOURLY
 
+    def __post_init__(self) -> None:
+        if not 1000 <= self.start.year <= 9000:
+            raise ValueError("`start` must be between the years 1000 and 9000")
+
     def time(self, round: int) -> datetime:
         start = self.start if self.start.tzinfo else self.start.replace(tzinfo=self.timezone)
         # Added in UTC, so that a round keeps its length when the clocks change.

@@ -11,6 +11,14 @@ class BadInput(GreenroomError):
     exit_status = 2
 
 
+class Missing(BadInput):
+    """What was asked for does not exist, or is not the asker's to know of."""
+
+
+class Untimely(BadInput):
+    """It cannot be done in the state that things are in."""
+
+
 class GateFailed(GreenroomError):
     """Going on would only produce something that looks like a result."""
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from greenroom import _stack
-from greenroom._settings import Settings, load_settings
+from greenroom._settings import Hosted, Settings, load_settings
 from greenroom_adapters import loop
 from greenroom_adapters.addresses import require_private
 from greenroom_simulation.errors import BadInput
@@ -80,6 +80,17 @@ def test_the_model_names_and_the_context_reach_the_checks(greenroom, server):
     assert "model: large answers" in printed
     assert "context: 3000 tokens" in printed
     assert "e5 gives 64 dimensions" in printed
+
+
+def test_a_servers_work_shares_its_embedded_model_and_cannot_load_another(server):
+    async def model(name):
+        hosted = Hosted(embedded_url=server.url, embedded_key="unused")
+        async with _stack.open_stack(hosted, Quiet()) as stack:
+            return (await stack.pool(name)).model
+
+    assert loop.run(model(None)) == "scripted"
+    with pytest.raises(BadInput, match="may not name any"):
+        loop.run(model("/models/other.gguf"))
 
 
 def test_graphitis_telemetry_is_off_even_if_the_environment_turns_it_on():

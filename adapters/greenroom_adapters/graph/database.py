@@ -19,6 +19,7 @@ from greenroom_simulation.errors import BadInput, GraphLost, GreenroomError, Unr
 _CONNECTIONS = 16
 _CONNECT_SECONDS = 5
 _QUERY_SECONDS = 120
+_WRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 PAGE = 5000
 """Below the 10,000 rows at which FalkorDB's container image cuts a result short, in silence."""
 
@@ -101,6 +102,26 @@ class Database:
         if graph in await self.graphs():
             with self.explained():
                 await self._client.select_graph(graph).delete()
+
+    async def rewrite_files(self) -> None:
+        """Its files keep all that was ever written, deleted or not, until they are written anew."""
+        server = self._client.connection
+        with self.explained():
+            if (await self._files_at_rest())["aof_enabled"]:
+                await server.bgrewriteaof()
+                if (await self._files_at_rest())["aof_last_bgrewrite_status"] != "ok":
+                    raise GreenroomError("FalkorDB could not rewrite its append-only file.")
+            if (await server.config_get("save"))["save"]:
+                await server.bgsave()
+                if (await self._files_at_rest())["rdb_last_bgsave_status"] != "ok":
+                    raise GreenroomError("FalkorDB could not rewrite its snapshot.")
+
+    async def _files_at_rest(self) -> dict[str, Any]:
+        while True:
+            state = await self.info("persistence")
+            if not any(state[sign] for sign in _WRITING):
+                return state
+            await asyncio.sleep(0.1)
 
     async def close(self) -> None:
         for task in self._indexing:

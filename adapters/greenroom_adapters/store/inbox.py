@@ -1,27 +1,31 @@
 """Messages to the process that is running a study, which alone may write its journal."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 from greenroom_adapters.locks import is_held
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, Untimely
 
 _FOLDER = "inbox"
 _PAUSE_SECONDS = 0.1
 _ACCEPTED, _REFUSED = "accepted\n", "refused\n"
 
 
-def send(study: Path, message: str) -> str:
+def send(study: Path, message: str, seconds: float = math.inf) -> str:
     """Wait for the study's answer. If it refuses, or is not running, that is `BadInput`."""
+    deadline = time.monotonic() + seconds
     (study / _FOLDER).mkdir(exist_ok=True)
     letter = study / _FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
     answer = letter.with_suffix(".answer")
     try:
         _write(letter, message)
         while is_held(study) and not answer.exists():
+            if time.monotonic() > deadline:
+                raise Untimely("The study has not answered. Send the event again.")
             time.sleep(_PAUSE_SECONDS)
         if not answer.exists():
             raise BadInput(f"{study} is not running, so nothing was added to it.")

@@ -15,6 +15,7 @@ CREATE TABLE ties (
     strength REAL NOT NULL,
     sentiment REAL NOT NULL
 );
+CREATE INDEX ties_by_source ON ties (source);
 -- Events that were added after the study began, and the branches that they made, in order.
 CREATE TABLE injections (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 
@@ -41,9 +42,20 @@ CREATE TABLE events (
     round INTEGER NOT NULL,
     position INTEGER NOT NULL,
     body TEXT NOT NULL,
+    platform TEXT AS (json_extract(body, '$.platform')),
+    post INTEGER AS (json_extract(body, '$.post')),
+    agent INTEGER AS (json_extract(body, '$.agent')),
+    addressee INTEGER AS (json_extract(body, '$.addressee')),
+    action TEXT AS (json_extract(body, '$.action')),
+    target INTEGER AS (iif(json_extract(body, '$.withheld'), NULL, json_extract(body, '$.target'))),
     PRIMARY KEY (run, round, position),
     FOREIGN KEY (run, round) REFERENCES rounds (run, round)
 );
+-- For pages, which must not read a whole run.
+CREATE INDEX posts ON events (run, platform, post) WHERE post IS NOT NULL;
+CREATE INDEX responses ON events (run, target, action) WHERE target IS NOT NULL;
+CREATE INDEX events_by_agent ON events (run, agent);
+CREATE INDEX events_by_addressee ON events (run, addressee) WHERE addressee IS NOT NULL;
 CREATE TABLE polls (
     run INTEGER NOT NULL REFERENCES runs (id),
     round INTEGER NOT NULL,

@@ -15,11 +15,12 @@ from pydantic import ValidationError
 
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.store.bodies import dump, load
+from greenroom_adapters.store.browsing import Browser
 from greenroom_adapters.store.calls import CallLog
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
-from greenroom_simulation.errors import BadInput, GreenroomError
+from greenroom_simulation.errors import BadInput, GreenroomError, Missing
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.scene import Run
@@ -49,6 +50,7 @@ class StudyStore:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self.calls = CallLog(connection)
+        self.browser = Browser(connection)
 
     def put(self, name: str, part: object) -> None:
         with self._db:
@@ -62,6 +64,22 @@ class StudyStore:
         if (part := self.find(name, kind)) is None:
             raise BadInput(f"This study stopped before it had its {name}. Resume it first.")
         return part
+
+    def drop(self, name: str) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM parts WHERE name = ?", (name,))
+
+    def put_one(self, id: int, value: object) -> None:
+        with self._db:
+            self._db.execute(
+                f"REPLACE INTO {_TABLES[type(value)]} VALUES (?, ?)", (id, dump(value))
+            )
+
+    def one(self, kind: type[T], id: int) -> T:
+        row = self._db.execute(f"SELECT body FROM {_TABLES[kind]} WHERE id = ?", (id,)).fetchone()
+        if row is None:
+            raise Missing(f"The study has no {kind.__name__.lower()} {id}.")
+        return load(kind, row[0])
 
     def put_all(self, kind: type[T], values: Iterable[T]) -> None:
         rows = ((id, dump(value)) for id, value in enumerate(values))
@@ -103,7 +121,7 @@ class StudyStore:
             for table, columns in _OF_A_ROUND.items() if parent else ():
                 self._db.execute(
                     f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
-                    "WHERE run = ? AND round < ?",
+                    "WHERE run = ? AND round < ? ORDER BY rowid",
                     (id, *fork),
                 )
         assert id is not None
@@ -114,6 +132,28 @@ class StudyStore:
         rows = self._db.execute("SELECT id, variant, replicate, seed, lean FROM runs ORDER BY id")
         ids = {Run(variant, n, seed, Lean(lean)): id for id, variant, n, seed, lean in rows}
         return {run: RunJournal(self._db, id, run) for run, id in ids.items()}
+
+    def copy_to(self, path: Path) -> None:
+        """A plain copy of a journal that is open would lack its latest commits, or be torn."""
+        with closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+
+    def fill_from(self, path: Path) -> None:
+        """From a journal that cannot be trusted. Only its rows are taken, and none of its SQL."""
+        self._db.execute("ATTACH ? AS theirs", (str(path),))
+        plain = "SELECT name FROM {}.sqlite_master WHERE sql LIKE 'CREATE TABLE %' ORDER BY rowid"
+        theirs = set(self._db.execute(plain.format("theirs")))
+        with self._db:
+            for (table,) in self._db.execute(plain.format("main")).fetchall():
+                stored = "SELECT group_concat(name) FROM pragma_table_info(?, ?)"
+                ours, found = (
+                    self._db.execute(stored, (table, db)).fetchone()[0] for db in ("main", "theirs")
+                )
+                if (table,) not in theirs or found != ours:
+                    raise BadInput(f"The study is damaged: its {table} are missing.")
+                rows = f"SELECT {ours} FROM theirs.{table} ORDER BY rowid"
+                self._db.execute(f"INSERT INTO main.{table} {rows}")
+        self._db.execute("DETACH theirs")
 
 
 def require_unused(folder: Path) -> None:

@@ -11,6 +11,7 @@ from greenroom._cli import (
     backtesting,
     bundling,
     hearings,
+    keys,
     planning,
     running,
     servers,
@@ -30,6 +31,7 @@ app = typer.Typer(
 for commands in (running, studies, hearings, backtesting, stack, planning, servers, bundling):
     app.add_typer(commands.app)
 app.add_typer(zep.app, name="zep")
+app.add_typer(keys.app, name="keys")
 
 
 def _stop(signal_number: int, _: object) -> NoReturn:

@@ -1,7 +1,7 @@
 """The commands that make a study go."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -145,12 +145,13 @@ def branch(
 ) -> None:
     """Add a what-if to a study, as a new variant. The rounds before it are not paid for again."""
     from greenroom._events import typed_event
-    from greenroom._stored import add_branch
+    from greenroom._stored import add_injections, branch_of
 
     events = [typed_event(text, at, reader(encoding)) for text in event]
 
     def add(store: "StudyStore") -> None:
-        typer.echo(f"Added the variant: {add_branch(store, events, variant, name)}", err=True)
+        add_injections(store, added := branch_of(store, events, variant, name))
+        typer.echo(f"Added the variant: {added[0].variant}", err=True)
 
     go_on(folder, workers, token_budget, add)
     print_study(folder, as_json)
@@ -181,15 +182,15 @@ def go_on(
     folder: Path, workers: int | None, budget: int | None, change: Callable[["StudyStore"], None]
 ) -> None:
     from greenroom._pipeline import Job
-    from greenroom._plan import Plan
     from greenroom._settings import load_settings
+    from greenroom._stored import set_budget
     from greenroom._terminal import Terminal
     from greenroom_adapters import loop
 
     def prepare(store: "StudyStore") -> None:
         change(store)
         if budget is not None:
-            store.put("plan", replace(store.get("plan", Plan), token_budget=budget))
+            set_budget(store, budget)
 
     settings = load_settings()
     with Terminal() as terminal:

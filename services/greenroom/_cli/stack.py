@@ -81,7 +81,7 @@ def smoke(
 
 @app.command()
 def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
-    """Serve the Zep API at /api/v2."""
+    """Serve the workbench at /, its API at /api/v1 and the Zep API at /api/v2."""
     import asyncio
 
     from greenroom._serve import serving
@@ -89,7 +89,8 @@ def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
     from greenroom._terminal import Terminal
     from greenroom_adapters import loop
 
-    settings = load_settings()
-    with serving(settings, Terminal(), host, port, revealed(settings.api_key)) as url:
-        typer.echo(f"Serving {settings.home}. Set ZEP_API_URL={url}", err=True)
+    key = revealed((settings := load_settings()).api_key)
+    with serving(settings, Terminal(), host, port, key, workbench=True) as url:
+        typer.echo(f"Serving {settings.home}. Open {url} in a browser.", err=True)
+        typer.echo(f"For the Zep API, set ZEP_API_URL={url}", err=True)
         loop.run(asyncio.Event().wait())

@@ -18,6 +18,7 @@ from greenroom_adapters.graph.ontology import (
     general_types,
     label,
 )
+from greenroom_adapters.store.bodies import adapter
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
 from greenroom_simulation.text import nearest
@@ -27,7 +28,7 @@ _MOST = 50
 
 
 @dataclass(frozen=True)
-class _Type(Section):
+class TypeEntry(Section):
     name: _Name
     kind: Kind
     speaks: bool | None = None
@@ -35,7 +36,7 @@ class _Type(Section):
 
 
 @dataclass(frozen=True)
-class _Relation(Section):
+class RelationEntry(Section):
     name: _Name
     description: str = ""
     sources: tuple[_Name, ...] = ()
@@ -43,13 +44,16 @@ class _Relation(Section):
 
 
 @dataclass(frozen=True)
-class _File(Section):
-    types: Annotated[tuple[_Type, ...], MaxLen(_MOST)]
-    relations: Annotated[tuple[_Relation, ...], MaxLen(_MOST)] = ()
+class OntologyFile(Section):
+    types: Annotated[tuple[TypeEntry, ...], MaxLen(_MOST)]
+    relations: Annotated[tuple[RelationEntry, ...], MaxLen(_MOST)] = ()
 
 
 def read_ontology(path: Path, reader: Reader) -> Ontology:
-    file = read_yaml(path, _File, reader)
+    return ontology_of(read_yaml(path, OntologyFile, reader), str(path))
+
+
+def ontology_of(file: OntologyFile, path: str) -> Ontology:
     for names in ([t.name for t in file.types], [r.name for r in file.relations]):
         if twice := [name for n, name in enumerate(names) if label(name) in map(label, names[:n])]:
             raise BadInput(f"{path}: {twice[0]} is given twice.")
@@ -69,28 +73,26 @@ def read_ontology(path: Path, reader: Reader) -> Ontology:
                 raise BadInput(f"{path}: no such type as `{name}`. Did you mean `{meant}`?")
         return [types[label(name)].name for name in names] or [None]
 
-    def relation(entry: _Relation) -> RelationType:
+    def relation(entry: RelationEntry) -> RelationType:
         pairs = tuple(product(ends(entry.sources), ends(entry.targets)))
         return RelationType(entry.name, entry.description, ends=pairs * (pairs != ((None, None),)))
 
     return Ontology(tuple(types.values()), tuple(map(relation, file.relations)))
 
 
+def ontology_file(ontology: Ontology) -> OntologyFile:
+    def ends(relation: RelationType, side: int) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (pair[side] for pair in relation.ends))))
+
+    return OntologyFile(
+        tuple(TypeEntry(t.name, t.kind, t.speaks, t.description) for t in ontology.types),
+        tuple(
+            RelationEntry(r.name, r.description, ends(r, 0), ends(r, 1)) for r in ontology.relations
+        ),
+    )
+
+
 def ontology_yaml(ontology: Ontology) -> str:
-    def given(**entry: object) -> dict[str, object]:
-        return {key: value for key, value in entry.items() if value not in ("", [])}
-
-    def ends(relation: RelationType, side: int) -> list[str]:
-        return list(dict.fromkeys(filter(None, (pair[side] for pair in relation.ends))))
-
-    content = {
-        "types": [
-            given(name=t.name, kind=t.kind.value, speaks=t.speaks, description=t.description)
-            for t in ontology.types
-        ],
-        "relations": [
-            given(name=r.name, description=r.description, sources=ends(r, 0), targets=ends(r, 1))
-            for r in ontology.relations
-        ],
-    }
+    file = ontology_file(ontology)
+    content = adapter(OntologyFile).dump_python(file, mode="json", exclude_defaults=True)
     return yaml.safe_dump(content, allow_unicode=True, sort_keys=False, default_flow_style=None)

@@ -125,7 +125,10 @@ class StudyFile(Rules, Size):
 
 
 def read_study_file(path: Path, reader: Reader) -> StudyFile:
-    file = read_yaml(path, StudyFile, reader)
+    return checked(read_yaml(path, StudyFile, reader), str(path))
+
+
+def checked(file: StudyFile, path: str) -> StudyFile:
     if not file.documents:
         raise BadInput(f"{path}: `documents` must list at least one file.")
     if file.hours and file.rounds:
@@ -144,5 +147,5 @@ def read_study_file(path: Path, reader: Reader) -> StudyFile:
 def with_options(file: StudyFile, options: Mapping[str, object]) -> StudyFile:
     """Options from the command line win over the file."""
     given = {name: value for name, value in options.items() if value is not None}
-    checked = validated(Size, given, "--")
-    return replace(file, **{name: getattr(checked, name) for name in given})
+    size = validated(Size, given, "--")
+    return replace(file, **{name: getattr(size, name) for name in given})

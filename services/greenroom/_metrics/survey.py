@@ -48,7 +48,7 @@ class Survey:
             for folder in self._folders():
                 try:
                     if (written := last_written(folder)) is not None:
-                        known[folder] = _standing(folder, written, self._known.get(folder))
+                        known[folder] = standing_of(folder, written, self._known.get(folder))
                 except (GreenroomError, OSError) as error:
                     known[folder] = None
                     if folder not in self._known or self._known[folder]:
@@ -66,7 +66,7 @@ class Survey:
             return [self._root]  # Which cannot be read as a study either, and is counted so.
 
 
-def _standing(folder: Path, written: float, before: Standing | None) -> Standing:
+def standing_of(folder: Path, written: float, before: Standing | None) -> Standing:
     if before and before.written == written and before.state.name not in ("running", "stopped"):
         return before
     with open_study(folder, reading=True) as store:

@@ -16,6 +16,11 @@ _SOURCE_TOKENS = 70
 
 
 def compose(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -> list[Block]:
+    blocks = body(record, written, bill)
+    return [*blocks, *transcripts(record, blocks)]
+
+
+def body(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -> list[Block]:
     """`written` is by topic. Those that are the analyst's own go before the chronicle."""
     sections: dict[str, list[Block]] = {}
     *middle, chronicle = topics(record.plan)
@@ -26,7 +31,7 @@ def compose(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill
     for name, notes in written.items():
         place = len(sections[name]) if name == ANSWER and record.plan.polls else 1
         sections[name][place:place] = list(_readings(record, notes))
-    blocks: list[Block] = [
+    return [
         Heading(1, record.plan.question or "How might the public react?"),
         Notice(
             "This is a rehearsal, not a forecast. A language model played every part: no real "
@@ -37,7 +42,6 @@ def compose(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill
         *method.method(record, bill),
         *method.cast(record),
     ]
-    return [*blocks, *transcripts(record, blocks)]
 
 
 def _readings(record: StudyRecord, notes: Notes) -> Iterator[Block]:

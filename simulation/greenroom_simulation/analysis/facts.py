@@ -1,11 +1,11 @@
 """The graph's facts over time: those of the documents, and the ties, sides and goals of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.events import Action
-from greenroom_simulation.knowledge import Knowledge
+from greenroom_simulation.knowledge import Fact, Knowledge
 
 _ENDED = "no longer "
 _TIES = {Action.FOLLOW: "follows", Action.UNFOLLOW: "no longer follows", Action.MUTE: "has muted"}
@@ -20,23 +20,32 @@ class Dated:
     """When a later fact superseded it. None while it is current."""
 
 
-def of_documents(knowledge: Knowledge) -> list[Dated]:
-    """The public ones alone, since a report is passed around."""
-    facts = knowledge.public_facts()
+def superseded(facts: Sequence[Fact]) -> set[Fact]:
+    """Those that a later sentence says no longer hold."""
     ended = {
         (fact.source, fact.relation.removeprefix(_ENDED), fact.target): fact
         for fact in facts
         if fact.relation.startswith(_ENDED)
     }
+    return {
+        fact
+        for fact in facts
+        if (later := ended.get((fact.source, fact.relation, fact.target)))
+        and later.passage >= fact.passage
+        and later.sentence != fact.sentence
+    }
+
+
+def of_documents(knowledge: Knowledge) -> list[Dated]:
+    """The public ones alone, since a report is passed around."""
+    facts = knowledge.public_facts()
+    over = superseded(facts)
     dated: dict[str, Dated] = {}
     for fact in facts:
-        later = ended.get((fact.source, fact.relation, fact.target))
-        over = later and later.passage >= fact.passage and later.sentence != fact.sentence
-        until = "a later passage" if over else None
-        if until or fact.sentence not in dated:
-            dated[fact.sentence] = Dated(
-                fact.sentence, knowledge.passages[fact.passage].cite(fact.sentence), until
-            )
+        if fact in over or fact.sentence not in dated:
+            source = knowledge.passages[fact.passage].cite(fact.sentence)
+            until = "a later passage" if fact in over else None
+            dated[fact.sentence] = Dated(fact.sentence, source, until)
     return list(dated.values())
 
 

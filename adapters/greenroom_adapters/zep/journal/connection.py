@@ -3,17 +3,16 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from importlib.resources import files
 from pathlib import Path
 
+from greenroom_adapters.store.versioned import Format
 from greenroom_adapters.zep.journal.graphs import Graphs
 from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
-from greenroom_simulation.errors import BadInput
 
 FOLDER, FILE = "zep", "zep.db"
 FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"GRNZ")
+_FORMAT = Format(b"GRNZ", FORMAT_VERSION, "greenroom_adapters.zep.journal")
 
 
 class Journal:
@@ -30,7 +29,7 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
-    with closing(_opened(path)) as connection:
+    with closing(_FORMAT.opened(path)) as connection:
         yield Journal(connection)
 
 
@@ -41,39 +40,3 @@ def stored_key(path: Path, graph_id: str) -> str | None:
     with open_journal(path) as journal:
         graph = journal.graphs.find(graph_id)
     return graph.key if graph else None
-
-
-def _opened(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path)
-    try:
-        _prepare(connection, path)
-    except sqlite3.DatabaseError as error:
-        connection.close()
-        raise BadInput(f"Cannot use {path}: {error}. Restore it from a backup.") from error
-    except BadInput:
-        connection.close()
-        raise
-    return connection
-
-
-def _prepare(connection: sqlite3.Connection, path: Path) -> None:
-    query = (
-        "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, "
-        "pragma_user_version"
-    )
-    application, version, tables = connection.execute(query).fetchone()
-    if tables and application != _APPLICATION_ID:
-        raise BadInput(f"{path} is not Greenroom's. Move it, or set another GREENROOM_HOME.")
-    if version > FORMAT_VERSION:
-        raise BadInput(f"{path} was written by a newer Greenroom. Upgrade to open it.")
-    # FULL: a commit waits for the disk, because a reply to the caller follows it.
-    connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        "PRAGMA secure_delete = ON;"
-    )
-    if not tables:
-        schema = files("greenroom_adapters.zep.journal").joinpath("schema.sql").read_text()
-        connection.executescript(
-            f"BEGIN; PRAGMA application_id = {_APPLICATION_ID};"
-            f"PRAGMA user_version = {FORMAT_VERSION}; {schema} COMMIT;"
-        )

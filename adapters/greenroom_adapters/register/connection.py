@@ -1,0 +1,50 @@
+"""Opening the register. `greenroom keys` may do so beside a running server."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from greenroom_adapters.register.audit import Audit
+from greenroom_adapters.register.jobs import Jobs
+from greenroom_adapters.register.keys import Keys, Sessions
+from greenroom_adapters.register.shared import Shared
+from greenroom_adapters.register.studies import Studies
+from greenroom_adapters.store.versioned import Format
+from greenroom_simulation.errors import BadInput
+
+FOLDER, FILE = "workbench", "workbench.db"
+FORMAT_VERSION = 1
+_FORMAT = Format(b"GRNW", FORMAT_VERSION, "greenroom_adapters.register")
+
+
+class Register:
+    def __init__(self, db: Shared) -> None:
+        self._db = db
+        self.transaction = db.transaction
+        self.keys = Keys(db)
+        self.sessions = Sessions(db)
+        self.studies = Studies(db)
+        self.jobs = Jobs(db)
+        self.audit = Audit(db)
+
+    def scrub(self) -> None:
+        """Deleted rows are overwritten in the file, but stay in its log until that is emptied."""
+        self._db.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def open_register(home: Path) -> Iterator[Register]:
+    try:
+        (home / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"Cannot write to {home}: {error.strerror}.") from error
+    with closing(Shared(_FORMAT.opened(home / FOLDER / FILE, any_thread=True))) as db:
+        yield Register(db)
+
+
+def has_keys(home: Path) -> bool:
+    """It creates nothing."""
+    if not (home / FOLDER / FILE).exists():
+        return False
+    with open_register(home) as register:
+        return register.keys.ever()

@@ -1,0 +1,98 @@
+"""Looking at a little of a large study. No query here reads a whole run."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+
+from greenroom_adapters.store.bodies import load
+from greenroom_simulation.cast.agent import Agent, Stance
+from greenroom_simulation.errors import Missing
+from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.network.ties import Tie
+
+_ANYWHERE = f"platform IN ({', '.join(repr(platform.value) for platform in Platform)})"
+_LAST = 2**62
+_CONCERNING = " UNION ".join(
+    f"SELECT * FROM (SELECT rowid AS id FROM events WHERE run = :run AND {how} AND rowid < :before "
+    "ORDER BY rowid DESC LIMIT :limit)"
+    for how in ("agent = :agent", "addressee = :agent", "agent IS NULL")
+)
+_MATCHING = """
+    FROM agents WHERE (:segment IS NULL OR json_extract(body, '$.segment') = :segment)
+    AND (:search = '' OR instr(folded(json_extract(body, '$.name', '$.handle', '$.occupation')),
+                               :search))
+"""
+_SEGMENTS = """
+    SELECT json_extract(body, '$.segment'), json_extract(body, '$.stance'), count(*),
+           min(json_extract(body, '$.age')), max(json_extract(body, '$.age'))
+    FROM agents WHERE NOT json_extract(body, '$.stakeholder') GROUP BY 1, 2 ORDER BY min(id)
+"""
+_SUPPORT = """
+    SELECT round, avg(support) FROM polls
+    WHERE run = ? AND agent IN (SELECT value FROM json_each(?)) GROUP BY round
+"""
+
+
+class Browser:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+        connection.create_function("folded", 1, str.casefold, deterministic=True)
+
+    def posts(self, run: int, platform: Platform, before: int | None, limit: int) -> list[Event]:
+        """The latest first."""
+        where = "run = ? AND platform = ? AND post < ? ORDER BY post DESC LIMIT ?"
+        return self._events(where, run, platform, before or _LAST, limit)
+
+    def post(self, run: int, id: int) -> Event:
+        if not (found := self._events(f"run = ? AND {_ANYWHERE} AND post = ?", run, id)):
+            raise Missing(f"That run has no post {id}.")
+        return found[0]
+
+    def answers(self, run: int, post: int, after: int, limit: int) -> list[Event]:
+        where = (
+            "run = ? AND target = ? AND action IN ('reply', 'quote', 'comment') AND +post > ? "
+            "ORDER BY +post LIMIT ?"
+        )
+        return self._events(where, run, post, after, limit)
+
+    def responses(self, run: int, post: int) -> dict[Action, int]:
+        query = "SELECT action, count(*) FROM events WHERE run = ? AND target = ? GROUP BY action"
+        return {Action(action): count for action, count in self._db.execute(query, (run, post))}
+
+    def concerning(
+        self, run: int, agent: int, before: int | None, limit: int
+    ) -> list[tuple[int, Event]]:
+        """What an agent did, what was aimed at it, and what came from outside; the latest first."""
+        query = f"SELECT rowid, body FROM events WHERE rowid IN ({_CONCERNING}) ORDER BY 1 DESC"
+        given = {"run": run, "agent": agent, "before": before or _LAST, "limit": limit}
+        rows = self._db.execute(query, given).fetchmany(limit)
+        return [(place, load(Event, body)) for place, body in rows]
+
+    def agents(
+        self, search: str, segment: str | None, offset: int, limit: int
+    ) -> tuple[list[Agent], int]:
+        """And how many match in all."""
+        given = {"search": search.casefold(), "segment": segment}
+        ids = [id for (id,) in self._db.execute(f"SELECT id {_MATCHING} ORDER BY id", given)]
+        query = "SELECT body FROM agents WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
+        rows = self._db.execute(query, (json.dumps(ids[offset : offset + limit]),))
+        return [load(Agent, body) for (body,) in rows], len(ids)
+
+    def public(self) -> list[tuple[str, Stance, int, int | None, int | None]]:
+        """For each segment and stance: how many, and the ages of the youngest and the oldest."""
+        return [(r[0], Stance(r[1]), r[2], r[3], r[4]) for r in self._db.execute(_SEGMENTS)]
+
+    def ties(self, source: int) -> list[Tie]:
+        return [Tie(*r) for r in self._db.execute("SELECT * FROM ties WHERE source = ?", (source,))]
+
+    def polled(self, run: int) -> list[int]:
+        query = "SELECT agent FROM polls WHERE run = ? AND round = 0"
+        return [agent for (agent,) in self._db.execute(query, (run,))]
+
+    def support(self, run: int, agents: Sequence[int]) -> dict[int, float]:
+        """Their mean, by round."""
+        return dict(self._db.execute(_SUPPORT, (run, json.dumps(agents))))
+
+    def _events(self, where: str, *given: object) -> list[Event]:
+        rows = self._db.execute(f"SELECT body FROM events WHERE {where}", given)
+        return [load(Event, body) for (body,) in rows]

@@ -1,0 +1,58 @@
+"""`greenroom keys`. It works on `GREENROOM_HOME`, whether or not a server is running."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from greenroom._cli.common import Json, print_json
+
+if TYPE_CHECKING:
+    from greenroom_adapters.register.connection import Register
+
+app = typer.Typer(help="The keys of a server's users.", no_args_is_help=True)
+
+_COMMAND_LINE = "(command line)"
+
+
+@app.command()
+def add(
+    name: str,
+    role: Annotated[Literal["viewer", "analyst", "admin"], typer.Option()] = "analyst",
+) -> None:
+    """Make a key and print it. It cannot be shown again."""
+    from greenroom_adapters.register.keys import Access
+
+    with _register() as register:
+        typer.echo(register.keys.add(name, Access(role)))
+        register.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
+
+
+@app.command("list")
+def show(as_json: Json = False) -> None:
+    """List the keys' names and roles."""
+    with _register() as register:
+        keys = register.keys.all()
+    if as_json:
+        print_json(list(map(asdict, keys)))
+    for key in () if as_json else keys:
+        typer.echo(f"{key.name}  {key.role}{f'  revoked {key.revoked}' * bool(key.revoked)}")
+
+
+@app.command()
+def revoke(name: str) -> None:
+    """Revoke a key, and end its sessions. A new key of that name gets its studies."""
+    with _register() as register:
+        register.keys.revoke(name)
+        register.audit.log(_COMMAND_LINE, "revoked a key", name.lower(), "")
+
+
+@contextmanager
+def _register() -> Iterator["Register"]:
+    from greenroom._settings import load_settings
+    from greenroom_adapters.register.connection import open_register
+
+    with open_register(load_settings().home) as register:
+        yield register

@@ -1,0 +1,137 @@
+// What every page of one study has: its title, its controls, its tabs and its stream of progress.
+
+import { api, ROOT } from "../parts/api.js";
+import { fill, h } from "../parts/dom.js";
+import { button, confirmed, dialog, empty, field, form, loading, problem, statePill } from "../parts/widgets.js";
+import { agentsPage } from "./agents.js";
+import { askPage } from "./ask.js";
+import { draftPage } from "./draft.js";
+import { keeping } from "./keeping.js";
+import { livePage } from "./live.js";
+import { resultsPage } from "./results.js";
+import { reviewPage } from "./review.js";
+
+const TABS = {
+  review: ["Review", reviewPage],
+  live: ["Live", livePage],
+  results: ["Results", resultsPage],
+  agents: ["Agents", agentsPage],
+  ask: ["Ask", askPage],
+};
+const FIRST_TAB = { review: "review", finished: "results" };
+
+class Followed extends EventTarget {
+  notices = [];
+
+  constructor(study, signal) {
+    super();
+    Object.assign(this, { now: study, id: study.id, path: `/studies/${study.id}`, signal });
+    signal.addEventListener("abort", () => this.close());
+    // A browser has only six connections to a server, so a hidden tab gives its own up.
+    document.addEventListener("visibilitychange", () => this.follow(), { signal });
+  }
+
+  follow() {
+    this.close();
+    if (document.hidden || this.signal.aborted) return;
+    const after = this.notices.at(-1)?.id;
+    const stream = (this.stream = new EventSource(`${ROOT}${this.path}/events${after ? `?after=${after}` : ""}`));
+    stream.addEventListener("study", (event) => this.update(JSON.parse(event.data)));
+    stream.addEventListener("notice", (event) => {
+      this.notices = [...this.notices.slice(-300), JSON.parse(event.data)];
+      this.dispatchEvent(new Event("notice"));
+    });
+    stream.onerror = async () => {
+      if (stream.readyState !== EventSource.CLOSED) return;
+      const status = await api(`GET ${this.path}`).then(() => 200, (error) => error.status);
+      if (status === 404) location.hash = "/";
+      else setTimeout(() => this.follow(), 3000);
+    };
+  }
+
+  close() {
+    this.stream?.close();
+  }
+
+  update(study) {
+    const before = this.now;
+    this.now = study;
+    const changed = (...keys) => keys.some((key) => before[key] !== study[key]);
+    if (changed("state", "reason", "has_begun")) this.dispatchEvent(new Event("state"));
+    if (before.progress.stage !== study.progress.stage) this.dispatchEvent(new Event("stage"));
+    if (before.progress.rounds_played !== study.progress.rounds_played) this.dispatchEvent(new Event("round"));
+    this.dispatchEvent(new Event("progress"));
+  }
+
+  async steer(route, body) {
+    const [method, rest] = route.split(" ");
+    this.update(await api(`${method} ${this.path}${rest}`, { body }));
+    this.follow();
+  }
+
+  on(kinds, listener, signal = this.signal) {
+    kinds.split(" ").forEach((kind) => this.addEventListener(kind, listener, { signal }));
+  }
+}
+
+export async function studyPage(id, tab, rest, signal) {
+  const study = new Followed(await api(`GET /studies/${id}`), signal);
+  const heading = h("div");
+  const draw = () => {
+    document.title = `${study.now.title} · Greenroom`;
+    fill(heading, head(study));
+  };
+  draw();
+  if (study.now.state === "draft") return [heading, draftPage(study.now, signal)];
+  const name = Object.hasOwn(TABS, tab) ? tab : FIRST_TAB[study.now.state] ?? "live";
+  let [shape, showing] = [null, new AbortController()];
+  signal.addEventListener("abort", () => showing.abort());
+  const outlined = async () => (study.now.has_begun ? api(`GET ${study.path}/outline`) : null);
+  // A page is made again only when what it can show has changed.
+  const shapeOf = (outline) => JSON.stringify([outline, name !== "live" && study.now.state]);
+  const page = loading(async () => {
+    const outline = await outlined();
+    showing.abort();
+    [shape, showing] = [shapeOf(outline), new AbortController()];
+    if (!outline?.has_cast && !["live", "review"].includes(name)) {
+      return empty("There is no cast yet", h("a", { href: `#${study.path}/live` }, "Follow its progress"));
+    }
+    return TABS[name][1](study, outline, showing.signal, rest);
+  });
+  study.on("state", draw);
+  study.on("state stage", () => outlined().then((outline) => shapeOf(outline) !== shape && page.reload(), () => {}));
+  study.follow();
+  const tabs = Object.entries(TABS).map(([key, [text]]) =>
+    h("a", { href: `#${study.path}/${key}`, "aria-current": key === name && "page" }, text));
+  return [heading, h("nav.tabs", { "aria-label": "This study" }, tabs), page];
+}
+
+function head(study) {
+  const { title, state, reason, yours } = study.now;
+  const is = (...states) => yours && states.includes(state);
+  const resume = async (body = {}) => {
+    await study.steer("POST /resume", body);
+    if (state === "review") location.hash = `${study.path}/live`;
+  };
+  const raiseBudget = () => dialog("Raise the budget", (close) => form(
+    field("Tokens in all", h("input", { name: "tokens", type: "number", required: true, min: study.now.progress.tokens + 1 })),
+    "Resume",
+    async ({ tokens }) => (await resume({ token_budget: Number(tokens) }), close())));
+  const cancel = () => confirmed(
+    "Cancel this study?",
+    "It cannot be resumed afterwards. What it has played so far can still be read.",
+    "Cancel the study",
+    () => study.steer("POST /cancel"));
+  return [
+    h(".heading",
+      h(".title", h("h1", { dir: "auto" }, title), statePill(state)),
+      h(".row",
+        is("review") && button(".primary", "Run the study", () => resume()),
+        is("paused") && button(".primary", "Resume", reason.startsWith("The budget") ? raiseBudget : () => resume()),
+        is("failed") && button("", "Try again", () => resume()),
+        is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
+        is("queued", "running", "paused") && button("", "Cancel", cancel),
+        keeping(study.now, ".quiet", () => (location.hash = "/"), () => study.close()))),
+    reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", reason)),
+  ];
+}

@@ -1,0 +1,99 @@
+// The stack and the queue and, for admins, the keys and the audit log.
+
+import { api, every, session } from "../parts/api.js";
+import { fill, h } from "../parts/dom.js";
+import { button, card, confirmed, dialog, field, form, isInUse, loading, note, paged, pill, problem, row, searchBox, select, table, waiting } from "../parts/widgets.js";
+import { capital, counted, number, when } from "../parts/words.js";
+
+const WORK = {
+  play: "Study", digest: "Preparing a study's pages", erase: "Deletion", smoke: "Smoke test",
+  interview: "Interview", poll: "Poll", analyst: "Question to the analyst",
+};
+const verdict = (ok) => pill(ok ? "OK" : "Failed", ok ? "finished" : "failed");
+
+export function systemPage(signal) {
+  document.title = "System · Greenroom";
+  const isAdmin = session.role === "admin";
+  const stack = loading(async () => {
+    const { version, model, workers, studies_at_once: atOnce } = await api("GET /system");
+    return [
+      h("dl", Object.entries({ Model: model, Workers: workers }).map(([name, { ok, detail }]) =>
+        [h("dt", name), h("dd", verdict(ok), " ", detail)])),
+      note(`Greenroom ${version}. It runs ${counted(atOnce, "study", "studies")} at a time. `,
+        h("a", { href: "api/v1/openapi.json" }, "The API's OpenAPI document")),
+    ];
+  });
+  const queue = paged(
+    (cursor) => api("GET /system/queue", { query: { cursor } }),
+    (tasks) => table(["Work", "Study", "Status"], tasks.map((task) => [
+      WORK[task.kind],
+      task.study ? h("a", { href: `#/studies/${task.study}` }, task.title) : task.kind === "smoke" ? "–" : "Someone else's",
+      task.running ? pill("Running", "running") : pill(`Waiting since ${when(task.since)}`),
+    ])),
+    note("Nothing is running or waiting."));
+  every(3000, signal, () => isInUse(queue) || queue.reload());
+  return [
+    h("h1", "System"),
+    h(".halves", card("Model and workers", stack), card("Queue", queue)),
+    card("Smoke test", smoke(isAdmin, signal)),
+    isAdmin && [card("Keys", keys()), card("Audit log", audit())],
+  ];
+}
+
+function smoke(isAdmin, signal) {
+  const shown = loading(async () => {
+    const { running, ended, result, error } = await api("GET /system/smoke");
+    return [
+      running && waiting("Checking the stack…"),
+      error && problem(error),
+      result && table(["Check", "Result", "Detail"], [
+        ...result.checks.map((check) => [capital(check.name), verdict(!check.exit_status), check.detail]),
+        ...result.not_reached.map((name) => [capital(name), pill("Not reached"), ""]),
+      ]),
+      result?.load.length > 0 && table(["Requests at once", "Turns a minute"], result.load.map((level) =>
+        [level.concurrency, number(Math.round(level.turns_a_minute))])),
+      !running && note(ended ? `Run on ${when(ended)}.` : "It has not been run here yet. It checks the model, the embedder, FalkorDB and Ray."),
+    ];
+  });
+  every(1500, signal, () => shown.querySelector(".waiting") && shown.reload());
+  const start = (load) => async () => (await api("POST /system/smoke", { body: { load } }), shown.reload());
+  return [shown, isAdmin && row(button("", "Run the checks", start(false)), button("", "Check and measure speed", start(true)))];
+}
+
+function keys() {
+  const revoke = (name) => confirmed("Revoke this key?", `${name} will be signed out at once. Their studies are kept.`, "Revoke it",
+    async () => (await api(`DELETE /keys/${name}`), list.reload()));
+  const list = paged(
+    (cursor) => api("GET /keys", { query: { cursor } }),
+    (all) => table(["Name", "Role", "Made", ""], all.map(({ name, role, created, revoked }) => [
+      h("strong", name), capital(role), when(created),
+      revoked ? pill("Revoked") : button(".quiet.danger", "Revoke", () => revoke(name), `Revoke ${name}`),
+    ])),
+    note(session.has_keys ? "Only the first admin's key is in use." : "With no keys, anyone on this machine is an admin. Once there is one, everyone signs in."));
+  const add = () => dialog("Add a key", (close) => form(
+    h(".grid",
+      field("Name", h("input", { name: "name", required: true, autocomplete: "off" }), "Letters, digits and . _ @ -"),
+      field("Role", select(session.has_keys ? ["analyst", "viewer", "admin"] : ["admin"], { name: "role" }),
+        "A viewer reads, an analyst runs studies, an admin sees all.")),
+    "Make the key",
+    async (body, made) => {
+      const { name, key } = await api("POST /keys", { body });
+      const box = h("input", { value: key, readonly: true });
+      // The first key shuts out whoever made it, so they are signed in with it.
+      if (!session.has_keys) Object.assign(session, await api("POST /session", { body: { key } }));
+      fill(made.parentNode, field(`The key of ${name}`, box, "Copy it now. It cannot be shown again."), button(".primary", "Done", close));
+      box.select();
+      list.reload();
+    }));
+  return [list, button("", "Add a key", add)];
+}
+
+function audit() {
+  const match = searchBox("A name, an action or a study's id", () => list.reload());
+  const list = paged(
+    (cursor) => api("GET /audit", { query: { match: match.value.trim(), cursor, limit: 15 } }),
+    (deeds) => table(["When", "Who", "Did", "To", "From"], deeds.map((deed) =>
+      [when(deed.time), deed.who || "–", deed.action, deed.target, deed.address])),
+    note("Nothing matches."));
+  return [h(".row.filters", match), list];
+}

@@ -1,0 +1,30 @@
+"""Where a server keeps a study. No part of any path comes from a request."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from greenroom_adapters.register.connection import FOLDER
+from greenroom_adapters.register.studies import Entry
+
+STUDIES = "studies"
+
+
+@dataclass(frozen=True)
+class Places:
+    study: Path
+    """A study folder like any other. It appears once the study starts."""
+    side: Path
+    """What only the workbench needs: the draft, its uploads and the digest."""
+
+    @classmethod
+    def of(cls, home: Path, entry: Entry) -> Self:
+        return cls(home / STUDIES / entry.folder, home / FOLDER / entry.id)
+
+    @property
+    def digest(self) -> Path:
+        return self.side / "digest.db"
+
+    @property
+    def has_begun(self) -> bool:
+        return (self.study / "study.db").exists()

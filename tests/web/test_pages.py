@@ -1,0 +1,177 @@
+"""The pages, in real Chromium."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import browser_page
+from tests.support.command import EXAMPLE
+from tests.support.documents import word
+from tests.support.recovery import holding
+from tests.support.scripts import SCRIPT, turn
+from tests.support.zep import KEY
+
+MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
+TABS = ("review", "live", "results", "agents", "ask")
+
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def signed_in(served, width=1280, key=KEY):
+    with browser_page(width, 800) as page:
+        trouble = []
+        page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda alert: trouble.append(alert.message))
+        page.on("request", lambda r: r.url.startswith(f"{served.url}/") or trouble.append(r.url))
+        assert "default-src 'none'" in page.goto(served.url).headers["content-security-policy"]
+        page.get_by_label("Your key").fill(key)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name="Studies")).to_be_visible()
+        try:
+            yield page
+        finally:
+            assert trouble == []
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def settled(page):
+    expect(page.locator("main h1")).to_be_visible()
+    expect(page.locator(".waiting")).to_have_count(0)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_study_goes_from_upload_to_deletion_and_markup_stays_text(served, model, monkeypatch):
+    def marked_up(call):
+        return turn(call, f"Think of {' '.join(call.random.sample('abcdefghij', 8))} {MARKUP}.")
+
+    monkeypatch.setattr(model, "script", SCRIPT | {"turn": marked_up})
+    memo = word(f"Elena Marsh told Harbor Transit {MARKUP} of the debt.")
+    with signed_in(served) as page:
+        press(page, "New study", "link")
+        files = [("fares.md", EXAMPLE.read_bytes()), ("<b>memo.docx", memo)]
+        page.locator("input[type=file]").set_input_files(
+            [{"name": name, "mimeType": "", "buffer": data} for name, data in files]
+        )
+        expect(page.get_by_label("Known to")).to_have_count(2)
+        page.get_by_label("Known to").last.fill("Harbor Transit")
+        page.get_by_label("Your question").fill(f"Is {MARKUP} fair?")
+        press(page, "Add a variant")
+        second = page.get_by_role("group", name="Variant 2")
+        second.get_by_label("Name").fill("2027")
+        second.get_by_label("Statement").fill("We are sorry.")
+        second.get_by_label("Made by").fill("Harbor Transit")
+        expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+        page.reload()
+        expect(second.get_by_label("Name")).to_have_value("2027")
+        expect(page.get_by_text(re.compile("tokens, in .* calls"))).to_be_visible()
+        press(page, "Review first")
+
+        press(page.get_by_role("group", name="Knowledge graph"), "Elena Marsh")
+        expect(page.locator(".facts")).to_contain_text(MARKUP)
+        press(page, "<b>memo.docx")
+        expect(page.get_by_role("dialog")).to_contain_text(
+            f"{MARKUP} of the debt.<b>memo.docx Private"
+        )
+        page.keyboard.press("Escape")
+        page.get_by_role("button", name=re.compile("^Edit ")).first.click()
+        page.get_by_role("dialog").get_by_label("Who they are").fill(f"You like {MARKUP}.")
+        press(page, "Save")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+
+        with holding(model, 45) as (reached, release):
+            page.get_by_role("button", name="Run the study").dblclick()
+            assert reached()
+            expect(page.locator(".post").first).to_contain_text(MARKUP)
+            page.reload()
+            expect(page.locator(".tile").first).to_contain_text("Debate")
+            expect(page.get_by_role("img", name="Public support by round")).to_be_visible()
+            press(page, "Inject an event")
+            page.get_by_label("What happens").fill("A boat has sunk.")
+            page.get_by_label("In round").fill("4")
+            press(page, "Inject it")
+            expect(page.locator("#toasts")).to_contain_text("The news is journalled for round 4")
+            press(page, "Pause")
+            release()
+        press(page, "Resume")
+        expect(page.locator(".post.yours")).to_contain_text("A boat has sunk.")
+        press(page, "See the results", "link")
+
+        quote = page.locator(".quote", has_text=MARKUP).first
+        quote.get_by_role("button").click()
+        expect(page.locator(".cited p")).to_have_text(quote.locator("blockquote").inner_text())
+        page.keyboard.press("Escape")
+        links = page.get_by_role("group", name="The network of responses").locator(".edge")
+        expect(links).not_to_have_count(0)
+        page.get_by_label("Up to round").press("Home")
+        expect(links).to_have_count(0)
+
+        press(page, "Agents", "link")
+        expect(page.locator("dd").first).to_have_text(f"You like {MARKUP}.")
+        page.get_by_label("Your question").fill("Why?")
+        page.keyboard.press("Enter")
+        expect(page.locator(".said")).to_contain_text("(simulated)")
+        page.reload()
+        expect(page.locator(".said")).to_contain_text("Think of")
+
+        press(page, "Ask", "link")
+        page.get_by_label("Poll question").fill("Would you sign?")
+        press(page, "Run the poll")
+        page.get_by_label("Your question").fill("What of the cost?")
+        press(page, "Ask")
+        expect(page.locator(".shares")).to_contain_text("Yes50%")
+        expect(page.locator(".reading")).to_contain_text("They keep coming back to the cost.")
+        assert page.title().startswith(f"Is {MARKUP} fair?")
+
+        press(page, "Delete")
+        press(page, "Delete for good")
+        expect(page.get_by_text("No studies yet")).to_be_visible()
+        press(page, "Open the example")
+        expect(page.get_by_label("Statement", exact=True).last).to_have_value(re.compile("sorry"))
+        expect(page.get_by_text(re.compile("tokens, in .* calls"))).to_be_visible()
+
+
+@pytest.mark.parametrize("role", ["viewer", "admin"])
+def test_every_page_fits_a_phone_and_a_viewer_is_offered_nothing_to_change(
+    served, admin, finished, role
+):
+    key = admin.colleague(f"phone-{role}", role).key
+    admin(f"PUT {finished}/shares", {"names": [f"phone-{role}"]})
+    with signed_in(served, 400, key) as page:
+        for place in [
+            "/system",
+            *(f"{finished}/{tab}" for tab in TABS),
+            "/",
+            *["/new"] * (role == "admin"),
+        ]:
+            page.goto("about:blank")
+            page.goto(f"{served.url}/#{place}")
+            settled(page)
+            assert page.evaluate("document.documentElement.scrollWidth") <= 400, place
+            changes = page.get_by_role(
+                "button", name=re.compile("Delete|Duplicate|Run|Ask|Add|Branch")
+            )
+            assert (changes.count() > 0) == (role == "admin"), place
+
+
+def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):
+    with signed_in(served) as page:
+        press(page, "System", "link")
+        press(page, "Run the checks")
+        press(page, "Add a key")
+        page.get_by_role("dialog").get_by_label("Name").fill("ada")
+        press(page, "Make the key")
+        key = page.get_by_label("The key of ada").input_value()
+        press(page, "Done")
+        expect(page.get_by_role("row", name=re.compile("^Turn OK"))).to_be_visible()
+        press(page, "Sign out")
+        page.get_by_label("Your key").fill(key)
+        press(page, "Sign in")
+        expect(page.get_by_text("ada · analyst")).to_be_visible()
+        expect(page.get_by_text("Audit log")).to_have_count(0)
