@@ -113,12 +113,15 @@ services:
     command: greenroom serve --host 0.0.0.0 --port 8700
     environment:
       <<: *client
-      GREENROOM_API_KEY: ${API_KEY:?run configure.sh}
+      GREENROOM_API_KEY: ${API_KEY:?run configure.sh} # The first admin's.
+      GREENROOM_UPLOAD_MB: ${UPLOAD_MB:-200}
+      GREENROOM_STUDIES_AT_ONCE: ${STUDIES_AT_ONCE:-1}
     volumes: ["data:/data"]
+    stop_grace_period: 1m # For its studies to pause.
     networks: [inside, door]
     dns: [127.0.0.1] # Or `door` would pass look-ups on to the host's DNS server.
     ports: ["${LISTEN:-127.0.0.1:8700}:8700"]
-    depends_on: # Not on the model: episodes are accepted while it loads, and wait.
+    depends_on: # Not on the model: work is accepted while it loads, and waits.
       embed: {condition: service_healthy}
       falkordb: {condition: service_healthy}
     healthcheck:

@@ -41,3 +41,4 @@ else
 fi
 mv "$new" "$here/.env"
 echo "Wrote $here/.env. Next, in $here: docker compose up -d && docker compose run --rm smoke"
+echo "Then open http://127.0.0.1:8700, and sign in with the API_KEY in that file."

@@ -31,6 +31,7 @@ COPY pyproject.toml README.md LICENSE ./
 COPY services services
 COPY adapters adapters
 COPY simulation simulation
+COPY examples examples
 COPY examples /opt/greenroom/examples
 # COPY keeps the checkout's permissions, which may be for its owner alone.
 RUN pip install --constraint requirements.lock ".[local,zep]" \

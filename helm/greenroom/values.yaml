@@ -24,6 +24,7 @@ models: # The volume of weights. A model named org/name lies in its folder org/n
 
 server:
   settings: {} # Such as {GREENROOM_LLM_CONCURRENCY: 64}
+  uploadMB: 200 # The largest document or study that the workbench takes.
   maintenance: false # The pod keeps its volume and serves nothing, so a backup can be restored.
   persistence: {existingClaim: "", storageClass: "", size: 20Gi}
   resources:
@@ -83,7 +84,7 @@ ingress:
   className: ""
   host: ""
   tlsSecret: ""
-  annotations: {}
+  annotations: {} # Added to, or in place of, those for ingress-nginx in templates/ingress.yaml.
 
 serviceMonitor:
   enabled: false

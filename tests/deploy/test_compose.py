@@ -79,6 +79,19 @@ def test_one_port_is_published_and_all_else_is_on_an_internal_network(tmp_path, 
         assert bool(outside) == (name == "greenroom")
 
 
+def test_the_workbenchs_limits_are_the_programs_own_until_env_sets_them(tmp_path, models):
+    def limits(environment):
+        settings = settings_of(environment)
+        return settings.upload_mb, settings.studies_at_once
+
+    for name, given, expected in [
+        ("usual", {}, limits({})),
+        ("set", {"UPLOAD_MB": "900", "STUDIES_AT_ONCE": "3"}, (900, 3)),
+    ]:
+        stack = configured(tmp_path / name, "cpu", models, **given)
+        assert limits(stack["services"]["greenroom"]["environment"]) == expected
+
+
 def test_another_profile_keeps_the_secrets_and_the_operators_lines(tmp_path, models):
     folder = copy_of_compose(tmp_path)
     assert "run configure.sh" in read(folder).stderr

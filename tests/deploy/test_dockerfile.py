@@ -36,7 +36,7 @@ def test_what_is_copied_is_let_into_the_context_and_builds_the_whole_wheel(tmp_p
         for source in sources:
             copied.add(f"!{source}")
             if (ROOT / source).is_dir():
-                shutil.copytree(ROOT / source, target, dirs_exist_ok=True)
+                shutil.copytree(ROOT / source, target, symlinks=True, dirs_exist_ok=True)
             else:
                 shutil.copy(ROOT / source, target)
     assert copied == {rule for rule in rules if rule.startswith("!")}
@@ -47,6 +47,8 @@ def test_what_is_copied_is_let_into_the_context_and_builds_the_whole_wheel(tmp_p
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         packed = set(archive.namelist())
+        example = archive.read("greenroom/_workbench/example/apology.yaml")
+    assert example == (ROOT / "examples/apology.yaml").read_bytes()
     listing = ("git", "-C", ROOT, "ls-files", "services", "adapters", "simulation")
     tracked = subprocess.check_output(listing, text=True).split()
     assert {name.partition("/")[2] for name in tracked} <= packed

@@ -172,3 +172,17 @@ def test_an_existing_service_takes_the_place_of_the_charts():
 )
 def test_values_that_could_not_work_fail_at_template(values, cause):
     assert cause in refusal(values)
+
+
+def test_the_ingress_passes_uploads_of_the_servers_size_and_buffers_nothing():
+    site, nginx = VARIATIONS["site"], "nginx.ingress.kubernetes.io/proxy-"
+    ingress = site["ingress"] | {"annotations": {f"{nginx}read-timeout": "90"}}
+    for size, passed in [(1500, "1500m"), (5, "32m")]:
+        release = render(site | {"server": {"uploadMB": size}, "ingress": ingress})
+        assert settings_of(release.pod("server").environment).upload_mb == size
+        assert release.all("Ingress")["greenroom"]["metadata"]["annotations"] == {
+            f"{nginx}body-size": passed,
+            f"{nginx}buffering": "off",
+            f"{nginx}request-buffering": "off",
+            f"{nginx}read-timeout": "90",
+        }

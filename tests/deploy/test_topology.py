@@ -34,6 +34,18 @@ while not zep.graph.episode.get(episode.uuid_).processed:
 found = zep.graph.search(graph_id="town", query="Nadia", scope="nodes", reranker="cross_encoder")
 print(found.nodes[0].name)
 """
+WORKBENCH = f"""
+import os, httpx
+key = {{"Authorization": "Bearer " + os.environ["GREENROOM_API_KEY"]}}
+api = httpx.Client(base_url="http://greenroom:8700/api/v1", headers=key, timeout=60)
+path = "/studies/" + api.post("/studies").json()["id"]
+api.put(path + "/upload?name=note.txt", content={NOTE!r})
+api.put(path + "/draft", json=dict(documents=[dict(path="note.txt")], agents=3, rounds=1))
+api.post(path + "/start").raise_for_status()
+while (study := api.get(path).json())["state"] in ("queued", "running"):
+    api.get(path + "/events").raise_for_status()
+print(study["state"], study["reason"], api.get("/system").json()["workers"]["ok"])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +111,11 @@ def test_a_node_that_cannot_reach_the_graph_is_named(stack):
 def test_the_zep_api_answers_through_every_service(stack):
     stand_in(stack, "none")
     assert succeeded(stack.run("greenroom", "python", "-c", ZEP)) == "Nadia Ferro\n"
+
+
+def test_the_first_admin_runs_a_study_through_the_workbench_on_the_cluster(stack):
+    stand_in(stack, "none")
+    assert succeeded(stack.run("greenroom", "python", "-c", WORKBENCH)) == "finished  True\n"
 
 
 def test_a_cluster_with_no_worker_fails_and_a_local_ray_needs_none(stack):

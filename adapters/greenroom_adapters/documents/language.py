@@ -1,6 +1,7 @@
 """Which language a study is in."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from babel import Locale
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -19,9 +20,13 @@ class Language:
 
 def detect(text: str) -> Language | None:
     """None if the text is too short or too mixed to tell."""
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    code, chance = identifier.classify(text[:_SAMPLE_CHARACTERS])
+    code, chance = _identifier().classify(text[:_SAMPLE_CHARACTERS])
     return named(_STANDARD.get(code, code)) if chance >= _SURE and code != "zxx" else None
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
 
 
 def named(wanted: str) -> Language:

@@ -4,14 +4,19 @@
 {{- if and .Values.networkPolicy.enabled (not .Values.networkPolicy.clients) }}
   {{- fail "The ingress controller would be turned away. Select its pods in networkPolicy.clients." }}
 {{- end }}
+{{- /* A request of the Zep API can have 32 MB. Buffering would hold back progress, and leave drafts on the controller's disk. */}}
+{{- $nginx := dict
+  "nginx.ingress.kubernetes.io/proxy-body-size" (printf "%dm" (max .Values.server.uploadMB 32))
+  "nginx.ingress.kubernetes.io/proxy-buffering" "off"
+  "nginx.ingress.kubernetes.io/proxy-request-buffering" "off"
+  "nginx.ingress.kubernetes.io/proxy-read-timeout" "600"
+}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "greenroom.metadata" (list . "server") | nindent 2 }}
-  {{- with $ingress.annotations }}
   annotations:
-    {{- toYaml . | nindent 4 }}
-  {{- end }}
+    {{- mergeOverwrite $nginx $ingress.annotations | toYaml | nindent 4 }}
 spec:
   {{- with $ingress.className }}
   ingressClassName: {{ quote . }}

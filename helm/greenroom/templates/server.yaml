@@ -23,6 +23,7 @@ spec:
       containers:
         - {{ include "greenroom.container" $pod | indent 10 | trim }}
             {{- include "greenroom.secretEnv" (list . "GREENROOM_API_KEY" "api-key") | nindent 12 }}
+            {{- include "greenroom.env" (dict "GREENROOM_UPLOAD_MB" .Values.server.uploadMB) | trim | nindent 12 }}
             {{- include "greenroom.clientEnv" . | nindent 12 }}
           {{- if .Values.server.maintenance }}
           command: [sleep, infinity]

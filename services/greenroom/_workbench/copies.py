@@ -19,7 +19,8 @@ from greenroom_simulation.events import Origin
 from greenroom_simulation.knowledge import Role
 from greenroom_simulation.rules import Rules
 
-_EXAMPLE = Path(__file__).with_name("examples") / "apology.yaml"
+_EXAMPLE = Path(__file__).with_name("example") / "apology.yaml"
+"""In a checkout its files are links into `examples`, and a wheel holds copies."""
 _FIRST_LOOK = {"agents": 10, "rounds": 4, "replicates": 3}
 _CAST, _TIES, _ONTOLOGY = "The cast", "The ties", "The ontology"
 

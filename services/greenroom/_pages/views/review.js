@@ -11,7 +11,7 @@ import { progressTiles } from "./live.js";
 export function reviewPage(study, outline, signal) {
   const { state, yours } = study.now;
   const busy = ["queued", "running"].includes(state);
-  if (!outline?.has_cast && (busy || !outline?.gate)) {
+  if (busy ? !outline?.has_runs : !outline?.gate) {
     return busy
       ? [progressTiles(study, signal), empty("Building the graph and the cast", "This page fills in when they are ready. You can leave it meanwhile.")]
       : empty("There is no graph to review", "The study stopped before its graph passed the gate.");
