@@ -22,7 +22,7 @@ from greenroom._report.record import StudyRecord
 from greenroom._settings import Settings
 from greenroom._stack import Stack, open_stack
 from greenroom._staging import Staging
-from greenroom._stored import STOPPED, Provenance, State, stored_study
+from greenroom._stored import STOPPED, Provenance, State, finish, stored_study
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.store.study import StudyStore, create_study, open_study
 from greenroom_simulation.ensemble import Ensemble
@@ -102,7 +102,7 @@ class Job:
             analyst, tools = ensemble.of(Stage.REPORT), Tools(record, ensemble, embedder)
             await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
             write_outputs(record, store, folder)
-            store.put("state", State("finished"))
+            finish(store)
 
         async def check() -> None:
             await database.graphs()

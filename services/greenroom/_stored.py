@@ -46,6 +46,15 @@ class State:
     reason: str = ""
 
 
+@dataclass(frozen=True)
+class Ending:
+    """How far the journal went when it last finished. It is kept until it finishes again."""
+
+    run: int
+    injection: int
+
+
+FINISHED = State("finished")
 STOPPED = State("stopped", "Its process was killed, or could not write why it ended.")
 ALREADY_INJECTED = "That event is in the journal already."
 
@@ -100,6 +109,8 @@ def extend(store: StudyStore, replicates: int | None, sensitivity: bool) -> None
         plan, replicates=replicates or plan.replicates, sensitivity=plan.sensitivity or sensitivity
     )
     check_sensitivity(replace(plan, variants=stored_plan(store).variants))
+    if plan != store.get("plan", Plan):
+        store.drop("ending")
     store.put("plan", plan)
 
 
@@ -137,5 +148,19 @@ def branch_of(
 
 def add_injections(store: StudyStore, injections: Sequence[Injection]) -> None:
     """To a study that is not running. It forks for them when it goes on."""
+    if store.get("state", State) == FINISHED:
+        store.put("ending", Ending(*store.last_ids()))
     store.put("state", STOPPED)
     store.inject(*injections)
+
+
+def finish(store: StudyStore) -> None:
+    store.put("state", FINISHED)
+    store.drop("ending")
+
+
+def abandon_additions(store: StudyStore) -> None:
+    """Take a study that once finished back to how it was then."""
+    if ending := store.find("ending", Ending):
+        store.rewind(ending.run, ending.injection)
+        finish(store)

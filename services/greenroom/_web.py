@@ -74,13 +74,14 @@ def guard(app: Flask, door: Door, audit: Audit) -> None:
             raise Unauthorized("The key is missing. Give one as api_key.")
         lists = request.method == "POST" and _ZEP_LISTING.fullmatch(request.path)
         reads = lists or request.method in ("GET", "HEAD")
-        needed = Access.VIEWER if reads else Access.ANALYST
+        needed, address = Access.VIEWER if reads else Access.ANALYST, request.remote_addr or ""
         if not caller.role.covers(Access.ADMIN if request.path == "/metrics" else needed):
+            audit.log_seldom(caller.name, "was refused", _zep_target(), address)
             raise Forbidden(f"A key with the role {caller.role} may not do this.")
         if request.blueprint == "zep":
             action = "read" if reads else "deleted" if request.method == "DELETE" else "wrote"
             log = audit.log if action == "deleted" else audit.log_seldom
-            log(caller.name, f"{action} by the Zep API", _zep_target(), request.remote_addr or "")
+            log(caller.name, f"{action} by the Zep API", _zep_target(), address)
 
     @app.after_request
     def harden(response: Response) -> Response:

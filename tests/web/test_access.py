@@ -115,19 +115,20 @@ def test_the_audit_log_says_who_ran_read_exported_and_deleted(admin, people):
     owner.deleted(path)
     deeds = admin("GET /audit", match=path.rpartition("/")[2])["items"]
     assert [f"{deed['who']} {deed['action']}" for deed in reversed(deeds)] == [
-        *(f"owner {did}" for did in ("created", "edited", "ran", "read", "shared")),
+        *(f"owner {did}" for did in ("created", "edited", "ran", "read", "shared with viewer")),
         *("viewer read", "viewer exported", "stranger was refused"),
         *("owner asked", "owner deleted", "owner erased"),
     ]
 
 
-def test_guessing_is_cut_short_without_stopping_programs_that_have_a_key(tmp_path, model):
+def test_guessing_is_cut_short_without_stopping_those_who_have_a_long_key(tmp_path, model):
     with Served(tmp_path, model) as served:
         program, page = User(served).colleague("program", "viewer"), User(served, None)
         statuses = [page.request("POST /session", json={"key": "x"}).status_code for _ in range(11)]
         assert statuses == [401] * 10 + [429]
-        page("POST /session", {"key": program.key}, status=429)
-        User(served)("GET /studies", status=429)
+        refused = User(served).request("GET /studies")
+        assert (refused.status_code, 0 < int(refused.headers["Retry-After"]) <= 301) == (429, True)
+        page("POST /session", {"key": program.key})
         program("GET /studies")
 
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
+import psutil
 import redis
 
 from greenroom._api.streams import MOST_STREAMS
@@ -28,6 +29,28 @@ def test_a_killed_server_finishes_its_queue_once_the_model_is_back(tmp_path, ser
         for path in (first, second):
             admin.until(path, "finished")
         assert admin.actions(first) == admin.actions(second) != []
+
+
+def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
+    admin, served, model
+):
+    with holding(model, 10) as (reached, release):
+        path = admin.started()
+        assert reached()
+        children = psutil.Process(served.process.pid).children()
+        [errand] = [child for child in children if "errand" in child.cmdline()[-1]]
+        errand.terminate()
+        wait_until(lambda: not errand.is_running())
+        wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
+        model.down = True
+        try:
+            release()
+            wait_until(lambda: "Waiting for up to" in admin.request(f"GET {path}/events").text)
+            admin(f"POST {path}/injections", {"event": {"round": 2, "news": "A boat has sunk."}})
+        finally:
+            model.down = False
+    admin.until(path, "finished")
+    assert "A boat has sunk." in [action["text"] for action in admin.actions(path)]
 
 
 def notices(lines):

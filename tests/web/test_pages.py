@@ -20,7 +20,7 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def signed_in(served, width=1280, key=KEY):
+def signed_in(served, width=1280, key=KEY, expected=None):
     with browser_page(width, 800) as page:
         trouble = []
         page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
@@ -34,7 +34,7 @@ def signed_in(served, width=1280, key=KEY):
         try:
             yield page
         finally:
-            assert trouble == []
+            assert [each for each in trouble if not (expected and expected in str(each))] == []
 
 
 def press(page, name, role="button"):
@@ -158,6 +158,20 @@ def test_every_page_fits_a_phone_and_a_viewer_is_offered_nothing_to_change(
                 "button", name=re.compile("Delete|Duplicate|Run|Ask|Add|Branch")
             )
             assert (changes.count() > 0) == (role == "admin"), place
+
+
+def test_a_draft_takes_up_a_stray_upload_and_is_saved_once_the_server_is_back(served, admin):
+    path = admin.draft()
+    admin(f"PUT {path}/upload", content=b"The boats are old.", name="stray.txt")
+    with signed_in(served, expected="ERR_FAILED") as page:
+        page.goto(f"{served.url}/#{path}")
+        expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+        page.route("**/draft?*", lambda request: request.abort(), times=1)
+        page.get_by_label("Your question").fill("And now?")
+        expect(page.get_by_text("Not saved")).to_be_visible()
+        expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    saved = admin(f"GET {path}/draft")
+    assert (saved["problem"], saved["study"]["question"]) == (None, "And now?")
 
 
 def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):

@@ -258,3 +258,36 @@ def test_an_empty_graph_fails_with_its_cause(admin):
     path = admin.draft("the tide came in and then it went out again.", variants={"only": {}})
     admin(f"POST {path}/start")
     assert admin.until(path, "failed")["reason"].startswith("The graph is empty")
+
+
+def test_a_draft_that_has_changed_elsewhere_is_not_overwritten(admin):
+    path = admin.draft()
+    stale = admin(f"GET {path}/draft")["revision"]
+    secret = STUDY | {"documents": [{"path": "fares.md", "private": ["Harbor Transit"]}]}
+    for _ in range(2):
+        admin(f"PUT {path}/draft", secret, revision=stale)
+    admin(f"PUT {path}/draft", STUDY, revision=stale, status=409)
+    assert admin(f"GET {path}/draft")["study"]["documents"][0]["private"] == ["Harbor Transit"]
+
+
+def test_cancelling_a_branch_gives_the_finished_study_back(admin, model):
+    path = admin.finished()
+    before = admin.actions(path), admin(f"GET {path}/report")["comparison"]
+    branch = {"name": "strike", "events": [{"round": 1, "news": "The crews strike."}]}
+    with holding(model, 10) as (reached, _):
+        assert admin(f"POST {path}/branches", branch)["had_finished"]
+        assert reached()
+        for _ in range(2):
+            admin(f"POST {path}/cancel")
+        admin.until(path, "finished")
+    assert (admin.actions(path), admin(f"GET {path}/report")["comparison"]) == before
+    admin(f"POST {path}/branches", branch)
+    admin.until(path, "finished")
+    assert "strike" in admin(f"GET {path}/report")["comparison"]["ranking"]
+
+
+def test_the_cast_is_not_drawn_again_under_an_event_that_names_one_of_it(admin):
+    admin.until(path := admin.started(review=True), "review")
+    last = admin(f"GET {path}/agents")["items"][-1]["name"]
+    admin(f"POST {path}/injections", {"event": {"round": 2, "author": last, "text": "No."}})
+    admin(f"PUT {path}/segments", {"segments": [{"name": "Anglers"}]}, status=409)

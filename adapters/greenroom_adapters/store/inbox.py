@@ -16,7 +16,7 @@ _ACCEPTED, _REFUSED = "accepted\n", "refused\n"
 
 
 def send(study: Path, message: str, seconds: float = math.inf) -> str:
-    """Wait for the study's answer. If it refuses, or is not running, that is `BadInput`."""
+    """Wait for the study's answer. A refusal is `BadInput`, and no answer is `Untimely`."""
     deadline = time.monotonic() + seconds
     (study / _FOLDER).mkdir(exist_ok=True)
     letter = study / _FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
@@ -28,7 +28,7 @@ def send(study: Path, message: str, seconds: float = math.inf) -> str:
                 raise Untimely("The study has not answered. Send the event again.")
             time.sleep(_PAUSE_SECONDS)
         if not answer.exists():
-            raise BadInput(f"{study} is not running, so nothing was added to it.")
+            raise Untimely(f"{study} is not running, so nothing was added to it.")
         text = answer.read_text(encoding="utf-8")
     finally:
         letter.unlink(missing_ok=True)

@@ -133,6 +133,23 @@ class StudyStore:
         ids = {Run(variant, n, seed, Lean(lean)): id for id, variant, n, seed, lean in rows}
         return {run: RunJournal(self._db, id, run) for run, id in ids.items()}
 
+    def last_ids(self) -> tuple[int, int]:
+        """Of a run, and of an injection."""
+        last = "(SELECT ifnull(max(id), 0) FROM {})"
+        query = f"SELECT {last.format('runs')}, {last.format('injections')}"
+        run, injection = self._db.execute(query).fetchone()
+        return run, injection
+
+    def rewind(self, run: int, injection: int) -> None:
+        """Drop every later one, and the parts that are named for those runs. Replies stay."""
+        named = "SELECT 1 FROM runs WHERE id > ? AND name LIKE '%, run ' || id"
+        with self._db:
+            self._db.execute(f"DELETE FROM parts WHERE EXISTS ({named})", (run,))
+            for table in reversed(_OF_A_ROUND):
+                self._db.execute(f"DELETE FROM {table} WHERE run > ?", (run,))
+            self._db.execute("DELETE FROM runs WHERE id > ?", (run,))
+            self._db.execute("DELETE FROM injections WHERE id > ?", (injection,))
+
     def copy_to(self, path: Path) -> None:
         """A plain copy of a journal that is open would lack its latest commits, or be torn."""
         with closing(sqlite3.connect(path)) as copy:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from flask import Blueprint, Response, jsonify, request
 from pydantic import ValidationError
 from pydantic_core import from_json
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, TooManyRequests
 
 from greenroom_adapters import loop
 from greenroom_adapters.graph.records import Edge, Episode, Node
@@ -153,4 +153,7 @@ def _explain(error: Exception) -> tuple[Response, int]:
         where = traceback.extract_tb(error.__traceback__)[-1]
         message, status = f"An internal error ({type(error).__name__}).", 500
         _log.error("%s At %s:%s.", message, where.filename, where.lineno)
-    return jsonify(message=message), status
+    response = jsonify(message=message)
+    if isinstance(error, TooManyRequests):
+        response.retry_after = error.retry_after
+    return response, status

@@ -71,7 +71,7 @@ class Notebook:
 
     def __init__(self, store: StudyStore) -> None:
         self._store = store
-        # Runs are numbered in order and never deleted, so any that is added makes a new edition.
+        # Runs are numbered in order, so any that is added makes a new edition.
         self._edition = f"run {max((journal.id for journal in store.runs().values()), default=0)}"
 
     def outline(self) -> Outline | None:

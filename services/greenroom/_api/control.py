@@ -71,7 +71,10 @@ def resume(bench: Workbench, caller: Caller, study: Entry, body: Resuming) -> St
 
 @steering("POST /studies/{study}/cancel", "cancelled")
 def cancel(bench: Workbench, caller: Caller, study: Entry) -> Study:
-    """Stop it for good. What it has played can still be read."""
+    """Stop it for good. What it has played can still be read.
+
+    One that had finished before it was branched loses its new branches, and is finished again.
+    """
     bench.steering(study).cancel()
     return shown(bench, caller, study)
 

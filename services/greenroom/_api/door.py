@@ -61,8 +61,7 @@ class Door:
         if header := request.headers.get("Authorization"):
             scheme, _, key = header.partition(" ")
             key = key if scheme.lower() in ("api-key", "bearer") else ""
-            # Behind a proxy all share an address, and one's slips must not stop every program.
-            return self._holder(key, request, spared=len(key) >= _UNGUESSABLE)
+            return self._holder(key, request)
         if not from_a_page:
             return None
         if _is_foreign(request):
@@ -75,18 +74,19 @@ class Door:
         return caller
 
     def sign_in(self, key: str, request: Request) -> Caller:
-        name, token = self._holder(key, request, spared=False).name, secrets.token_urlsafe(32)
+        name, token = self._holder(key, request).name, secrets.token_urlsafe(32)
         self._register.sessions.open(token, name, _signed(token, hashed(key)), SESSION_SECONDS)
         caller = self._in_session(token)
         assert caller is not None
         return caller
 
-    def _holder(self, key: str, request: Request, *, spared: bool) -> Caller:
+    def _holder(self, key: str, request: Request) -> Caller:
         address, name = request.remote_addr or "", self._register.keys.holder(key)
         if self._first_key and hmac.compare_digest(hashed(key), self._first_key):
             name = FIRST_ADMIN
         found = self._key_of(name) if name else None
-        if not (found and spared):
+        # Behind a proxy all share an address, and one's slips must not stop everyone.
+        if not (found and len(key) >= _UNGUESSABLE):
             self._count(address, failed=not found)
         if not (name and found):
             self._register.audit.log("", "gave a wrong key", "", address)

@@ -35,10 +35,17 @@ class Drafted:
     study: StudyFile
     variants: list[str]
     """In order, for a client whose objects lose it. The first is what others are set against."""
+    revision: str
+    """Of the study file."""
     uploads: list[Upload]
     problem: str | None
     """What stops it from starting."""
     estimate: Estimate | None
+
+
+@dataclass(frozen=True)
+class Replacing(Section):
+    revision: Annotated[str, MaxLen(64)] | None = None
 
 
 @dataclass(frozen=True)
@@ -65,18 +72,18 @@ def draft(bench: Workbench, study: Entry) -> Drafted:
         cost = _estimate(bench, bench.steering(study).drafted())
     except BadInput as refusal:
         problem = str(refusal)
-    return Drafted(
-        written.study, list(written.study.variants), list(written.uploads), problem, cost
-    )
+    variants, uploads = list(written.study.variants), list(written.uploads)
+    return Drafted(written.study, variants, written.revision, uploads, problem, cost)
 
 
 @steering("PUT /studies/{study}/draft", "edited")
-def write_draft(bench: Workbench, study: Entry, body: StudyFile) -> Drafted:
+def write_draft(bench: Workbench, study: Entry, query: Replacing, body: StudyFile) -> Drafted:
     """Replace the draft's study file.
 
     It has the keys of a study file, and each path in it is the name of an upload.
+    Give the `revision` that you read, and it is refused if the draft has changed since.
     """
-    bench.steering(study).redraft(lambda folder: folder.write(replace(folder.read(), study=body)))
+    bench.steering(study).redraft(lambda folder: folder.rewrite(body, query.revision))
     return draft(bench, study)
 
 

@@ -38,22 +38,25 @@ def from_digest(
     return digested(path, f"{stem} {name}", kind)
 
 
+def _required(part: T | None) -> T:
+    if part is None:
+        raise Untimely("That run has yet to be played.")
+    return part
+
+
 @route("GET /studies/{study}/report")
 def report(bench: Workbench, study: Entry) -> Report:
     """The comparison, and the report as blocks."""
     with bench.journal(study) as store:
-        found = from_digest(bench, study, store, "report", Report)
-    assert found is not None
-    return found
+        return _required(from_digest(bench, study, store, "report", Report))
 
 
 @route("GET /studies/{study}/network")
 def network(bench: Workbench, study: Entry, query: OneRun) -> Network:
     """Who responded to whom in each round, among the 120 most connected agents of a run."""
     with bench.journal(study) as store:
-        found = from_digest(bench, study, store, f"network {run_id(store, query)}", Network)
-    assert found is not None
-    return found
+        name = f"network {run_id(store, query)}"
+        return _required(from_digest(bench, study, store, name, Network))
 
 
 @route("GET /studies/{study}/outputs")

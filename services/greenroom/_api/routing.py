@@ -22,7 +22,7 @@ from greenroom._workbench.questions import Count
 from greenroom_adapters.register.keys import Access
 from greenroom_adapters.register.studies import Entry
 from greenroom_adapters.store.bodies import adapter
-from greenroom_simulation.errors import BadInput, Missing
+from greenroom_simulation.errors import BadInput, Missing, Untimely
 from greenroom_simulation.sections import Section
 
 T = TypeVar("T")
@@ -32,6 +32,7 @@ PREFIX = "/api/v1"
 IDEMPOTENCY = "Idempotency-Key"
 _LARGEST_JSON_BYTES = 2_000_000
 _LONGEST_TOKEN = 200
+_WHILE_DELETING = ("/studies/{study}", "/studies/{study}/events")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,11 +106,13 @@ class Route:
             refusal = Missing("There is no such study, or it is not shared with you.")
         elif entry and self.owner and not owns(caller, entry):
             refusal = Forbidden("Only the study's owner or an admin may do this.")
+        elif entry and entry.state == "deleting" and self.path not in _WHILE_DELETING:
+            raise Untimely("This study is being deleted.")
         if refusal is None:
             return entry
         if study is None or bench.register.studies.find(study):
             target = study or f"{self.method} {self.path}"
-            bench.register.audit.log_seldom(caller.name, "was refused", target, _address())
+            bench.register.audit.log_seldom(caller.name, "was refused", target, address())
         raise refusal
 
     def _read(self, parts: dict[str, str]) -> dict[str, object]:
@@ -129,7 +132,7 @@ class Route:
         made = getattr(result, "id", None) or getattr(result, "name", "")
         audit, action = bench.register.audit, self.audit or "read"
         log = audit.log_seldom if action in ("read", "edited") else audit.log
-        log(caller.name, action, target or str(made), _address())
+        log(caller.name, action, target or str(made), address())
 
 
 ROUTES: list[Route] = []
@@ -162,7 +165,7 @@ def owns(caller: Caller, entry: Entry) -> bool:
     return caller.role.covers(Access.ANALYST) and caller.seen_by in (None, entry.owner)
 
 
-def _address() -> str:
+def address() -> str:
     return request.remote_addr or ""
 
 

@@ -8,11 +8,12 @@ from flask import Response, send_file
 
 from greenroom._api.access import KeyName
 from greenroom._api.door import Caller
-from greenroom._api.routing import Page, Paging, counted_page, owns, route, steering
+from greenroom._api.routing import Page, Paging, address, counted_page, owns, route, steering
 from greenroom._stored import Aliases, stored_plan
 from greenroom._workbench import parcels
 from greenroom._workbench.bench import Workbench
 from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.register.keys import Access
 from greenroom_adapters.register.studies import Entry, Phase, Standing
 from greenroom_simulation.brief import Brief
@@ -33,6 +34,8 @@ class Study:
     yours: bool
     """Whether you may steer it."""
     has_begun: bool
+    had_finished: bool
+    """Whether it is unfinished only because it has been branched since."""
     shared_with: list[str]
 
 
@@ -47,6 +50,7 @@ class Outline:
     token_budget: int | None
     gate: Counts | None
     """Null until the graph has passed the gate."""
+    has_ontology: bool
     has_cast: bool
     has_runs: bool
 
@@ -71,11 +75,13 @@ def shown(bench: Workbench, caller: Caller, entry: Entry) -> Study:
     """As it stands now."""
     entry = bench.register.studies.find(entry.id) or entry
     live = bench.queue.standing_of(entry.id) if entry.state == "running" else None
+    steered = bench.steering(entry)
     return Study(
         *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason),
         progress=live or entry.standing,
         yours=owns(caller, entry),
-        has_begun=bench.library.places(entry).has_begun,
+        has_begun=steered.places.has_begun,
+        had_finished=entry.state not in ("finished", "deleting") and steered.has_additions(),
         shared_with=bench.register.studies.shares(entry.id),
     )
 
@@ -120,6 +126,7 @@ def outline(bench: Workbench, study: Entry) -> Outline:
             platforms=list(dict.fromkeys(plan.rules.platforms)),
             token_budget=plan.token_budget,
             gate=store.find("counts", Counts),
+            has_ontology=store.find("ontology", Ontology) is not None,
             has_cast=store.find("cast", Aliases) is not None,
             has_runs=bool(store.runs()),
         )
@@ -128,7 +135,9 @@ def outline(bench: Workbench, study: Entry) -> Outline:
 @route("POST /studies/{study}/duplicates", Access.ANALYST, "duplicated", status=201)
 def duplicate(bench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
     """Begin a draft of your own from this study."""
-    return shown(bench, caller, bench.library.duplicate(study, caller.name, token))
+    copy = bench.library.duplicate(study, caller.name, token)
+    bench.register.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
+    return shown(bench, caller, copy)
 
 
 @route("GET /studies/{study}/download", audit="exported", media="application/zip")
@@ -139,14 +148,18 @@ def download(bench: Workbench, study: Entry) -> Response:
     return send_file(parcel, as_attachment=True, download_name=f"study-{study.id}.zip")
 
 
-@steering("PUT /studies/{study}/shares", "shared")
+@steering("PUT /studies/{study}/shares", "edited")
 def share(bench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
     """Say who else may see it."""
     names, register = {name.lower() for name in body.names}, bench.register
-    for name in sorted(names.difference(register.studies.shares(study.id))):
+    before = set(register.studies.shares(study.id))
+    for name in sorted(names - before):
         if register.keys.named(name) is None:
             raise BadInput(f"Nobody has a key named {name}.")
     register.studies.share(study.id, names)
+    for name in sorted(names ^ before):
+        did = "shared" if name in names else "stopped sharing"
+        register.audit.log(caller.name, f"{did} with {name}", study.id, address())
     return shown(bench, caller, study)
 
 

@@ -17,7 +17,7 @@ function pageAt([first, ...rest], signal) {
   if (!first) return studiesPage(signal);
   if (first === "new") return [h("h1", "New study"), draftPage(null, signal)];
   if (first === "system") return systemPage(signal);
-  if (first === "studies" && rest[0]) return studyPage(...rest.concat("", "").slice(0, 3), signal);
+  if (first === "studies" && rest[0]) return studyPage(rest[0], rest[1], signal);
   return empty("There is no such page", h("a", { href: "#/" }, "Go to your studies"));
 }
 

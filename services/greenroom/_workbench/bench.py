@@ -29,8 +29,8 @@ class Workbench:
     def journal(self, entry: Entry) -> Iterator[StudyStore]:
         """As it stands now, to read."""
         places = self.library.places(entry)
-        if entry.state == "deleting" or not places.has_begun:
-            raise Untimely("This study has not begun, or its files are gone.")
+        if not places.has_begun:
+            raise Untimely("This study has not begun.")
         with open_study(places.study, reading=True) as store:
             yield store
 

@@ -64,6 +64,10 @@ class Draft:
         names = (upload.name for upload in self.uploads)
         return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_TOKENS)
 
+    @property
+    def revision(self) -> str:
+        return hashlib.sha256(dump(self.study).encode()).hexdigest()[:16]
+
 
 @dataclass(frozen=True)
 class DraftFolder:
@@ -81,6 +85,13 @@ class DraftFolder:
         self.path.mkdir(mode=0o700, exist_ok=True)
         write_files(self.path, {_FILE: dump(draft)})
         return draft
+
+    def rewrite(self, study: StudyFile, revision: str | None) -> Draft:
+        """A page left open on an older revision could otherwise make a private document public."""
+        draft = replace(before := self.read(), study=study)
+        if revision not in (None, before.revision) and draft.revision != before.revision:
+            raise Untimely("This draft has been changed elsewhere. Reload it to go on.")
+        return self.write(draft)
 
     def parse(
         self, name: str, use: Use, source: IO[bytes], encoding: str | None

@@ -65,14 +65,19 @@ def _outcome(order: Order, progress: Reporter) -> Outcome:
     except Unreachable as outage:
         return Outcome("unreachable", str(outage))
     except (Paused, Refused) as cause:
-        return Outcome("paused", str(cause))
+        return Outcome("paused", _for_a_page(cause))
     except (GreenroomError, OSError) as error:
-        return Outcome("failed", str(error))
+        return Outcome("failed", _for_a_page(error))
     except Exception as error:  # noqa: BLE001 - its message could quote a document
         where = traceback.extract_tb(error.__traceback__)[-1]
         said = f"An internal error ({type(error).__name__})."
         print(f"{said} At {where.filename}:{where.lineno}.", file=sys.stderr)
         return Outcome("failed", said)
+
+
+def _for_a_page(error: Exception) -> str:
+    said = str(error).replace("`greenroom smoke`", "the smoke test, under System")
+    return said.replace("--token-budget", "budget")
 
 
 def _done(order: Order, progress: Reporter) -> str:

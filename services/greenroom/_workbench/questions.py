@@ -50,9 +50,7 @@ async def answer(order: Order, progress: Progress) -> Answer:
     earlier = [
         load(Answer, task.result)
         for task in reversed(order.earlier)
-        if task.result
-        and (before := load(Asking, task.request)).agent == asked.agent
-        and before.when == asked.when
+        if task.result and load(Asking, task.request).when == asked.when
     ]
     async with aclosing(Desk(order.places.study, progress, order.settings)) as desk:
         if order.task.kind == "poll":

@@ -5,6 +5,7 @@ So a study cannot slow the pages or the Zep API, and takes its memory with it wh
 
 import logging
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from time import monotonic
 
 from greenroom._settings import Settings
 from greenroom._workbench.messages import Order, Outcome, Word
+from greenroom._workbench.questions import Asking
 from greenroom_adapters.register.connection import Register
 from greenroom_adapters.register.jobs import Kind, Task
 from greenroom_adapters.register.studies import Standing
@@ -139,8 +141,9 @@ class Queue:
         if task is None or self._closed:
             return None
         entry = register.studies.find(task.study or "")
+        agent = load(Asking, task.request).agent if task.kind in QUESTIONS else None
         earlier = register.jobs.latest(
-            task.kind, task.study, task.owner, None, task.id, _CONVERSATION
+            task.kind, task.study, task.owner, agent, task.id, _CONVERSATION
         )
         if entry and task.kind in ("play", "digest"):
             register.studies.change(entry.id, state="running", reason="")
@@ -183,8 +186,10 @@ class Queue:
                         running.standing, outcome = word.standing, word.outcome
                         if word.notices and task.study and task.kind in WRITING:
                             self._register.studies.note(task.study, word.notices)
+            # A service manager signals every process at once, and this one may hear first.
+            asked = running.stopping or process.returncode in (0, -signal.SIGTERM)
             with self._changed, self._register.transaction():
-                self._settle(running, outcome or (None if running.stopping else _KILLED))
+                self._settle(running, outcome or (None if asked else _KILLED))
             if task.kind == "erase":
                 self._register.scrub()
         finally:

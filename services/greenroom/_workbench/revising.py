@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from greenroom._checks import check
-from greenroom._plan import Given, Plan
+from greenroom._plan import Given, Injection, Plan
 from greenroom._stored import Aliases, stored_scene
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.profile import Profile, Segment
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.mind.prompts import require_room
 
@@ -33,11 +33,13 @@ def segments_of(store: StudyStore) -> list[Segment]:
 
 
 def set_ontology(ontology: Ontology, store: StudyStore) -> bool:
+    _require_unnamed_cast(store)
     store.put("given", replace(store.get("given", Given), ontology=ontology))
     return True
 
 
 def set_segments(segments: Sequence[Segment], store: StudyStore) -> bool:
+    _require_unnamed_cast(store)
     plan, given = store.get("plan", Plan), store.get("given", Given)
     if given.public:
         raise BadInput("A cast file gives this study's public, so it has no segments to edit.")
@@ -62,3 +64,11 @@ def edit_agent(id: int, profile: Profile, store: StudyStore) -> bool:
         merged = replace(given.stakeholders.get(name, Profile()), **profile.given())  # type: ignore[arg-type]
         store.put("given", replace(given, stakeholders=given.stakeholders | {name: merged}))
     return False
+
+
+def _require_unnamed_cast(store: StudyStore) -> None:
+    if any(each.event.names or each.event.segment for each in store.injections(Injection)):
+        raise Untimely(
+            "An injected event names someone whom a new cast may lack. Duplicate the study to "
+            "change this."
+        )

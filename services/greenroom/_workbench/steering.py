@@ -1,13 +1,15 @@
 """What a study's owner can make it do. Asked twice, each does nothing the second time."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from greenroom._plan import Injection, PlannedEvent, Study
 from greenroom._settings import Settings
 from greenroom._stored import (
     ALREADY_INJECTED,
+    Ending,
+    abandon_additions,
     add_injections,
     branch_of,
     check_events,
@@ -24,11 +26,11 @@ from greenroom_adapters.register.studies import Entry, Phase
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import dump
 from greenroom_adapters.store.study import StudyStore, open_study
-from greenroom_simulation.errors import BadInput, Missing, Untimely
+from greenroom_simulation.errors import BadInput, GreenroomError, Missing, Untimely
 
 _UNDER_WAY: tuple[Phase, ...] = ("queued", "running")
 _AT_REST: tuple[Phase, ...] = ("review", "paused", "failed")
-_ANSWER_SECONDS = 20
+_ANSWER_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,23 @@ class Steering:
                 self._withdraw("paused", WRITING)
 
     def cancel(self) -> None:
-        with self._held("cancelled", [*_UNDER_WAY, *_AT_REST, "cancelled"]):
-            self._withdraw("cancelled", WRITING)
+        """A study that once finished loses only what has been added to it since."""
+        with self._held("cancelled", [*_UNDER_WAY, *_AT_REST, "cancelled", "finished"]) as entry:
+            if entry.state == "finished" or self._has("digest"):
+                return
+            if not self.has_additions():
+                self._withdraw("cancelled", WRITING)
+                return
+            with self._journal() as store:
+                abandon_additions(store)
+            self._withdraw("paused", WRITING)
+            self._enqueue(entry, "digest", reviewing=False)
+
+    def has_additions(self) -> bool:
+        """Since it finished."""
+        with suppress(GreenroomError), self._journal(reading=True) as store:
+            return store.find("ending", Ending) is not None
+        return False
 
     def resume(self, token_budget: int | None) -> None:
         with self._held("resumed", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
@@ -93,6 +110,7 @@ class Steering:
                     raise Untimely("Its rounds have begun. Duplicate the study to change it.")
                 if rebuild := change(store):
                     store.drop("cast")
+                    store.drop("counts")
             for name in ("cast.csv", *("ties.csv", "ontology.yaml", "graph.json") * rebuild):
                 (self.places.study / name).unlink(missing_ok=True)
             if rebuild:
@@ -108,25 +126,29 @@ class Steering:
                 check_events(store, [injection.event], variant)
             standing = self.queue.standing_of(self.id)
             if entry.state == "running" and standing and standing.stage == "Debate":
-                return inbox.send(self.places.study, dump(injection), _ANSWER_SECONDS)
+                with suppress(Untimely):  # It is waiting out an outage, or has just ended.
+                    return inbox.send(self.places.study, dump(injection), _ANSWER_SECONDS)
             self._add([injection])
             return f"The {injection.event.origin} is journalled for round {injection.event.round}."
 
     def branch(self, name: str, parent: str | None, events: Sequence[PlannedEvent]) -> None:
         """A study that is under way takes it up at once, and one that is paused when it resumes."""
-        with self._held("branched", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+        with self._held("branched", [*_UNDER_WAY, *_AT_REST, "finished"]):
             with self._journal(reading=True) as store:
                 there = [i.event for i in store.injections(Injection) if i.variant == name]
                 if there[: len(events)] == list(events):
                     return
                 injections = branch_of(store, events, parent, name)
-            if entry.state == "finished" or self._has("digest"):
-                self._withdraw("paused", WRITING)
-                self._enqueue(entry, "play", reviewing=False)
             self._add(injections)
 
     def _add(self, injections: Sequence[Injection]) -> None:
         with self._journal() as store:
+            if injections[0] in store.injections(Injection):
+                return
+            # Only now is it sure not to finish meanwhile.
+            if (entry := self._entry()).state == "finished" or self._has("digest"):
+                self._withdraw("paused", WRITING)
+                self._enqueue(entry, "play", reviewing=False)
             add_injections(store, injections)
 
     @contextmanager

@@ -22,7 +22,7 @@ export async function api(route, { query = {}, body, once } = {}) {
       ...(once && { "Idempotency-Key": once }),
     },
   }).catch(() => {
-    throw new Error("The server does not answer. Check your connection, and try again.");
+    throw Object.assign(new Error("The server does not answer. Check your connection, and try again."), { status: 0 });
   });
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;

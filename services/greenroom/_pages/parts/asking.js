@@ -2,7 +2,7 @@
 
 import { api, every, session, token } from "./api.js";
 import { fill, h } from "./dom.js";
-import { form, loading, note, problem, waiting } from "./widgets.js";
+import { button, form, loading, note, problem, waiting } from "./widgets.js";
 
 /**
  * `fields` and `request(values)` make a question, and `show(answer)` its answer. A chat reads downwards,
@@ -42,10 +42,16 @@ export function asking({ study, kind, agent, fields, action, request, show, none
   }
 
   return loading(async () => {
-    const { items } = await api(`GET ${path}`, { query: { agent } });
-    fill(list, items.length ? (chat ? items.reverse() : items).map(exchange) : note(none));
+    const older = h(".row.more");
+    const add = async (cursor) => {
+      const { items, next } = await api(`GET ${path}`, { query: { agent, cursor } });
+      list[chat ? "prepend" : "append"](...(chat ? items.reverse() : items).map(exchange));
+      fill(older, next != null && button("", "Show earlier ones", () => add(next)));
+    };
+    await add();
+    if (!list.firstChild) list.append(note(none));
     const asker = session.role === "viewer" ? note("Asking needs the analyst role.") : form(fields, action, ask);
-    return chat ? [list, asker] : [asker, list];
+    return chat ? [older, list, asker] : [asker, list, older];
   });
 }
 

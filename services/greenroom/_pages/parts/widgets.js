@@ -86,9 +86,9 @@ export function dialog(title, content) {
   body.querySelector("input, textarea, select")?.focus();
 }
 
-export const confirmed = (title, text, action, work) =>
+export const confirmed = (title, text, action, work, otherwise = "Keep it") =>
   dialog(title, (close) =>
-    form(h("p", text), action, async () => (await work(), close()), button("", "Keep it", close)));
+    form(h("p", text), action, async () => (await work(), close()), button("", otherwise, close)));
 
 export const table = (head, rows) =>
   h(".scroll", { tabindex: 0 }, h("table",

@@ -51,7 +51,7 @@ export function documents(draft) {
       h(".about", h("strong", name), h("small", size.filter(Boolean).join(" · ")), notices.map((text) => h("small.warning", text))),
       entry() && field("Known to", h("input", { value: entry().private?.join("; "), placeholder: "Everyone", oninput })),
       upload.use === "document" && row(
-        button(".quiet", "Read", read, `Read ${name}`), button(".quiet.danger", "Remove", remove, `Remove ${name}`)));
+        button(".quiet.reads", "Read", read, `Read ${name}`), button(".quiet.danger", "Remove", remove, `Remove ${name}`)));
   }
 
   const hint = note("To keep a document private, name the stakeholders who know it, with semicolons between them.");

@@ -23,17 +23,33 @@ class Editing extends EventTarget {
   #queue = Promise.resolve();
   #once = token();
   #timer = null;
+  #revision;
+  unsaved = false;
 
   constructor(id, drafted) {
     super();
     Object.assign(this, { id, drafted, spec: structuredClone(drafted.study) });
+    this.#revision = drafted.revision;
     this.variants = drafted.variants.map((name) => ({ name, entry: this.spec.variants[name] }));
   }
 
+  /** A page that closed just after an upload may have left it out of the study. */
+  listUploads() {
+    const named = (name) => JSON.stringify(this.spec).includes(`:${JSON.stringify(name)}`);
+    const lost = this.drafted.uploads.filter(({ name, use }) => use === "document" && !named(name));
+    this.spec.documents.push(...lost.map(({ name }) => ({ path: name })));
+    if (lost.length) this.changed();
+  }
+
   changed() {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.flush(), 500);
+    this.#later(500);
     this.#say("Saving…");
+  }
+
+  #later(milliseconds) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.flush(), milliseconds);
+    this.unsaved = true;
   }
 
   /** A failure is shown beside the estimate. */
@@ -46,7 +62,10 @@ class Editing extends EventTarget {
     this.#timer = null;
     try {
       await this.send("PUT /draft", { body: this.#json() });
+      this.unsaved = Boolean(this.#timer);
     } catch (error) {
+      this.unsaved = true;
+      if (error.status === 0 || error.status >= 500) this.#later(3000);
       this.#say("Not saved", error.message);
       throw error;
     }
@@ -59,7 +78,9 @@ class Editing extends EventTarget {
         this.id = (await api("POST /studies", { once: this.#once })).id;
         if (location.hash === "#/new") history.replaceState(null, "", `#/studies/${this.id}`);
       }
-      this.drafted = await api(route.replace(" ", ` /studies/${this.id}`), options);
+      const whole = route === "PUT /draft";
+      this.drafted = await api(route.replace(" ", ` /studies/${this.id}`), { query: whole ? { revision: this.#revision } : {}, ...options });
+      if (whole) this.#revision = this.drafted.revision;
       this.#say("Saved");
     });
     this.#queue = sent.catch(() => {});
@@ -86,11 +107,13 @@ export function draftPage(study, signal) {
     const draft = new Editing(study?.id, study ? await api(`GET /studies/${study.id}/draft`) : BLANK);
     signal.addEventListener("abort", () => draft.flush());
     addEventListener("pagehide", () => draft.flush(), { signal });
+    addEventListener("beforeunload", (event) => draft.failure && draft.unsaved && event.preventDefault(), { signal });
+    if (study?.yours) draft.listUploads();
     const text = (key, maxlength, placeholder) => h("input", {
       value: draft.spec[key], maxlength, placeholder,
       oninput: (event) => ((draft.spec[key] = event.target.value.trim() || null), draft.changed()),
     });
-    return h("fieldset.drafting", { disabled: study && !study.yours },
+    const page = h("fieldset.drafting",
       h(".steps",
         !study && h(".banner.row", h("span", "New here? The example sets an apology against silence."), exampleButton()),
         card("1. What people would read", documents(draft)),
@@ -101,6 +124,8 @@ export function draftPage(study, signal) {
         card("3. Messages to compare", variants(draft)),
         card("4. Size", size(draft))),
       summary(draft));
+    if (study && !study.yours) page.querySelectorAll("input, textarea, button:not(.reads)").forEach((each) => (each.disabled = true));
+    return page;
   });
 }
 

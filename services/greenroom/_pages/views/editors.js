@@ -44,7 +44,8 @@ function editAgent(study, agent, saved) {
 
 /** A table whose cells write to its records. A column is [heading, get, set, options]. */
 function sheet(records, columns, editable, [adding, blank]) {
-  const place = h("div");
+  const touch = () => place.classList.add("unsaved");
+  const place = h("div", { oninput: touch });
   const cell = (record, [heading, get, set, options]) => {
     if (!editable) return String(get(record) ?? "");
     const given = { "aria-label": heading, value: get(record), oninput: (event) => set(record, event.target.value) };
@@ -53,10 +54,11 @@ function sheet(records, columns, editable, [adding, blank]) {
   const draw = () => fill(place,
     table([...columns.map(([heading]) => heading), ""], records.map((record, number) => [
       ...columns.map((column) => cell(record, column)),
-      editable && button(".quiet.danger", "Remove", () => (records.splice(number, 1), draw())),
+      editable && button(".quiet.danger", "Remove", () => (records.splice(number, 1), touch(), draw())),
     ])),
     editable && button(".quiet", adding, () => {
       records.push(structuredClone(blank));
+      touch();
       draw().querySelector("tbody tr:last-child input").focus();
     }));
   return draw();

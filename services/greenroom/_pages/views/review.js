@@ -11,12 +11,13 @@ import { progressTiles } from "./live.js";
 export function reviewPage(study, outline, signal) {
   const { state, yours } = study.now;
   const busy = ["queued", "running"].includes(state);
+  const editable = yours && !outline?.has_runs && ["review", "paused", "failed"].includes(state);
   if (busy ? !outline?.has_runs : !outline?.gate) {
     return busy
       ? [progressTiles(study, signal), empty("Building the graph and the cast", "This page fills in when they are ready. You can leave it meanwhile.")]
-      : empty("There is no graph to review", "The study stopped before its graph passed the gate.");
+      : [empty("There is no graph to review", "The study stopped before its graph passed the gate."),
+        outline?.has_ontology && card("Ontology", ontologyEditor(study, editable))];
   }
-  const editable = yours && !outline.has_runs && ["review", "paused", "failed"].includes(state);
   const { nodes, typed_nodes: typed, edges } = outline.gate;
   return [
     h("p.gate", pill("Gate passed", "finished"),

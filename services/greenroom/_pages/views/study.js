@@ -74,12 +74,14 @@ class Followed extends EventTarget {
   }
 }
 
-export async function studyPage(id, tab, rest, signal) {
+export async function studyPage(id, tab, signal) {
   const study = new Followed(await api(`GET /studies/${id}`), signal);
   const heading = h("div");
   const draw = () => {
     document.title = `${study.now.title} · Greenroom`;
+    const focused = heading.contains(document.activeElement);
     fill(heading, head(study));
+    if (focused) heading.querySelector("button")?.focus();
   };
   draw();
   if (study.now.state === "draft") return [heading, draftPage(study.now, signal)];
@@ -88,7 +90,7 @@ export async function studyPage(id, tab, rest, signal) {
   signal.addEventListener("abort", () => showing.abort());
   const outlined = async () => (study.now.has_begun ? api(`GET ${study.path}/outline`) : null);
   // A page is made again only when what it can show has changed.
-  const shapeOf = (outline) => JSON.stringify([outline, name !== "live" && study.now.state]);
+  const shapeOf = (outline) => JSON.stringify([outline, name === "review" ? study.now.state : name !== "live" && study.now.state === "finished"]);
   const page = loading(async () => {
     const outline = await outlined();
     showing.abort();
@@ -96,7 +98,7 @@ export async function studyPage(id, tab, rest, signal) {
     if (!outline?.has_cast && !["live", "review"].includes(name)) {
       return empty("There is no cast yet", h("a", { href: `#${study.path}/live` }, "Follow its progress"));
     }
-    return TABS[name][1](study, outline, showing.signal, rest);
+    return TABS[name][1](study, outline, showing.signal, location.hash.split("/")[4]);
   });
   study.on("state", draw);
   study.on("state stage", () => outlined().then((outline) => shapeOf(outline) !== shape && page.reload(), () => {}));
@@ -107,7 +109,7 @@ export async function studyPage(id, tab, rest, signal) {
 }
 
 function head(study) {
-  const { title, state, reason, yours } = study.now;
+  const { title, state, reason, yours, had_finished: branched } = study.now;
   const is = (...states) => yours && states.includes(state);
   const resume = async (body = {}) => {
     await study.steer("POST /resume", body);
@@ -117,20 +119,23 @@ function head(study) {
     field("Tokens in all", h("input", { name: "tokens", type: "number", required: true, min: study.now.progress.tokens + 1 })),
     "Resume",
     async ({ tokens }) => (await resume({ token_budget: Number(tokens) }), close())));
+  const run = () => (document.querySelector(".unsaved")
+    ? confirmed("Run without your edits?", "Your changes to the segments or the ontology are not saved.", "Run without them", () => resume(), "Go back")
+    : resume());
   const cancel = () => confirmed(
-    "Cancel this study?",
-    "It cannot be resumed afterwards. What it has played so far can still be read.",
-    "Cancel the study",
+    ...(branched
+      ? ["Cancel the new branch?", "The study goes back to how it finished. All that has been added since is dropped.", "Cancel the branch"]
+      : ["Cancel this study?", "It cannot be resumed afterwards. What it has played so far can still be read.", "Cancel the study"]),
     () => study.steer("POST /cancel"));
   return [
     h(".heading",
       h(".title", h("h1", { dir: "auto" }, title), statePill(state)),
       h(".row",
-        is("review") && button(".primary", "Run the study", () => resume()),
+        is("review") && button(".primary", "Run the study", run),
         is("paused") && button(".primary", "Resume", reason.startsWith("The budget") ? raiseBudget : () => resume()),
         is("failed") && button("", "Try again", () => resume()),
         is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
-        is("queued", "running", "paused") && button("", "Cancel", cancel),
+        is("queued", "running", "paused", branched && "failed") && button("", branched ? "Cancel the branch" : "Cancel", cancel),
         keeping(study.now, ".quiet", () => (location.hash = "/"), () => study.close()))),
     reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", reason)),
   ];
