@@ -61,7 +61,8 @@ def main() -> dict[str, bool]:
             admin, key = User(served), {"Authorization": f"Bearer {KEY}"}
             study = f"/studies/{admin('GET /studies')['items'][0]['id']}"
             wait_until(lambda: admin(f"GET {study}")["state"] == "finished", 1800, every=1)
-            with httpx.Client(base_url=f"{served.url}/api/v1", headers=key, trust_env=False) as web:
+            root = f"{served.url}/api/v1"
+            with httpx.Client(base_url=root, headers=key, trust_env=False) as web:
                 found = {
                     path.removeprefix(study): timed(web, path) for path in requests(admin, study)
                 }

@@ -60,6 +60,7 @@ def serving(
     """Yields the URL. A wrong setting stops it, but a service that is away is waited for."""
     require_key(host, key or has_keys(settings.home) or None, "GREENROOM_API_KEY")
     with ExitStack() as exits:
+        register = exits.enter_context(open_register(settings.home))
         if workbench and not settings.llm_url:
             settings = exits.enter_context(_entered(_hosting(settings, progress)))
         service = exits.enter_context(opened(settings, progress))
@@ -69,7 +70,6 @@ def serving(
             loop.run(service.store.backends.check())
         except Unreachable as outage:
             progress.say(f"{outage}\n  Episodes and studies are accepted meanwhile, and wait.")
-        register = exits.enter_context(open_register(settings.home))
         app, door = create_app(service), Door(register, key)
         add_metrics(app, service, settings.home / STUDIES)
         guard(app, door, register.audit)

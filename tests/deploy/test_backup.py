@@ -47,7 +47,7 @@ def test_search_finds_the_facts_after_home_and_graph_are_lost(tmp_path, model, g
         served.client().graph.create(graph_id="g")
         add(served.client(), "g", *FACTS)
         backup = piped(served.command, "backup")
-    assert names(backup) == ["zep/zep.db", "greenroom-backup.json"]
+    assert names(backup) == ["workbench/workbench.db", "zep/zep.db", "greenroom-backup.json"]
     shutil.rmtree(tmp_path / "home")
     with closing(redis.from_url(graph_url)) as external:
         external.flushall()

@@ -13,6 +13,7 @@ from tests.deploy.compose import command_of, configured
 from tests.support import qwen
 from tests.support.command import Command
 from tests.support.manifests import option, parsed, settings_of
+from tests.support.manual import blocks
 
 variations = pytest.mark.parametrize("variation", VARIATIONS)
 OFFERED_KEYS = {
@@ -186,3 +187,9 @@ def test_the_ingress_passes_uploads_of_the_servers_size_and_buffers_nothing():
             f"{nginx}request-buffering": "off",
             f"{nginx}read-timeout": "90",
         }
+
+
+def test_the_manuals_values_render_no_service_that_exists_already():
+    [values] = blocks("yaml", "docs/helm.md")
+    components = {pod.component for pod in render(yaml.safe_load(values)).pods}
+    assert components & {"server", "vllm", "falkordb", "ray-head"} == {"server"}

@@ -3,8 +3,6 @@
 import json
 import re
 import shutil
-import sqlite3
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -123,16 +121,6 @@ def test_every_output_can_be_rebuilt_from_the_journal_alone(done, greenroom, tmp
     greenroom("report", "copy", llm_url=None)
     for name in OUTPUTS:
         assert (tmp_path / "copy" / name).read_bytes() == (done.study / name).read_bytes()
-
-
-def test_a_study_from_a_newer_version_is_refused_untouched(done, greenroom, tmp_path):
-    copy = tmp_path / "study.db"
-    shutil.copy(done.study / "study.db", copy)
-    with closing(sqlite3.connect(copy)) as database:
-        database.execute("PRAGMA user_version = 999")
-    before = copy.read_bytes()
-    assert "newer Greenroom" in greenroom("report", ".", status=2).stderr
-    assert copy.read_bytes() == before
 
 
 def test_an_external_falkordb_and_another_concurrency_give_the_same_study(

@@ -1,6 +1,5 @@
 """Nothing that was acknowledged is lost, repeated or reordered."""
 
-import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -179,9 +178,6 @@ def test_another_embedding_model_is_refused_and_a_clone_is_the_remedy(tmp_path, 
         zep.graph.clone(source_graph_id="g", target_graph_id="h")
         assert "Ada likes tea." in model.embedded
         assert len(zep.graph.search(graph_id="h", query="tea").edges) == 1
-    with closing(sqlite3.connect(tmp_path / "home/zep/zep.db")) as journal:
-        journal.execute("PRAGMA user_version = 99")
-    assert "newer Greenroom" in served.command("serve", "--port", 0, status=2).stderr
 
 
 def test_32_threads_on_8_graphs_give_no_error_duplicate_or_leak(served, zep):

@@ -1,7 +1,7 @@
 """Writing a study, and what it would cost."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import IO, Annotated
 
 from annotated_types import MaxLen

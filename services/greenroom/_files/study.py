@@ -8,7 +8,7 @@ from typing import Annotated
 from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
 from pydantic import BeforeValidator
 
-from greenroom._files.typed import read_yaml, validated
+from greenroom._files.typed import FORMAT_VERSION, read_yaml, validated
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.profile import CastRules
 from greenroom_simulation.errors import BadInput
@@ -97,6 +97,8 @@ class Size(Section):
 
 @dataclass(frozen=True, kw_only=True)
 class StudyFile(Rules, Size):
+    version: Annotated[int, Ge(1), Le(FORMAT_VERSION)] = 1
+    """A file that gives none is always of the first."""
     documents: tuple[Annotated[DocumentEntry, BeforeValidator(_bare_path)], ...] = ()
     proposition: Annotated[Text, MaxLen(200)] | None = None
     open_question: bool = False

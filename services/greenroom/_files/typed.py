@@ -21,6 +21,7 @@ from greenroom_simulation.text import nearest
 T = TypeVar("T")
 Place = tuple[str | int, ...]
 
+FORMAT_VERSION = 1
 _MOST_PROBLEMS = 10
 _LARGEST_BYTES = 1_000_000
 # "1,500" could be either, so it is left to be refused.
@@ -38,11 +39,25 @@ def parse_yaml(text: str, kind: type[T], path: str, **defaults: object) -> T:
     root = composed(text, path)
     if not isinstance(root, yaml.MappingNode):
         raise BadInput(f"{path} needs keys with values, such as `{next(iter(keys(kind)))}: ...`.")
+    if "version" in keys(kind):
+        _require_known_version(root, path)
     walk = _Walk(path)
     content = defaults | walk.mapping(root, kind, ())
     if walk.problems:
         raise BadInput("\n".join(walk.problems[:_MOST_PROBLEMS]))
     return validated(kind, content, path, walk.lines)
+
+
+def _require_known_version(root: yaml.MappingNode, path: str) -> None:
+    """First, or a later format's keys would be reported as mistakes."""
+    for key, value in pairs(root):
+        given = re.fullmatch(r"version ([0-9]{1,9})", _loosely(f"{_text(key)} {_text(value)}"))
+        if given and int(given[1]) > FORMAT_VERSION:
+            raise BadInput(f"{path} is written for a newer Greenroom. Upgrade to run it.")
+
+
+def _text(node: yaml.Node) -> str:
+    return node.value if isinstance(node, yaml.ScalarNode) else "?"
 
 
 def validated(kind: type[T], content: object, source: str, lines: Mapping[Place, int] = {}) -> T:
@@ -120,7 +135,7 @@ class _Walk:
         content: dict[str, object] = {}
         met = set()
         for key, value in [] if _is_blank(node) else pairs(node):
-            name = key.value if isinstance(key, yaml.ScalarNode) else "?"
+            name = _text(key)
             name = next((k for k in known or () if _loosely(k) == _loosely(name)), name)
             here = (*place, name)
             self.lines[here] = key.start_mark.line + 1

@@ -1,0 +1,88 @@
+"""What each release stored still opens, and what it offered is still offered."""
+
+import gzip
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.formats.reading import held, within
+from tests.support.command import EXAMPLE, GREENROOM, actions, environment, exported
+from tests.support.surface import surface
+from tests.support.web import User
+from tests.support.zep import Served, add, edges
+
+RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+
+
+def restored(release, greenroom):
+    backup, settings = (release / "backup.tgz").read_bytes(), environment(**greenroom.settings)
+    subprocess.run([GREENROOM, "restore"], input=backup, env=settings, check=True)
+    return json.loads(gzip.decompress((release / "held.json.gz").read_bytes()))
+
+
+def journal_of(kept, name):
+    return f"home{kept['paths'][name]}/study.db"
+
+
+@each_release
+def test_all_that_was_offered_still_is(release):
+    assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
+
+
+@each_release
+def test_a_servers_data_opens_whole_and_its_work_goes_on(release, greenroom, server, tmp_path):
+    kept = restored(release, greenroom)
+    with Served(tmp_path, server) as served:
+        assert within(held(served, kept["key"], kept["paths"]), kept["held"]) == kept["held"]
+        ada = User(served, kept["key"])
+        for name, action in (("paused", "resume"), ("draft", "start")):
+            ada(f"POST {kept['paths'][name]}/{action}")
+            ada.until(kept["paths"][name], "finished")
+        add(zep := served.client(), "ferries", "Ana Ruiz backs Harbor Transit.")
+        assert len(edges(zep, "ferries")) > len(kept["held"]["edges"])
+
+
+@each_release
+def test_a_studys_journal_alone_gives_its_outputs_and_answers(release, greenroom, tmp_path):
+    kept = restored(release, greenroom)
+    (study := tmp_path / "study").mkdir()
+    shutil.copy(tmp_path / journal_of(kept, "finished"), study)
+    greenroom("report", study, llm_url=None)
+    assert within(actions(study), kept["actions"]) == kept["actions"]
+    assert exported(study, "summary")["comparison"]["ranking"] == kept["comparison"]["ranking"]
+    assert "(simulated)" in greenroom("interview", study, "Harbor Transit", "Why?").stdout
+
+
+@each_release
+def test_a_study_file_runs(release, greenroom, tmp_path):
+    shutil.copy(release / "study.yaml", tmp_path)
+    shutil.copy(EXAMPLE, tmp_path / "fares.md")
+    (tmp_path / "memo.md").write_text("Harbor Transit plans a second rise.")
+    greenroom("run", "study.yaml", "--out", "study")
+    assert {action["variant"] for action in actions(tmp_path / "study")} == {"silence", "apology"}
+
+
+@pytest.mark.parametrize("name", ["study", "zep", "workbench"])
+def test_a_newer_database_is_refused_untouched(greenroom, tmp_path, name):
+    kept = restored(RELEASES[-1], greenroom)
+    path = tmp_path / (
+        journal_of(kept, "finished") if name == "study" else f"home/{name}/{name}.db"
+    )
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    command = ("resume", path.parent) if name == "study" else ("serve", "--port", 0)
+    assert "newer Greenroom" in greenroom(*command, status=2).stderr
+    assert path.read_bytes() == before
+
+
+def test_a_newer_study_file_is_refused_for_that_and_not_for_its_keys(greenroom, tmp_path):
+    (tmp_path / "study.yaml").write_text("weather: fine\nversion: 999\n")
+    said = greenroom("run", "study.yaml", "--out", "study", status=2).stderr
+    assert said.strip() == "study.yaml is written for a newer Greenroom. Upgrade to run it."
