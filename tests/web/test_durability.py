@@ -42,13 +42,13 @@ def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
         errand.terminate()
         wait_until(lambda: not errand.is_running())
         wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
-        model.down = True
+        model.outage = True
         try:
             release()
             wait_until(lambda: "Waiting for up to" in admin.request(f"GET {path}/events").text)
             admin(f"POST {path}/injections", {"event": {"round": 2, "news": "A boat has sunk."}})
         finally:
-            model.down = False
+            model.outage = False
     admin.until(path, "finished")
     assert "A boat has sunk." in [action["text"] for action in admin.actions(path)]
 

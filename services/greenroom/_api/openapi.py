@@ -8,7 +8,7 @@ from typing import Any
 
 from flask import Response
 from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
 from greenroom._api.door import COOKIE, CSRF_HEADER
 from greenroom._api.routing import IDEMPOTENCY, PREFIX, ROUTES, Route, route
@@ -24,6 +24,12 @@ _ABOUT = (
 @dataclass(frozen=True)
 class Error:
     message: str
+
+
+class _Schemas(GenerateJsonSchema):
+    def datetime_schema(self, schema: object) -> dict[str, Any]:
+        """Not `date-time`, which would need an offset."""
+        return {"type": "string", "examples": ["2030-01-07T09:00:00"]}
 
 
 @route("GET /openapi.json", None)
@@ -44,7 +50,9 @@ def _document() -> dict[str, Any]:
             if kind is not Response
         ),
     ]
-    found, shared = TypeAdapter.json_schemas(wanted, ref_template="#/components/schemas/{model}")
+    found, shared = TypeAdapter.json_schemas(
+        wanted, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
+    )
     schemas = {key: schema for (key, _), schema in found.items()}
     paths: dict[str, dict[str, Any]] = {}
     for place, each in enumerate(ROUTES):

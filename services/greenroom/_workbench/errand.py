@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from greenroom._workbench.messages import Order, Outcome, Word
-from greenroom._workbench.reporter import Reporter
+from greenroom._workbench.reporter import Reporter, for_a_page
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.locks import is_held
@@ -65,19 +65,14 @@ def _outcome(order: Order, progress: Reporter) -> Outcome:
     except Unreachable as outage:
         return Outcome("unreachable", str(outage))
     except (Paused, Refused) as cause:
-        return Outcome("paused", _for_a_page(cause))
+        return Outcome("paused", for_a_page(str(cause)))
     except (GreenroomError, OSError) as error:
-        return Outcome("failed", _for_a_page(error))
+        return Outcome("failed", for_a_page(str(error)))
     except Exception as error:  # noqa: BLE001 - its message could quote a document
         where = traceback.extract_tb(error.__traceback__)[-1]
         said = f"An internal error ({type(error).__name__})."
         print(f"{said} At {where.filename}:{where.lineno}.", file=sys.stderr)
         return Outcome("failed", said)
-
-
-def _for_a_page(error: Exception) -> str:
-    said = str(error).replace("`greenroom smoke`", "the smoke test, under System")
-    return said.replace("--token-budget", "budget")
 
 
 def _done(order: Order, progress: Reporter) -> str:
