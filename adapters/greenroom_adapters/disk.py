@@ -1,4 +1,4 @@
-"""Telling a full disk from the many errors that it causes."""
+"""Writing a file whole, and telling a full disk from the many errors that it causes."""
 
 import errno
 import shutil
@@ -8,6 +8,13 @@ from pathlib import Path
 from greenroom_simulation.errors import Paused
 
 _NEARLY_FULL_BYTES = 256_000
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader finds the old text or the new, and never a part."""
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_text(text, encoding="utf-8", newline="\n")
+    partial.replace(path)
 
 
 def full_disk(error: BaseException, folder: Path) -> Paused | None:

@@ -14,7 +14,7 @@ from greenroom._report.wording import SIMULATED
 from greenroom._settings import Settings, load_settings
 from greenroom._stack import Stack
 from greenroom._stored import Aliases, Provenance, stored_history, stored_study
-from greenroom_adapters.embeddings import LoggedEmbedder, NoEmbedder
+from greenroom_adapters.embedding_caches import LoggedEmbedder, NoEmbedder
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.study import open_study
 from greenroom_simulation.analysis.history import History

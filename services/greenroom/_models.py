@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from greenroom_adapters.embeddings import LoggedEmbedder
+from greenroom_adapters.embedding_caches import LoggedEmbedder
 from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.guided import GuidedModel, ReplyLog
 from greenroom_adapters.llm.pool import Pool

@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from greenroom._settings import Settings
+from greenroom_adapters.disk import write_whole
 from greenroom_simulation.errors import BadInput
 
 _FILE = "throughput.json"
@@ -52,8 +53,7 @@ def save(settings: Settings, levels: Sequence[Level]) -> Path:
     path = settings.home / _FILE
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.with_suffix(".partial").write_text(measured.model_dump_json(indent=2))
-        path.with_suffix(".partial").replace(path)
+        write_whole(path, measured.model_dump_json(indent=2))
     except OSError as error:
         raise BadInput(f"Cannot write {path}: {error.strerror}. Check GREENROOM_HOME.") from None
     return path

@@ -1,20 +1,24 @@
 """The WSGI application: who may ask, health checks, metrics, and the Zep API."""
 
+import logging
 import re
+import traceback
 from pathlib import Path
 
-from flask import Flask, Response, request
+from flask import Flask, Response, jsonify, request
 from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.exposition import choose_encoder
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Forbidden, HTTPException, TooManyRequests, Unauthorized
 
 from greenroom._api.door import Door
 from greenroom._metrics.collector import Metrics
 from greenroom_adapters import loop
 from greenroom_adapters.register.audit import Audit
 from greenroom_adapters.register.keys import Access
+from greenroom_adapters.zep.errors import Refusal
 from greenroom_adapters.zep.routes import blueprint
 from greenroom_adapters.zep.service import Service
+from greenroom_simulation.errors import GreenroomError
 
 LARGEST_REQUEST_BYTES = 32_000_000
 """A full `batch.add` in Chinese, as the client escapes it, is 21 MB."""
@@ -31,6 +35,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+_log = logging.getLogger("greenroom.web")
 
 
 def create_app(service: Service) -> Flask:
@@ -38,6 +43,7 @@ def create_app(service: Service) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST_BYTES
     app.url_map.merge_slashes = False
     app.register_blueprint(blueprint(service))
+    app.register_error_handler(Exception, _explain)
 
     @app.get("/healthz")
     def alive() -> dict[str, str]:
@@ -105,3 +111,21 @@ def _zep_target() -> str:
 async def _searchable(service: Service) -> None:
     await (await service.store.backends.database()).incarnation()
     await service.store.embedding()
+
+
+def _explain(error: Exception) -> tuple[Response, int]:
+    if isinstance(error, Refusal):
+        message, status = str(error), error.status
+    elif isinstance(error, HTTPException):
+        message, status = error.description or error.name, error.code or 500
+    elif isinstance(error, GreenroomError):
+        message, status = str(error), 503
+    else:
+        # Only its kind and place: its message could quote a document.
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        message, status = f"An internal error ({type(error).__name__}).", 500
+        _log.error("%s At %s:%s.", message, where.filename, where.lineno)
+    response = jsonify(message=message)
+    if isinstance(error, TooManyRequests):
+        response.retry_after = error.retry_after
+    return response, status

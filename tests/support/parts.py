@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from greenroom_adapters import loop
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.documents.reader import Reader
-from greenroom_adapters.embeddings import LoggedEmbedder, RemoteEmbedder
+from greenroom_adapters.embedding_caches import LoggedEmbedder
+from greenroom_adapters.embeddings import RemoteEmbedder
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.chat import Chat

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.locks import is_held
 from greenroom_simulation.errors import BadInput, Untimely
 
@@ -22,7 +23,7 @@ def send(study: Path, message: str, seconds: float = math.inf) -> str:
     letter = study / _FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
     answer = letter.with_suffix(".answer")
     try:
-        _write(letter, message)
+        write_whole(letter, message)
         while is_held(study) and not answer.exists():
             if time.monotonic() > deadline:
                 raise Untimely("The study has not answered. Send the event again.")
@@ -51,11 +52,5 @@ async def attend(study: Path, handle: Callable[[str], str]) -> None:
                 answer = _ACCEPTED + handle(message)
             except BadInput as refusal:
                 answer = _REFUSED + str(refusal)
-            _write(letter.with_suffix(".answer"), answer)
+            write_whole(letter.with_suffix(".answer"), answer)
         await asyncio.sleep(_PAUSE_SECONDS)
-
-
-def _write(path: Path, text: str) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_text(text, encoding="utf-8")
-    partial.replace(path)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from greenroom_adapters.embeddings import RecentEmbedder
+from greenroom_adapters.embedding_caches import RecentEmbedder
 from greenroom_adapters.graph.contradictions import superseded, suspects
 from greenroom_adapters.graph.declared import Declared, applicable
 from greenroom_adapters.graph.extraction import extract

@@ -1,8 +1,6 @@
-"""`/api/v2`: which operation each path runs, and how a failure becomes a reply."""
+"""`/api/v2`: which operation each path runs."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, NoReturn
@@ -10,7 +8,6 @@ from typing import Any, NoReturn
 from flask import Blueprint, Response, jsonify, request
 from pydantic import ValidationError
 from pydantic_core import from_json
-from werkzeug.exceptions import HTTPException, TooManyRequests
 
 from greenroom_adapters import loop
 from greenroom_adapters.graph.records import Edge, Episode, Node
@@ -27,7 +24,7 @@ from greenroom_adapters.zep.operations import (
     triples,
 )
 from greenroom_adapters.zep.service import Service
-from greenroom_simulation.errors import GreenroomError, Unreachable
+from greenroom_simulation.errors import Unreachable
 
 _Operation = Callable[..., Coroutine[Any, Any, Any]]
 
@@ -75,7 +72,6 @@ ROUTES: dict[str, tuple[_Operation, type[Body] | None]] = {
 # The last two would otherwise be read as a graph's id.
 _ELSEWHERE = ("<path:rest>", "graph/episodes/user/<path:rest>", "graph/observation/<rest>")
 _DEADLINE_SECONDS = 55  # The client gives up after 60.
-_log = logging.getLogger("greenroom.zep")
 
 
 def blueprint(service: Service) -> Blueprint:
@@ -89,7 +85,6 @@ def blueprint(service: Service) -> Blueprint:
         api.add_url_rule(
             f"/{path}", "elsewhere", _unsupported, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]
         )
-    api.app_errorhandler(Exception)(_explain)
     return api
 
 
@@ -139,21 +134,3 @@ def _validated(body: type[Body]) -> Body:
 
 def _unsupported(rest: str) -> NoReturn:
     raise Unsupported(f"{request.method} {request.path}. It serves graphs, batches and tasks")
-
-
-def _explain(error: Exception) -> tuple[Response, int]:
-    if isinstance(error, Refusal):
-        message, status = str(error), error.status
-    elif isinstance(error, HTTPException):
-        message, status = error.description or error.name, error.code or 500
-    elif isinstance(error, GreenroomError):
-        message, status = str(error), 503
-    else:
-        # Only its kind and place: its message could quote a document.
-        where = traceback.extract_tb(error.__traceback__)[-1]
-        message, status = f"An internal error ({type(error).__name__}).", 500
-        _log.error("%s At %s:%s.", message, where.filename, where.lineno)
-    response = jsonify(message=message)
-    if isinstance(error, TooManyRequests):
-        response.retry_after = error.retry_after
-    return response, status

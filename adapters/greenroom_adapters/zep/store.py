@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from greenroom_adapters.embeddings import in_batches
+from greenroom_adapters.embedding_caches import in_batches
 from greenroom_adapters.graph import writer
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.index import Index

@@ -17,8 +17,8 @@ from greenroom._cli import (
     servers,
     stack,
     studies,
+    zep,
 )
-from greenroom._zep import commands as zep
 from greenroom_simulation.errors import GreenroomError
 
 app = typer.Typer(

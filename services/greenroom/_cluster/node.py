@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from greenroom_adapters.disk import write_whole
 from greenroom_simulation.errors import Unreachable
 
 ADDRESS_FILE = "address"
@@ -64,13 +65,11 @@ def run_node(place: Place, folder: Path, started: Callable[[str], None]) -> NoRe
         node.kill_all_processes(check_alive=False, allow_graceful=True)
 
 
-def _announce(folder: Path, address: str) -> None:
-    partial = folder / f"{ADDRESS_FILE}.partial"
-    partial.write_text(address)
-    partial.rename(folder / ADDRESS_FILE)
-
-
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     scratch = Path(sys.argv[2])
-    run_node(Place(**json.loads(sys.argv[1])), scratch, lambda at: _announce(scratch, at))
+    run_node(
+        Place(**json.loads(sys.argv[1])),
+        scratch,
+        lambda at: write_whole(scratch / ADDRESS_FILE, at),
+    )

@@ -16,6 +16,7 @@ from greenroom._embedded.launch import KEY_VARIABLE
 from greenroom._embedded.openai import Answer, openai_app, refusal, serve
 from greenroom._embedded.runtime import Runtime
 from greenroom._embedded.sampling import Sampling
+from greenroom_adapters.disk import write_whole
 from greenroom_simulation.errors import BadInput
 
 
@@ -136,9 +137,7 @@ def main(weights: Path, context: int, port_file: Path) -> None:
         sys.exit(str(error))
     port = int(port_file.read_text()) if port_file.exists() else 0  # It exists after a restart.
     listener = socket.create_server(("127.0.0.1", port))
-    partial = port_file.with_suffix(".partial")
-    partial.write_text(str(listener.getsockname()[1]))
-    partial.rename(port_file)
+    write_whole(port_file, str(listener.getsockname()[1]))
     serve(app, listener)
 
 

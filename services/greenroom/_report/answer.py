@@ -53,7 +53,7 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
             ["Public at the start", *(["Against", "Unsure", "For"] if polled else ["Agents"])],
             [[name, *(_sides(a) if polled else [f"{len(a):,}"])] for name, a in segments],
         )
-    if named := [a.name + f" ({a.stance})" * polled for a in history.stakeholders]:
+    if named := [a.name + f" ({a.stance})" * polled for a in history.scene.stakeholders]:
         yield Paragraph(f"{listed(named)}.", "Stakeholders:")
     yield Notice(
         f"{'These starting stances were' if polled else 'This cast was'} assumed, not measured. "

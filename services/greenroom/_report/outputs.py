@@ -16,6 +16,7 @@ from greenroom._report.rows import actions
 from greenroom._report.sections import compose
 from greenroom._report.summary import summary
 from greenroom._stored import stored_scene
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.knowledge import Knowledge
@@ -52,9 +53,7 @@ def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
 
 def write_files(folder: Path, contents: Mapping[str, str]) -> None:
     for name, content in contents.items():
-        partial = folder / f".{name}.partial"
-        partial.write_text(content, encoding="utf-8", newline="\n")
-        partial.replace(folder / name)
+        write_whole(folder / name, content)
 
 
 def as_json(value: object, indent: int | None = None) -> str:

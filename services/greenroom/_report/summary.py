@@ -56,7 +56,7 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
 
 
 def _run(history: History, rounds: int) -> dict[str, Any]:
-    groups = {"public": history.public, "stakeholders": history.stakeholders}
+    groups = {"public": history.public, "stakeholders": history.scene.stakeholders}
     support = {name: history.support(agents) for name, agents in groups.items()}
     return {
         "variant": history.run.variant,
@@ -108,7 +108,7 @@ def _measures(history: History, rounds: int) -> dict[str, Any]:
         },
         "stakeholder_ties": [
             asdict(tie) | {"source": agent.name, "target": agents[tie.target].name}
-            for agent in history.stakeholders
+            for agent in history.scene.stakeholders
             for tie in ending.network.ties_of(agent.id).values()
             if agents[tie.target].stakeholder
         ],

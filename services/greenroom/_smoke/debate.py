@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from greenroom._ingest import new_graph_id
-from greenroom_adapters.embeddings import RecentEmbedder
+from greenroom_adapters.embedding_caches import RecentEmbedder
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_simulation.arbiter import numbered

@@ -9,13 +9,13 @@ from greenroom._models import Proven
 from greenroom._smoke.debate import Debate, debate_for
 from greenroom._throughput import Level
 from greenroom_adapters.graph.database import Database
-from greenroom_adapters.llm.guided import GuidedModel
+from greenroom_adapters.llm.guided import GuidedModel, NoLog
 from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.replies import parse
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import GateFailed, NoUsableReply
-from greenroom_simulation.model import Embedder, Prompt, Rejected
+from greenroom_simulation.model import Embedder, Rejected
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.tasks import each
@@ -28,7 +28,7 @@ _TOLERATED_SHARE = 0.1
 
 
 @dataclass
-class _Meter:
+class _Meter(NoLog):
     """A `ReplyLog` that keeps only counts."""
 
     replies: int = 0
@@ -36,9 +36,6 @@ class _Meter:
     prompt_tokens: int = 0
     reply_tokens: int = 0
     cached_tokens: int | None = None
-
-    def logged_reply(self, request: Request) -> None:
-        return None
 
     def log_reply(self, request: Request, completion: Completion) -> None:
         read, written = completion.counted(request)
@@ -51,9 +48,6 @@ class _Meter:
             parse(completion, request.schema)
         except Rejected:
             self.schema_failures += 1
-
-    def log_failure(self, prompt: Prompt, reason: str) -> None:
-        pass  # Such a turn is left out of the rate.
 
 
 async def rising(

@@ -17,7 +17,7 @@ from greenroom._files.shelf import Found, OnDisk, Shelf
 from greenroom._files.study import DocumentEntry, StudyFile, checked
 from greenroom._inputs import assemble
 from greenroom._plan import Study
-from greenroom._report.outputs import write_files
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.graph.ontology import Ontology
@@ -83,7 +83,7 @@ class DraftFolder:
 
     def write(self, draft: Draft) -> Draft:
         self.path.mkdir(mode=0o700, exist_ok=True)
-        write_files(self.path, {_FILE: dump(draft)})
+        write_whole(self.path / _FILE, dump(draft))
         return draft
 
     def rewrite(self, study: StudyFile, revision: str | None) -> Draft:
@@ -115,7 +115,7 @@ class DraftFolder:
         if len(uploads) > limits.FILES:
             raise BadInput(f"A study can have {limits.FILES:,} files.")
         limits.require_short(sum(each.characters for each in uploads), f"With {name}, the study")
-        write_files(self.path, {_stored_as(name): dump(content)})
+        write_whole(self.path / _stored_as(name), dump(content))
         return self.write(replace(draft, uploads=uploads))
 
     def discard(self, name: str) -> Draft:

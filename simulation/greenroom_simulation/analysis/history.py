@@ -112,10 +112,6 @@ class History:
     def public(self) -> list[Agent]:
         return [agent for agent in self.agents if not agent.stakeholder]
 
-    @property
-    def stakeholders(self) -> list[Agent]:
-        return [agent for agent in self.agents if agent.stakeholder]
-
     def support(self, agents: Iterable[Agent]) -> dict[int, float]:
         """The mean support of those of the agents who answered every poll, by round."""
         ids = [agent.id for agent in agents if agent.id in self.steady]

@@ -6,7 +6,7 @@ from uuid import UUID, uuid4, uuid5
 
 from pydantic import Field
 
-from greenroom_adapters.embeddings import in_batches
+from greenroom_adapters.embedding_caches import in_batches
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.errors import Refusal
 from greenroom_adapters.zep.fields import Body, Count, GraphId, Name, Prose
