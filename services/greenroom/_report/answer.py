@@ -131,7 +131,7 @@ def _angry(record: StudyRecord) -> Iterator[str]:
         yield f"{under} ended lowest among {coolest}, at {percent(ends[coolest])}."
     opposed = [
         agent.name
-        for agent in runs[0].stakeholders
+        for agent in runs[0].scene.stakeholders
         if 2 * sum(run.camps.get(agent.id) is Camp.OPPONENTS for run in runs) > len(runs)
     ]
     mostly = " in most replicates" * (len(runs) > 1)
