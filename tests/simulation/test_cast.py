@@ -251,12 +251,11 @@ def test_a_proposition_with_an_invented_figure_is_refused(server):
         brief(server, "Fares rise by 25% in March.")
 
 
-def test_a_long_document_is_sampled_from_end_to_end_within_the_context(server):
+def test_a_long_document_is_read_from_end_to_end_within_the_context(server):
     server.context = 2048
     brief(server, "\n\n".join(f"Chapter {n} tells of the fares. " * 12 for n in range(200)))
-    [call] = server.asked("world_facts")
-    assert "Chapter 0 " in call.system
-    assert any(f"Chapter {n} " in call.system for n in range(150, 200))
+    shown = "".join(call.system for call in server.asked("world_facts"))
+    assert [n for n in range(200) if f"Chapter {n} " not in shown] == []
 
 
 def test_an_opponent_who_only_repeats_the_view_is_asked_again(server):

@@ -49,7 +49,8 @@ def settled(page):
 
 def test_a_study_goes_from_upload_to_deletion_and_markup_stays_text(served, model, monkeypatch):
     def marked_up(call):
-        words = ("".join(call.random.sample("abcdefghij", 3)) for _ in range(12))
+        random = call.random
+        words = ("".join(random.sample("abcdefghij", 3)) for _ in range(12))
         return turn(call, f"Think of {' '.join(words)} {MARKUP}.")
 
     monkeypatch.setattr(model, "script", SCRIPT | {"turn": marked_up})
