@@ -77,7 +77,10 @@ def _unmarked_unicode(data: bytes, given: str | None) -> str | None:
 
 def _is_padded(data: bytes) -> bool:
     """Text of single bytes with a stray zero in it, which as UTF-16 would pass for Chinese."""
-    return data.isascii() and 4 * data.count(0) < len(data)
+    zeros, spaces = data.count(0), data.count(b" ")
+    is_utf8 = len(data.decode("UTF-8", "ignore").encode()) == len(data)
+    has_bare_spaces = spaces > 2 * zeros and 12 * spaces > len(data)
+    return 4 * zeros < len(data) and (is_utf8 or has_bare_spaces)
 
 
 def _likeliest(data: bytes, name: str) -> str:

@@ -43,6 +43,8 @@ FILES = {
     "slides.pptx": (zipped({"ppt/a.xml": b""}), "an archive of a kind"),
     "table.csv": (b"a,b", "not a kind of document"),
     "program.txt": (b"\x7fELF\2\1\1" + bytes(range(256)), "not plain text"),
+    "zero.txt": ("Fares rise to £4.20 in May, says Zoë\0.".encode(), "not plain text"),
+    "zero.md": ("Fares rise to £4.20 in May, says Zoë\0.".encode("cp1252"), "not plain text"),
     "deep.html": (b"<b>" * 20_000 + b"a", "nested more than"),
 }
 
