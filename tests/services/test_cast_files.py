@@ -27,6 +27,7 @@ def saved(tmp_path):
     ("text", "encoding"),
     [
         ("name,stance,activity,interests\nZoë,strongly for,0.25,boats | tides\n", "utf-8"),
+        ("```csv\nname,stance,activity,interests\nZoë,strongly for,0.25,boats|tides\n```", "utf-8"),
         (
             "Our panel\r\n\r\nName;Stance;Activity;Interests\r\n;;;\r\n"
             "Zoë;Strongly For;0,25;boats|tides",

@@ -16,6 +16,7 @@ Rows = Iterator[tuple[int, list[str]]]
 """Those that are not blank, each with the line that it begins on."""
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
 _DELIMITERS = ",;\t|"
 _TABLES = "CSV or .xlsx"
 
@@ -59,7 +60,7 @@ def _parsed(path: Path, text: str, delimiter: str, strict: bool) -> Rows:
     reader, line = csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=True), 1
     try:
         for row in reader:
-            if any(cell.strip() for cell in row):
+            if (written := "".join(row).strip()) and not _FENCE.fullmatch(written):
                 yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
