@@ -22,7 +22,7 @@ trap 'rm -f "$new"' EXIT
 : >"$new"
 if [ -f "$here/.env" ]; then
     # Behind the mark that Notepad adds, a secret would be missed, and replaced.
-    tr -d '\000' <"$here/.env" | cmp -s - "$here/.env" || refuse "Save $here/.env as UTF-8."
+    [ "$(tr -dc '\000' <"$here/.env" | wc -c)" -eq 0 ] || refuse "Save $here/.env as UTF-8."
     tr -d '\r' <"$here/.env" | sed "1s/^$(printf '\357\273\277')//" |
         awk '!/^(LLM|MODELS|MODEL|GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
 fi
