@@ -4,6 +4,7 @@ import pytest
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 
 from greenroom_adapters.documents.passages import split
 from tests.support.browser import browser_page
@@ -115,6 +116,18 @@ def test_running_headers_go_and_a_sentence_runs_on_over_the_page(tmp_path):
     [passage] = split([document])
     cited = [passage.cite(words) for words in ("The board", "The union", "Owen")]
     assert cited == ["a.pdf, page 1", "a.pdf, page 2", "a.pdf, page 4"]
+
+
+def test_a_font_that_understates_its_height_does_not_part_a_paragraph(tmp_path):
+    font = TTFont("Low", "Vera.ttf")
+    font.face.ascent, font.face.descent = 400, -10
+    registerFont(font)
+    lines = [
+        "Our ferries need a new ramp soon, as",
+        "Harbor Transit has told the council",
+        "(Quay).",
+    ]
+    assert paragraphs(tmp_path / "a.pdf", pdf(lines, initialFontName="Low")) == [" ".join(lines)]
 
 
 def test_lines_that_only_resemble_a_header_are_kept(tmp_path):

@@ -19,6 +19,8 @@ _GAP = 0.7
 _LOOSEST, _EQUAL = 5, 0.06
 _GUESSED = "\n"
 """After a word, a space that PDFium inferred, where the file has none."""
+_ASCENT, _DESCENT = 0.9, 0.22
+"""Of the font's size."""
 _ASKEW = 0.15
 _STAMP_CHARACTERS = 80
 _PICTURE_SHARE = 0.5
@@ -90,12 +92,15 @@ def _words(text: Any) -> Iterator[tuple[int, Run]]:
     letters: list[str] = []
     edges = last = (0.0, 0.0, 0.0, 0.0)
     turn: int | None = None
+    x, y = ctypes.c_double(), ctypes.c_double()
+    origin, size = (0.0, 0.0), 0.0
 
     def word(ending: str) -> Iterator[tuple[int, Run]]:
         spelt = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         letters.clear()
         if spelt and turn is not None and all(map(math.isfinite, edges)):
-            yield turn, Run(spelt.replace(PAGE, "") + ending, *_upright(turn, *edges))
+            run = Run(spelt.replace(PAGE, "") + ending, *_upright(turn, *edges))
+            yield turn, _at_full_height(run, _upright(turn, *origin, *origin)[1], size)
 
     for place in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, place)
@@ -119,12 +124,22 @@ def _words(text: Any) -> Iterator[tuple[int, Run]]:
         else:
             raw.FPDFText_GetMatrix(handle, place, ctypes.byref(matrix))
             edges, turn = here, _turn(matrix.a, matrix.b)
+            raw.FPDFText_GetCharOrigin(handle, place, ctypes.byref(x), ctypes.byref(y))
+            origin = x.value, y.value
+            size = raw.FPDFText_GetFontSize(handle, place) * math.hypot(matrix.c, matrix.d)
         if is_wide(letter) or not raw.FPDFText_HasUnicodeMapError(handle, place) or code < 128:
             letters.append(letter)
         else:
             letters.append("\ufffd")
         last = here
     yield from word("")
+
+
+def _at_full_height(word: Run, baseline: float, size: float) -> Run:
+    """In TeX's fonts a word's box follows its letters, so lines of one size would differ."""
+    full = replace(word, top=baseline - _ASCENT * size, bottom=baseline + _DESCENT * size)
+    # A bitmap font's size can be in units of its own.
+    return full if word.height / 2 < full.height < 3 * word.height else word
 
 
 def _turn(across: float, up: float) -> int | None:
