@@ -130,6 +130,12 @@ def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server
     assert "Zorblatt" not in text
 
 
+def test_a_fragment_gets_its_capital_and_full_stop(greenroom, server, tmp_path):
+    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND.lower().rstrip("."), 1)
+    greenroom("run", STUDY, *SIZE, "--out", "study")
+    assert f"**Analyst:** {SOUND}" in (tmp_path / "study/report.md").read_text()
+
+
 def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, server, tmp_path):
     def failing(call):
         return Http(404) if len(server.asked("analyst_draft")) > 4 else scripts.finding(SOUND)

@@ -51,6 +51,8 @@ def test_the_variant_that_wins_people_over_is_named_with_the_paired_difference(d
     assert "“apology” wins the most support" in done.report
     assert f"{support['difference']:.1f} points higher" in done.report
     assert "run-to-run variation, not the model's bias" in done.report
+    # In the comparison, and again under "Opinion over time".
+    assert done.report.count(f"| {ends['apology']:.1%} |") >= 2
 
 
 def test_the_sensitivity_run_plays_other_publics_and_keeps_them_apart(done):
@@ -82,6 +84,7 @@ def test_the_answer_and_its_assumptions_share_the_first_screen_and_the_report_pr
         assert left["x"] + left["width"] <= right["x"]
         assert max(box["y"] + box["height"] for box in (left, right)) <= 800
         assert "Households" in assumed.inner_text()
+        assert f"Model: {exported(done.study, 'summary')['model']}" in assumed.inner_text()
         assert page.locator("polygon.band").count() == 2
         assert page.locator("svg:has-text('Who responded to whom')").count() == 2
         links = page.eval_on_selector_all("a", "links => links.map(a => a.hash)")

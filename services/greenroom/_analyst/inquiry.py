@@ -141,9 +141,10 @@ class Inquiry:
             returned = f"Your draft was sent back, because it had: {listed}.\n"
         kept: list[Point] = []
         for sound in (point for point, found in zip(drafted, faults, strict=True) if not found):
+            text = _as_sentence(sound.text)
             if kept and kept[-1].evidence == sound.evidence:
-                sound = Point(f"{kept.pop().text} {sound.text}", sound.evidence)
-            kept.append(sound)
+                text = f"{kept.pop().text} {text}"
+            kept.append(Point(text, sound.evidence))
         return kept, sum(map(bool, faults))
 
     def _read(self, reply: Reply) -> list[Point]:
@@ -178,6 +179,13 @@ class Inquiry:
     def _prompt(self, purpose: str, number: int, ending: str) -> Prompt:
         user = "\n".join(["Evidence:", *self._lines, "", f"Question: {self._task}", ending])
         return Prompt(purpose, f"{self._subject}, {number}", self._system, user, 0.3, urgent=True)
+
+
+def _as_sentence(text: str) -> str:
+    """A small model leaves off the capital and the full stop."""
+    if text.split()[0].islower():
+        text = text[0].upper() + text[1:]
+    return text + "." * text[-1].isalnum()
 
 
 def _spaced(evidence: Sequence[Evidence], most: int) -> list[Evidence]:

@@ -8,7 +8,7 @@ from greenroom._report import verdict
 from greenroom._report.blocks import Block, Chart, Line, Notice, Paragraph, Table
 from greenroom._report.quotations import quote
 from greenroom._report.record import StudyRecord
-from greenroom._report.wording import listed, moment, percent, points, signed
+from greenroom._report.wording import gap, listed, moment, percent, points, signed
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.inflections import (
     NOTABLE_MOVE,
@@ -108,16 +108,15 @@ def _line(name: str, runs: Sequence[History], agents: Sequence[Agent]) -> Line:
 def _table(record: StudyRecord, title: str, lines: Sequence[Line]) -> Table:
     *earlier, last = record.plan.polls
     rounds = [*earlier[:: -(-len(earlier) // (_COLUMNS - 1))], last]
+
+    def figures(support: Sequence[float]) -> list[str]:
+        if record.comparison:  # To agree with its table, which has tenths.
+            return [*(f"{share:.1%}" for share in support), gap(100 * (support[-1] - support[0]))]
+        return [*map(percent, support), signed(points(support[0], support[-1]))]
+
     return Table(
         [title, *map(moment, rounds), "Change"],
-        [
-            [
-                line.name,
-                *(percent(line.support[round]) for round in rounds),
-                signed(points(line.support[0], line.support[last])),
-            ]
-            for line in lines
-        ],
+        [[line.name, *figures([line.support[round] for round in rounds])] for line in lines],
     )
 
 
