@@ -10,7 +10,7 @@ from greenroom._analyst.consulting import Consultation
 from greenroom._analyst.tools import Tools
 from greenroom._events import Roster
 from greenroom._report.record import StudyRecord
-from greenroom._report.wording import SIMULATED
+from greenroom._report.wording import SIMULATED, spoken
 from greenroom._settings import Settings, load_settings
 from greenroom._stack import Stack
 from greenroom._stored import Aliases, Provenance, stored_history, stored_study
@@ -21,7 +21,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.chance import chance
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, NoUsableReply
 from greenroom_simulation.hearings.canvass import Canvass, Response, Tally, tally
 from greenroom_simulation.hearings.choices import checked_options
 from greenroom_simulation.hearings.interviews import Exchange, Witness
@@ -98,7 +98,12 @@ class Desk:
             raise BadInput(f"There can be 0 to {MOST_FOLLOW_UPS} follow-ups.")
         topic = checked_question(topic)
         one, other = await self.witnesses([asker, agent], when)
-        return [exchange async for exchange in one.question(other, topic, follow_ups)]
+        try:
+            return [exchange async for exchange in one.question(other, topic, follow_ups)]
+        except NoUsableReply as failure:
+            said = [line for exchange in one.exchanges for line in spoken(exchange)]
+            before = ["What was said before that:", *said] if said else []
+            raise NoUsableReply("\n".join([str(failure), *before])) from None
 
     async def poll(
         self,

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from greenroom.study import BadInput, Study
+from greenroom.study import BadInput, GreenroomError, Study
 from tests.support.apology import SORRY, journal_alone
 from tests.support.command import EXAMPLE, GREENROOM, actions, environment, scripted
 from tests.support.model_server import ModelServer, Raw
@@ -100,8 +100,15 @@ def test_one_agent_questions_another_and_follows_up(study, server):
     asking, answering = server.asked("questioning"), server.asked("interview")
     assert [call.speaker for call in asking] == ["Priya Nair"] * 2 == [first.asker, second.asker]
     assert first.answer in asking[1].user
+    assert first.question not in asking[1].user
     assert f'Priya Nair asks you: "{second.question}"' in answering[1].user
     assert not any(SECRET in call.prompt for call in asking)
+
+
+def test_a_questioning_that_breaks_down_tells_what_was_said(study, server):
+    server.script["questioning"] = lambda call: {"my_question": "Why so late?"}
+    with pytest.raises(GreenroomError, match=r"(?s)asked already.*\(simulated\): Why so late\?"):
+        study.questioning("Harbor Transit", "the fleet", by="Priya Nair")
 
 
 @pytest.mark.parametrize("options", [["yes", "no"], ["bus", "ferry", "walk"], WORDED])

@@ -62,7 +62,7 @@ def interview(
     as_json: Json = False,
 ) -> None:
     """Question one agent, which knows only what it knew at the time."""
-    from greenroom._report import plain
+    from greenroom._report.wording import spoken
 
     if by is None and follow_ups is not None:
         raise BadInput(
@@ -87,7 +87,7 @@ def interview(
         for exchange in said:
             exchanges.append(asdict(exchange))
             if not as_json:
-                print_lines(plain.exchange(exchange))
+                print_lines(spoken(exchange))
     if as_json:
         print_json(exchanges)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from greenroom._analyst.notes import Evidence, Notes
 from greenroom._desk import Poll
 from greenroom._report.wording import counted, percent
-from greenroom_simulation.hearings.interviews import INTERVIEWER, Exchange
 from greenroom_simulation.text import one_line
 
 _EXAMPLES = 2
@@ -29,12 +28,6 @@ def steps(notes: Notes) -> Iterator[str]:
             yield f"    Not used: {'; '.join(step.problems)}"
         elif not step.evidence:
             yield "      Nothing new."
-
-
-def exchange(said: Exchange) -> Iterator[str]:
-    if said.asker != INTERVIEWER:
-        yield f"{said.asker} (simulated): {said.question}"
-    yield f"{said.agent} (simulated): {said.answer}"
 
 
 def tallies(poll: Poll) -> Iterator[str]:

@@ -1,7 +1,9 @@
-"""Numbers and lists in words."""
+"""Numbers, lists and exchanges in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+
+from greenroom_simulation.hearings.interviews import INTERVIEWER, Exchange
 
 SIMULATED = "Simulated: no real person or body said or thought any of this."
 _STEADY_POINTS = 3
@@ -43,6 +45,12 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 def moment(round: int) -> str:
     return f"Round {round}" if round else "Start"
+
+
+def spoken(said: Exchange) -> Iterator[str]:
+    if said.asker != INTERVIEWER:
+        yield f"{said.asker} (simulated): {said.question}"
+    yield f"{said.agent} (simulated): {said.answer}"
 
 
 def rounded(value: Any) -> Any:

@@ -54,7 +54,10 @@ class Witness:
             asked = await self._say("questioning", "my_question", _QUESTION_CHARACTERS, topic, task)
             self.exchanges.append(await other.answer(asked, self.agent.name))
             yield self.exchanges[-1]
-            task = f"Press {name} on that last answer, with one short new question about: {about}"
+            task = (
+                f"You are questioning {name} about this: {about}\nPick one thing from {name}'s "
+                "last answer, and press on it with one short question."
+            )
 
     async def _say(self, purpose: str, field: str, longest: int, about: str, task: str) -> str:
         before = [text for e in self.exchanges for text in (e.question, e.answer)]
@@ -71,6 +74,8 @@ class Witness:
             f"{who}: {quoted(text, _EARLIER_TOKENS)}"
             for e in self.exchanges
             for who, text in ((e.asker, e.question), (e.agent, e.answer))
+            # A small model that is shown its own question asks it again.
+            if not (purpose == "questioning" and who == e.asker)
         ]
         if kept := within(reversed(lines), int(_EARLIER_SHARE * room)):
             task = "\n".join(["The interview so far:", *reversed(kept), "", task])
