@@ -17,7 +17,7 @@ from greenroom_adapters.register.studies import Entry
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
 
-_EMBEDDED_TOKENS_A_SECOND = 75
+_EMBEDDED_TOKENS_A_SECOND = 53
 """The demo's, in docs/figures.md."""
 
 
