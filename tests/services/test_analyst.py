@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from greenroom._analyst import checking
+from greenroom._analyst.notes import Evidence, Point
 from tests.support import scripts
 from tests.support.apology import SIZE, STUDY, journal_alone
 from tests.support.command import actions, exported, scripted
@@ -128,6 +130,13 @@ def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server
     assert f"{SOUND} [1]" in text
     assert f"(post {cited['post']}): {cited['text']}" in text
     assert "Zorblatt" not in text
+
+
+@pytest.mark.parametrize(("kind", "passes"), [("metric", True), ("post", False), ("fact", False)])
+def test_only_a_figure_bears_out_a_majority(kind, passes):
+    evidence = Evidence(kind, "Opinion", "Support ended at 39%.")
+    point = Point("A clear majority is against it.", evidence)
+    assert (checking.faults(point, [evidence], "", []) == []) is passes
 
 
 def test_a_fragment_gets_its_capital_and_full_stop(greenroom, server, tmp_path):

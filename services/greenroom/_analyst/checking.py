@@ -15,6 +15,11 @@ _RANKS = re.compile(
     r"(?:rais|increas|lower|reduc|gain|los)\w* (?:\w+ )?support)\b",
     re.IGNORECASE,
 )
+_HEADCOUNT = re.compile(
+    r"\b(?:majority|overwhelming(?:ly)?|unanimous(?:ly)?|consensus|(?:almost|nearly) (?:all|every)"
+    r"\w*|most (?:of the )?(?:people|public|agents|members|residents|customers))\b",
+    re.IGNORECASE,
+)
 
 
 def attributed(sentence: str, cited: Evidence, shown: Sequence[Evidence]) -> Point:
@@ -37,6 +42,8 @@ def faults(
     found = problems(point.text, when + _words_of(point.evidence), known)
     if _picks_a_variant(point.text, variants):
         found.append("a verdict on a variant")
+    if point.evidence.kind != "metric" and (claim := _HEADCOUNT.search(point.text)):
+        found.append(f"a count of heads ({claim[0]}) that rests on no figure")
     said = (evidence.text for evidence in shown if evidence.kind in ("post", "interview"))
     long = len(word_pairs(point.text)) >= _COPIED_PAIRS
     if long and any(overlap(point.text, text) > _COPIED for text in said):
