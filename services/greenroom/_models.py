@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 from greenroom_adapters.embedding_caches import LoggedEmbedder
 from greenroom_adapters.llm.canary import prove_guided
@@ -42,7 +43,9 @@ class Models:
 
     @property
     def names(self) -> list[str]:
-        return [proven.pool.model for proven in self.chats.values()]
+        """llama.cpp may name a model by its file's whole path, which is no part of what it is."""
+        served = (proven.pool.model for proven in self.chats.values())
+        return [PureWindowsPath(name).name if name.endswith(".gguf") else name for name in served]
 
     def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
         guided = {name: proven.guided(log, seed) for name, proven in self.chats.items()}

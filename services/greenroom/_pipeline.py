@@ -60,10 +60,11 @@ class Job:
             made_by = store.get("provenance", Provenance)
             async with self._started(stored_study(store)) as (stack, models, workers):
                 used = [*made_by.models, made_by.embedding_model]
-                if [*models.names, stack.embedding_model] != used:
+                if (found := [*models.names, stack.embedding_model]) != used:
                     raise BadInput(
                         f"This study was begun with {', '.join(used)}, and must go on with the "
-                        "same. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
+                        f"same, not {', '.join(found)}. Check GREENROOM_LLM_MODEL and "
+                        "GREENROOM_EMBED_MODEL."
                     )
                 prepare(store)
                 with pausing(store, self.folder, self.progress):

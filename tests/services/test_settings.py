@@ -82,6 +82,17 @@ def test_the_model_names_and_the_context_reach_the_checks(greenroom, server):
     assert "e5 gives 64 dimensions" in printed
 
 
+def test_a_model_that_is_served_by_its_path_is_recorded_by_its_file(server):
+    async def names():
+        settings = Settings(llm_url=server.url, embed_url=server.url)
+        async with _stack.open_stack(settings, Quiet()) as stack:
+            return (await stack.models(polls=False)).names
+
+    for served, recorded in (("/srv/models/small.gguf", "small.gguf"), ("org/large", "org/large")):
+        server.models = [served]
+        assert loop.run(names()) == [recorded]
+
+
 def test_a_servers_work_shares_its_embedded_model_and_cannot_load_another(server):
     async def model(name):
         hosted = Hosted(embedded_url=server.url, embedded_key="unused")
