@@ -20,7 +20,7 @@ from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.casting import Cast, Caster, Casting
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Platform
+from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role
 from greenroom_simulation.mind.prompts import require_room
 from greenroom_simulation.model import Embedder
@@ -141,7 +141,22 @@ class Staging:
             if agent.stakeholder
         ]
         self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
+        self._query_authors(cast)
         return cast
+
+    def _query_authors(self, cast: Cast) -> None:
+        """An author who is misread argues against its own statement, and sways the result."""
+        events = (event for own in self.study.plan.variants.values() for event in own)
+        authors = (name for e in events if e.origin is Origin.STATEMENT for name in e.names)
+        roster, given = Roster(cast.agents, cast.named), self.study.given.stakeholders
+        chosen = {roster.id(name) for name, profile in given.items() if profile.stance}
+        for id in sorted(set(map(roster.id, authors)) - chosen):
+            if (author := cast.agents[id]).stance.side < 0:
+                self.progress.say(
+                    f"Take care: {author.name} issues a statement, but the model read it as "
+                    f"{author.stance}. If that is wrong, give its `stance` under `cast` and begin "
+                    "again."
+                )
 
     def _ties(self, cast: Cast, knowledge: Knowledge, roster: Roster) -> list[Tie]:
         """A file with any tie between two stakeholders is taken to have them all."""

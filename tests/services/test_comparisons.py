@@ -144,6 +144,18 @@ def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, t
     assert "None can be removed" in greenroom("resume", "study", "--replicates", 2, status=2).stderr
 
 
+@pytest.mark.parametrize("given", ["", "stance: against"])
+def test_an_author_whom_the_model_reads_as_against_is_queried(greenroom, tmp_path, given):
+    union = "Ferry Workers Union"
+    (tmp_path / "a.md").write_text("We accept the offer.")
+    (tmp_path / "study.yaml").write_text(
+        f"documents: {EXAMPLE}\nagents: 6\nannouncement: {{author: {union}, path: a.md}}\n"
+        f"cast: {{stakeholders: {{{union}: {{{given}}}}}}}"
+    )
+    said = greenroom("run", "study.yaml", "--cast-only", "--out", "study").stderr
+    assert (f"Take care: {union} issues a statement" in said) is not bool(given)
+
+
 def test_a_variant_swaps_the_announcement_and_no_agent_hears_of_another(
     greenroom, server, tmp_path
 ):
