@@ -107,6 +107,6 @@ async def backtest(
     overall, groups = score(survey, sample, answers, bare)
     failures = sum(len(sample.held_out) - len(given) for given in (*answers, bare))
     return Backtest(
-        *(proven.pool.model, seed, bool(proven.samples), len(sample.known)),
+        *(proven.name, seed, bool(proven.samples), len(sample.known)),
         *(overall, groups, failures, monotonic() - began),
     )

@@ -160,8 +160,8 @@ class Desk:
                     proven[name] = await self._stack.pollster(name)
             wanted = self._store.get("provenance", Provenance).models
             for name, found in zip(wanted, proven.values(), strict=True):
-                if name != found.pool.model:
-                    say(f"The study was played by {name}. Here {found.pool.model} stands in.")
+                if name != found.name:
+                    say(f"The study was played by {name}. Here {found.name} stands in.")
             self._samples = any(found.samples for found in proven.values())
             guided = {
                 name: found.guided(NoLog(), study.plan.seed) for name, found in proven.items()

@@ -20,6 +20,12 @@ class Proven:
     samples: int = 0
     """How many replies stand in for token probabilities, where the server gives none."""
 
+    @property
+    def name(self) -> str:
+        """llama.cpp may name a model by its file's whole path, which is no part of what it is."""
+        served = self.pool.model
+        return PureWindowsPath(served).name if served.endswith(".gguf") else served
+
     def guided(self, log: ReplyLog, seed: int) -> GuidedModel:
         return GuidedModel(self.pool, log, seed, self.reasoning_tokens, self.samples)
 
@@ -43,9 +49,7 @@ class Models:
 
     @property
     def names(self) -> list[str]:
-        """llama.cpp may name a model by its file's whole path, which is no part of what it is."""
-        served = (proven.pool.model for proven in self.chats.values())
-        return [PureWindowsPath(name).name if name.endswith(".gguf") else name for name in served]
+        return [proven.name for proven in self.chats.values()]
 
     def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
         guided = {name: proven.guided(log, seed) for name, proven in self.chats.items()}

@@ -42,8 +42,8 @@ def faults(
     found = problems(point.text, when + _words_of(point.evidence), known)
     if _picks_a_variant(point.text, variants):
         found.append("a verdict on a variant")
-    if point.evidence.kind != "metric" and (claim := _HEADCOUNT.search(point.text)):
-        found.append(f"a count of heads ({claim[0]}) that rests on no figure")
+    if point.evidence.kind != "metric" and _HEADCOUNT.search(point.text):
+        found.append("a claim of how many think so")  # Told the word, a small model repeats it.
     said = (evidence.text for evidence in shown if evidence.kind in ("post", "interview"))
     long = len(word_pairs(point.text)) >= _COPIED_PAIRS
     if long and any(overlap(point.text, text) > _COPIED for text in said):

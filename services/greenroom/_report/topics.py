@@ -66,7 +66,8 @@ _ANSWER = Topic(
 )
 _OPINION = Topic(
     *("opinion", "Opinion over time"),
-    *("What is the mood at the end?", "By the end, people"),
+    # Not the mood: a small model takes one post for the crowd, and contradicts the chart.
+    *("What are these last posts about?", "By the end, the argument is about"),
     *(opinion.over_time, _each(spread.latest)),
 )
 _SEGMENTS = Topic(
