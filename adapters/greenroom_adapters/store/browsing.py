@@ -22,10 +22,14 @@ _MATCHING = """
     AND (:search = '' OR instr(folded(json_extract(body, '$.name', '$.handle', '$.occupation')),
                                :search))
 """
+# The LIMIT keeps SQLite from merging the two queries, and then sorting whole agents.
 _SEGMENTS = """
-    SELECT json_extract(body, '$.segment'), json_extract(body, '$.stance'), count(*),
-           min(json_extract(body, '$.age')), max(json_extract(body, '$.age'))
-    FROM agents WHERE NOT json_extract(body, '$.stakeholder') GROUP BY 1, 2 ORDER BY min(id)
+    SELECT json_extract(few, '$[0]'), json_extract(few, '$[1]'), count(*),
+           min(json_extract(few, '$[2]')), max(json_extract(few, '$[2]'))
+    FROM (
+        SELECT id, json_extract(body, '$.segment', '$.stance', '$.age', '$.stakeholder') AS few
+        FROM agents LIMIT -1
+    ) WHERE NOT json_extract(few, '$[3]') GROUP BY 1, 2 ORDER BY min(id)
 """
 _SUPPORT = """
     SELECT round, avg(support) FROM polls
