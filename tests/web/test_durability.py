@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack, closing
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
@@ -54,9 +55,7 @@ def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
 
 
 def notices(lines):
-    return [
-        json.loads(line[6:]) for line in lines if line.startswith('data: {"id":') and "time" in line
-    ]
+    return [json.loads(data[6:]) for kind, data in pairwise(lines) if kind == "event: notice"]
 
 
 def test_streams_resume_where_they_broke_off_and_starve_nothing(admin, served, model):
