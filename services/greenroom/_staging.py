@@ -71,6 +71,7 @@ class Staging:
         knowledge = await self._knowledge(passages, ontology)
         cast = await self._cast(brief, knowledge, ontology, spoken.code)
         roster = Roster(cast.agents, cast.named)
+        self._query_authors(cast, roster)
         scene = Scene(brief, cast.agents, self._ties(cast, knowledge, roster), study.plan.rules)
         store.put_ties(scene.ties)
         if Platform.BACKCHANNEL in scene.rules.platforms and len(scene.stakeholders) < 2:
@@ -141,14 +142,13 @@ class Staging:
             if agent.stakeholder
         ]
         self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
-        self._query_authors(cast)
         return cast
 
-    def _query_authors(self, cast: Cast) -> None:
+    def _query_authors(self, cast: Cast, roster: Roster) -> None:
         """An author who is misread argues against its own statement, and sways the result."""
         events = (event for own in self.study.plan.variants.values() for event in own)
         authors = (name for e in events if e.origin is Origin.STATEMENT for name in e.names)
-        roster, given = Roster(cast.agents, cast.named), self.study.given.stakeholders
+        given = self.study.given.stakeholders
         chosen = {roster.id(name) for name, profile in given.items() if profile.stance}
         for id in sorted(set(map(roster.id, authors)) - chosen):
             if (author := cast.agents[id]).stance.side < 0:

@@ -27,6 +27,10 @@ class Provenance:
     embedding_model: str
     graph: str
 
+    @property
+    def distinct_models(self) -> list[str]:
+        return list(dict.fromkeys(self.models))
+
 
 @dataclass(frozen=True)
 class Aliases:

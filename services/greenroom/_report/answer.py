@@ -55,7 +55,7 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
         )
     if named := [a.name + f" ({a.stance})" * polled for a in history.scene.stakeholders]:
         yield Paragraph(f"{listed(named)}.", "Stakeholders:")
-    yield Paragraph(f"{listed(list(dict.fromkeys(record.provenance.models)))}.", "Model:")
+    yield Paragraph(f"{listed(record.provenance.distinct_models)}.", "Model:")
     yield Notice(
         f"{'These starting stances were' if polled else 'This cast was'} assumed, not measured. "
         "If your audience is different, so may the answer be."

@@ -38,7 +38,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
         f"on the {listed(list(dict.fromkeys(plan.rules.platforms)))} for "
         f"{counted(plan.rounds, 'round')} of "
         f"{counted(plan.rules.clock.minutes_per_round, 'minute')}. It used "
-        f"{listed(list(dict.fromkeys(record.provenance.models)))}, "
+        f"{listed(record.provenance.distinct_models)}, "
         f"with seed {plan.seed}: {counted(spent.calls, 'call')}, {spent.prompt_tokens:,} prompt "
         f"tokens and {spent.reply_tokens:,} reply tokens"
         + (

@@ -28,7 +28,7 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
         "world_facts": brief.facts,
         "version": provenance.version,
         "model": provenance.models[0],
-        "models": list(dict.fromkeys(provenance.models)),
+        "models": provenance.distinct_models,
         "embedding_model": provenance.embedding_model,
         "seed": plan.seed,
         "rounds": plan.rounds,
