@@ -1,5 +1,6 @@
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import numpy as np
 import psutil
@@ -14,8 +15,10 @@ from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import Counts, count, pass_gate
 from greenroom_adapters.graph.ingest import TRIAL_PASSAGES, Ingest, try_out
 from greenroom_adapters.graph.ontology import design_ontology
+from greenroom_adapters.graph.records import Node
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.graph.server import embedded_falkordb
+from greenroom_adapters.graph.writer import write
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import BadInput, GateFailed, GraphLost, Unreachable
 from greenroom_simulation.knowledge import Document, Role
@@ -56,6 +59,23 @@ def listing(server, **kinds):
         return {"entities": held[: call.fields["entities"]["maxItems"]]}
 
     server.script["entities"] = reply
+
+
+def test_many_nodes_cost_no_more_queries_than_a_few_and_keep_their_own_labels(database):
+    async def queries(graph, size):
+        nodes = [
+            Node(f"n{n}", f"Name {n}", datetime.now(UTC), (("Person", "Union")[n % 2],))
+            for n in range(size)
+        ]
+        await database.driver(graph)
+        before = await database.info("commandstats")
+        await write(database, graph, [(node, np.full(4, n)) for n, node in enumerate(nodes)])
+        after = await database.info("commandstats")
+        return after["cmdstat_graph.QUERY"]["calls"] - before["cmdstat_graph.QUERY"]["calls"]
+
+    assert loop.run(queries("few", 2)) == loop.run(queries("many", 40)) > 0
+    held = loop.run(database.read("many", "MATCH (n:Union) RETURN n.name, n.name_embedding"))
+    assert dict(held) == {f"Name {n}": [n] * 4 for n in range(1, 40, 2)}
 
 
 def test_a_graph_that_loses_part_of_what_was_written_does_not_pass(ingest, database, monkeypatch):

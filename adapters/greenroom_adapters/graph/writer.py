@@ -1,12 +1,14 @@
 """Writing records to FalkorDB through Graphiti. Writing one twice leaves the same graph."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from graphiti_core.driver.falkordb_driver import FalkorDriverSession
 from graphiti_core.edges import EntityEdge, EpisodicEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
-from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk
+from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk_tx
 
 from greenroom_adapters.graph import terms
 from greenroom_adapters.graph.database import Database
@@ -28,6 +30,18 @@ _REMOVALS: dict[type, str] = {
 }
 
 
+class _Batching(FalkorDriverSession):
+    """Graphiti makes a query for each node. Here nodes with the same labels share one."""
+
+    async def run(self, query: str | list[tuple[str, dict[str, Any]]], **parameters: Any) -> None:
+        if isinstance(query, list):
+            alike = defaultdict[str, list[Any]](list)
+            for text, own in query:
+                alike[text] += own["nodes"]
+            query = [(text, {"nodes": nodes}) for text, nodes in alike.items()]
+        await super().run(query, **parameters)
+
+
 async def write(database: Database, graph: str, records: Sequence[tuple[Record, Vector]]) -> None:
     """An edge's ends must be there already or among the records: Graphiti drops it otherwise."""
     nodes = [_node(r, vector, graph) for r, vector in records if isinstance(r, Node)]
@@ -47,9 +61,10 @@ async def write(database: Database, graph: str, records: Sequence[tuple[Record, 
     sources = [_episode(episode, graph) for episode, _ in episodes]
     driver = await database.driver(graph)
     await _drop_old_labels(database, graph, {node.uuid: node.labels for node in nodes})
+    session = _Batching(driver.client.select_graph(graph))
     with database.explained():
         # Everything has its vector already, so Graphiti needs no embedder.
-        await add_nodes_and_edges_bulk(driver, sources, mentions, nodes, edges, None)  # type: ignore[arg-type]
+        await add_nodes_and_edges_bulk_tx(session, sources, mentions, nodes, edges, None, driver)  # type: ignore[arg-type]
     if episodes:
         rows = [
             {"uuid": e.uuid, "terms": terms.indexed(e.content), "vector": _floats(v)}
