@@ -43,6 +43,14 @@ def test_a_phrase_is_verbatim_has_several_authors_and_is_not_from_the_documents(
     assert (found.phrase, found.posts[0].agent, found.others) == ("Daylight robbery, afloat", 4, 1)
 
 
+def test_a_phrase_never_ends_inside_an_amount():
+    world = society()
+    world.do(4, "post", text="No: £3.50 tickets climbing almost 12.5% next year.")
+    world.do(1, "post", text="So 4.50 tickets climbing almost 12 pence.")
+    [found] = phrases(world.history(), [], 5)
+    assert found.phrase == "£3.50 tickets climbing almost 12.5%"
+
+
 def test_a_phrase_is_found_in_a_script_with_no_spaces():
     world = society()
     world.do(0, "post", text="我觉得这是明目张胆的抢劫。")

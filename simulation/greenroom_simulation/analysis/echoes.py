@@ -1,6 +1,7 @@
 """The objections and the phrases that spread: who started each, and how far it went."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ _CANDIDATES = 300
 _ALIKE = 0.35
 _PHRASE_WORDS, _UNSPACED_PHRASE = 3, 4
 _LONG_WORD = 5
+_AMOUNT = re.compile(r"[$£€¥]?\d+(?:[.,]\d+)*%?")
+"""A phrase that ended inside one would misquote it."""
 
 _Gram = tuple[str, ...]
 
@@ -110,4 +113,8 @@ def _longest(gram: _Gram, posts: Sequence[Event]) -> str:
         start -= 1
     while shared(start, end + 1):
         end += 1
-    return text[spans[start][0] : spans[end - 1][1]]
+    first, last = spans[start][0], spans[end - 1][1]
+    for figure in _AMOUNT.finditer(text):
+        if figure.start() < last and first < figure.end():
+            first, last = min(first, figure.start()), max(last, figure.end())
+    return text[first:last]
