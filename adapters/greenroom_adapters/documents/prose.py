@@ -16,6 +16,8 @@ BULLETS = "-*•◦▪■●○‣·–\uf0a7\uf0b7"
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
 _IS_WIDE = re.compile(f"[{_WIDE}]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
+"""In text that was saved from a terminal."""
 _CONTROLS = re.compile("[\0-\x09\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffc\ufffe\uffff\ue000-\uf8ff]")
 # Ligatures, and the radicals that some PDFs give in place of the characters that look the same.
 _PRESENTATION = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
@@ -84,7 +86,7 @@ def _assembled(paragraphs: Iterable[str], name: str) -> Prose:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-    text = _LINE_END.sub("\n", _INVISIBLE.sub("", text)).replace("\u2029", "\n\n")
+    text = _LINE_END.sub("\n", _INVISIBLE.sub("", _COLOURS.sub("", text))).replace("\u2029", "\n\n")
     text = _PRESENTATION.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = unicodedata.normalize("NFC", _CONTROLS.sub(" ", text))
     text = _EARLY_PAGE.sub(_at_the_next_word, text.replace("\u2010", "-").replace("\u2011", "-"))

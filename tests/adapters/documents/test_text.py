@@ -31,6 +31,11 @@ def test_the_same_words_read_the_same_however_saved(tmp_path, text, encoding, ne
     assert read(tmp_path / f"note{suffix}", content).text == text
 
 
+def test_colours_saved_from_a_terminal_are_left_out(tmp_path):
+    saved = b"\x1b[1;31mHar\x1b[Kbor\x1b[0m Transit [1m] raises fares."
+    assert read(tmp_path / "log.txt", saved).text == "Harbor Transit [1m] raises fares."
+
+
 @pytest.mark.parametrize(
     "text",
     [
