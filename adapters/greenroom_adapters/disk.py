@@ -1,6 +1,7 @@
 """Writing a file whole, and telling a full disk from the many errors that it causes."""
 
 import errno
+import os
 import shutil
 import sqlite3
 from pathlib import Path
@@ -11,9 +12,12 @@ _NEARLY_FULL_BYTES = 256_000
 
 
 def write_whole(path: Path, text: str) -> None:
-    """A reader finds the old text or the new, and never a part."""
+    """A reader finds the old text or the new, and never a part, even after a power cut."""
     partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text, encoding="utf-8", newline="\n")
+    with partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
     partial.replace(path)
 
 

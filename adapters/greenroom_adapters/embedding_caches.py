@@ -1,10 +1,10 @@
 """Wrappers round an embedder, so that no text is embedded twice."""
 
+import asyncio
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Protocol
 
-from greenroom_simulation.errors import BadInput
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.tasks import each
 
@@ -28,10 +28,7 @@ class LoggedEmbedder:
         self._log = log
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        known = {
-            t: vector for t in set(texts) if (vector := self._log.logged_vector(t)) is not None
-        }
-        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        known, missing = _sorted_out(texts, self._log.logged_vector)
 
         async def fetch(start: int) -> None:
             batch = missing[start : start + _BATCH]
@@ -42,11 +39,24 @@ class LoggedEmbedder:
         return [known[text] for text in texts]
 
 
-class NoEmbedder:
-    """Behind a `LoggedEmbedder`, for a run that has been played: its vectors are all in the log."""
+class ReplayedEmbedder:
+    """For a study that is only read. An embedder is started only if the log lacks a vector:
+    the study stopped before it was logged, or another version put that memory in other words.
+    """
+
+    def __init__(self, log: VectorLog, start: Callable[[], Awaitable[Embedder]]) -> None:
+        self._log = log
+        self._start = start
+        self._starting = asyncio.Lock()
+        self._fresh: Embedder | None = None
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        raise BadInput("This study stopped before it had recorded that round. Resume it first.")
+        known, missing = _sorted_out(texts, self._log.logged_vector)
+        if missing:
+            async with self._starting:
+                self._fresh = self._fresh or RecentEmbedder(await self._start())
+            known |= zip(missing, await self._fresh.embed(missing), strict=True)
+        return [known[text] for text in texts]
 
 
 class RecentEmbedder:
@@ -57,8 +67,7 @@ class RecentEmbedder:
         self._recent: OrderedDict[str, Vector] = OrderedDict()
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        known = {text: self._recent[text] for text in texts if text in self._recent}
-        missing = [text for text in dict.fromkeys(texts) if text not in known]
+        known, missing = _sorted_out(texts, self._recent.get)
         known |= zip(missing, await in_batches(self._embedder, missing), strict=True)
         for text, vector in known.items():
             self._recent[text] = vector
@@ -66,6 +75,15 @@ class RecentEmbedder:
         while len(self._recent) > _RECENT:
             self._recent.popitem(last=False)
         return [known[text] for text in texts]
+
+
+def _sorted_out(
+    texts: Sequence[str], find: Callable[[str], Vector | None]
+) -> tuple[dict[str, Vector], list[str]]:
+    """The vectors that are known, and the texts that have none, each once."""
+    found = {text: find(text) for text in dict.fromkeys(texts)}
+    known = {text: vector for text, vector in found.items() if vector is not None}
+    return known, [text for text in found if text not in known]
 
 
 async def in_batches(embedder: Embedder, texts: Sequence[str]) -> list[Vector]:

@@ -8,15 +8,14 @@ from pathlib import Path
 
 from greenroom._analyst.consulting import Consultation
 from greenroom._analyst.tools import Tools
-from greenroom._events import Roster
 from greenroom._report.record import StudyRecord
 from greenroom._report.wording import SIMULATED, spoken
 from greenroom._settings import Settings, load_settings
 from greenroom._stack import Stack
-from greenroom._stored import Aliases, Provenance, stored_history, stored_study
-from greenroom_adapters.embedding_caches import LoggedEmbedder, NoEmbedder
+from greenroom._stored import Provenance, stored_history, stored_roster, stored_study
+from greenroom_adapters.embedding_caches import ReplayedEmbedder
 from greenroom_adapters.llm.guided import NoLog
-from greenroom_adapters.store.study import open_study
+from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.chance import chance
@@ -27,6 +26,7 @@ from greenroom_simulation.hearings.choices import checked_options
 from greenroom_simulation.hearings.interviews import Exchange, Witness
 from greenroom_simulation.hearings.moment import Moment, checked_question
 from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.text import nearest
@@ -66,7 +66,7 @@ class Desk:
         self._exits = AsyncExitStack()
         self._progress = progress
         self._store = self._exits.enter_context(open_study(folder, reading=True))
-        self._embedder = LoggedEmbedder(NoEmbedder(), self._store.calls)
+        self._embedder = ReplayedEmbedder(self._store.calls, self._own_embedder)
         self._ensemble: Ensemble | None = None
         self._samples = False
 
@@ -84,7 +84,7 @@ class Desk:
 
     async def witnesses(self, names: Sequence[str], when: When) -> list[Witness]:
         history, round = self._history(when)
-        roster = Roster(history.agents, self._store.get("cast", Aliases).ids)
+        roster = stored_roster(self._store, history.agents)
         agents = [history.agents[roster.id(name.strip())] for name in names]
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
@@ -148,6 +148,16 @@ class Desk:
     @cached_property
     def _stack(self) -> Stack:
         return Stack(self._settings, self._progress, self._exits)
+
+    async def _own_embedder(self) -> Embedder:
+        """Another model's vectors could not be compared with those in the log."""
+        own = self._store.get("provenance", Provenance).embedding_model
+        if self._stack.embedding_model != own:
+            raise BadInput(
+                f"Some of this study's memories have yet to be embedded, and that needs {own}. "
+                "Set GREENROOM_EMBED_MODEL to it."
+            )
+        return await self._stack.embedder()
 
     async def _models(self) -> Ensemble:
         """The study's own, where the servers have them. Any other is announced."""

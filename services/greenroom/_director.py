@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from greenroom._events import Roster, check_event
 from greenroom._plan import RUNS_AT_ONCE, Injection, Plan
 from greenroom._stored import ALREADY_INJECTED, known_variant
@@ -16,6 +18,7 @@ from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.engine import Schedule
+from greenroom_simulation.errors import BadInput
 from greenroom_simulation.happenings import Happening
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Run
@@ -113,7 +116,10 @@ class Director:
         return variants
 
     def _inject(self, message: str) -> str:
-        injection, plan = load(Injection, message), self._plan
+        try:
+            injection, plan = load(Injection, message), self._plan
+        except ValidationError:
+            raise BadInput("Send the event with the Greenroom that runs the study.") from None
         event = injection.event
         if injection in self._store.injections(Injection):
             return ALREADY_INJECTED

@@ -13,13 +13,21 @@ from greenroom._plan import Study
 from greenroom._settings import Settings
 from greenroom._stack import open_stack
 from greenroom_adapters.documents.passages import split
+from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.gate import EMPTY, Counts
 from greenroom_adapters.graph.ingest import Ingest, try_out
 from greenroom_adapters.graph.ontology import Ontology, design_ontology
-from greenroom_adapters.store.study import StudyStore, create_study, open_study
+from greenroom_adapters.store.opening import create_study, open_study
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.errors import GateFailed, GreenroomError, NoUsableReply, Unreachable
+from greenroom_simulation.errors import (
+    BadInput,
+    GateFailed,
+    GreenroomError,
+    NoUsableReply,
+    Unreachable,
+)
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
@@ -86,7 +94,7 @@ async def ingest_only(study: Study, settings: Settings, progress: Progress) -> B
 
 @contextmanager
 def _journal(folder: Path, progress: Progress) -> Iterator[StudyStore]:
-    """It outlives only an interruption or an outage. Replies that failed would fail again."""
+    """It outlives an interruption or a server's fault. Replies that failed would fail again."""
     if folder.exists():
         progress.say("Resuming where this ingest stopped. No reply is paid for twice.")
     else:
@@ -95,10 +103,10 @@ def _journal(folder: Path, progress: Progress) -> Iterator[StudyStore]:
     with open_study(folder) as store:
         try:
             yield store
-        except GreenroomError as error:
-            if isinstance(error, Unreachable):
-                error.add_note("What was read is kept. Run the same command to go on.")
-            else:
-                shutil.rmtree(folder)
+        except (BadInput, Refused, Unreachable) as error:
+            error.add_note("What was read is kept. Run the same command to go on.")
+            raise
+        except GreenroomError:
+            shutil.rmtree(folder)
             raise
         shutil.rmtree(folder)

@@ -24,7 +24,8 @@ from greenroom._stack import Stack, open_stack
 from greenroom._staging import Staging
 from greenroom._stored import STOPPED, Provenance, State, finish, stored_study
 from greenroom_adapters.graph.database import Database
-from greenroom_adapters.store.study import StudyStore, create_study, open_study
+from greenroom_adapters.store.opening import create_study, open_study
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.knowledge import Document

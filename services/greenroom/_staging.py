@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from greenroom._events import Roster
 from greenroom._ingest import before_the_graph, ontology_for
 from greenroom._plan import Study
-from greenroom._stored import Aliases, stored_scene
+from greenroom._stored import Aliases, stored_roster, stored_scene
 from greenroom_adapters.documents import language
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import Database
@@ -19,7 +19,7 @@ from greenroom_simulation.brief import Brief, write_brief, write_open_brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.casting import Cast, Caster, Casting
 from greenroom_simulation.ensemble import Ensemble
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, GraphLost
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role
 from greenroom_simulation.mind.prompts import require_room
@@ -50,12 +50,18 @@ class Staging:
         else:
             scene = stored_scene(self.store)
             await self._restore_graph()
-        return scene, Roster(scene.agents, self.store.get("cast", Aliases).ids)
+        return scene, stored_roster(self.store, scene.agents)
 
     async def _restore_graph(self) -> None:
-        if await count(self.database, self.graph) != self.store.get("counts", Counts):
+        """From what was extracted, so that no later prompt can change what the cast rests on."""
+        counts = self.store.get("counts", Counts)
+        if await count(self.database, self.graph) != counts:
             self.progress.say("The documents' graph is lost. It is rebuilt from the journal.")
-            await self._knowledge(self.store.all(Passage), self.store.get("ontology", Ontology))
+            await self.database.delete(self.graph)
+            graph = DocumentGraph(self.database, self.graph, self.embedder)
+            await graph.restore(self.store.knowledge())
+            if await count(self.database, self.graph) != counts:
+                raise GraphLost(f"FalkorDB did not keep all of {self.graph}. Check its log.")
 
     async def _build(self) -> Scene:
         study, store = self.study, self.store

@@ -80,6 +80,11 @@ def stored_scene(store: StudyStore) -> Scene:
     return Scene(store.get("brief", Brief), store.all(Agent), store.ties(), rules)
 
 
+def stored_roster(store: StudyStore, agents: Sequence[Agent]) -> Roster:
+    """It also knows the agents by the study file's names for them."""
+    return Roster(agents, store.get("cast", Aliases).ids)
+
+
 def stored_state(store: StudyStore, folder: Path) -> State:
     state = store.get("state", State)
     return State("running") if state == STOPPED and is_held(folder) else state
@@ -130,8 +135,7 @@ def set_budget(store: StudyStore, tokens: int) -> None:
 
 
 def check_events(store: StudyStore, events: Sequence[PlannedEvent], variant: str) -> None:
-    plan, aliases = stored_plan(store), store.get("cast", Aliases)
-    roster = Roster(store.all(Agent), aliases.ids)
+    plan, roster = stored_plan(store), stored_roster(store, store.all(Agent))
     for event in events:
         check_event(event, plan, variant)
         roster.happening(event)

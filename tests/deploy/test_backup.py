@@ -3,26 +3,19 @@
 import gzip
 import io
 import shutil
-import subprocess
 import tarfile
 from contextlib import closing
 
 import pytest
 import redis
 
+from greenroom._backup import back_up
 from tests.support import scripts
-from tests.support.command import GREENROOM, environment
+from tests.support.command import piped
 from tests.support.recovery import ended, midway, outcome, run_arguments
 from tests.support.zep import Served, add, triple
 
 FACTS = ["Elena Marsh leads Harbor Transit.", "Tom Okafor opposes Harbor Transit."]
-
-
-def piped(greenroom, command, given=b"", status=0):
-    settings = environment(**greenroom.settings)
-    done = subprocess.run([GREENROOM, command], input=given, env=settings, capture_output=True)
-    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr
-    return done.stderr.decode() if status else done.stdout
 
 
 def found(zep):
@@ -114,3 +107,28 @@ def test_what_is_not_a_whole_backup_changes_nothing(greenroom, tmp_path):
         assert "not a whole backup" in piped(greenroom, "restore", broken, status=2)
     assert list(notes.parent.iterdir()) == [notes]
     assert notes.read_text() == "after"
+
+
+def test_a_restore_leaves_no_study_that_its_register_does_not_know(greenroom, tmp_path):
+    greenroom("keys", "add", "ada", "--role", "admin")
+    backup = piped(greenroom, "backup")
+    (tmp_path / "home/studies/later").mkdir(parents=True)
+    piped(greenroom, "restore", backup)
+    assert not (tmp_path / "home/studies").exists()
+    assert len(list(tmp_path.glob("home/replaced-*/studies/later"))) == 1
+
+
+def test_what_is_deleted_during_a_backup_is_left_out_and_so_are_letters(tmp_path):
+    for name in ("a/study.db", "a/inbox/1.message", "b/study.db", "b/notes", "c/notes"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+
+    class Deleting(io.BytesIO):
+        def write(self, data):
+            for name in ("b/study.db", "b/notes"):
+                (tmp_path / name).unlink(missing_ok=True)
+            return super().write(data)
+
+    assert back_up(tmp_path, backup := Deleting(), print) == 2
+    assert names(backup.getvalue()) == ["a/study.db", "c/notes", "greenroom-backup.json"]
+    assert list((tmp_path / "b").iterdir()) == []

@@ -4,14 +4,13 @@ import gzip
 import json
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from tests.formats.reading import held, within
-from tests.support.command import EXAMPLE, GREENROOM, actions, environment, exported
+from tests.support.command import EXAMPLE, actions, exported, piped
 from tests.support.surface import surface
 from tests.support.web import User
 from tests.support.zep import Served, add, edges
@@ -21,8 +20,7 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: pat
 
 
 def restored(release, greenroom):
-    backup, settings = (release / "backup.tgz").read_bytes(), environment(**greenroom.settings)
-    subprocess.run([GREENROOM, "restore"], input=backup, env=settings, check=True)
+    piped(greenroom, "restore", (release / "backup.tgz").read_bytes())
     return json.loads(gzip.decompress((release / "held.json.gz").read_bytes()))
 
 
@@ -59,6 +57,42 @@ def test_a_studys_journal_alone_gives_its_outputs_and_answers(release, greenroom
     assert "(simulated)" in greenroom("interview", study, "Harbor Transit", "Why?").stdout
 
 
+def forget(journal, *tables):
+    """As it is for a version that words its prompts or its memories otherwise."""
+    with closing(sqlite3.connect(journal)) as database, database:
+        for table in tables:
+            database.execute(f"DELETE FROM {table}")
+
+
+@each_release
+def test_a_lost_graph_comes_back_the_same_whatever_todays_prompts_would_find(
+    release, greenroom, server, tmp_path
+):
+    journal = tmp_path / journal_of(restored(release, greenroom), "finished")
+    before = exported(journal.parent, "graph")
+    forget(journal, "replies")
+    server.script["entities"] = lambda call: {"entities": []}
+    assert "rebuilt from the journal" in greenroom("resume", journal.parent).stderr
+    assert server.asked("entities", "relations") == []
+    assert within(exported(journal.parent, "graph"), before) == before
+    assert "rebuilt" not in greenroom("resume", journal.parent).stderr
+
+
+@each_release
+def test_an_interview_embeds_what_the_journal_lacks(release, greenroom, server, tmp_path):
+    journal = tmp_path / journal_of(restored(release, greenroom), "finished")
+    asking = "interview", journal.parent, "Harbor Transit", "Why?"
+    greenroom(*asking)
+    forget(journal, "embeddings")
+    before = journal.read_bytes()
+    assert "Set GREENROOM_EMBED_MODEL" in greenroom(*asking, embed_model="other", status=2).stderr
+    greenroom(*asking)
+    with_log, without = server.asked("interview")
+    assert with_log.prompt == without.prompt
+    assert server.embedded
+    assert journal.read_bytes() == before
+
+
 @each_release
 def test_a_study_file_runs(release, greenroom, tmp_path):
     shutil.copy(release / "study.yaml", tmp_path)
@@ -79,7 +113,16 @@ def test_a_newer_database_is_refused_untouched(greenroom, tmp_path, name):
     before = path.read_bytes()
     command = ("resume", path.parent) if name == "study" else ("serve", "--port", 0)
     assert "newer Greenroom" in greenroom(*command, status=2).stderr
+    if name == "study":
+        injecting = greenroom("inject", path.parent, "--at", 1, "--event", "News.", status=2)
+        assert "newer Greenroom" in injecting.stderr
+        assert not path.with_name("inbox").exists()
     assert path.read_bytes() == before
+
+    backup, elsewhere = piped(greenroom, "backup"), tmp_path / "elsewhere"
+    greenroom.settings["home"] = elsewhere
+    assert f"{name}.db was written by a newer" in piped(greenroom, "restore", backup, status=2)
+    assert list(elsewhere.iterdir()) == []
 
 
 def test_a_newer_study_file_is_refused_for_that_and_not_for_its_keys(greenroom, tmp_path):

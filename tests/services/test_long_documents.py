@@ -86,10 +86,13 @@ def test_a_kill_in_mid_graph_costs_only_the_replies_in_flight(greenroom, server,
     assert (requests(server) - unbroken).total() <= 4
 
 
-def test_an_ingest_keeps_its_journal_through_an_outage_and_no_longer(greenroom, server, book):
+@pytest.mark.parametrize(("fault", "status"), [(503, 4), (401, 2)], ids=["outage", "expired key"])
+def test_an_ingest_keeps_its_journal_through_a_fault_and_no_longer(
+    greenroom, server, book, fault, status
+):
     journals = greenroom.settings["home"] / "ingests"
-    server.script["relations"] = lambda call: Http(503, headers={"Retry-After": 0})
-    assert "Run the same command" in greenroom("ingest", book, status=4).stderr
+    server.script["relations"] = lambda call: Http(fault, headers={"Retry-After": 0})
+    assert "Run the same command" in greenroom("ingest", book, status=status).stderr
     assert [*journals.iterdir()]
     server.script["relations"], parts = SCRIPT["relations"], len(server.asked("ontology"))
     assert "Resuming" in greenroom("ingest", book).stderr

@@ -48,6 +48,13 @@ class Command:
         return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
 
+def piped(greenroom, command, given=b"", status=0):
+    settings = environment(**greenroom.settings)
+    done = subprocess.run([GREENROOM, command], input=given, env=settings, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr
+    return done.stderr.decode() if status else done.stdout
+
+
 def scripted(folder, server):
     return Command(folder, llm_url=server.url, embed_url=server.url, offline=1)
 

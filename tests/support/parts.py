@@ -12,7 +12,8 @@ from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.guided import GuidedModel
-from greenroom_adapters.store.study import StudyStore, scratch_store
+from greenroom_adapters.store.opening import scratch_store
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.knowledge import Document
 

@@ -1,5 +1,6 @@
 """The graph of a study's documents."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from greenroom_adapters.graph.writer import write
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage
 from greenroom_simulation.model import Embedder
 
+_A_WRITE = 32
 _ENTITIES = """
 MATCH (n:Entity)
 RETURN n.number, n.name, n.type, n.speaks, n.public, n.aliases,
@@ -43,6 +45,20 @@ class DocumentGraph:
         self.id = id
 
     async def add(self, findings: Sequence[Finding]) -> None:
+        for start in range(0, len(findings), _A_WRITE):
+            await self._write(findings[start : start + _A_WRITE])
+
+    async def restore(self, knowledge: Knowledge) -> None:
+        """The reverse of `read`."""
+        entities, facts = defaultdict[int, list[Entity]](list), defaultdict[int, list[Fact]](list)
+        for entity in knowledge.entities:
+            for passage in entity.passages:
+                entities[passage].append(entity)
+        for fact in knowledge.facts:
+            facts[fact.passage].append(fact)
+        await self.add([Finding(p, entities[p.id], facts[p.id]) for p in knowledge.passages])
+
+    async def _write(self, findings: Sequence[Finding]) -> None:
         """Of an entity that several of them have, the last state counts."""
         nodes = {entity.id: entity for finding in findings for entity in finding.entities}
         records: list[Record] = [

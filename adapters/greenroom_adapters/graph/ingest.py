@@ -19,7 +19,7 @@ from greenroom_simulation.tasks import together
 from greenroom_simulation.text import shorten
 
 TRIAL_PASSAGES = 6
-_WINDOW, _A_WRITE = 64, 32
+_WINDOW = 64
 
 
 async def try_out(model: Model, passages: Sequence[Passage]) -> None:
@@ -67,9 +67,7 @@ class Ingest:
 
     async def _add(self, passages: Sequence[Passage]) -> None:
         found = await together(counted(self._extract(p), self.progress) for p in passages)
-        findings = list(map(self._registered, passages, found))
-        for start in range(0, len(findings), _A_WRITE):
-            await self.graph.add(findings[start : start + _A_WRITE])
+        await self.graph.add(list(map(self._registered, passages, found)))
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:

@@ -13,8 +13,7 @@ from greenroom_adapters.store.versioned import Format
 from greenroom_simulation.errors import BadInput
 
 FOLDER, FILE = "workbench", "workbench.db"
-FORMAT_VERSION = 1
-_FORMAT = Format(b"GRNW", FORMAT_VERSION, "greenroom_adapters.register")
+FORMAT = Format(b"GRNW", 1, "greenroom_adapters.register")
 
 
 class Register:
@@ -38,7 +37,7 @@ def open_register(home: Path) -> Iterator[Register]:
         (home / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"Cannot write to {home}: {error.strerror}.") from error
-    with closing(Shared(_FORMAT.opened(home / FOLDER / FILE, any_thread=True))) as db:
+    with closing(Shared(FORMAT.opened(home / FOLDER / FILE, any_thread=True))) as db:
         yield Register(db)
 
 

@@ -11,7 +11,7 @@ from greenroom_adapters.disk import write_whole
 from greenroom_adapters.locks import is_held
 from greenroom_simulation.errors import BadInput, Untimely
 
-_FOLDER = "inbox"
+FOLDER = "inbox"
 _PAUSE_SECONDS = 0.1
 _ACCEPTED, _REFUSED = "accepted\n", "refused\n"
 
@@ -19,8 +19,8 @@ _ACCEPTED, _REFUSED = "accepted\n", "refused\n"
 def send(study: Path, message: str, seconds: float = math.inf) -> str:
     """Wait for the study's answer. A refusal is `BadInput`, and no answer is `Untimely`."""
     deadline = time.monotonic() + seconds
-    (study / _FOLDER).mkdir(exist_ok=True)
-    letter = study / _FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
+    (study / FOLDER).mkdir(exist_ok=True)
+    letter = study / FOLDER / f"{time.time_ns()}-{secrets.token_hex(4)}.message"
     answer = letter.with_suffix(".answer")
     try:
         write_whole(letter, message)
@@ -42,7 +42,7 @@ def send(study: Path, message: str, seconds: float = math.inf) -> str:
 async def attend(study: Path, handle: Callable[[str], str]) -> None:
     """Answer messages in the order sent, until cancelled."""
     while True:
-        for letter in sorted((study / _FOLDER).glob("*.message")):
+        for letter in sorted((study / FOLDER).glob("*.message")):
             try:
                 message = letter.read_text(encoding="utf-8")
                 letter.unlink()

@@ -1,37 +1,25 @@
-"""Opening `study.db`, and what it holds beside runs and calls."""
+"""What `study.db` holds beside runs and calls."""
 
-import os
-import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import astuple
-from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
-
-from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.browsing import Browser
 from greenroom_adapters.store.calls import CallLog
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
-from greenroom_simulation.errors import BadInput, GreenroomError, Missing
+from greenroom_simulation.errors import BadInput, Missing
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.scene import Run
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"GRNR")
-_FILE = "study.db"
-# With a write-ahead log, each reply is committed without waiting for the disk.
-_LOGGING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 _TABLES: dict[type, str] = {
     Document: "documents",
     Passage: "passages",
@@ -133,6 +121,9 @@ class StudyStore:
         ids = {Run(variant, n, seed, Lean(lean)): id for id, variant, n, seed, lean in rows}
         return {run: RunJournal(self._db, id, run) for run, id in ids.items()}
 
+    def rounds_played(self) -> int:
+        return sum(max(run.last_round(), 0) for run in self.runs().values())
+
     def last_ids(self) -> tuple[int, int]:
         """Of a run, and of an injection."""
         last = "(SELECT ifnull(max(id), 0) FROM {})"
@@ -171,96 +162,3 @@ class StudyStore:
                 rows = f"SELECT {ours} FROM theirs.{table} ORDER BY rowid"
                 self._db.execute(f"INSERT INTO main.{table} {rows}")
         self._db.execute("DETACH theirs")
-
-
-def require_unused(folder: Path) -> None:
-    if folder.exists() or folder.is_symlink():
-        raise BadInput(f"{folder} already exists, and is never overwritten. Give a new --out.")
-
-
-@contextmanager
-def create_study(folder: Path) -> Iterator[StudyStore]:
-    """The folder appears only once what is stored here is whole, so it can always be resumed."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        aside = Path(tempfile.mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
-    except OSError as error:
-        raise BadInput(f"Cannot create {folder}: {error.strerror}. Give another --out.") from error
-    try:
-        with _connected(aside / _FILE) as connection:
-            connection.executescript(_LOGGING)
-            yield _created(connection)
-        require_unused(folder)
-        aside.rename(folder)
-    finally:
-        shutil.rmtree(aside, ignore_errors=True)
-
-
-def require_study(folder: Path) -> None:
-    if not (folder / _FILE).is_file():
-        raise BadInput(f"{folder} is not a study: it has no {_FILE}.")
-
-
-def last_written(folder: Path) -> float | None:
-    """None if it is no study. Reading one leaves an empty log, which does not count."""
-    try:
-        written = (folder / _FILE).stat().st_mtime
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    try:
-        log = (folder / f"{_FILE}-wal").stat()
-    except FileNotFoundError:
-        return written
-    return max(written, log.st_mtime) if log.st_size else written
-
-
-@contextmanager
-def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
-    """For `reading` it takes no lock, and sees a running study as it was on opening."""
-    require_study(folder)
-    # SQLite reads through a file of its own beside the journal, unless told that nothing can write.
-    sealed = not (os.access(folder, os.W_OK) or (folder / f"{_FILE}-wal").exists())
-    with (
-        nullcontext() if reading else sole_writer(folder),
-        _connected(folder / _FILE, sealed=sealed) as connection,
-    ):
-        try:
-            query = "SELECT * FROM pragma_application_id, pragma_user_version"
-            application, version = connection.execute(query).fetchone()
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            application, version = None, 0
-        if application != _APPLICATION_ID:
-            raise BadInput(f"{folder / _FILE} is not a Greenroom study, or is damaged.")
-        if version > FORMAT_VERSION:
-            raise BadInput(f"{folder} was written by a newer Greenroom. Upgrade to open it.")
-        connection.executescript("BEGIN" if reading else _LOGGING)
-        yield StudyStore(connection)
-
-
-@contextmanager
-def scratch_store() -> Iterator[StudyStore]:
-    """For work that leaves no study behind."""
-    with _connected(":memory:") as connection:
-        yield _created(connection)
-
-
-@contextmanager
-def _connected(path: Path | str, *, sealed: bool = False) -> Iterator[sqlite3.Connection]:
-    address = f"{Path(path).resolve().as_uri()}?immutable=1" if sealed else path
-    try:
-        with closing(sqlite3.connect(address, uri=sealed)) as connection:
-            connection.execute("PRAGMA foreign_keys = ON")
-            yield connection
-    except (sqlite3.DatabaseError, ValidationError) as error:
-        cause = error if isinstance(error, sqlite3.DatabaseError) else "a record is damaged"
-        raise GreenroomError(f"Cannot use {path}: {cause}.") from error
-
-
-def _created(connection: sqlite3.Connection) -> StudyStore:
-    connection.executescript(
-        f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
-        + files("greenroom_adapters.store").joinpath("schema.sql").read_text()
-    )
-    return StudyStore(connection)

@@ -72,7 +72,7 @@ class Notebook:
     def __init__(self, store: StudyStore) -> None:
         self._store = store
         # Runs are numbered in order, so any that is added makes a new edition.
-        self._edition = f"run {max((journal.id for journal in store.runs().values()), default=0)}"
+        self._edition = f"run {store.last_ids()[0]}"
 
     def outline(self) -> Outline | None:
         return self._store.find(f"outline, {self._edition}", Outline)

@@ -9,6 +9,7 @@ import typer
 
 from greenroom._cli import (
     backtesting,
+    backups,
     bundling,
     hearings,
     keys,
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 for commands in (running, studies, hearings, backtesting, stack, planning, servers, bundling):
     app.add_typer(commands.app)
+app.add_typer(backups.app)
 app.add_typer(zep.app, name="zep")
 app.add_typer(keys.app, name="keys")
 

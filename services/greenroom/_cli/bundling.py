@@ -7,13 +7,11 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli import backups
 from greenroom._cli.common import Json, print_json
 
 app = typer.Typer()
 commands = typer.Typer(help="Carry a deployment across an air gap.", no_args_is_help=True)
 app.add_typer(commands, name="bundle")
-app.add_typer(backups.app)
 
 
 class Part(StrEnum):

@@ -71,7 +71,7 @@ def run(
     from greenroom._terminal import Terminal
     from greenroom_adapters import loop
     from greenroom_adapters.documents.passages import split
-    from greenroom_adapters.store.study import require_unused
+    from greenroom_adapters.store.opening import require_unused
 
     options = {
         "question": question,
@@ -170,10 +170,11 @@ def inject(
     from greenroom._plan import Injection
     from greenroom_adapters.store import inbox
     from greenroom_adapters.store.bodies import dump
-    from greenroom_adapters.store.study import require_study
+    from greenroom_adapters.store.opening import open_study
 
     injection = Injection(typed_event(event, at, reader(encoding)), variant)
-    require_study(folder)
+    with open_study(folder, reading=True):
+        pass  # It refuses what is no study, or a newer one, before anything is written there.
     typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
     typer.echo(inbox.send(folder, dump(injection)))
 

@@ -16,11 +16,11 @@ app = typer.Typer()
 def status(folder: Folder, as_json: Json = False) -> None:
     """Say whether a study is running, paused or finished, and how far it has got."""
     from greenroom._stored import stored_plan, stored_state
-    from greenroom_adapters.store.study import open_study
+    from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
         state, plan, tokens = stored_state(store, folder), stored_plan(store), store.calls.tokens
-        played = sum(max(journal.last_round(), 0) for journal in store.runs().values())
+        played = store.rounds_played()
     rounds = plan.rounds * len(plan.runs)
     if as_json:
         progress = {"rounds_played": played, "rounds": rounds, "tokens": tokens}
@@ -37,7 +37,7 @@ def report(folder: Folder, as_json: Json = False) -> None:
     from greenroom._report.outputs import write_cast, write_outputs
     from greenroom._report.record import StudyRecord
     from greenroom._stored import State, require_played
-    from greenroom_adapters.store.study import open_study
+    from greenroom_adapters.store.opening import open_study
 
     with open_study(folder) as store:
         require_played(store)
@@ -55,7 +55,7 @@ def steps(folder: Folder, as_json: Json = False) -> None:
     from greenroom._analyst.notes import Notebook
     from greenroom._report import plain
     from greenroom._report.wording import SIMULATED
-    from greenroom_adapters.store.study import open_study
+    from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
         notebook = Notebook(store)
@@ -106,7 +106,7 @@ def diary(
 ) -> None:
     """Show what one agent did and why, what was done to it, and what it thought."""
     from greenroom._report.diary import diary_lines, read_diary
-    from greenroom_adapters.store.study import open_study
+    from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
         entries = read_diary(store, agent, variant, replicate)

@@ -10,7 +10,8 @@ from pathlib import Path
 from greenroom._stored import Provenance, State, stored_plan, stored_state
 from greenroom_adapters.graph.gate import EMPTY, UNTYPED, Counts
 from greenroom_adapters.store.calls import Spending
-from greenroom_adapters.store.study import StudyStore, last_written, open_study
+from greenroom_adapters.store.opening import last_written, open_study
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import GreenroomError
 
 _log = logging.getLogger(__name__)
@@ -76,7 +77,7 @@ def standing_of(folder: Path, written: float, before: Standing | None) -> Standi
             state=stored_state(store, folder),
             written=written,
             counts=store.find("counts", Counts),
-            rounds_played=sum(max(run.last_round(), 0) for run in store.runs().values()),
+            rounds_played=store.rounds_played(),
             rounds_planned=plan.rounds * len(plan.runs),
             spending=_spending(store, before if before and before.graph == graph else None),
             failures=sum(store.calls.failures().values()),

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from greenroom._events import Roster
 from greenroom._report.wording import SIMULATED
-from greenroom._stored import stored_history
+from greenroom._stored import stored_history, stored_roster
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.diary import diary
 from greenroom_simulation.text import one_line
@@ -33,7 +32,7 @@ def read_diary(
             "goal": entry.temper.goal,
             "simulated": not event.scheduled,
         }
-        for entry in diary(history, Roster(scene.agents, {}).id(name))
+        for entry in diary(history, stored_roster(store, scene.agents).id(name))
         for event in [entry.event]
     ]
 

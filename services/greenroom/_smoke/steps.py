@@ -24,7 +24,7 @@ from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.graph.records import Edge
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.llm.chat import SMALLEST_CONTEXT
-from greenroom_adapters.store.study import scratch_store
+from greenroom_adapters.store.opening import scratch_store
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, stored_key
 from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Document

@@ -10,7 +10,8 @@ from greenroom._workbench.queue import Queue
 from greenroom._workbench.steering import Steering
 from greenroom_adapters.register.connection import Register
 from greenroom_adapters.register.studies import Entry
-from greenroom_adapters.store.study import StudyStore, open_study
+from greenroom_adapters.store.opening import open_study
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import Untimely
 
 

@@ -82,7 +82,7 @@ class Life:
 
 def edition(store: StudyStore) -> str:
     """It begins each part's name, so a digest of another version or of fewer runs has none."""
-    return f"{_VERSION}.{max((run.id for run in store.runs().values()), default=0)}"
+    return f"{_VERSION}.{store.last_ids()[0]}"
 
 
 def digest(record: StudyRecord, store: StudyStore, path: Path) -> None:

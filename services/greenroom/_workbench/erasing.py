@@ -8,7 +8,7 @@ from greenroom._stack import open_stack
 from greenroom._stored import Provenance
 from greenroom._workbench.places import Places
 from greenroom_adapters.locks import is_held
-from greenroom_adapters.store.study import open_study
+from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.errors import GreenroomError, Untimely
 from greenroom_simulation.progress import Progress
 

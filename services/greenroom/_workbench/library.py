@@ -19,7 +19,7 @@ from greenroom_adapters.locks import is_held
 from greenroom_adapters.register.connection import FOLDER, Register
 from greenroom_adapters.register.keys import FIRST_ADMIN
 from greenroom_adapters.register.studies import Entry
-from greenroom_adapters.store.study import open_study
+from greenroom_adapters.store.opening import FILE, open_study
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.text import one_line, shorten
@@ -125,7 +125,7 @@ def _new_id() -> str:
 def _can_be_adopted(folder: Path) -> bool:
     """A hidden one is still being made."""
     plain = folder.name.isprintable() and not (folder.name.startswith(".") or folder.is_symlink())
-    return plain and (folder / "study.db").is_file() and not is_held(folder)
+    return plain and (folder / FILE).is_file() and not is_held(folder)
 
 
 def _as_it_stands(entry: Entry, folder: Path) -> Entry:

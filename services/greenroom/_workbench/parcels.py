@@ -15,10 +15,9 @@ from greenroom._ingest import new_graph_id
 from greenroom._stored import Provenance, State, stored_study
 from greenroom._workbench.places import Places
 from greenroom_adapters.documents.limits import megabytes
-from greenroom_adapters.store.study import create_study, open_study
+from greenroom_adapters.store.opening import FILE, create_study, open_study
 from greenroom_simulation.errors import BadInput, GreenroomError
 
-_JOURNAL = "study.db"
 _OUTPUTS = (".html", ".md", ".svg", ".json", ".jsonl", ".csv", ".yaml")
 _MOST_SWELLING = 10
 _BLOCK = 1 << 20
@@ -39,8 +38,8 @@ def packed(places: Places) -> IO[bytes]:
         zipfile.ZipFile(parcel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         open_study(places.study, reading=True) as store,
     ):
-        store.copy_to(Path(scratch, _JOURNAL))
-        for path in (Path(scratch, _JOURNAL), *outputs(places)):
+        store.copy_to(Path(scratch, FILE))
+        for path in (Path(scratch, FILE), *outputs(places)):
             archive.write(path, path.name)
     parcel.seek(0)
     return parcel
@@ -49,7 +48,7 @@ def packed(places: Places) -> IO[bytes]:
 def unpack(source: IO[bytes], folder: Path, largest: int) -> None:
     """Only the journal is taken, since a report could hold anything. The rest is made again."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        journal = Path(scratch, _JOURNAL)
+        journal = Path(scratch, FILE)
         with journal.open("wb") as file:
             shutil.copyfileobj(source, file)
         if zipfile.is_zipfile(journal) and not _is_sqlite(journal):
@@ -72,7 +71,7 @@ def _is_sqlite(path: Path) -> bool:
 def _extract(parcel: Path, journal: Path, largest: int) -> None:
     try:
         with zipfile.ZipFile(parcel) as archive:
-            [member] = [m for m in archive.infolist() if m.filename.split("/")[-1] == _JOURNAL]
+            [member] = [m for m in archive.infolist() if m.filename.split("/")[-1] == FILE]
             if archive.NameToInfo.get(f"{member.filename}-wal", zipfile.ZipInfo()).file_size:
                 raise BadInput("This was packed while its study was in use. Pack it again.")
             if member.file_size > largest:

@@ -6,6 +6,7 @@ from typing import Self
 
 from greenroom_adapters.register.connection import FOLDER
 from greenroom_adapters.register.studies import Entry
+from greenroom_adapters.store.opening import FILE
 
 STUDIES = "studies"
 
@@ -27,4 +28,4 @@ class Places:
 
     @property
     def has_begun(self) -> bool:
-        return (self.study / "study.db").exists()
+        return (self.study / FILE).exists()

@@ -8,7 +8,7 @@ from greenroom._workbench.digesting import digest
 from greenroom._workbench.drafts import DraftFolder
 from greenroom._workbench.messages import Order
 from greenroom_adapters import loop
-from greenroom_adapters.store.study import open_study
+from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.errors import Paused
 from greenroom_simulation.progress import Progress
 

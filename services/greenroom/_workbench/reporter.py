@@ -12,7 +12,7 @@ from greenroom._metrics.survey import standing_of
 from greenroom._terminal import seconds_left
 from greenroom._workbench.messages import Outcome, Word
 from greenroom_adapters.register.studies import Standing
-from greenroom_adapters.store.study import last_written
+from greenroom_adapters.store.opening import last_written
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.text import one_line, shorten
 

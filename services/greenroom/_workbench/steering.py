@@ -25,7 +25,8 @@ from greenroom_adapters.register.jobs import Kind
 from greenroom_adapters.register.studies import Entry, Phase
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import dump
-from greenroom_adapters.store.study import StudyStore, open_study
+from greenroom_adapters.store.opening import open_study
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import BadInput, GreenroomError, Missing, Untimely
 
 _UNDER_WAY: tuple[Phase, ...] = ("queued", "running")

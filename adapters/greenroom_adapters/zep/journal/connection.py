@@ -11,8 +11,7 @@ from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
 
 FOLDER, FILE = "zep", "zep.db"
-FORMAT_VERSION = 1
-_FORMAT = Format(b"GRNZ", FORMAT_VERSION, "greenroom_adapters.zep.journal")
+FORMAT = Format(b"GRNZ", 1, "greenroom_adapters.zep.journal")
 
 
 class Journal:
@@ -29,7 +28,7 @@ class Journal:
 
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:
-    with closing(_FORMAT.opened(path)) as connection:
+    with closing(FORMAT.opened(path)) as connection:
         yield Journal(connection)
 
 

@@ -1,0 +1,104 @@
+"""Creating and opening a study's journal."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from greenroom_adapters.locks import sole_writer
+from greenroom_adapters.store.study import StudyStore
+from greenroom_adapters.store.versioned import Format
+from greenroom_simulation.errors import BadInput, GreenroomError
+
+FILE = "study.db"
+FORMAT = Format(b"GRNR", 1, "greenroom_adapters.store")
+# With a write-ahead log, each reply is committed without waiting for the disk.
+_LOGGING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+
+
+def require_unused(folder: Path) -> None:
+    if folder.exists() or folder.is_symlink():
+        raise BadInput(f"{folder} already exists, and is never overwritten. Give a new --out.")
+
+
+@contextmanager
+def create_study(folder: Path) -> Iterator[StudyStore]:
+    """The folder appears only once what is stored here is whole, so it can always be resumed."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        aside = Path(tempfile.mkdtemp(prefix=f".{folder.name}-", dir=folder.parent))
+    except OSError as error:
+        raise BadInput(f"Cannot create {folder}: {error.strerror}. Give another --out.") from error
+    try:
+        with _connected(aside / FILE) as connection:
+            connection.executescript(_LOGGING)
+            yield _created(connection)
+        require_unused(folder)
+        aside.rename(folder)
+    finally:
+        shutil.rmtree(aside, ignore_errors=True)
+
+
+def last_written(folder: Path) -> float | None:
+    """None if it is no study. Reading one leaves an empty log, which does not count."""
+    try:
+        written = (folder / FILE).stat().st_mtime
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    try:
+        log = (folder / f"{FILE}-wal").stat()
+    except FileNotFoundError:
+        return written
+    return max(written, log.st_mtime) if log.st_size else written
+
+
+@contextmanager
+def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
+    """For `reading` it takes no lock, and sees a running study as it was on opening."""
+    if not (folder / FILE).is_file():
+        raise BadInput(f"{folder} is not a study: it has no {FILE}.")
+    # SQLite reads through a file of its own beside the journal, unless told that nothing can write.
+    sealed = not (os.access(folder, os.W_OK) or (folder / f"{FILE}-wal").exists())
+    with (
+        nullcontext() if reading else sole_writer(folder),
+        _connected(folder / FILE, sealed=sealed) as connection,
+    ):
+        try:
+            is_study = FORMAT.check(connection, folder)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError:
+            is_study = False
+        if not is_study:
+            raise BadInput(f"{folder / FILE} is not a Greenroom study, or is damaged.")
+        connection.executescript("BEGIN" if reading else _LOGGING)
+        yield StudyStore(connection)
+
+
+@contextmanager
+def scratch_store() -> Iterator[StudyStore]:
+    """For work that leaves no study behind."""
+    with _connected(":memory:") as connection:
+        yield _created(connection)
+
+
+@contextmanager
+def _connected(path: Path | str, *, sealed: bool = False) -> Iterator[sqlite3.Connection]:
+    address = f"{Path(path).resolve().as_uri()}?immutable=1" if sealed else path
+    try:
+        with closing(sqlite3.connect(address, uri=sealed)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            yield connection
+    except (sqlite3.DatabaseError, ValidationError) as error:
+        cause = error if isinstance(error, sqlite3.DatabaseError) else "a record is damaged"
+        raise GreenroomError(f"Cannot use {path}: {cause}.") from error
+
+
+def _created(connection: sqlite3.Connection) -> StudyStore:
+    FORMAT.create(connection)
+    return StudyStore(connection)
