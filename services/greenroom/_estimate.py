@@ -40,8 +40,13 @@ class Cost:
     reply_tokens: int
 
 
-def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
-    """One cost a stage, and then the total."""
+@dataclass(frozen=True)
+class Costs:
+    stages: list[Cost]
+    total: Cost
+
+
+def estimate(study: Study, passages: Sequence[Passage]) -> Costs:
     plan, given = study.plan, study.given
     text = sum(_tokens(passage.text) for passage in passages)
     found = min(plan.places, _SPEAKERS_A_PASSAGE * len(passages))
@@ -81,11 +86,11 @@ def estimate(study: Study, passages: Sequence[Passage]) -> list[Cost]:
         sum(cost.prompt_tokens for cost in costs),
         sum(cost.reply_tokens for cost in costs),
     )
-    return [*costs, total]
+    return Costs(costs, total)
 
 
 def time_for(
-    study: Study, costs: Sequence[Cost], settings: Settings, say: Callable[[str], None]
+    study: Study, costs: Costs, settings: Settings, say: Callable[[str], None]
 ) -> int | None:
     """In seconds, if `greenroom smoke --load` has measured these model servers."""
     try:
@@ -95,8 +100,8 @@ def time_for(
         return None
     if measured is None:
         return None
-    plan, total = study.plan, costs[-1]
-    turns = next(cost.calls for cost in costs if cost.stage == "Turns")
+    plan, total = study.plan, costs.total
+    turns = next(cost.calls for cost in costs.stages if cost.stage == "Turns")
     rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
     rounds *= plan.replicates * len(plan.leans)
     at_once = turns / rounds * min(plan.replicates, RUNS_AT_ONCE)

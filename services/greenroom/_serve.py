@@ -104,7 +104,7 @@ def running_server(settings: Settings) -> str | None:
     if not _address_file(settings).exists():
         return None
     try:
-        with sole_writer(zep_folder(settings)):
+        with sole_writer(zep_folder(settings), "Stop it, or set another GREENROOM_HOME."):
             return None  # It was killed, and the port may be anyone's by now.
     except BadInput:
         return _address_file(settings).read_text()

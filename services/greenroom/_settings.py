@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from greenroom._files.env import from_env_file
+from greenroom._files.env import from_env_file, warn_of_misspellings
 from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
@@ -132,6 +132,7 @@ def load_settings() -> Settings:
     """A value loses the blanks around it, such as the line end of a file from Windows."""
     known = {f"GREENROOM_{name.upper()}": name for name in Settings.model_fields}
     own = {key.upper(): value for key, value in os.environ.items() if key.upper() in known}
+    warn_of_misspellings(known)
     # A variable that is set but empty still overrides the file, as it does for Compose.
     given = from_env_file(known, own) | own
     try:

@@ -1,6 +1,5 @@
 """Progress on standard error: a live bar on a terminal, and plain lines in a log."""
 
-from collections.abc import Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Self
 
@@ -13,7 +12,7 @@ from rich.text import Text
 from greenroom_simulation.text import one_line, shorten
 
 if TYPE_CHECKING:
-    from greenroom._estimate import Cost
+    from greenroom._estimate import Costs
 
 _LOG_EVERY_SECONDS = 20
 _SHOWN_TOKENS = 200
@@ -39,11 +38,11 @@ class Terminal:
     def __exit__(self, *_: object) -> None:
         self._live.stop()
 
-    def estimate(self, costs: "Sequence[Cost]") -> None:
+    def estimate(self, costs: "Costs") -> None:
         table = Table("Estimate", box=None, pad_edge=False)
         for heading in ("Calls", "Prompt tokens", "Reply tokens"):
             table.add_column(heading, justify="right")
-        for cost in costs:
+        for cost in (*costs.stages, costs.total):
             figures = (cost.calls, cost.prompt_tokens, cost.reply_tokens)
             table.add_row(cost.stage, *(f"{figure:,}" for figure in figures))
         self._console.print(table)

@@ -153,13 +153,15 @@ class Study:
         round: int | None = None,
     ) -> Poll:
         """With `options=None` the question is open, and answers are tallied by theme."""
-        if isinstance(options, str):
-            raise BadInput("Give `options` as a list.")
+        if isinstance(options, str) or not all(isinstance(each, str) for each in options or ()):
+            raise BadInput("Give `options` as a list of strings.")
         when = _When(variant, replicate, round)
         return self._run(lambda desk: desk.poll(question, options, segment, sample, when))
 
     def export(self, *formats: str, out: str | PathLike[str] | None = None) -> list[Path]:
         """As `csv`, `jsonl`, `graphml` or `transcript`, or else all. Returns the files."""
+        if not all(isinstance(each, str) for each in formats):
+            raise BadInput("Give each format as an argument of its own.")
         return _export(self._record(), Path(out or self._folder / "export"), formats)
 
     def _record(self) -> _StudyRecord:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le, MinLen
 
-from greenroom_simulation.arenas.table import Outcome
+from greenroom_simulation.arenas.table import Payoff
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.events import Intent, Platform
 from greenroom_simulation.sections import Section, Share, Text, Weight
@@ -47,7 +47,7 @@ class SquareRules(Section):
 class BackchannelRules(Section):
     every: Annotated[int, Ge(1)] = 2
     meetings: Annotated[int, Ge(1), Le(1000)] = 1
-    table: dict[Intent, dict[Intent, Outcome]] = field(default_factory=dict)
+    table: dict[Intent, dict[Intent, Payoff]] = field(default_factory=dict)
     """Cells that replace the published table's, by one's own intent and then the other's."""
 
 

@@ -30,7 +30,7 @@ def test_load_rises_until_the_server_is_full_and_then_times_estimates(greenroom,
     assert {(level["schema_failures"], level["cache_hits"]) for level in levels} == {(0, None)}
 
     large = json.loads(greenroom(*estimate, 1000).stdout)
-    total = large["estimate"][-1]
+    total = large["total"]
     best = max(n["prompt_tokens_a_second"] + n["reply_tokens_a_second"] for n in levels)
     assert 0 <= large["seconds"] - (total["prompt_tokens"] + total["reply_tokens"]) / best < 1
     assert json.loads(greenroom(*estimate, 100, llm_model="other").stdout)["seconds"] is None

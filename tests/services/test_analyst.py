@@ -117,7 +117,8 @@ def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server
 
     server.script["analyst_draft"] = citing_a_post
     asked = ("Who spoke of nurses?", "And why?")
-    first, second = json.loads(greenroom("ask", "copy", *asked, "--json", embed_url=None).stdout)
+    said = json.loads(greenroom("ask", "copy", *asked, "--json", embed_url=None).stdout)
+    first, second = said["answers"]
     [point], posts = first["points"], actions(done.study)
     cited = {key: point["evidence"][key] for key in ("variant", "replicate", "post", "text")}
     assert any(cited.items() <= post.items() for post in posts)

@@ -101,7 +101,7 @@ def test_exports_need_only_the_journal_and_agree_with_each_other(done, greenroom
     copy = journal_alone(done.study, tmp_path)
     files = json.loads(greenroom("export", "copy", "--json", llm_url=None).stdout)["files"]
     out, taken = copy / "export", actions(done.study)
-    assert sorted(files) == sorted(f"copy/export/{file.name}" for file in out.iterdir())
+    assert sorted(files) == sorted(f"copy/export/{file.name}" for file in out.glob("[!.]*"))
     assert actions(out) == taken
     with (out / "actions.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -125,6 +125,18 @@ def test_exports_need_only_the_journal_and_agree_with_each_other(done, greenroom
     assert all("(simulated): " in line for line in said)
     assert f"(your statement): {SORRY}" in transcript
     assert "no format xls" in greenroom("export", "copy", "--format", "xls", status=2).stderr
+
+
+def test_an_export_writes_over_an_earlier_one_and_nothing_else(done, greenroom, tmp_path):
+    export, out = ("export", done.study, "--out", "mine"), tmp_path / "mine"
+    greenroom(*export, "--format", "csv")
+    (out / "agents.csv").write_text("stale")
+    (out / "transcript.txt").write_text("precious")
+    before = {file: file.read_bytes() for file in out.iterdir()}
+    assert "transcript.txt is not from an export" in greenroom(*export, status=2).stderr
+    assert {file: file.read_bytes() for file in out.iterdir()} == before
+    greenroom(*export, "--format", "csv")
+    assert "Harbor Transit" in (out / "agents.csv").read_text()
 
 
 def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, tmp_path):

@@ -45,6 +45,16 @@ def test_it_names_what_it_sets_and_the_environment_wins(loaded, monkeypatch, cap
     assert capsys.readouterr().err.endswith(".env: GREENROOM_LLM_API_KEY, GREENROOM_OFFLINE\n")
 
 
+def test_a_near_miss_in_the_environment_is_told_but_not_what_kubernetes_sets(
+    loaded, monkeypatch, capsys
+):
+    for name in ("LLM_ULR", "PORT", "SERVICE_HOST", "EMBED_PORT", "RAY_SERVICE_PORT"):
+        monkeypatch.setenv(f"GREENROOM_{name}", "http://gpu")
+    assert loaded("").llm_url is None
+    [said] = capsys.readouterr().err.splitlines()
+    assert said.endswith("_ULR is no setting, and is ignored. Did you mean GREENROOM_LLM_URL?")
+
+
 def test_a_file_from_windows_that_a_shell_has_sourced_works_too(loaded, monkeypatch):
     for name, value in {"LLM_URL": "http://gpu", "LLM_MODEL": "m", "OFFLINE": "1"}.items():
         monkeypatch.setenv(f"GREENROOM_{name}", f"{value}\r")

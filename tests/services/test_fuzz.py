@@ -1,8 +1,10 @@
 """Whatever is done to an input, it is read, or refused with a message that names it."""
 
+import io
 import json
 import math
 import random
+import zipfile
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -13,7 +15,7 @@ from greenroom._files.ontology import read_ontology
 from greenroom._files.surveys import read_survey
 from greenroom._inputs import gather
 from greenroom._settings import load_settings
-from greenroom_adapters.documents import confined
+from greenroom_adapters.documents import confined, xlsx
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.llm.replies import parse, probabilities
@@ -108,6 +110,16 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path, monkeypatch):
                 refusals.append(str(refusal))
     assert refusals
     assert [said for said in refusals if name not in said] == [] or name in ("study.yaml", ".env")
+
+
+def test_a_row_far_beyond_a_sheets_end_is_refused_at_once():
+    with zipfile.ZipFile(io.BytesIO(workbook(Cast=CAST))) as sound:
+        parts = {name: sound.read(name) for name in sound.namelist()}
+    with zipfile.ZipFile(made := io.BytesIO(), "w") as broken:
+        for name, part in parts.items():
+            broken.writestr(name, part.replace(b'<row r="2"', b'<row r="99999999999"'))
+    with pytest.raises(BadInput, match="no row beyond 1,048,576"):
+        xlsx.sheets(made.getvalue(), "cast.xlsx")
 
 
 SCHEMA = record(why=string(40), answer=one_of(["agree", "disagree"]))

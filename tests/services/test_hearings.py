@@ -137,7 +137,7 @@ def test_a_closed_poll_is_tallied_by_segment_and_leaves_out_who_gave_no_answer(s
     poll = study.poll("Is it fair?")
     assert (poll.method, poll.asked, poll.round) == ("probabilities", 10, 4)
     counts = {tally.group: tally.answered for tally in poll.tallies}
-    assert counts == {"Overall": 9, "Stakeholders": 1, "Commuters": 4, "Students": 4}
+    assert counts == {"All": 9, "Stakeholders": 1, "Commuters": 4, "Students": 4}
     against = sum(response.answer == "no" for response in poll.responses)
     assert poll.tallies[0].shares["yes"] == pytest.approx(0.75 - 0.5 * against / 9)
     assert 0 < against < 9
@@ -181,6 +181,8 @@ def test_an_open_poll_is_tallied_by_theme(study, server):
         (lambda s: s.poll("Well?", segment="Studnets"), "Did you mean `Students`"),
         (lambda s: s.poll("Well?", ["yes", "Yes"]), "different options"),
         (lambda s: s.poll("Well?", "yes"), "as a list"),
+        (lambda s: s.poll("Well?", [1, 2]), "list of strings"),
+        (lambda s: s.export(["csv"]), "an argument of its own"),
         (lambda s: s.poll(" ? "), "empty"),
         (lambda s: s.ask("why " * 500), "too long"),
         (lambda s: (s.close(), s.comparison()), "closed"),
@@ -210,7 +212,7 @@ def test_the_commands_mark_every_answer_as_simulated(done, greenroom, server):
         greenroom("poll", done.study, "Which?", "--option", "a", "--option", "b", "--json").stdout
     )
     assert poll["tallies"][0] == {
-        "group": "Overall",
+        "group": "All",
         "answered": 10,
         "shares": {"a": 0.5, "b": 0.5},
     }

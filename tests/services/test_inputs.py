@@ -117,6 +117,8 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
         ("documents: [{path: board-memo.md, private: []}]", "private"),
         ("documents: [{path: board-memo.md, private: }]", "private"),
         ("documents: [{path: board-memo.md, private: null}]", "private"),
+        (f"documents: [{'a' * 300}.md]", "name too long"),
+        ("events: [{round: 1, news: Fares rise, and boats go.}]", "comma in it needs quotation"),
         ("documents: [{path: board-memo.md, privat: [Harbor Transit]}]", "privat: no such key"),
         ("documents: [{path: board-memo.md, private: [Harbor Transit]}]", "No document is public"),
         ("documents: [pack, {path: pack/background.md, private: [A]}]", "different audiences"),

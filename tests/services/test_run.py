@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +17,10 @@ OPTIONS = ("--agents", 10, "--rounds", 5, "--seed", 3, "--question", "Who will <
 OUTPUTS = ("report.html", "report.md", "opinion.svg", "graph.json", "summary.json", "actions.jsonl")
 OUTPUTS += ("network.svg", "cast.csv", "ties.csv", "ontology.yaml")
 MARKUP = '<script>document.title="x"</script> ![a](b.png) | '
+
+
+def test_it_gives_its_version(greenroom):
+    assert greenroom("--version").stdout == f"greenroom {version('greenroom')}\n"
 
 
 def with_markup(call):
@@ -145,7 +150,7 @@ def test_an_external_falkordb_and_another_concurrency_give_the_same_study(
 def test_a_dry_run_needs_no_model_and_writes_nothing(greenroom, server, tmp_path):
     def calls(*options):
         result = greenroom("run", "--text", "Fares rise.", "--dry-run", "--json", *options)
-        return json.loads(result.stdout)["estimate"][-1]["calls"]
+        return json.loads(result.stdout)["total"]["calls"]
 
     assert calls("--out", "study") < calls("--replicates", 2) < calls("--agents", 500)
     assert not server.calls

@@ -97,13 +97,23 @@ def test_withheld_posts_are_counted_and_shown_nowhere(done):
 
 
 def test_a_diary_reads_as_text_and_as_json(done):
-    entries = json.loads(done.greenroom("diary", "study", "harbor transit", "--json").stdout)
+    asking = "diary", "study", "harbor transit", "--json"
+    assert not any(e["reply"] for e in json.loads(done.greenroom(*asking).stdout)["entries"])
+    entries = json.loads(done.greenroom(*asking, "--raw").stdout)["entries"]
     turns = [entry for entry in entries if entry["reason"]]
     mine = [a for a in actions(done.study) if a["agent"] == "Harbor Transit"]
     assert len(turns) == sum(action["action"] != "disclose" for action in mine) > 0
     text = done.greenroom("diary", "study", "Harbor Transit", "--raw").stdout
     assert all(f"Why: {t['reason']}" in text and t["reply"] in text for t in turns)
     assert "mean Harbor Transit" in done.greenroom("diary", "study", "Harbour", status=2).stderr
+
+
+def test_a_diary_knows_a_stakeholder_by_the_study_files_name(greenroom, tmp_path):
+    cast = "cast: {stakeholders: {Mayor Elena Marsh: {}}}"
+    (tmp_path / "study.yaml").write_text(f"documents: {EXAMPLE}\nagents: 4\nrounds: 2\n{cast}")
+    greenroom("run", "study.yaml", "--out", "study")
+    given, found = (greenroom("diary", "study", n) for n in ("Mayor Elena Marsh", "Elena Marsh"))
+    assert given.stdout == found.stdout
 
 
 def fed_back(done, name):

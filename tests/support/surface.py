@@ -8,6 +8,7 @@ import typer.main
 
 import greenroom.study
 from greenroom._api.mounting import ROUTES
+from greenroom._api.openapi import openapi
 from greenroom._cli import app
 from greenroom._files.study import StudyFile
 from greenroom._files.typed import keys
@@ -52,6 +53,27 @@ def _python():
                     yield f"{place}.{method}: {each.name}, {position}"
 
 
+def _fields(document):
+    """Each route's parameters, and the fields of all that it takes and gives, by their type."""
+    shared, met = document["components"]["schemas"], set()
+
+    def walk(schema):
+        if isinstance(schema, dict) and "$ref" in schema:
+            if (name := schema["$ref"].rpartition("/")[2]) not in met:
+                met.add(name)
+                for field, inner in shared[name].get("properties", {}).items():
+                    yield f"{name.partition('-')[0]}.{field}"
+                    yield from walk(None if field == "blocks" else inner)
+        elif isinstance(schema, dict | list):
+            for inner in schema.values() if isinstance(schema, dict) else schema:
+                yield from walk(inner)
+
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            yield from (f"{method.upper()} {path} {p['name']}" for p in operation["parameters"])
+            yield from walk(operation)
+
+
 def surface():
     return {
         *commands(),
@@ -59,6 +81,7 @@ def surface():
         *variables(),
         *_keys(StudyFile, "study file:"),
         *(f"/api/v1: {route.method} {route.path}" for route in ROUTES),
+        *(f"/api/v1: {field}" for field in _fields(openapi())),
         *(f"/api/v2: {route}" for route in ZEP_ROUTES),
         *_python(),
     }

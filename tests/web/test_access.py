@@ -1,5 +1,6 @@
 """Keys, roles, sessions and the audit log."""
 
+import json
 import re
 
 import httpx
@@ -100,6 +101,16 @@ def test_a_session_needs_its_token_and_ends_with_its_key(served, admin):
     User(served, key)("GET /studies", status=401)
     successor = User(served, served.command("keys", "add", "brief").stdout.strip())
     assert successor("GET /studies")["total"] == 1
+
+
+def test_a_first_key_that_is_no_admins_comes_with_a_warning(greenroom):
+    first, second = (greenroom("keys", "add", name) for name in ("ada", "ben"))
+    assert ("seen only by admins" in first.stderr, second.stderr) == (True, "")
+    listed = json.loads(greenroom("keys", "list", "--json").stdout)["keys"]
+    assert [(key["name"], key["role"]) for key in listed] == [
+        ("ada", "analyst"),
+        ("ben", "analyst"),
+    ]
 
 
 def test_the_audit_log_says_who_ran_read_exported_and_deleted(admin, people):

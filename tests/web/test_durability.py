@@ -24,7 +24,7 @@ def test_a_killed_server_finishes_its_queue_once_the_model_is_back(tmp_path, ser
     server.down = True
     with Served(tmp_path, server) as served:
         admin = User(served)
-        wait_until(lambda: "no list of models" in admin(f"GET {first}")["reason"], every=0.2)
+        wait_until(lambda: "no list of models" in str(admin(f"GET {first}")["reason"]), every=0.2)
         assert admin("GET /system")["model"]["ok"] is False
         server.down = False
         for path in (first, second):

@@ -275,7 +275,7 @@ def test_cancelling_a_branch_gives_the_finished_study_back(admin, model):
     before = admin.actions(path), admin(f"GET {path}/report")["comparison"]
     branch = {"name": "strike", "events": [{"round": 1, "news": "The crews strike."}]}
     with holding(model, 10) as (reached, _):
-        assert admin(f"POST {path}/branches", branch)["had_finished"]
+        assert admin(f"POST {path}/branches", branch)["playing_branch"]
         assert reached()
         for _ in range(2):
             admin(f"POST {path}/cancel")

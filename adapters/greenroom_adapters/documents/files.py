@@ -60,7 +60,7 @@ def located(base: Path, typed: str) -> Path:
 
 def files_in(path: Path, say: Callable[[str], None]) -> list[Path]:
     """The file itself, or a folder's documents, with chapter 2 before chapter 10."""
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112 - Path's would raise for too long a name.
         return [path]
     found = list(islice(_walk(path, set()), limits.FILES + 1))
     if len(found) > limits.FILES:

@@ -12,6 +12,8 @@ from greenroom_simulation.errors import BadInput
 
 Sheet = list[tuple[int, list[str]]]
 
+_LAST_ROW = 1_048_576
+
 
 def sheets(data: bytes, name: str) -> dict[str, Sheet]:
     """Those that are not hidden, by title: each row that is not blank, with its number."""
@@ -32,6 +34,8 @@ def _rows(sheet: Any, formulas: Any, name: str) -> Iterator[tuple[int, list[str]
     for each in (sheet, formulas):
         each.reset_dimensions()  # Some programs state them wrongly, which would lose rows.
     for number, (row, written) in enumerate(zip(sheet.rows, formulas.rows, strict=True), 1):
+        if number > _LAST_ROW:
+            raise BadInput(f"{name} is damaged: a sheet has no row beyond {_LAST_ROW:,}.")
         for cell, source in zip(row, written, strict=True):
             if source.data_type == "f" and cell.value is None and cell.data_type == "n":
                 raise BadInput(

@@ -7,7 +7,7 @@ from typing import IO, Annotated
 from annotated_types import MaxLen
 
 from greenroom._api.routing import route, steering
-from greenroom._estimate import Cost, estimate, time_for
+from greenroom._estimate import Costs, estimate, time_for
 from greenroom._files.study import StudyFile
 from greenroom._plan import Study
 from greenroom._workbench.bench import Workbench
@@ -22,9 +22,7 @@ _EMBEDDED_TOKENS_A_SECOND = 53
 
 
 @dataclass(frozen=True)
-class Estimate:
-    stages: list[Cost]
-    """The last is the total."""
+class Estimate(Costs):
     seconds: int | None
     basis: str
     """What the time rests on, or why there is none."""
@@ -120,15 +118,17 @@ def _folder(bench: Workbench, entry: Entry) -> DraftFolder:
 
 def _estimate(bench: Workbench, study: Study) -> Estimate:
     costs = estimate(study, split(study.documents))
+    return Estimate(costs.stages, costs.total, *_time(bench, study, costs))
+
+
+def _time(bench: Workbench, study: Study, costs: Costs) -> tuple[int | None, str]:
     if seconds := time_for(study, costs, bench.settings, lambda notice: None):
-        return Estimate(costs, seconds, "At the rate that the load test measured.")
+        return seconds, "At the rate that the load test measured."
     finished, _ = bench.register.studies.page(None, "", "finished", 0, 10)
     rates = (entry.standing.tokens_a_second for entry in finished)
     rate, basis = next(filter(None, rates), None), "At the pace of the last study on this server."
     if not (rate or bench.settings.llm_url):
         rate, basis = _EMBEDDED_TOKENS_A_SECOND, "At the small model's usual pace on two CPU cores."
     if not rate:
-        return Estimate(costs, None, "A time needs one finished study, or an admin's load test.")
-    return Estimate(
-        costs, math.ceil((costs[-1].prompt_tokens + costs[-1].reply_tokens) / rate), basis
-    )
+        return None, "A time needs one finished study, or an admin's load test."
+    return math.ceil((costs.total.prompt_tokens + costs.total.reply_tokens) / rate), basis

@@ -29,12 +29,11 @@ class Study:
     owner: str
     created: str
     state: Phase
-    reason: str
+    reason: str | None
     progress: Standing
-    yours: bool
-    """Whether you may steer it."""
+    may_steer: bool
     has_begun: bool
-    had_finished: bool
+    playing_branch: bool
     """Whether it is unfinished only because it has been branched since."""
     shared_with: list[str]
 
@@ -77,11 +76,11 @@ def shown(bench: Workbench, caller: Caller, entry: Entry) -> Study:
     live = bench.queue.standing_of(entry.id) if entry.state == "running" else None
     steered = bench.steering(entry)
     return Study(
-        *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason),
+        *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason or None),
         progress=live or entry.standing,
-        yours=owns(caller, entry),
+        may_steer=owns(caller, entry),
         has_begun=steered.places.has_begun,
-        had_finished=entry.state not in ("finished", "deleting") and steered.has_additions(),
+        playing_branch=entry.state not in ("finished", "deleting") and steered.has_additions(),
         shared_with=bench.register.studies.shares(entry.id),
     )
 

@@ -3,7 +3,7 @@
 import gc
 import signal
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -34,6 +34,23 @@ for commands in (running, studies, hearings, backtesting, stack, planning, serve
 app.add_typer(backups.app)
 app.add_typer(zep.app, name="zep")
 app.add_typer(keys.app, name="keys")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"greenroom {version('greenroom')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _stop(signal_number: int, _: object) -> NoReturn:

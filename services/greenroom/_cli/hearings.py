@@ -35,6 +35,7 @@ def ask(
 ) -> None:
     """Talk with the analyst about a study. Each point that it makes cites its evidence."""
     from greenroom._report import plain
+    from greenroom._report.wording import SIMULATED
 
     turns, answers = _turns(questions), []
     with _opened(folder) as study:
@@ -44,7 +45,7 @@ def ask(
             if not as_json:
                 print_lines([*(plain.steps(notes) if steps else ()), *plain.answer(notes), ""])
     if as_json:
-        print_json(list(map(asdict, answers)))
+        print_json({"note": SIMULATED, "answers": list(map(asdict, answers))})
 
 
 @app.command()
@@ -62,7 +63,7 @@ def interview(
     as_json: Json = False,
 ) -> None:
     """Question one agent, which knows only what it knew at the time."""
-    from greenroom._report.wording import spoken
+    from greenroom._report.wording import SIMULATED, spoken
 
     if by is None and follow_ups is not None:
         raise BadInput(
@@ -89,7 +90,7 @@ def interview(
             if not as_json:
                 print_lines(spoken(exchange))
     if as_json:
-        print_json(exchanges)
+        print_json({"note": SIMULATED, "exchanges": exchanges})
 
 
 @app.command()

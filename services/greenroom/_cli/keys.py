@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 app = typer.Typer(help="The keys of a server's users.", no_args_is_help=True)
 
 _COMMAND_LINE = "(command line)"
+_FIRST = (
+    "The server now needs a key, and studies that were made without one are seen only by admins. "
+    "If there is none: greenroom keys add NAME --role admin"
+)
 
 
 @app.command()
@@ -26,7 +30,10 @@ def add(
     from greenroom_adapters.register.keys import Access
 
     with _register() as register:
+        is_first = not register.keys.ever()
         typer.echo(register.keys.add(name, Access(role)))
+        if is_first and role != "admin":
+            typer.echo(_FIRST, err=True)
         register.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
 
 
@@ -36,7 +43,7 @@ def show(as_json: Json = False) -> None:
     with _register() as register:
         keys = register.keys.all()
     if as_json:
-        print_json(list(map(asdict, keys)))
+        print_json({"keys": list(map(asdict, keys))})
     for key in () if as_json else keys:
         typer.echo(f"{key.name}  {key.role}{f'  revoked {key.revoked}' * bool(key.revoked)}")
 

@@ -27,7 +27,7 @@ app = typer.Typer()
 _SLOW_CALLS = 600
 _EDITABLE = ("cast.csv", "ties.csv", "ontology.yaml")
 _EVENT = (
-    "Plain text for news, or as in a study file: '{author: Harbor Transit, text: We are sorry.}'"
+    "Plain text for news, or as in a study file: '{author: Harbor Transit, text: \"Sorry, all.\"}'"
 )
 
 Workers = Annotated[
@@ -91,14 +91,14 @@ def run(
     with Terminal() as terminal:
         terminal.estimate(costs)
         seconds = time_for(study, costs, settings, terminal.say)
-        if not (settings.llm_url or cast_only or seconds) and costs[-1].calls > _SLOW_CALLS:
+        if not (settings.llm_url or cast_only or seconds) and costs.total.calls > _SLOW_CALLS:
             terminal.say(
                 "On the embedded model and a CPU, that takes hours. For a first look, try "
                 "--agents 8 --rounds 4."
             )
         if dry_run or out is None:
             if as_json:
-                print_json({"estimate": [asdict(cost) for cost in costs], "seconds": seconds})
+                print_json({**asdict(costs), "seconds": seconds})
             return
         from greenroom._pipeline import Job
 
@@ -168,13 +168,15 @@ def inject(
     """Add an event to a running study. A run that is past its round forks there."""
     from greenroom._events import typed_event
     from greenroom._plan import Injection
+    from greenroom._stored import stored_state
     from greenroom_adapters.store import inbox
     from greenroom_adapters.store.bodies import dump
     from greenroom_adapters.store.opening import open_study
 
     injection = Injection(typed_event(event, at, reader(encoding)), variant)
-    with open_study(folder, reading=True):
-        pass  # It refuses what is no study, or a newer one, before anything is written there.
+    with open_study(folder, reading=True) as store:
+        if stored_state(store, folder).name != "running":
+            raise BadInput(f"{folder} is not running. Add the event with `greenroom branch`.")
     typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
     typer.echo(inbox.send(folder, dump(injection)))
 

@@ -106,11 +106,12 @@ def diary(
 ) -> None:
     """Show what one agent did and why, what was done to it, and what it thought."""
     from greenroom._report.diary import diary_lines, read_diary
+    from greenroom._report.wording import SIMULATED
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
-        entries = read_diary(store, agent, variant, replicate)
+        entries = read_diary(store, agent, variant, replicate, raw=raw)
     if as_json:
-        print_json(entries)
+        print_json({"note": SIMULATED, "entries": entries})
     else:
-        print_lines(diary_lines(entries, raw=raw))
+        print_lines(diary_lines(entries))

@@ -1,9 +1,10 @@
-"""The `.env` in the working folder. It says what it sets, since that can be where drafts go."""
+"""Settings as people type them. A `.env` says what it sets, since that can be where drafts go."""
 
 import io
 import os
 import sys
 from collections.abc import Collection
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from greenroom_simulation.text import nearest
 
 _FILE = Path(".env")
 _PREFIX = "GREENROOM_"
+_NEAR_MISS = 0.85
 _LARGEST_BYTES = 1_000_000
 _NOT_FROM_A_FILE = "GREENROOM_ALLOW_PUBLIC"
 """Or a folder of documents that came with its own `.env` could send them anywhere."""
@@ -46,6 +48,15 @@ def from_env_file(known: Collection[str], overridden: Collection[str]) -> dict[s
     if found:
         _say(f"From {_FILE.absolute()}: {', '.join(found)}")
     return found
+
+
+def warn_of_misspellings(known: Collection[str]) -> None:
+    """In the environment only a near miss is told, since Kubernetes sets such names of its own."""
+    names = [name.removeprefix(_PREFIX) for name in known]
+    for key in map(str.upper, os.environ):
+        if key.startswith(_PREFIX) and key not in known:
+            for meant in get_close_matches(key.removeprefix(_PREFIX), names, 1, _NEAR_MISS):
+                _say(f"{key} is no setting, and is ignored. Did you mean {_PREFIX}{meant}?")
 
 
 @cache

@@ -143,6 +143,8 @@ class _Walk:
                 self._note(here, "given twice.")
             elif known is None:
                 content[name] = self.value(value, get_args(kind)[1], here)
+            elif name not in known and _is_cut_off(key, value, node):
+                self._note(here, "no such key. Text with a comma in it needs quotation marks.")
             elif name not in known:
                 self._note(here, f"no such key. Did you mean `{nearest(name, known)}`?")
             elif not _is_blank(value) or name in _NEVER_BLANK:
@@ -152,6 +154,12 @@ class _Walk:
 
     def _note(self, place: Place, problem: str) -> None:
         self.problems.append(_problem(f"{self._path}, line {self.lines[place]}", place, problem))
+
+
+def _is_cut_off(key: yaml.Node, value: yaml.Node, within: yaml.Node) -> bool:
+    """Between braces a comma ends a text, and the rest of it becomes a key with no colon."""
+    in_braces = isinstance(within, yaml.MappingNode) and bool(within.flow_style)
+    return in_braces and _is_blank(value) and " " in _text(key)
 
 
 def _problem(where: str, place: Place, problem: str) -> str:

@@ -12,7 +12,7 @@ from greenroom_simulation.text import one_line
 
 
 def read_diary(
-    store: StudyStore, name: str, variant: str | None, replicate: int
+    store: StudyStore, name: str, variant: str | None, replicate: int, *, raw: bool
 ) -> list[dict[str, Any]]:
     history, _ = stored_history(store, variant, replicate)
     scene = history.scene
@@ -26,7 +26,7 @@ def read_diary(
             "text": event.text or None,
             "withheld": event.withheld,
             "reason": event.reason or None if entry.own else None,
-            "reply": event.reply or None if entry.own else None,
+            "reply": event.reply or None if entry.own and raw else None,
             "mood": round(entry.temper.mood, 3),
             "traits": {trait: round(v, 3) for trait, v in asdict(entry.temper.traits).items()},
             "goal": entry.temper.goal,
@@ -37,7 +37,7 @@ def read_diary(
     ]
 
 
-def diary_lines(entries: Sequence[dict[str, Any]], *, raw: bool) -> Iterator[str]:
+def diary_lines(entries: Sequence[dict[str, Any]]) -> Iterator[str]:
     yield SIMULATED
     if not entries:
         yield "This agent did nothing, and nothing was done to it."
@@ -53,5 +53,5 @@ def diary_lines(entries: Sequence[dict[str, Any]], *, raw: bool) -> Iterator[str
             ("Why", "reason"),
             ("Reply", "reply"),
         ):
-            if entry[key] and (raw or key != "reply") and (entry["own"] or key != "about"):
+            if entry[key] and (entry["own"] or key != "about"):
                 yield f"    {label}: {one_line(entry[key])}"

@@ -1,22 +1,25 @@
 """`greenroom export`: a study in forms that other programs read."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
 import networkx
 
 from greenroom._report import rows
-from greenroom._report.outputs import as_json, write_files
+from greenroom._report.outputs import as_json
 from greenroom._report.record import StudyRecord
 from greenroom._report.wording import SIMULATED
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.documents.tables import to_csv
 from greenroom_simulation.analysis.structure import links
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import ENDORSEMENTS
 from greenroom_simulation.text import one_line
 
+_LISTING = ".greenroom-export"
 _TABLES = {
     "actions": rows.actions,
     "agents": rows.agents,
@@ -33,17 +36,30 @@ def export(record: StudyRecord, folder: Path, formats: Iterable[str]) -> list[Pa
     for name in chosen:
         if name not in _FORMATS:
             raise BadInput(f"There is no format {name}. Choose from: {', '.join(_FORMATS)}.")
-    written = []
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for file, content in (made for name in chosen for made in _FORMATS[name](record)):
-            write_files(folder, {file: content})
-            written.append(folder / file)
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as aside:
+            made = []
+            for file, content in (each for name in chosen for each in _FORMATS[name](record)):
+                write_whole(Path(aside, file), content)
+                made.append(file)
+            _claim(folder, made)
+            return [Path(aside, file).replace(folder / file) for file in made]
     except OSError as error:
         raise BadInput(
             f"Cannot write to {folder}: {error.strerror}. Give another --out."
         ) from error
-    return written
+
+
+def _claim(folder: Path, files: Sequence[str]) -> None:
+    """Only a file that an export wrote may be written over."""
+    listing = folder / _LISTING
+    ours = set(listing.read_text(errors="replace").split()) if listing.exists() else set()
+    if taken := [file for file in files if file not in ours and (folder / file).exists()]:
+        raise BadInput(
+            f"{folder / taken[0]} is not from an export. Move it, or give another --out."
+        )
+    write_whole(listing, "".join(f"{file}\n" for file in sorted({*ours, *files})))
 
 
 def _csv(record: StudyRecord) -> _Files:

@@ -31,7 +31,7 @@ def write_cast(store: StudyStore, folder: Path) -> None:
         "ontology.yaml": lambda: ontology_yaml(ontology),
         "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
     }
-    write_files(
+    _write_files(
         folder, {name: made() for name, made in contents.items() if not (folder / name).exists()}
     )
 
@@ -39,7 +39,7 @@ def write_cast(store: StudyStore, folder: Path) -> None:
 def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
     bill = Bill(store.calls.spending(), store.calls.failures())
     blocks = compose(record, Notebook(store).sections(), bill)
-    write_files(
+    _write_files(
         folder,
         {
             "report.html": to_html(blocks),
@@ -51,7 +51,7 @@ def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
     )
 
 
-def write_files(folder: Path, contents: Mapping[str, str]) -> None:
+def _write_files(folder: Path, contents: Mapping[str, str]) -> None:
     for name, content in contents.items():
         write_whole(folder / name, content)
 

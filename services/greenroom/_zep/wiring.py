@@ -84,7 +84,8 @@ class _StackBackends:
 async def open_service(settings: Settings, progress: Progress) -> AsyncIterator[Service]:
     folder = zep_folder(settings)
     async with AsyncExitStack() as exits:
-        exits.enter_context(sole_writer(folder))
+        remedy = "If that is a server, set ZEP_API_URL to it. Or set another GREENROOM_HOME."
+        exits.enter_context(sole_writer(folder, remedy))
         journal = exits.enter_context(open_journal(folder / FILE))
         stack = Stack(
             settings, progress, await exits.enter_async_context(AsyncExitStack()), lasting=True

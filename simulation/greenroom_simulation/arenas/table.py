@@ -15,7 +15,7 @@ Points = Annotated[int, Ge(-9), Le(9)]
 
 
 @dataclass(frozen=True)
-class Outcome(Section):
+class Payoff(Section):
     """What one side comes away with."""
 
     trust: Points
@@ -23,7 +23,7 @@ class Outcome(Section):
     reputation: Points
 
 
-Table = dict[Intent, dict[Intent, Outcome]]
+Table = dict[Intent, dict[Intent, Payoff]]
 
 # Rows are one's own intent, and columns the other's, in the order of `Intent`. No row is best
 # against every column: deceit pays against the trusting, and attack pays against deceit.
@@ -36,9 +36,9 @@ _PUBLISHED = (
 )
 
 
-def table(changes: Mapping[Intent, Mapping[Intent, Outcome]]) -> Table:
+def table(changes: Mapping[Intent, Mapping[Intent, Payoff]]) -> Table:
     return {
-        mine: {theirs: Outcome(*cell) for theirs, cell in zip(Intent, row, strict=True)}
+        mine: {theirs: Payoff(*cell) for theirs, cell in zip(Intent, row, strict=True)}
         | dict(changes.get(mine, {}))
         for mine, row in zip(Intent, _PUBLISHED, strict=True)
     }

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TypeVar
 
-from greenroom_simulation.analysis.outcomes import OVERALL
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
@@ -21,7 +20,7 @@ from greenroom_simulation.text import bullets, first_sentence, one_line, quoted,
 
 T = TypeVar("T")
 
-_OTHER = "other"
+_ALL, _OTHER = "All", "other"
 _MOST_THEMES = 5
 _THEME_CHARACTERS, _ANSWER_CHARACTERS = 48, 240
 _ANSWER_TOKENS, _SHOWN_TOKENS, _SHOWN_ANSWERS = 100, 1100, 40
@@ -50,8 +49,8 @@ def tally(responses: Sequence[Response]) -> Iterator[Tally]:
     """For all who answered, and then for each segment if there are several."""
     segments: defaultdict[str, list[Response]] = defaultdict(list)
     for response in responses:
-        segments[response.segment].append(response)
-    for name, some in [(OVERALL, responses), *(segments.items() if len(segments) > 1 else ())]:
+        segments[response.segment + " (segment)" * (response.segment == _ALL)].append(response)
+    for name, some in [(_ALL, responses), *(segments.items() if len(segments) > 1 else ())]:
         yield Tally(name, len(some), {o: fmean(r.shares[o] for r in some) for o in some[0].shares})
 
 

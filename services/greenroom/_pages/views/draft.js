@@ -108,7 +108,7 @@ export function draftPage(study, signal) {
     signal.addEventListener("abort", () => draft.flush());
     addEventListener("pagehide", () => draft.flush(), { signal });
     addEventListener("beforeunload", (event) => draft.failure && draft.unsaved && event.preventDefault(), { signal });
-    if (study?.yours) draft.listUploads();
+    if (study?.may_steer) draft.listUploads();
     const text = (key, maxlength, placeholder) => h("input", {
       value: draft.spec[key], maxlength, placeholder,
       oninput: (event) => ((draft.spec[key] = event.target.value.trim() || null), draft.changed()),
@@ -124,7 +124,7 @@ export function draftPage(study, signal) {
         card("3. Messages to compare", variants(draft)),
         card("4. Size", size(draft))),
       summary(draft));
-    if (study && !study.yours) page.querySelectorAll("input, textarea, button:not(.reads)").forEach((each) => (each.disabled = true));
+    if (study && !study.may_steer) page.querySelectorAll("input, textarea, button:not(.reads)").forEach((each) => (each.disabled = true));
     return page;
   });
 }
@@ -167,7 +167,7 @@ function summary(draft) {
   const [figures, status] = [h("div"), h("p.note", { role: "status" })];
   const draw = () => {
     const { estimate, problem: lacking } = draft.drafted;
-    const total = estimate?.stages.at(-1);
+    const total = estimate?.total;
     fill(status, draft.status);
     if (draft.failure) fill(figures, problem(draft.failure));
     else if (!estimate) fill(figures, h("p.banner", lacking ?? "Add a document to see what the study would take."));

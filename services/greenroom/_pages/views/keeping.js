@@ -17,8 +17,8 @@ export function keeping(study, classes, deleted, beforeDeleting = () => {}) {
   return [
     session.role !== "viewer" && button(classes, "Duplicate", duplicate),
     study.has_begun && h(`a.button${classes}`, { href: `${ROOT}${path}/download`, download: true }, "Download"),
-    study.yours && session.has_keys && button(classes, "Share", () => share(study)),
-    study.yours && button(`${classes}.danger`, "Delete", remove),
+    study.may_steer && session.has_keys && button(classes, "Share", () => share(study)),
+    study.may_steer && button(`${classes}.danger`, "Delete", remove),
   ];
 }
 

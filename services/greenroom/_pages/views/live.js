@@ -65,8 +65,8 @@ function played(study, outline, signal) {
   }, signal);
   const controls = h(".row");
   const drawControls = () => {
-    const { yours, state } = study.now;
-    fill(controls, yours && state !== "cancelled" && [
+    const { may_steer: maySteer, state } = study.now;
+    fill(controls, maySteer && state !== "cancelled" && [
       state !== "finished" && button("", "Inject an event", () => addEvent(study, outline, run, false)),
       button("", "Branch from a round", () => addEvent(study, outline, run, true)),
       state === "finished" && h("a.button.primary", { href: `#${study.path}/results` }, "See the results"),

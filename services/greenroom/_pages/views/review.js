@@ -9,9 +9,9 @@ import { castEditor, ontologyEditor, segmentsEditor } from "./editors.js";
 import { progressTiles } from "./live.js";
 
 export function reviewPage(study, outline, signal) {
-  const { state, yours } = study.now;
+  const { state, may_steer: maySteer } = study.now;
   const busy = ["queued", "running"].includes(state);
-  const editable = yours && !outline?.has_runs && ["review", "paused", "failed"].includes(state);
+  const editable = maySteer && !outline?.has_runs && ["review", "paused", "failed"].includes(state);
   if (busy ? !outline?.has_runs : !outline?.gate) {
     return busy
       ? [progressTiles(study, signal), empty("Building the graph and the cast", "This page fills in when they are ready. You can leave it meanwhile.")]

@@ -109,8 +109,8 @@ export async function studyPage(id, tab, signal) {
 }
 
 function head(study) {
-  const { title, state, reason, yours, had_finished: branched } = study.now;
-  const is = (...states) => yours && states.includes(state);
+  const { title, state, reason, may_steer: maySteer, playing_branch: branched } = study.now;
+  const is = (...states) => maySteer && states.includes(state);
   const resume = async (body = {}) => {
     await study.steer("POST /resume", body);
     if (state === "review") location.hash = `${study.path}/live`;
@@ -132,7 +132,7 @@ function head(study) {
       h(".title", h("h1", { dir: "auto" }, title), statePill(state)),
       h(".row",
         is("review") && button(".primary", "Run the study", run),
-        is("paused") && button(".primary", "Resume", reason.startsWith("The budget") ? raiseBudget : () => resume()),
+        is("paused") && button(".primary", "Resume", reason?.startsWith("The budget") ? raiseBudget : () => resume()),
         is("failed") && button("", "Try again", () => resume()),
         is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
         is("queued", "running", "paused", branched && "failed") && button("", branched ? "Cancel the branch" : "Cancel", cancel),
