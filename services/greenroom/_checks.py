@@ -42,7 +42,15 @@ def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
     if idle := list(_idle(plan.rules)):
         raise BadInput("\n".join(f"`{key}` does nothing {why}." for key, why in idle))
     segments = segment_names(plan.cast, given.public)
+    speechless = not (
+        plan.rules.mind.impulses.write or Platform.BACKCHANNEL in plan.rules.platforms
+    )
     for variant, events in plan.variants.items():
+        if speechless and not events:
+            raise BadInput(
+                f"With `write: 0`, nobody has anything to answer in the variant {variant}. "
+                "Add an opening post."
+            )
         for event in events:
             check_event(event, plan, variant)
             _check_audience(event, plan, segments)

@@ -65,9 +65,10 @@ class Engine:
             acted = acted or any(event.is_turn for event in events)
             if world.round in schedule.polls:
                 await self._poll(polled)
-        rounds = range(1, schedule.rounds + 1)
-        if not acted and any(world.scene.woken(world.run, round) for round in rounds):
-            raise GreenroomError(_NOBODY.format("turn"))
+        if not acted:
+            if any(world.scene.woken(world.run, n) for n in range(1, schedule.rounds + 1)):
+                raise GreenroomError(_NOBODY.format("turn"))
+            self.progress.say("Take care: nobody woke in this run. Check `clock` and `activity`.")
 
     async def play_round(self, schedule: Schedule) -> list[Event]:
         """Everyone decides from the same snapshot, so timing cannot change the outcome."""

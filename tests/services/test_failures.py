@@ -7,6 +7,7 @@ import threading
 import psutil
 import pytest
 
+from greenroom._embedded import launch
 from tests.support.command import EXAMPLE, alive, free_port, wait_until
 from tests.support.model_server import Http, Raw
 
@@ -130,6 +131,19 @@ def test_offline_forbids_fetching_a_model(greenroom, tmp_path, monkeypatch, sett
         monkeypatch.setenv(cache, str(tmp_path / "cache"))
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{free_port()}")
     assert "GREENROOM_OFFLINE forbids" in greenroom(*RUN, status=2, **{setting: None}).stderr
+
+
+def test_a_checkpoint_folder_is_not_taken_for_another_of_its_name(tmp_path, monkeypatch):
+    def cached_as(place, weights):
+        (tmp_path / place / "model").mkdir(parents=True, exist_ok=True)
+        monkeypatch.chdir(tmp_path / place)
+        if weights:
+            (tmp_path / place / "model/model.safetensors").write_text(weights)
+        return launch._cache_name("model")
+
+    first, again = cached_as("a", "one"), cached_as("a", None)
+    assert len({first, again, cached_as("b", "one"), cached_as("a", "retrained")}) == 3
+    assert first == again
 
 
 def test_a_model_file_that_is_not_gguf_exits_2(greenroom, tmp_path):

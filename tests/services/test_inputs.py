@@ -127,6 +127,7 @@ EVENT = "documents: [background.md]\nevents: [{{{}}}]"
         (EVENT.format("round: 1, author: Harbour Transit, text: x"), "Harbour Transit, but no"),
         (EVENT.format("round: 1, author: Harbor Transit"), "needs one of `text`"),
         (EVENT.format("round: 1, author: Harbor Transit, text: x") + "\nagents: 2", "too few"),
+        (ONE + "mind: {impulses: {write: 0}}", "nobody has anything to answer"),
         (ONE + "mind:\n  impulses:\n    anser: 1", "line 4: mind > impulses > anser: .*`answer`"),
         (ONE + "microblog:\n\n  echo-chamber: -1", "line 4: microblog > echo_chamber: .*0"),
         (ONE + "microblog: {recency: .nan}", "line 2: microblog > recency"),

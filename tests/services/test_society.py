@@ -109,10 +109,10 @@ def test_a_diary_reads_as_text_and_as_json(done):
 
 
 def test_a_diary_knows_a_stakeholder_by_the_study_files_name(greenroom, tmp_path):
-    cast = "cast: {stakeholders: {Mayor Elena Marsh: {}}}"
+    cast = "cast: {stakeholders: {Mayor Tobias Reed: {}}}"
     (tmp_path / "study.yaml").write_text(f"documents: {EXAMPLE}\nagents: 4\nrounds: 2\n{cast}")
     greenroom("run", "study.yaml", "--out", "study")
-    given, found = (greenroom("diary", "study", n) for n in ("Mayor Elena Marsh", "Elena Marsh"))
+    given, found = (greenroom("diary", "study", n) for n in ("Mayor Tobias Reed", "Tobias Reed"))
     assert given.stdout == found.stdout
 
 
@@ -236,3 +236,9 @@ def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_thos
     assert query(forks) == [("a", 1), ("a", 2), ("b", 1), ("b", 2)]
     assert len({str(call.body) for call in server.asked("turn")}) == len(server.asked("turn"))
     assert "not running" in greenroom("inject", "live", "--event", statement, status=2).stderr
+
+
+def test_a_run_in_which_nobody_wakes_is_warned_of(greenroom, tmp_path):
+    clock = f"clock: {{hourly_activity: {[0] * 23 + [1]}}}"
+    (tmp_path / "study.yaml").write_text(f"documents: {EXAMPLE}\nagents: 4\nrounds: 2\n{clock}")
+    assert "nobody woke in this run" in greenroom("run", "study.yaml", "--out", "study").stderr

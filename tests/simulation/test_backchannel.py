@@ -103,7 +103,7 @@ def test_a_meeting_to_which_one_side_gave_no_usable_reply_changes_nothing(play, 
     history = play(crowd(2, 2), 2, **ALONE)
     assert [(e.agent, e.meeting.met_with) for e in history.events] == [(0, None)] * 2
     assert history.ending.tempers.reputation(0) == 0
-    assert not any("met Agent1" in c.user for c in server.asked("turn") if c.speaker == "Agent1")
+    assert not any("met Agent1" in c.user for c in server.asked("turn"))
 
 
 def test_a_wrong_is_held_against_the_other_at_the_next_meeting(play, server):

@@ -219,6 +219,15 @@ def test_a_public_of_many_segments_costs_a_bounded_number_of_calls(server, lives
     assert all(fields[member.stance.side] in member.reason for member in public)
 
 
+@pytest.mark.parametrize(("pilots", "told"), [(0, True), (8, False)])
+def test_a_shared_reason_speaks_of_a_job_only_if_all_have_it(server, pilots, told):
+    jobs = ["nurse"] * 12 + ["pilot"] * pilots
+    rows = [Row(segment="Staff", stance=Stance.FOR, occupation=job) for job in jobs]
+    public = the_public(cast(server, 8, public=rows, lives=6))
+    assert [member.occupation for member in public] == jobs
+    assert ["job" in call.user for call in server.asked("life")] == [told] * 6
+
+
 def test_what_is_given_of_a_stakeholder_is_not_asked_and_its_secret_is_in_no_prompt(server):
     profile = Profile(stance=Stance.STRONGLY_FOR, secrets=("We are broke.",), extraversion=1)
     union = stakeholders(cast(server, 8, {"The Pier Union": profile}))["Pier Union"]

@@ -56,6 +56,7 @@ def test_a_muted_account_cannot_reach_the_reader_by_any_way():
     world.do(FRIEND, "repost", world.do(STRANGER, "post", text="Boo again."))
     world.do(STRANGER, "reply", world.do(READER, "post", text="Hi."), "Boo.")
     world.do(STRANGER, "repost", world.do(CROWD, "post", text="Hi."))
+    world.do(FRIEND, "quote", world.do(STRANGER, "post", text="Boo once more."), "Look.")
     assert {world.post(id).agent for id in world.feed(READER)} <= {CROWD}
     assert STRANGER in {world.post(id).agent for id in world.feed(CROWD)}
 

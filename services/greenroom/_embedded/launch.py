@@ -1,5 +1,6 @@
 """Getting the embedded model onto disk, and its server up and down."""
 
+import hashlib
 import json
 import secrets
 import sys
@@ -95,7 +96,7 @@ def _gguf(path: Path) -> Path:
 
 async def _quantised(model: str, shelf: Shelf) -> Path:
     cache = platformdirs.user_cache_path("greenroom") / "models"
-    target = cache / model.strip("/").replace("/", "--") / f"{Path(model).name}-Q4_0.gguf"
+    target = cache / _cache_name(model) / f"{Path(model).name}-Q4_0.gguf"
     if target.exists():
         return target
     folder = await loop.in_thread(lambda: shelf.folder(model, "GREENROOM_LLM_MODEL"))
@@ -108,6 +109,15 @@ async def _quantised(model: str, shelf: Shelf) -> Path:
         async with child_server("The quantiser", _python("convert", folder, done), done.exists):
             done.rename(target)
     return target
+
+
+def _cache_name(model: str) -> str:
+    """A folder is known by its weights, since another may have its name or it may be retrained."""
+    if not (folder := Path(model)).is_dir():
+        return model.strip("/").replace("/", "--")
+    stats = map(Path.stat, sorted(folder.glob("*.safetensors")))
+    marks = str(folder.resolve()), [(stat.st_size, stat.st_mtime_ns) for stat in stats]
+    return f"folder--{hashlib.sha256(repr(marks).encode()).hexdigest()[:16]}"
 
 
 def _require_smollm2(model: str, folder: Path) -> None:

@@ -75,7 +75,7 @@ class Timeline:
         scored = [
             (score(share, pull), share)
             for share, pull in self._reaching(agent.id, random).values()
-            if share.by not in muted and society.post(share.post).agent not in muted
+            if not muted or {share.by, *_voices(society.post(share.post))}.isdisjoint(muted)
         ]
         scored.sort(key=lambda entry: -entry[0])
         return [self._item(share) for _, share in scored[: rules.feed]]
@@ -124,3 +124,8 @@ class Timeline:
         if share.by is None or share.by == post.agent:
             return Item(post)
         return Item(post, f"reposted by {self._society.agents[share.by].name}", share.by)
+
+
+def _voices(post: Event) -> set[int | None]:
+    """Those whose words it shows."""
+    return {post.agent, post.addressee if post.action is Action.QUOTE else post.agent}

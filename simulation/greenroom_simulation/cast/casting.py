@@ -175,8 +175,8 @@ class Caster:
         self.progress.more(len(wanted))
         self.progress.step()
         lives = await together(
-            self._spared(self.model.ask(life(member, brief)), "One life of the public")
-            for member in wanted
+            self._spared(self.model.ask(life(voice, brief)), "One life of the public")
+            for voice in wanted
         )
         return segments, list(voiced(members, [lived for lived in lives if lived]))
 

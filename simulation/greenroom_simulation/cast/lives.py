@@ -30,38 +30,55 @@ class Life:
     like: Agent
     """The member for whom it was written."""
     occupation: str
+    """One that the model made up, for members who were given none."""
     reason: str
 
 
-def to_voice(members: Sequence[Agent], most: int) -> list[Agent]:
-    """Those for whom a life is written: everyone who lacks one, or else `most` stand-ins."""
+@dataclass(frozen=True)
+class Voice:
+    """A life that is to be written."""
+
+    like: Agent
+    any_job: bool = False
+    """Whether it must suit members who were given different jobs."""
+
+
+def to_voice(members: Sequence[Agent], most: int) -> list[Voice]:
+    """One for everyone who lacks a life, or else `most` that can be shared."""
     mute = [member for member in members if not member.reason]
     if len(mute) <= most:
-        return mute
+        return list(map(Voice, mute))
     groups: defaultdict[tuple[str, Stance], list[Agent]] = defaultdict(list)
     for member in mute:
         groups[member.segment, member.stance].append(member)
     if len(groups) > most:  # The smallest groups share a life that has only their stance.
         largest = sorted(groups, key=lambda key: -len(groups[key]))[: most - len(Stance)]
-        rest = {key[1]: group[0] for key, group in groups.items() if key not in largest}
-        blanks = [replace(m, segment="", bio="", occupation="") for m in rest.values()]
-        return [groups[key][0] for key in largest] + blanks
+        rest: defaultdict[Stance, list[Agent]] = defaultdict(list)
+        for key, group in groups.items():
+            if key not in largest:
+                rest[key[1]] += [replace(member, segment="", bio="") for member in group]
+        sharing = [*(groups[key] for key in largest), *rest.values()]
+        return [voice for group in sharing for voice in _shared(group, 1)]
     extra = apportion({key: len(group) - 1 for key, group in groups.items()}, most - len(groups))
-    # Written for nobody in particular, since others will share it.
-    varied = {key for key, group in groups.items() if len({m.bio for m in group}) > 1}
-    return [
-        replace(member, bio="") if key in varied else member
-        for key, group in groups.items()
-        for member in group[: 1 + extra[key]]
-    ]
+    return [voice for key, group in groups.items() for voice in _shared(group, 1 + extra[key])]
 
 
-def life(member: Agent, brief: Brief) -> Question[Life]:
+def _shared(group: Sequence[Agent], lives: int) -> Iterator[Voice]:
+    """Written without what sets the group's members apart, unless each has a life of its own."""
+    bios, jobs = ({getattr(member, name) for member in group} for name in ("bio", "occupation"))
+    is_shared = lives < len(group)
+    for member in group[:lives]:
+        like = replace(member, bio="") if is_shared and len(bios) > 1 else member
+        yield Voice(like, is_shared and len(jobs) > 1)
+
+
+def life(voice: Voice, brief: Brief) -> Question[Life]:
+    member, needs_job = voice.like, not (voice.any_job or voice.like.occupation)
     field, request = reason_request(member.stance, brief)
-    fields = {} if member.occupation else {"my_job": string(40)}
+    fields = {"my_job": string(40)} if needs_job else {}
 
     def read(reply: Reply) -> Life:
-        occupation = member.occupation or one_line(reply["my_job"]).rstrip(".,")
+        occupation = one_line(reply["my_job"]).rstrip(".,") if needs_job else ""
         reason = shorten(first_sentence(reply[field], _SENTENCE_CHARACTERS), _REASON_TOKENS)
         return Life(member, occupation, checked_reason(reason, member.stance, brief))
 
@@ -71,13 +88,14 @@ def life(member: Agent, brief: Brief) -> Question[Life]:
         shorten(member.bio, _BIO_TOKENS),
         describe_stance(member.stance, brief),
     ]
-    job = f"Your job: {member.occupation}." if member.occupation else _NAME_A_JOB
+    job = _NAME_A_JOB if needs_job else f"Your job: {member.occupation}."
+    task = request if voice.any_job else f"{job} {request} Make it about your own life."
     return Question(
         Prompt(
             "life",
             str(member.id),
             world_prompt(brief),
-            f"{' '.join(filter(None, lines))}\n{job} {request} Make it about your own life.",
+            f"{' '.join(filter(None, lines))}\n{task}",
             temperature=0.7,
         ),
         record(**fields, **{field: string(_SENTENCE_CHARACTERS, 15)}),

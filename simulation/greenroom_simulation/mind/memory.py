@@ -115,12 +115,15 @@ class Memory:
             sentence += "."
         else:
             sentence += f": {quoted(about.text, _QUOTED_TOKENS)}"
+        importance = 1.0 if event.is_notice or event.told else _IMPORTANCE[event.action]
+        if event.meeting and event.meeting.met_with is None:  # It came to nothing.
+            importance = 0
         yield _Note(
             about.text if about else sentence,
             event.round,
             event.action.value,
             event.text if event.action is Action.REFLECT else sentence,
-            1.0 if event.is_notice or event.told else _IMPORTANCE[event.action],
+            importance,
             event.agent,
             event.addressee,
             about.post if about else None,
