@@ -136,7 +136,7 @@ def test_an_export_writes_over_an_earlier_one_and_nothing_else(done, greenroom, 
     assert "transcript.txt is not from an export" in greenroom(*export, status=2).stderr
     assert {file: file.read_bytes() for file in out.iterdir()} == before
     greenroom(*export, "--format", "csv")
-    assert "Harbor Transit" in (out / "agents.csv").read_text()
+    assert "Larkfield Water" in (out / "agents.csv").read_text()
 
 
 def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, tmp_path):
