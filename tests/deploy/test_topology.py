@@ -115,7 +115,7 @@ def test_the_zep_api_answers_through_every_service(stack):
 
 def test_the_first_admin_runs_a_study_through_the_workbench_on_the_cluster(stack):
     stand_in(stack, "none")
-    assert succeeded(stack.run("greenroom", "python", "-c", WORKBENCH)) == "finished  True\n"
+    assert succeeded(stack.run("greenroom", "python", "-c", WORKBENCH)) == "finished None True\n"
 
 
 def test_a_cluster_with_no_worker_fails_and_a_local_ray_needs_none(stack):
