@@ -7,7 +7,6 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -16,6 +15,7 @@ import psutil
 
 from benchmarks.swarm import workload
 from benchmarks.swarm.server import MODEL, Server
+from benchmarks.swarm.tree import Tree
 from tests.support.command import GREENROOM, environment
 
 _OASIS = Path(sys.prefix, "oasis")
@@ -86,17 +86,18 @@ def watched_command(
     watched, began, said, ended = Watched(), monotonic(), deque(maxlen=20), threading.Event()
     output = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     with psutil.Popen(list(map(str, command)), cwd=folder, env=settings, **output) as process:
+        tree = Tree(process)
 
         def sample() -> None:
             while not ended.wait(_SAMPLE_SECONDS):
-                watched.memory = max(watched.memory, _usage(process)[1])
+                watched.memory = max(watched.memory, tree.usage()[1])
 
         threading.Thread(target=sample, daemon=True).start()
         for line in process.stderr:
             said.append(line)
             if passed := _MARK.match(line):
                 calls = server.calls["turn"], server.calls.total()
-                watched.marks[passed[1]] = Mark(_usage(process)[0], *calls)
+                watched.marks[passed[1]] = Mark(tree.usage()[0], *calls)
                 if passed[1] == until:
                     process.terminate()
         ended.set()
@@ -104,14 +105,3 @@ def watched_command(
             sys.exit("".join(said))
     watched.seconds = monotonic() - began
     return watched
-
-
-def _usage(process: psutil.Process) -> tuple[float, int]:
-    """CPU seconds and resident bytes, of a process and all below it."""
-    cpu, memory = 0.0, 0
-    with suppress(psutil.NoSuchProcess):
-        for member in (process, *process.children(recursive=True)):
-            with suppress(psutil.NoSuchProcess):
-                cpu += sum(member.cpu_times()[:4])  # With that of its children which have ended.
-                memory += member.memory_info().rss
-    return cpu, memory
