@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import aiohttp
 
 from greenroom_adapters.addresses import redacted
+from greenroom_adapters.child import Child, ServerDied
 from greenroom_adapters.trust import check_authorities, distrust
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.text import one_line, shorten
@@ -55,8 +56,12 @@ class Endpoint:
         concurrency: int = 1,
         patience: Patience | None = None,
         say: Callable[[str], None] | None = None,
+        child: Child | None = None,
     ) -> None:
-        """`name` and `prefix` (that of its settings) are for errors; `say` tells of retries."""
+        """`name` and `prefix` (that of its settings) are for errors; `say` tells of retries.
+
+        `child` is the server itself if Greenroom started it, in which case no setting is at fault.
+        """
         if urlsplit(url).scheme == "https":
             check_authorities()
         self.url = url
@@ -64,6 +69,7 @@ class Endpoint:
         self._prefix = prefix
         self._patience = patience or Patience()
         self._say = say
+        self._child = child
         self._said = -math.inf
         self._slots = asyncio.Semaphore(concurrency)
         # aiohttp ignores proxy variables, so none can reroute a draft.
@@ -107,7 +113,10 @@ class Endpoint:
                 except aiohttp.ClientError as error:
                     if refusal := distrust(error, f"the {self._name}", self.url):
                         raise refusal from error
-                    trouble = _cause(error)
+                    death = self._child and self._child.death()
+                    if isinstance(death, ServerDied):
+                        raise death from error
+                    trouble = str(death or _cause(error))
                 else:
                     if response.status != 429 and (response.status < 500 or response.status == 501):
                         return self._read(response.status, text)
@@ -117,6 +126,8 @@ class Endpoint:
                     break
                 self._tell(trouble)
                 await asyncio.sleep(wait)
+        if self._child:
+            raise Unreachable(f"Cannot reach the embedded {self._name}: {trouble}")
         raise Unreachable(
             f"Cannot reach the {self._name} at {redacted(self.url)}: {trouble}.\n"
             f"Check that it is running, and that {self._prefix}_URL is right."

@@ -12,6 +12,7 @@ from pathlib import Path
 from time import monotonic
 
 from greenroom._stored import STOPPED, State
+from greenroom_adapters.child import ServerDied
 from greenroom_adapters.disk import full_disk
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.store.study import StudyStore
@@ -77,7 +78,8 @@ async def outlasting(
         except Unreachable as outage:
             if spent != store.calls.tokens:
                 spent, deadline, rest = store.calls.tokens, monotonic() + seconds, 0.25
-            if (left := deadline - monotonic()) <= 0 or full_disk(outage, folder):
+            left = deadline - monotonic()
+            if left <= 0 or isinstance(outage, ServerDied) or full_disk(outage, folder):
                 raise
             rest = min(2 * rest, _LONGEST_REST_SECONDS, left)
             progress.say(f"{str(outage).splitlines()[0]} Waiting for up to {left:.0f} s more.")

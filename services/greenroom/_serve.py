@@ -96,7 +96,12 @@ async def _hosting(settings: Settings, progress: Progress) -> AsyncIterator[Host
     """One embedded model for the Zep API and for every task."""
     model, context = settings.llm_model or DEFAULT_MODEL, settings.llm_context or DEFAULT_CONTEXT
     async with embedded_model(model, context, settings.shelf(progress.say), revive=True) as server:
-        yield Hosted(**dict(settings), embedded_url=server.url, embedded_key=SecretStr(server.key))
+        yield Hosted(
+            **dict(settings),
+            embedded_url=server.url,
+            embedded_key=SecretStr(server.key),
+            embedded_child=server.child,
+        )
 
 
 def running_server(settings: Settings) -> str | None:

@@ -11,6 +11,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from greenroom._files.env import from_env_file, warn_of_misspellings
+from greenroom_adapters.child import Child
 from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
@@ -110,6 +111,7 @@ class Hosted(Settings):
 
     embedded_url: str
     embedded_key: SecretStr
+    embedded_child: Child
 
 
 def checked_url(url: str, schemes: tuple[str, ...], example: str) -> str:

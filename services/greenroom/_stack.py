@@ -11,6 +11,7 @@ from greenroom._models import Models, Proven
 from greenroom._settings import Hosted, Settings, revealed
 from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.addresses import require_private
+from greenroom_adapters.child import Child
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.graph.server import already_running, embedded_falkordb
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
@@ -180,7 +181,8 @@ class Stack:
             # A name would be taken for a file to load, and here it may come from anyone.
             if model != (hosted.llm_model or launch.DEFAULT_MODEL):
                 raise BadInput("This server has one model, so a study may not name any.")
-            return await self._model_server(hosted.embedded_url, revealed(hosted.embedded_key))
+            key = revealed(hosted.embedded_key)
+            return await self._model_server(hosted.embedded_url, key, hosted.embedded_child)
         if model not in self._embedded:
             self._embedded[model] = await self._exits.enter_async_context(
                 launch.embedded_model(
@@ -190,11 +192,16 @@ class Stack:
                     revive=self._lasting,
                 )
             )
-        return await self._model_server(self._embedded[model].url, self._embedded[model].key)
+        server = self._embedded[model]
+        return await self._model_server(server.url, server.key, server.child)
 
-    async def _model_server(self, url: str, key: str | None) -> Endpoint:
+    async def _model_server(
+        self, url: str, key: str | None, child: Child | None = None
+    ) -> Endpoint:
         self.keys[url], most = key, self.throttle.most
-        return await self._endpoint(url, "model server", "GREENROOM_LLM", key, most, self.patience)
+        return await self._endpoint(
+            url, "model server", "GREENROOM_LLM", key, most, self.patience, child
+        )
 
     async def _endpoint(
         self,
@@ -204,6 +211,7 @@ class Stack:
         key: str | None,
         concurrency: int,
         patience: Patience | None = None,
+        child: Child | None = None,
     ) -> Endpoint:
         if (prefix, url) not in self._endpoints:
             self._endpoints[prefix, url] = await self._exits.enter_async_context(
@@ -215,6 +223,7 @@ class Stack:
                     concurrency=concurrency,
                     patience=patience,
                     say=self._progress.say,
+                    child=child,
                 )
             )
         return self._endpoints[prefix, url]

@@ -8,6 +8,7 @@ import pytest
 from greenroom import _stack
 from greenroom._settings import Hosted, Settings, load_settings
 from greenroom_adapters import loop
+from greenroom_adapters.child import Child
 from greenroom_adapters.addresses import require_private
 from greenroom_simulation.errors import BadInput
 from tests.support.command import ROOT, environment
@@ -93,9 +94,10 @@ def test_a_model_that_is_served_by_its_path_is_recorded_by_its_file(server):
         assert loop.run(names()) == [recorded]
 
 
-def test_a_servers_work_shares_its_embedded_model_and_cannot_load_another(server):
+def test_a_servers_work_shares_its_embedded_model_and_cannot_load_another(server, tmp_path):
     async def model(name):
-        hosted = Hosted(embedded_url=server.url, embedded_key="unused")
+        child = Child("The embedded model server", tmp_path / "log")
+        hosted = Hosted(embedded_url=server.url, embedded_key="unused", embedded_child=child)
         async with _stack.open_stack(hosted, Quiet()) as stack:
             return (await stack.pool(name)).model
 

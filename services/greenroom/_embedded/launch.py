@@ -18,7 +18,7 @@ import platformdirs
 from greenroom._listening import listen, require_key, url_of
 from greenroom._settings import Settings, revealed
 from greenroom_adapters import loop
-from greenroom_adapters.child import child_server
+from greenroom_adapters.child import Child, child_server
 from greenroom_adapters.hub import Shelf
 from greenroom_simulation.errors import BadInput
 
@@ -32,6 +32,7 @@ _SMOLLM2_VOCABULARY = 49152
 class Listening:
     url: str
     key: str
+    child: Child
 
 
 @asynccontextmanager
@@ -49,8 +50,8 @@ async def embedded_model(
             port_file.exists,
             {KEY_VARIABLE: key},
             revive=revive,
-        ):
-            yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key)
+        ) as child:
+            yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key, child)
 
 
 def serve_embedded(settings: Settings, host: str, port: int) -> NoReturn:
@@ -131,5 +132,7 @@ def _require_smollm2(model: str, folder: Path) -> None:
 
 
 def _python(module: str, *arguments: object) -> list[str]:
-    # -P: a file in the user's current folder must not shadow a library.
-    return [sys.executable, "-P", "-m", f"greenroom._embedded.{module}", *map(str, arguments)]
+    # -P: a file in the user's current folder must not shadow a library. With faulthandler, a crash
+    # inside llama.cpp leaves last words.
+    python = [sys.executable, "-P", "-X", "faulthandler"]
+    return [*python, "-m", f"greenroom._embedded.{module}", *map(str, arguments)]

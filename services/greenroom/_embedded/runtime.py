@@ -18,12 +18,12 @@ _CACHE_FULL = 1
 
 class Runtime:
     def __init__(self, path: Path, context: int) -> None:
-        # `Llama` holds the weights and the vocabulary. Its own context has a single sequence, so
-        # it is kept tiny and another is made. Mapped weights would be resident twice once repacked.
-        self.llama = llama_cpp.Llama(
-            str(path), n_ctx=8, n_batch=8, n_gpu_layers=-1, use_mmap=False, verbose=False
-        )
-        model = self.llama.model
+        # `Llama` serves as the vocabulary alone: its context has a single sequence, and it cannot
+        # be told how to lay out the weights.
+        self.llama = llama_cpp.Llama(str(path), vocab_only=True, n_ctx=8, n_batch=8, verbose=False)
+        model = llama_cpp.llama_model_load_from_file(os.fsencode(path), model_params())
+        if model is None:
+            raise ValueError(f"llama.cpp cannot load {path}. Is there memory enough for it?")
         self._vocabulary = llama_cpp.llama_model_get_vocab(model)
         self._template = self._chat_template()
         self.context = min(context, llama_cpp.llama_model_n_ctx_train(model))
@@ -98,6 +98,17 @@ class Runtime:
             for token in (self.llama.token_eos(), self.llama.token_bos())
         )
         return Jinja2ChatFormatter(template, eos_token=eos, bos_token=bos)
+
+
+def model_params() -> llama_cpp.llama_model_params:
+    params = llama_cpp.llama_model_default_params()
+    params.n_gpu_layers = -1
+    # Mapped weights would be resident twice once repacked.
+    params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
+    # A build for a CPU with AMX crashes on its first decode if weights go into AMX's own buffers.
+    # The switch also gives up the other fast layouts, so it stays on for every other build.
+    params.use_extra_bufts = b"AMX" not in llama_cpp.llama_print_system_info()
+    return params
 
 
 def _threads() -> int:
