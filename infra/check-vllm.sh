@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 export VLLM_NO_USAGE_STATS=1 DO_NOT_TRACK=1 HF_HUB_DISABLE_TELEMETRY=1
 venv=.venv/vllm
 version=$(.venv/bin/python -c '
-from greenroom._deploy.images import IMAGES
+from greenroom._ops.planner.images import IMAGES
 print(IMAGES["vllm"].rpartition(":v")[2])')
 
 if [ ! -e "$venv/.installed-$version" ]; then

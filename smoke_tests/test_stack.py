@@ -2,10 +2,10 @@
 
 import pytest
 
-from greenroom._settings import load_settings
-from greenroom._smoke.checking import smoke
-from greenroom._smoke.steps import STACK_CHECKS
-from greenroom._terminal import Terminal
+from greenroom._cli.terminal import Terminal
+from greenroom._ops.smoke.checking import smoke
+from greenroom._ops.smoke.steps import STACK_CHECKS
+from greenroom._runtime.settings import load_settings
 from greenroom_adapters import loop
 
 pytestmark = pytest.mark.timeout(1800)

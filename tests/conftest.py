@@ -12,6 +12,8 @@ from greenroom_adapters.graph.database import connect
 from tests.support.command import free_port, scripted, wait_until
 from tests.support.model_server import ModelServer
 from tests.support.recovery import outcome, requests, run_arguments
+from tests.support.web import User
+from tests.support.zep import Served
 
 # In a background job SIGINT is ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -70,3 +72,25 @@ def unbroken(tmp_path_factory):
     return SimpleNamespace(
         study=folder / "study", outcome=outcome(folder / "study"), requests=requests(server)
     )
+
+
+@pytest.fixture(scope="module")
+def model():
+    with ModelServer() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, model):
+    with Served(tmp_path_factory.mktemp("served"), model, upload_mb=5) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def admin(served):
+    return User(served)
+
+
+@pytest.fixture(scope="module")
+def finished(admin):
+    return admin.finished(replicates=2)

@@ -10,7 +10,7 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from benchmarks.swarm.server import Asked
-from greenroom._embedded.launch import DEFAULT_MODEL
+from greenroom._runtime.embedded.launch import DEFAULT_MODEL
 
 _BLOCK = 16
 

@@ -12,10 +12,10 @@ import httpx
 import yaml
 from zep_cloud.client import Zep
 
-from greenroom._serve import opened
-from greenroom._settings import Settings
-from greenroom._terminal import Terminal
-from greenroom._web import create_app
+from greenroom._cli.terminal import Terminal
+from greenroom._runtime.settings import Settings
+from greenroom._server.app import create_app
+from greenroom._server.serve import opened
 from greenroom_adapters.zep.service import Service
 
 

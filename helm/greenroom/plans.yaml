@@ -1,4 +1,4 @@
-# Do not edit. Written by: python -m greenroom._deploy.generated
+# Do not edit. Written by: python -m greenroom._ops.planner.generated
 gpus:
   b200: 183359
   h200: 143771

@@ -16,22 +16,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from greenroom._analyst.consulting import Consultation as _Consultation
-from greenroom._analyst.notes import Evidence, Notes, Point, Step
-from greenroom._desk import Desk as _Desk
-from greenroom._desk import Poll
-from greenroom._desk import When as _When
-from greenroom._report.exports import export as _export
-from greenroom._report.record import StudyRecord as _StudyRecord
+from greenroom._results.analyst.consulting import Consultation as _Consultation
+from greenroom._results.export.formats import export as _export
+from greenroom._results.notes import Evidence, Notes, Point, Step
+from greenroom._results.queries import Desk as _Desk
+from greenroom._results.queries import Poll
+from greenroom._results.queries import When as _When
+from greenroom._results.record import StudyRecord as _StudyRecord
 from greenroom_adapters import loop as _loop
 from greenroom_simulation.analysis.comparison import Comparison, Difference
 from greenroom_simulation.errors import BadInput, GreenroomError
-from greenroom_simulation.hearings.canvass import Response, Tally
-from greenroom_simulation.hearings.interviews import Exchange
-from greenroom_simulation.hearings.interviews import Witness as _Witness
-from greenroom_simulation.hearings.moment import checked_question as _checked
 from greenroom_simulation.progress import Logged as _Logged
 from greenroom_simulation.progress import Progress as _Progress
+from greenroom_simulation.queries.interviews import Exchange
+from greenroom_simulation.queries.interviews import Witness as _Witness
+from greenroom_simulation.queries.snapshot import checked_question as _checked
+from greenroom_simulation.queries.survey import Response, Tally
 
 __all__ = [
     "Analyst",

@@ -18,7 +18,7 @@ except ModuleNotFoundError as error:
         "greenroom.zep needs the official client: install Greenroom with its `zep` extra."
     ) from error
 
-from greenroom._zep import transport as _transport
+from greenroom._server import zep_in_process as _transport
 
 __all__ = ["AsyncZep", "Zep"]
 

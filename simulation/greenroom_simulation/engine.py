@@ -7,11 +7,11 @@ from typing import Protocol
 from greenroom_simulation.arbiter import arbitrate
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.events import Event
-from greenroom_simulation.happenings import Happening, announce
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Scene
+from greenroom_simulation.scheduled import Happening, announce
 from greenroom_simulation.swarm.swarm import Swarm
 from greenroom_simulation.world import World
 

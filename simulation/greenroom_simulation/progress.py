@@ -3,6 +3,7 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from logging import Logger
+from time import monotonic
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -71,3 +72,15 @@ class Logged:
 
     def action(self, headline: str, text: str) -> None:
         pass
+
+
+def seconds_left(began: float, stepped: float, done: int, steps: int) -> int | None:
+    if done < 2:  # The first step pays for warming up, and would mislead.
+        return None
+    return max(round(began + (stepped - began) * steps / done - monotonic()), 1)
+
+
+def span(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -12,7 +12,7 @@ from greenroom_simulation.events import (
     Event,
     Platform,
 )
-from greenroom_simulation.mind.temper import Tempers
+from greenroom_simulation.mind.state import Tempers
 from greenroom_simulation.network.ties import Network
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import spelling

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 import redis
 
-from greenroom._backup import back_up
+from greenroom._server.backup import back_up
 from tests.support import scripts
 from tests.support.command import piped
 from tests.support.recovery import ended, midway, outcome, run_arguments

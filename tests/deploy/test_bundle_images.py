@@ -14,8 +14,8 @@ from hashlib import sha256
 import httpx
 import pytest
 
-from greenroom._bundle import carriers, images
-from greenroom._deploy.images import IMAGES
+from greenroom._ops.bundle import carriers, images
+from greenroom._ops.planner.images import IMAGES
 from greenroom_simulation.errors import BadInput
 from tests.support.authority import Authority
 from tests.support.command import ROOT, Command, free_port, wait_until

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from greenroom._deploy.images import IMAGES
+from greenroom._ops.planner.images import IMAGES
 from tests.deploy.chart import PLANS
 from tests.deploy.compose import command_of, configure, configured, copy_of_compose, read
 from tests.support import qwen

@@ -12,9 +12,9 @@ from pathlib import PurePosixPath
 import pytest
 import typer
 
-from greenroom._bundle import wheels
 from greenroom._cli import app
-from greenroom._deploy.images import IMAGES
+from greenroom._ops.bundle import wheels
+from greenroom._ops.planner.images import IMAGES
 from greenroom_adapters.graph import server
 from tests.support.command import ROOT
 
@@ -47,7 +47,7 @@ def test_what_is_copied_is_let_into_the_context_and_builds_the_whole_wheel(tmp_p
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         packed = set(archive.namelist())
-        example = archive.read("greenroom/_workbench/example/apology.yaml")
+        example = archive.read("greenroom/_server/workbench/example/apology.yaml")
     assert example == (ROOT / "examples/apology.yaml").read_bytes()
     listing = ("git", "-C", ROOT, "ls-files", "services", "adapters", "simulation")
     tracked = subprocess.check_output(listing, text=True).split()

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 import yaml
 
-from greenroom._deploy.images import IMAGES
+from greenroom._ops.planner.images import IMAGES
 from tests.deploy.chart import CHART, DIGEST, EXISTING_RAY, PLANS, VARIATIONS, refusal, render
 from tests.deploy.compose import command_of, configured
 from tests.support import qwen

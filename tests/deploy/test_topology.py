@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 
-from greenroom._embedded import launch
+from greenroom._runtime.embedded import launch
 from greenroom_adapters import embeddings, loop, reranking
 from greenroom_adapters.hub import Shelf
 from tests.deploy.compose import configured

@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from greenroom._files.study import StudyFile
-from greenroom._files.typed import keys, parse_yaml
+from greenroom._spec.study_file import StudyFile
+from greenroom._spec.typed import keys, parse_yaml
 from tests.support.command import ROOT
 from tests.support.manual import PAGES, every_block
 from tests.support.surface import commands, options, variables

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from greenroom._cluster.environment import node_environment
+from greenroom._runtime.cluster.environment import node_environment
 from tests.support.command import ROOT, alive, free_port, wait_until
 from tests.support.recovery import ended, midway, outcome, requests, run_arguments
 

@@ -5,9 +5,9 @@ import pytest
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule
-from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
+from greenroom_simulation.router import Ensemble
 from greenroom_simulation.scene import Run
 from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.swarm.swarm import Dispatch, Swarm

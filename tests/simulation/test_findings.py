@@ -1,8 +1,8 @@
 from greenroom_simulation.analysis import facts
-from greenroom_simulation.analysis.echoes import objections, phrases
+from greenroom_simulation.analysis.anonymity import masks
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.inflections import converts
-from greenroom_simulation.analysis.masks import masks
+from greenroom_simulation.analysis.repeated_phrases import objections, phrases
 from greenroom_simulation.events import Platform
 from greenroom_simulation.knowledge import Fact, Knowledge, Passage, Role
 from greenroom_simulation.polls import Reading

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from greenroom_simulation.events import Origin, Platform
-from greenroom_simulation.happenings import Happening
 from greenroom_simulation.mind.prompts import feed_room, persona_prompt
 from greenroom_simulation.mind.turn import turn
+from greenroom_simulation.scheduled import Happening
 from greenroom_simulation.text import estimate_tokens
 from tests.support.parts import agent
 from tests.support.society import Puppets, crowd, only, rehearse, scene

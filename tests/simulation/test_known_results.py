@@ -8,8 +8,8 @@ import pytest
 
 from greenroom_simulation.analysis.cascades import cascades
 from greenroom_simulation.analysis.measures import cross_camp_exposure
-from greenroom_simulation.happenings import Choice
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.scheduled import Choice
 from tests.support.parts import agent
 from tests.support.society import crowd, only, preferring, rehearse, rumour, scene
 

@@ -8,8 +8,8 @@ from greenroom_simulation.analysis.language import language, loops
 from greenroom_simulation.cast.agent import Stance, Traits
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import WRITINGS, Action, Origin
-from greenroom_simulation.happenings import Happening
 from greenroom_simulation.mind.prompts import persona_prompt, require_room
+from greenroom_simulation.scheduled import Happening
 from greenroom_simulation.text import estimate_tokens
 from tests.support import scripts
 from tests.support.parts import agent

@@ -8,7 +8,7 @@ import pytest
 
 from greenroom_adapters import loop
 from greenroom_simulation.events import WRITINGS, Action, Origin, Platform
-from greenroom_simulation.happenings import Happening
+from greenroom_simulation.scheduled import Happening
 from tests.support import scripts
 from tests.support.parts import agent
 from tests.support.society import EVERYWHERE, crowd, rehearse, rumour, scene, statement

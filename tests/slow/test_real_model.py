@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 import psutil
 import pytest
 
-from greenroom._embedded.launch import embedded_model
+from greenroom._runtime.embedded.launch import embedded_model
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Refused
 from greenroom_adapters.hub import Shelf

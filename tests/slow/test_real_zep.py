@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom._zep import transport
+from greenroom._server import zep_in_process
 from greenroom.zep import Zep
 from tests.support.command import wait_until
 from tests.support.zep import edges, nodes, triple
@@ -15,7 +15,7 @@ def zep(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GREENROOM_HOME", str(tmp_path_factory.mktemp("home")))
         yield Zep()
-        transport.close()
+        zep_in_process.close()
 
 
 def test_a_person_is_one_node_and_a_change_of_job_supersedes_the_old_one(zep):

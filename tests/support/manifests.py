@@ -6,7 +6,7 @@ from unittest import mock
 from typer.main import get_command
 
 from greenroom._cli import app
-from greenroom._settings import Settings, load_settings
+from greenroom._runtime.settings import Settings, load_settings
 
 
 def parsed(command_line):

@@ -2,16 +2,16 @@
 
 import random
 
-from greenroom._files.typed import validated
+from greenroom._spec.typed import validated
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.arbiter import arbitrate
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.events import Action, Event, Origin, Platform
-from greenroom_simulation.happenings import Happening, announce
 from greenroom_simulation.network.building import public_ties
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run, Scene
+from greenroom_simulation.scheduled import Happening, announce
 from greenroom_simulation.world import Turn, World
 from tests.support.parts import agent
 from tests.support.scripts import any_reply

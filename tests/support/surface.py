@@ -7,12 +7,12 @@ from typing import get_args
 import typer.main
 
 import greenroom.study
-from greenroom._api.mounting import ROUTES
-from greenroom._api.openapi import openapi
 from greenroom._cli import app
-from greenroom._files.study import StudyFile
-from greenroom._files.typed import keys
-from greenroom._settings import Settings
+from greenroom._runtime.settings import Settings
+from greenroom._server.api.mounting import ROUTES
+from greenroom._server.api.openapi import openapi
+from greenroom._spec.study_file import StudyFile
+from greenroom._spec.typed import keys
 from greenroom_adapters.zep.routes import ROUTES as ZEP_ROUTES
 
 

@@ -11,9 +11,9 @@ import zep_cloud
 from pydantic import create_model
 from zep_cloud.external_clients import ontology
 
-from greenroom._deploy.choices import Backend
-from greenroom._deploy.formats import ENVIRONMENT, vllm_arguments
-from greenroom._deploy.profiles import PROFILES
+from greenroom._ops.planner.choices import Backend
+from greenroom._ops.planner.formats import ENVIRONMENT, vllm_arguments
+from greenroom._ops.planner.profiles import PROFILES
 from tests.support.command import EXAMPLE, ROOT, scripted
 from tests.support.graphiti_scripts import STOCK, Script
 from tests.support.model_server import ModelServer

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from greenroom._zep import transport
+from greenroom._server import zep_in_process
 from tests.support import scripts
 from tests.support.command import environment
 from tests.support.model_server import ModelServer
@@ -41,7 +41,7 @@ def in_process(tmp_path_factory, shared_model):
     """The settings of a process that opens a home of its own."""
     given = environment(home=tmp_path_factory.mktemp("home"), **settings(shared_model))
     yield {name: value for name, value in given.items() if name.startswith("GREENROOM_")}
-    transport.close()
+    zep_in_process.close()
 
 
 @pytest.fixture(autouse=True)

@@ -11,9 +11,9 @@ from greenroom._cli import (
     backtesting,
     backups,
     bundling,
-    hearings,
     keys,
     planning,
+    queries,
     running,
     servers,
     stack,
@@ -29,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
-for commands in (running, studies, hearings, backtesting, stack, planning, servers, bundling):
+for commands in (running, studies, queries, backtesting, stack, planning, servers, bundling):
     app.add_typer(commands.app)
 app.add_typer(backups.app)
 app.add_typer(zep.app, name="zep")

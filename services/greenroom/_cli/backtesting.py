@@ -31,17 +31,17 @@ def backtest(
     as_json: Json = False,
 ) -> None:
     """Measure your model against real people's answers, before you trust its polls."""
-    from greenroom import _backtest
-    from greenroom._files.surveys import read_survey
-    from greenroom._settings import load_settings
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._results import backtest
+    from greenroom._runtime.settings import load_settings
+    from greenroom._spec.survey_file import read_survey
     from greenroom_adapters import loop
 
     settings = load_settings()
     with Terminal() as terminal:
         survey = read_survey(data, scale, reader(encoding))
         survey = replace(survey, topic=topic or survey.topic)
-        result = loop.run(_backtest.backtest(survey, people, statements, seed, settings, terminal))
+        result = loop.run(backtest.backtest(survey, people, statements, seed, settings, terminal))
     if as_json:
         print_json(result.as_json())
     else:

@@ -12,9 +12,9 @@ app = typer.Typer()
 @app.command()
 def backup() -> None:
     """Write a backup of GREENROOM_HOME to standard output. The server may be running."""
-    from greenroom._backup import back_up
-    from greenroom._settings import load_settings
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._runtime.settings import load_settings
+    from greenroom._server.backup import back_up
 
     if sys.stdout.isatty():
         raise BadInput("Send it to a file, with no terminal between: greenroom backup > FILE.tgz")
@@ -27,12 +27,12 @@ def backup() -> None:
 @app.command()
 def restore() -> None:
     """Restore GREENROOM_HOME from a backup on standard input. Stop the server first."""
-    from greenroom import _backup
-    from greenroom._settings import load_settings
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._runtime.settings import load_settings
+    from greenroom._server import backup
 
     if sys.stdin.isatty():
         raise BadInput("Give it a backup, with no terminal between: greenroom restore < FILE.tgz")
     settings = load_settings()
-    _backup.restore(settings, sys.stdin.buffer, Terminal())
+    backup.restore(settings, sys.stdin.buffer, Terminal())
     typer.echo(f"Restored {settings.home}", err=True)

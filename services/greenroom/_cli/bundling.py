@@ -44,9 +44,9 @@ def create(
     ] = False,
 ) -> None:
     """Gather a bundle, in a checkout on a connected machine. Repeat it after an interruption."""
-    from greenroom._bundle import creating
-    from greenroom._bundle.order import order_for
-    from greenroom._settings import load_settings
+    from greenroom._ops.bundle import creating
+    from greenroom._ops.bundle.order import order_for
+    from greenroom._runtime.settings import load_settings
 
     order = order_for(
         load_settings(),
@@ -64,7 +64,7 @@ def create(
 @commands.command()
 def verify(folder: Folder, as_json: Json = False) -> None:
     """Check every file, and name those that are missing, changed or extra."""
-    from greenroom._bundle.reading import Bundle, damaged
+    from greenroom._ops.bundle.reading import Bundle, damaged
 
     bundle = Bundle.open(folder)
     _say(f"Verifying {len(bundle.sums)} files")
@@ -87,8 +87,8 @@ def push(
     tool: Tool = None,
 ) -> None:
     """Verify the images, push them to the site's registry, and print their digests."""
-    from greenroom._bundle import carriers, images
-    from greenroom._bundle.reading import Bundle
+    from greenroom._ops.bundle import carriers, images
+    from greenroom._ops.bundle.reading import Bundle
 
     bundle, registry = Bundle.open(folder), images.checked_registry(registry)
     for reference, digest in images.push(bundle, registry, carriers.choose(tool), _say).items():
@@ -98,8 +98,8 @@ def push(
 @commands.command()
 def load(folder: Folder) -> None:
     """Verify the images and load them into this machine's Docker, for Compose."""
-    from greenroom._bundle import images
-    from greenroom._bundle.reading import Bundle
+    from greenroom._ops.bundle import images
+    from greenroom._ops.bundle.reading import Bundle
 
     images.load(Bundle.open(folder), _say)
 
@@ -107,8 +107,8 @@ def load(folder: Folder) -> None:
 @commands.command()
 def weights(folder: Folder, volume: Annotated[Path, typer.Argument(metavar="FOLDER")]) -> None:
     """Verify the models and copy them to the folder that will be mounted at /models."""
-    from greenroom._bundle.reading import Bundle
-    from greenroom._bundle.weights import place
+    from greenroom._ops.bundle.reading import Bundle
+    from greenroom._ops.bundle.weights import place
 
     place(Bundle.open(folder), volume, _say)
     typer.echo(f"The models are in {volume}")

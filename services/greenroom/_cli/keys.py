@@ -10,7 +10,7 @@ import typer
 from greenroom._cli.common import Json, print_json
 
 if TYPE_CHECKING:
-    from greenroom_adapters.register.connection import Register
+    from greenroom_adapters.server_db.connection import Register
 
 app = typer.Typer(help="The keys of a server's users.", no_args_is_help=True)
 
@@ -27,7 +27,7 @@ def add(
     role: Annotated[Literal["viewer", "analyst", "admin"], typer.Option()] = "analyst",
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
-    from greenroom_adapters.register.keys import Access
+    from greenroom_adapters.server_db.keys import Access
 
     with _register() as register:
         is_first = not register.keys.ever()
@@ -58,8 +58,8 @@ def revoke(name: str) -> None:
 
 @contextmanager
 def _register() -> Iterator["Register"]:
-    from greenroom._settings import load_settings
-    from greenroom_adapters.register.connection import open_register
+    from greenroom._runtime.settings import load_settings
+    from greenroom_adapters.server_db.connection import open_register
 
     with open_register(load_settings().home) as register:
         yield register

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom._cli.common import Json, print_json
-from greenroom._deploy.choices import Backend, Format, Quantization
+from greenroom._ops.planner.choices import Backend, Format, Quantization
 from greenroom_simulation.errors import BadInput
 
 if TYPE_CHECKING:
-    from greenroom._deploy.gpus import Gpus
-    from greenroom._deploy.planner import Serving
+    from greenroom._ops.planner.gpus import Gpus
+    from greenroom._ops.planner.planner import Serving
 
 app = typer.Typer()
 llm = typer.Typer(help="The model server.", no_args_is_help=True)
@@ -48,8 +48,8 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Say what fits some GPUs, and with which vLLM arguments."""
-    from greenroom._deploy import checkpoints, formats, planner
-    from greenroom._settings import load_settings
+    from greenroom._ops.planner import checkpoints, formats, planner
+    from greenroom._runtime.settings import load_settings
 
     if form and as_json:
         raise BadInput("Give --format or --json, not both.")
@@ -92,21 +92,21 @@ def serve(
     backend: BackendOption = Backend.AUTO,
 ) -> None:
     """Start vLLM on this machine's GPUs, with its telemetry off."""
-    from greenroom._listening import require_key
-    from greenroom._settings import load_settings
+    from greenroom._runtime.listening import require_key
+    from greenroom._runtime.settings import load_settings
 
     settings = load_settings()
     require_key(host, settings.llm_api_key, "GREENROOM_LLM_API_KEY")
     if profile and profile.lower() == "cpu":
         if backend is not Backend.AUTO:
             raise BadInput("--backend is vLLM's, and --profile cpu runs no vLLM. Leave it out.")
-        from greenroom._embedded.launch import serve_embedded
+        from greenroom._runtime.embedded.launch import serve_embedded
 
         serve_embedded(
             settings.model_copy(update={"llm_model": model} if model else {}), host, port
         )
 
-    from greenroom._deploy import bare_metal, profiles
+    from greenroom._ops.planner import bare_metal, profiles
 
     if profile:
         profiles.profile(profile)  # A mistyped name matters before what the machine lacks.
@@ -120,7 +120,7 @@ def serve(
 def _gpus(name: str | None, count: int | None) -> "Gpus":
     from dataclasses import replace
 
-    from greenroom._deploy.gpus import detected, named
+    from greenroom._ops.planner.gpus import detected, named
 
     if name is not None:
         return named(name, count or 1)
@@ -129,7 +129,7 @@ def _gpus(name: str | None, count: int | None) -> "Gpus":
 
 
 def _profile(name: str, gpu: str | None, count: int | None) -> "Serving":
-    from greenroom._deploy.profiles import profile, profile_on
+    from greenroom._ops.planner.profiles import profile, profile_on
 
     planned = profile(name).gpus
     if count not in (None, planned.count):

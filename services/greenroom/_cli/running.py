@@ -65,10 +65,10 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run a study: documents go in, a simulated public debates them, a report comes out."""
-    from greenroom._estimate import estimate, time_for
-    from greenroom._inputs import gather
-    from greenroom._settings import load_settings
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._pipeline.estimate import estimate, time_for
+    from greenroom._runtime.settings import load_settings
+    from greenroom._spec.inputs import gather
     from greenroom_adapters import loop
     from greenroom_adapters.documents.passages import split
     from greenroom_adapters.store.opening import require_unused
@@ -100,7 +100,7 @@ def run(
             if as_json:
                 print_json({**asdict(costs), "seconds": seconds})
             return
-        from greenroom._pipeline import Job
+        from greenroom._pipeline.job import Job
 
         loop.run(Job(out, settings, terminal, workers, cast_only).run(study))
     if not cast_only:
@@ -123,7 +123,7 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """Go on with a study that was paused or killed, or add runs. No reply is paid for twice."""
-    from greenroom._stored import extend
+    from greenroom._runtime.stored import extend
 
     go_on(folder, workers, token_budget, lambda store: extend(store, replicates, sensitivity))
     print_study(folder, as_json)
@@ -144,8 +144,8 @@ def branch(
     as_json: Json = False,
 ) -> None:
     """Add a what-if to a study, as a new variant. The rounds before it are not paid for again."""
-    from greenroom._events import typed_event
-    from greenroom._stored import add_injections, branch_of
+    from greenroom._runtime.stored import add_injections, branch_of
+    from greenroom._spec.events import typed_event
 
     events = [typed_event(text, at, reader(encoding)) for text in event]
 
@@ -166,9 +166,9 @@ def inject(
     encoding: Encoding = None,
 ) -> None:
     """Add an event to a running study. A run that is past its round forks there."""
-    from greenroom._events import typed_event
-    from greenroom._plan import Injection
-    from greenroom._stored import stored_state
+    from greenroom._runtime.stored import stored_state
+    from greenroom._spec.events import typed_event
+    from greenroom._spec.plan import Injection
     from greenroom_adapters.store import inbox
     from greenroom_adapters.store.bodies import dump
     from greenroom_adapters.store.opening import open_study
@@ -184,10 +184,10 @@ def inject(
 def go_on(
     folder: Path, workers: int | None, budget: int | None, change: Callable[["StudyStore"], None]
 ) -> None:
-    from greenroom._pipeline import Job
-    from greenroom._settings import load_settings
-    from greenroom._stored import set_budget
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._pipeline.job import Job
+    from greenroom._runtime.settings import load_settings
+    from greenroom._runtime.stored import set_budget
     from greenroom_adapters import loop
 
     def prepare(store: "StudyStore") -> None:

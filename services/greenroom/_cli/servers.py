@@ -23,8 +23,8 @@ _Address = Annotated[
 @embed.command("serve")
 def serve_embeddings(host: Host = "127.0.0.1", port: Port = 8100) -> None:
     """Serve /v1/embeddings and /v1/rerank."""
-    from greenroom._embedded.encoders import serve_encoders
-    from greenroom._settings import load_settings
+    from greenroom._runtime.embedded.encoders import serve_encoders
+    from greenroom._runtime.settings import load_settings
 
     serve_encoders(load_settings(), host, port, _say)
 
@@ -32,8 +32,8 @@ def serve_embeddings(host: Host = "127.0.0.1", port: Port = 8100) -> None:
 @ray.command()
 def head(node_address: _Address = None, port: Port = 6380) -> None:
     """Run a cluster's head, which does no work of its own."""
-    from greenroom._cluster.serving import serve_head
-    from greenroom._settings import load_settings
+    from greenroom._runtime.cluster.serving import serve_head
+    from greenroom._runtime.settings import load_settings
 
     serve_head(load_settings(), node_address, port, _say)
 
@@ -45,7 +45,7 @@ def worker(
     port: Port = 0,
 ) -> None:
     """Join the cluster at GREENROOM_RAY_ADDRESS, as a node that plays agents."""
-    from greenroom._cluster.serving import serve_worker
-    from greenroom._settings import load_settings
+    from greenroom._runtime.cluster.serving import serve_worker
+    from greenroom._runtime.settings import load_settings
 
     serve_worker(load_settings(), node_address, port, cpus, _say)

@@ -26,13 +26,13 @@ def ingest(
     inputs: Inputs = None, text: Text = None, encoding: Encoding = None, as_json: Json = False
 ) -> None:
     """Build a knowledge graph only, and put it through the gate. Run again, it resumes."""
-    from greenroom._inputs import gather
-    from greenroom._settings import load_settings
+    from greenroom._runtime.settings import load_settings
+    from greenroom._spec.inputs import gather
 
     study, settings = gather(inputs or [], text, {}, reader(encoding)), load_settings()
 
-    from greenroom._ingest import ingest_only
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._pipeline.ingest import ingest_only
     from greenroom_adapters import loop
 
     with Terminal() as terminal:
@@ -56,8 +56,8 @@ def smoke(
     as_json: Json = False,
 ) -> None:
     """Check the whole stack in order, and stop at the first failure with its cause and remedy."""
-    from greenroom._settings import load_settings
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._runtime.settings import load_settings
     from greenroom_adapters import loop
 
     settings = load_settings()
@@ -66,7 +66,7 @@ def smoke(
     if junit and (junit.is_dir() or not junit.parent.is_dir()):
         raise BadInput(f"--junit must name a file in a folder that exists, and {junit} does not.")
 
-    from greenroom._smoke.checking import smoke
+    from greenroom._ops.smoke.checking import smoke
 
     with Terminal() as terminal:
         result = loop.run(smoke(settings, terminal, graph=graph, load=load, wait=wait))
@@ -84,9 +84,9 @@ def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
     """Serve the workbench at /, its API at /api/v1 and the Zep API at /api/v2."""
     import asyncio
 
-    from greenroom._serve import serving
-    from greenroom._settings import load_settings, revealed
-    from greenroom._terminal import Terminal
+    from greenroom._cli.terminal import Terminal
+    from greenroom._runtime.settings import load_settings, revealed
+    from greenroom._server.serve import serving
     from greenroom_adapters import loop
 
     key = revealed((settings := load_settings()).api_key)

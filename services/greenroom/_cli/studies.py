@@ -15,7 +15,7 @@ app = typer.Typer()
 @app.command()
 def status(folder: Folder, as_json: Json = False) -> None:
     """Say whether a study is running, paused or finished, and how far it has got."""
-    from greenroom._stored import stored_plan, stored_state
+    from greenroom._runtime.stored import stored_plan, stored_state
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
@@ -33,10 +33,10 @@ def status(folder: Folder, as_json: Json = False) -> None:
 @app.command()
 def report(folder: Folder, as_json: Json = False) -> None:
     """Write a study's report again, from study.db alone. Only unwritten sections need a model."""
-    from greenroom._analyst.notes import Notebook
-    from greenroom._report.outputs import write_cast, write_outputs
-    from greenroom._report.record import StudyRecord
-    from greenroom._stored import State, require_played
+    from greenroom._results.export.folder import write_cast, write_outputs
+    from greenroom._results.notes import Notebook
+    from greenroom._results.record import StudyRecord
+    from greenroom._runtime.stored import State, require_played
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder) as store:
@@ -52,9 +52,9 @@ def report(folder: Folder, as_json: Json = False) -> None:
 @app.command()
 def steps(folder: Folder, as_json: Json = False) -> None:
     """Show how the analyst wrote the report: its plan, its tools, and the drafts sent back."""
-    from greenroom._analyst.notes import Notebook
-    from greenroom._report import plain
-    from greenroom._report.wording import SIMULATED
+    from greenroom._cli import plain
+    from greenroom._results.notes import Notebook
+    from greenroom._results.wording import SIMULATED
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
@@ -105,8 +105,8 @@ def diary(
     as_json: Json = False,
 ) -> None:
     """Show what one agent did and why, what was done to it, and what it thought."""
-    from greenroom._report.diary import diary_lines, read_diary
-    from greenroom._report.wording import SIMULATED
+    from greenroom._results.diary import diary_lines, read_diary
+    from greenroom._results.wording import SIMULATED
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:

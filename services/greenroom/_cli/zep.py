@@ -28,8 +28,8 @@ def execute(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")], url: Url = None
 ) -> None:
     """Run a Python program with its Zep client pointed at Greenroom."""
-    from greenroom._terminal import Terminal
-    from greenroom._zep.execute import execute
+    from greenroom._cli.terminal import Terminal
+    from greenroom._server.zep_exec.execute import execute
 
     if shutil.which(command[0]) is None:
         raise BadInput(
@@ -44,8 +44,8 @@ def execute(
 @app.command()
 def retry(graph_id: str, url: Url = None) -> None:
     """Queue a graph's failed episodes again, and wait for the outcome."""
-    from greenroom._terminal import Terminal
-    from greenroom._zep.remote import retry_failed
+    from greenroom._cli.terminal import Terminal
+    from greenroom._server.zep_exec.remote import retry_failed
 
     with Terminal() as terminal, _server(url, terminal) as (address, key):
         episodes = retry_failed(address, key, graph_id, terminal)
@@ -58,9 +58,9 @@ def retry(graph_id: str, url: Url = None) -> None:
 @contextmanager
 def _server(url: str | None, progress: "Progress") -> Iterator[tuple[str, str]]:
     """An address and its key."""
-    from greenroom._serve import running_server, serving
-    from greenroom._settings import load_settings, revealed
-    from greenroom._zep.remote import checked
+    from greenroom._runtime.settings import load_settings, revealed
+    from greenroom._server.serve import running_server, serving
+    from greenroom._server.zep_exec.remote import checked
 
     settings = load_settings()
     if url := url or running_server(settings):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.events import Event
-from greenroom_simulation.mind.temper import Temper
+from greenroom_simulation.mind.state import Temper
 from greenroom_simulation.world import World
 
 

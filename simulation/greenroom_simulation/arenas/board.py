@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from greenroom_simulation.arenas.action_prompts import SHORTEST_LINE, Item, Offers
 from greenroom_simulation.arenas.arena import View
 from greenroom_simulation.arenas.impulses import Impulse, draw_impulse
-from greenroom_simulation.arenas.offers import SHORTEST_LINE, Item, Offers
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Decision, Event, Platform
 from greenroom_simulation.society import Society

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.arenas.board import Board
-from greenroom_simulation.arenas.offers import Item
 from greenroom_simulation.arenas.threads import Threads
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Event, Platform

@@ -4,8 +4,8 @@ import random
 from collections import defaultdict, deque
 from collections.abc import Sequence
 
+from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.arenas.board import Board
-from greenroom_simulation.arenas.offers import Item
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Event, Platform
 from greenroom_simulation.society import Society

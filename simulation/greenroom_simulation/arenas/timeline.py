@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from greenroom_simulation.arenas.offers import Item
+from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Event
 from greenroom_simulation.network.exposure import carrier

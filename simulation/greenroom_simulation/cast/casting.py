@@ -9,8 +9,8 @@ from typing import TypeVar
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast import voices
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
-from greenroom_simulation.cast.lives import life, to_voice, voiced
 from greenroom_simulation.cast.names import Names
+from greenroom_simulation.cast.personas import life, to_voice, voiced
 from greenroom_simulation.cast.profile import CastRules, Profile, Row, Segment, draw_traits
 from greenroom_simulation.cast.public import draw_public, rows_of
 from greenroom_simulation.cast.segments import propose_segments

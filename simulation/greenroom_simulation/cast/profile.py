@@ -8,7 +8,7 @@ from typing import Annotated
 from annotated_types import Ge, Gt, Le, MaxLen
 
 from greenroom_simulation.cast.agent import Agent, Stance, Traits
-from greenroom_simulation.mind.temper import TRAITS
+from greenroom_simulation.mind.state import TRAITS
 from greenroom_simulation.sections import Section, Share, Text, Weight
 from greenroom_simulation.text import one_line
 

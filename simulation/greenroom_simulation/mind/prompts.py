@@ -9,7 +9,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Event
-from greenroom_simulation.mind.temper import Temper
+from greenroom_simulation.mind.state import Temper
 from greenroom_simulation.model import Rejected
 from greenroom_simulation.scene import Scene
 from greenroom_simulation.text import bullets, estimate_tokens, quoted, shorten, within, words

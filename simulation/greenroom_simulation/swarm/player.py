@@ -4,7 +4,6 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.ensemble import Ensemble
 from greenroom_simulation.events import Action, Decision
 from greenroom_simulation.mind.prompts import feed_room, persona_prompt
 from greenroom_simulation.mind.recall import Concerns, Recall, Recollection, Source
@@ -12,6 +11,7 @@ from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.mind.turn import turn
 from greenroom_simulation.model import Question
 from greenroom_simulation.polls import poll_agent
+from greenroom_simulation.router import Ensemble
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.swarm.jobs import Job, Outcome, Poll, Thought, Update
 from greenroom_simulation.world import Turn, World

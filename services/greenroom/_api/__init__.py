@@ -1,1 +1,0 @@
-"""`/api/v1`, and who may use it and the Zep API."""

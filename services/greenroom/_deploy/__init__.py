@@ -1,1 +1,0 @@
-"""Planning, packing and starting a deployment."""

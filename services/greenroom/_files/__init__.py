@@ -1,1 +1,0 @@
-"""The formats of the files that users write or edit."""

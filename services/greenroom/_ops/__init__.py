@@ -1,0 +1,1 @@
+"""For those who deploy Greenroom: planner, offline bundle and smoke test."""

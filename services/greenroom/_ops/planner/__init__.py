@@ -1,0 +1,1 @@
+"""Which model fits which GPUs, and how to start it."""

@@ -1,0 +1,1 @@
+"""Estimating, running, resuming and branching a study."""

@@ -1,0 +1,136 @@
+"""The main job: documents, graph, gate, cast, rounds, report. It can be taken up at any point."""
+
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from greenroom._pipeline.debate import Debate
+from greenroom._pipeline.ingest import new_graph_id
+from greenroom._pipeline.pausing import outlasting, pausing, within_budget
+from greenroom._pipeline.preparation import Staging
+from greenroom._pipeline.scheduler import Director
+from greenroom._results.analyst.reporting import write_report
+from greenroom._results.analyst.tools import Tools
+from greenroom._results.export.folder import write_cast, write_outputs
+from greenroom._results.notes import Notebook
+from greenroom._results.record import StudyRecord
+from greenroom._runtime.cluster.joining import joined
+from greenroom._runtime.models import Models
+from greenroom._runtime.settings import Settings
+from greenroom._runtime.stack import Stack, open_stack
+from greenroom._runtime.stored import STOPPED, Provenance, State, finish, stored_study
+from greenroom._spec.plan import Study
+from greenroom_adapters.graph.database import Database
+from greenroom_adapters.store.opening import create_study, open_study
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.mind.turn import REPLY_TOKENS
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.router import Ensemble
+from greenroom_simulation.rules import Stage
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    settings: Settings
+    progress: Progress
+    workers: int | None = None
+    cast_only: bool = False
+
+    async def run(self, study: Study) -> None:
+        async with self._started(study) as (stack, models, workers):
+            # The folder is made only now, so a wrong setting can be fixed and the run tried again.
+            with create_study(self.folder) as store:
+                made_by = version("greenroom"), models.names, stack.embedding_model
+                store.put("provenance", Provenance(*made_by, new_graph_id("study")))
+                store.put("plan", study.plan)
+                store.put("given", study.given)
+                store.put("state", STOPPED)
+                store.put_all(Document, study.documents)
+            with open_study(self.folder) as store, pausing(store, self.folder, self.progress):
+                await self._carry_on(study, store, stack, models, workers)
+
+    async def resume(self, prepare: Callable[[StudyStore], None]) -> None:
+        """`prepare` may change the study. Until then, a wrong setting leaves it as it was."""
+        with open_study(self.folder) as store:
+            made_by = store.get("provenance", Provenance)
+            async with self._started(stored_study(store)) as (stack, models, workers):
+                used = [*made_by.models, made_by.embedding_model]
+                if (found := [*models.names, stack.embedding_model]) != used:
+                    raise BadInput(
+                        f"This study was begun with {', '.join(used)}, and must go on with the "
+                        f"same, not {', '.join(found)}. Check GREENROOM_LLM_MODEL and "
+                        "GREENROOM_EMBED_MODEL."
+                    )
+                prepare(store)
+                with pausing(store, self.folder, self.progress):
+                    await self._carry_on(stored_study(store), store, stack, models, workers)
+
+    @asynccontextmanager
+    async def _started(self, study: Study) -> AsyncIterator[tuple[Stack, Models, int]]:
+        self.progress.stage("Starting", 1)
+        async with open_stack(self.settings, self.progress, lasting=True) as stack:
+            models = await stack.models(polls=bool(study.plan.polls), named=study.models)
+            _require_context(study, models)
+            async with joined(self.settings, 0 if self.cast_only else self.workers) as workers:
+                self.progress.step()
+                yield stack, models, workers
+
+    async def _carry_on(
+        self, study: Study, store: StudyStore, stack: Stack, models: Models, workers: int
+    ) -> None:
+        plan, folder, progress = study.plan, self.folder, self.progress
+        stack.throttle.check = lambda: within_budget(store, plan.token_budget)
+        database, graph = await self._database(stack), store.get("provenance", Provenance).graph
+
+        async def work() -> None:
+            guided, embedder = models.logging_to(store.calls, plan.seed)
+            ensemble = Ensemble(guided, plan.rules.models)
+            staging = Staging(study, store, ensemble, embedder, database, graph, progress)
+            scene, roster = await staging.stage()
+            write_cast(store, folder)
+            director = Director(plan, roster, store, progress)
+            if self.cast_only:
+                store.put("state", State("paused", "It has its cast."))
+                return
+            debate = Debate(staging, scene, stack, models)
+            await debate.hold(director, folder, workers)
+            record = StudyRecord.read(store)
+            analyst, tools = ensemble.of(Stage.REPORT), Tools(record, ensemble, embedder)
+            await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
+            write_outputs(record, store, folder)
+            finish(store)
+
+        async def check() -> None:
+            await database.graphs()
+            await models.prove_again()
+
+        await outlasting(work, check, self.settings.outage_seconds, store, folder, progress)
+
+    async def _database(self, stack: Stack) -> Database:
+        try:
+            return await stack.database(self.folder)
+        except Unreachable:
+            if self.settings.graph_url or not (self.folder / "graph").exists():
+                raise
+            self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
+            shutil.rmtree(self.folder / "graph")
+            return await stack.database(self.folder)
+
+
+def _require_context(study: Study, models: Models) -> None:
+    """Or agents would drop out later on, as their memories filled the prompt."""
+    rules = study.plan.rules
+    playing = {rules.models.get(stage) for stage in (Stage.TURNS, Stage.THOUGHTS, Stage.POLLS)}
+    for name in (*playing, *study.agents_models):
+        pool = models.chats[name].pool
+        if rules.mind.prompt_tokens + REPLY_TOKENS > pool.context:
+            raise GateFailed(
+                f"{pool.model} has a context of {pool.context} tokens, too few for a reply and "
+                f"`prompt_tokens` of {rules.mind.prompt_tokens}. Lower that, or raise the context."
+            )

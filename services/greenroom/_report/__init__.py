@@ -1,1 +1,0 @@
-"""A study's report and exports, all made from `study.db`."""

@@ -1,0 +1,1 @@
+"""What is made from a study's journal: report, analyst, exports, queries and backtest."""

@@ -1,0 +1,111 @@
+"""The analyst's part of a report: an outline, and then each section, kept as it is finished."""
+
+from dataclasses import replace
+
+from greenroom._results.analyst.evidence import of_blocks
+from greenroom._results.analyst.inquiry import Effort, Inquiry, briefing
+from greenroom._results.analyst.tools import Tools
+from greenroom._results.notes import Item, Notebook, Notes, Outline
+from greenroom._results.report.topics import ANSWER
+from greenroom_simulation.analysis.claims import problems
+from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.schemas import array, one_of, record, string
+from greenroom_simulation.tasks import each
+from greenroom_simulation.text import bullets, one_line, within, words
+
+_MUCH_TO_READ = 200
+"""In turns. A smaller study has less to find, and is likely to be on a slow model."""
+_BRIEF = Effort(posts=4, figures=0, steps=1, points=1)
+"""A small model garbles figures, and the reader has them in the tables."""
+_THOROUGH = Effort(posts=8, figures=8, steps=3, points=3)
+_OWN_SECTIONS = 2
+_FOCUS_CHARACTERS, _TITLE_CHARACTERS = 70, 60
+_OVERVIEW_TOKENS = 400
+
+
+def effort_for(turns: float) -> Effort:
+    return _THOROUGH if turns >= _MUCH_TO_READ else _BRIEF
+
+
+async def write_report(
+    model: Model, tools: Tools, notebook: Notebook, at_once: int, progress: Progress
+) -> None:
+    """What the notebook already holds is not written again, but a section that failed is."""
+    effort = effort_for(sum(history.actions().total() for history in tools.study.histories))
+    progress.stage("Report", 1)
+    if (outline := notebook.outline()) is None:
+        notebook.keep_outline(outline := await _plan(model, tools, effort, progress))
+    failures = {topic: notes.failed for topic, notes in notebook.sections().items()}
+    due = [item for item in outline.items if failures.get(item.topic) != 0]
+    progress.more(len(due))
+    progress.step()
+
+    async def write(item: Item) -> None:
+        steps = effort.steps + (item.topic == outline.weightiest)
+        tries = failures.get(item.topic, 0)  # Or the log would give the same bad replies again.
+        notes = await _section(model, tools, item, tries, replace(effort, steps=steps), progress)
+        failed = notes.failed and tries + 1
+        notebook.keep_section(item.topic, replace(notes, own=item.own, failed=failed))
+        progress.step()
+
+    await each(due, write, at_once)
+
+
+async def _section(
+    model: Model, tools: Tools, item: Item, tries: int, effort: Effort, progress: Progress
+) -> Notes:
+    opening = "" if item.own else tools.topics[item.topic].opening
+    if item.own:
+        task, start = f"What is there to say on this? {item.title}", tools.search_posts(item.title)
+    else:
+        topic = tools.topics[item.topic]
+        behind = topic.background(tools.study) if topic.background else ()
+        task, start = topic.task, list(of_blocks(tools.study, topic.title, behind))
+        if item.topic == ANSWER:  # It has to fit the first screen.
+            effort = replace(effort, points=1)
+        if item.topic != ANSWER or not tools.study.plan.polls:  # A verdict is for code to give.
+            start[:0] = tools.shown(topic)
+    if not start:
+        return Notes(item.title, [], 0, 0, [])
+    inquiry = Inquiry(model, tools, f"{item.topic}, try {tries + 1}", task, effort, progress)
+    return await inquiry.pursue(item.title, start, item.focus, opening)
+
+
+async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) -> Outline:
+    """Every topic has its section. The analyst says what to look for, and may add its own."""
+    topics, system = tools.topics, briefing(tools.study)
+    overview = bullets(
+        within((one_line(e.text) for e in tools.shown(topics[ANSWER])), _OVERVIEW_TOKENS)
+    )
+    known = " ".join([system, overview, *tools.study.scene.brief.facts])
+    titles = [topic.title for topic in topics.values()]
+    fields = {
+        "weightiest": one_of(topics),
+        "look_for": record(**dict.fromkeys(titles, string(_FOCUS_CHARACTERS))),
+    }
+    task = "Plan the report. Say which section matters most, and give each a short question."
+    if effort is _THOROUGH:
+        fields["further_sections"] = array(string(_TITLE_CHARACTERS, 5), _OWN_SECTIONS)
+        task += (
+            " If the team's question needs further sections, give their titles, in sentence case."
+        )
+
+    def read(reply: Reply) -> Outline:
+        items = [
+            Item(name, t.title, one_line(reply["look_for"][t.title])) for name, t in topics.items()
+        ]
+        for title in map(one_line, reply.get("further_sections", ())):
+            if problems(title, "", known):
+                progress.say("A section of the analyst's is left out: its title is not borne out.")
+            elif words(title) and all(words(title) != words(item.title) for item in items):
+                items.append(Item(f"own {len(items)}", title, "", own=True))
+        return Outline(items, reply["weightiest"])
+
+    prompt = Prompt("outline", "", system, f"What is known:\n{overview}\n\n{task}", 0.3)
+    try:
+        return await model.ask(Question(prompt, record(**fields), 100 + 40 * len(topics), read))
+    except NoUsableReply as failure:
+        progress.say(f"The report keeps its usual outline. {failure}")
+        return Outline([Item(name, topic.title, "") for name, topic in topics.items()], None)

@@ -1,0 +1,132 @@
+"""What the analyst can look up. Each tool returns evidence, the best first."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+from greenroom._results.analyst.evidence import of_blocks, of_post
+from greenroom._results.notes import Evidence
+from greenroom._results.record import StudyRecord
+from greenroom._results.report.blocks import Block
+from greenroom._results.report.quotations import quote
+from greenroom._results.report.topics import Topic, topics
+from greenroom_simulation.analysis import facts
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Event
+from greenroom_simulation.model import Embedder, Reply
+from greenroom_simulation.queries.interviews import Witness
+from greenroom_simulation.queries.snapshot import Moment
+from greenroom_simulation.router import Ensemble
+from greenroom_simulation.rules import Stage
+from greenroom_simulation.schemas import Schema, one_of, record, string
+from greenroom_simulation.search import Index
+
+WRITE = "write"
+MENU = (
+    "search_posts finds what agents wrote. search_graph finds facts, current and superseded. "
+    "metrics gives a section's figures. interview puts a question to an agent."
+)
+_QUERY_CHARACTERS = 60
+_FOUND = 5
+_STAKEHOLDERS, _MEMBERS = 6, 8
+# Fixed, because the analyst has read every variant's draft and an agent must not hear of another's.
+_QUESTIONS = (
+    "What is your view now, and why?",
+    "What would change your mind?",
+    "What affected you most, of all that you read?",
+    "What will you do next?",
+)
+
+
+class Tools:
+    def __init__(self, study: StudyRecord, ensemble: Ensemble, embedder: Embedder) -> None:
+        self.study = study
+        self.topics = {topic.name: topic for topic in topics(study.plan)}
+        self._ensemble = ensemble
+        self._embedder = embedder
+        self._runs = {history.run.variant: history for history in study.featured}
+        self._moments: dict[str, Moment] = {}
+        self._interviewing = asyncio.Lock()
+        self._blocks: dict[str, list[Block]] = {}
+
+    def schema(self, *, may_write: bool) -> Schema:
+        calls = [
+            record(tool=one_of(["search_posts", "search_graph"]), words=string(_QUERY_CHARACTERS)),
+            record(tool=one_of(["metrics"]), of=one_of(self.topics)),
+            record(
+                tool=one_of(["interview"]),
+                agent=one_of(self._witnesses),
+                variant=one_of(self._runs),
+                question=one_of(_QUESTIONS),
+            ),
+        ]
+        return record(call={"anyOf": calls + [record(tool=one_of([WRITE]))] * may_write})
+
+    async def use(self, call: Reply) -> list[Evidence]:
+        match call["tool"]:
+            case "search_posts":
+                return self.search_posts(call["words"])
+            case "search_graph":
+                return self._facts.search(call["words"], _FOUND)
+            case "metrics":
+                return [e for e in self.shown(self.topics[call["of"]]) if e.kind == "metric"]
+            case _:
+                async with self._interviewing:  # Two sections would each pay for the same one.
+                    return [await self._interview(call["agent"], call["variant"], call["question"])]
+
+    def shown(self, topic: Topic) -> list[Evidence]:
+        """What code puts in that section of the report."""
+        if topic.name not in self._blocks:
+            self._blocks[topic.name] = list(topic.blocks(self.study))
+        return list(of_blocks(self.study, topic.title, self._blocks[topic.name]))
+
+    def search_posts(self, words: str) -> list[Evidence]:
+        return [of_post(self.study, quote(*found)) for found in self._posts.search(words, _FOUND)]
+
+    @cached_property
+    def _posts(self) -> Index[tuple[History, Event]]:
+        """Variants share their early rounds, so a post counts once."""
+        posts: dict[object, tuple[History, Event]] = {}
+        for history in sorted(self.study.histories, key=lambda history: history.run.replicate):
+            for post in history.by_response(history.posts.values()):
+                posts.setdefault((post.agent, post.text), (history, post))
+        return Index(
+            posts.values(), lambda f: f"{f[0].scene.name(f[1], unmasked=True)} {f[1].text}"
+        )
+
+    @cached_property
+    def _facts(self) -> Index[Evidence]:
+        def evidence(fact: facts.Dated, where: str) -> Evidence:
+            state = f"superseded in {fact.until}" if fact.until else "current"
+            return Evidence("fact", where, f"{fact.sentence} (From {fact.since}; {state}.)")
+
+        study = self.study
+        read = (evidence(fact, "The documents") for fact in facts.of_documents(study.knowledge))
+        played = (
+            evidence(fact, f"The simulated run {study.name_of(history.run)}")
+            for history in study.featured
+            for fact in facts.of_run(history)
+        )
+        return Index(chain(read, played), lambda found: found.text)
+
+    @cached_property
+    def _witnesses(self) -> dict[str, Agent]:
+        """The leading stakeholders, and one member for each segment and side."""
+        scene, members = self.study.scene, dict[object, Agent]()
+        for agent in scene.agents[len(scene.stakeholders) :]:
+            members.setdefault((agent.segment, agent.stance.side), agent)
+        chosen: Sequence[Agent] = [*members.values()][:: -(-len(members) // _MEMBERS) or 1]
+        return {agent.name: agent for agent in (*scene.stakeholders[:_STAKEHOLDERS], *chosen)}
+
+    async def _interview(self, name: str, variant: str, question: str) -> Evidence:
+        study, agent, history = self.study, self._witnesses[name], self._runs[variant]
+        if variant not in self._moments:
+            self._moments[variant] = await Moment.of(
+                *(history, study.plan.rounds, list(self._witnesses.values())),
+                *(study.knowledge.passages, self._embedder),
+            )
+        witness = Witness(self._ensemble.of(Stage.TURNS, agent), self._moments[variant], agent)
+        source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
+        return Evidence("interview", source, (await witness.answer(question)).answer, variant, 1)

@@ -1,0 +1,1 @@
+"""A study's files, and its data in forms that other programs read."""

@@ -1,0 +1,90 @@
+"""The files of a study folder."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from greenroom._results.export.rows import actions
+from greenroom._results.export.summary import summary
+from greenroom._results.notes import Notebook
+from greenroom._results.record import StudyRecord
+from greenroom._results.report.method import Bill
+from greenroom._results.report.render import chart_files, to_html, to_markdown
+from greenroom._results.report.sections import compose
+from greenroom._runtime.stored import stored_scene
+from greenroom._spec.cast_file import cast_csv, ties_csv
+from greenroom._spec.ontology_file import ontology_yaml
+from greenroom_adapters.disk import write_whole
+from greenroom_adapters.graph.ontology import Ontology
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.knowledge import Knowledge
+
+
+def write_cast(store: StudyStore, folder: Path) -> None:
+    """A file that is there already is left as it is, since the user may have edited it."""
+    scene, ontology = stored_scene(store), store.get("ontology", Ontology)
+    contents: dict[str, Callable[[], str]] = {
+        "cast.csv": lambda: cast_csv(scene.agents),
+        "ties.csv": lambda: ties_csv(scene.ties, scene.agents),
+        "ontology.yaml": lambda: ontology_yaml(ontology),
+        "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
+    }
+    _write_files(
+        folder, {name: made() for name, made in contents.items() if not (folder / name).exists()}
+    )
+
+
+def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
+    bill = Bill(store.calls.spending(), store.calls.failures())
+    blocks = compose(record, Notebook(store).sections(), bill)
+    _write_files(
+        folder,
+        {
+            "report.html": to_html(blocks),
+            "report.md": to_markdown(blocks),
+            **chart_files(blocks),
+            "summary.json": as_json(summary(record, bill), indent=2),
+            "actions.jsonl": "".join(map(as_json, actions(record))),
+        },
+    )
+
+
+def _write_files(folder: Path, contents: Mapping[str, str]) -> None:
+    for name, content in contents.items():
+        write_whole(folder / name, content)
+
+
+def as_json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, indent=indent, ensure_ascii=False) + "\n"
+
+
+def _graph(knowledge: Knowledge, ontology: Ontology) -> dict[str, Any]:
+    names = {entity.id: entity.name for entity in knowledge.entities}
+    return {
+        "nodes": [
+            {
+                "name": entity.name,
+                "type": entity.type,
+                "speaks": entity.speaks,
+                "aliases": entity.aliases,
+                "passages": entity.passages,
+            }
+            for entity in knowledge.entities
+        ],
+        "edges": [
+            {
+                "source": names[fact.source],
+                "relation": fact.relation,
+                "target": names[fact.target],
+                "fact": fact.sentence,
+                "document": knowledge.passages[fact.passage].document,
+                "page": knowledge.passages[fact.passage].page_of(fact.sentence),
+                "passage": fact.passage,
+            }
+            for fact in knowledge.facts
+        ],
+        "passages": [asdict(passage) for passage in knowledge.passages],
+        "ontology": asdict(ontology),
+    }

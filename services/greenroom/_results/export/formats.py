@@ -1,0 +1,133 @@
+"""`greenroom export`: a study in forms that other programs read."""
+
+import io
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+import networkx
+
+from greenroom._results.export import rows
+from greenroom._results.export.folder import as_json
+from greenroom._results.record import StudyRecord
+from greenroom._results.wording import SIMULATED
+from greenroom_adapters.disk import write_whole
+from greenroom_adapters.documents.tables import to_csv
+from greenroom_simulation.analysis.structure import links
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import ENDORSEMENTS
+from greenroom_simulation.text import one_line
+
+_LISTING = ".greenroom-export"
+_TABLES = {
+    "actions": rows.actions,
+    "agents": rows.agents,
+    "polls": rows.polls,
+    "comparison": rows.differences,
+}
+
+_Files = Iterator[tuple[str, str]]
+
+
+def export(record: StudyRecord, folder: Path, formats: Iterable[str]) -> list[Path]:
+    """With no formats, all of them."""
+    chosen = list(dict.fromkeys(name.strip().casefold() for name in formats)) or list(_FORMATS)
+    for name in chosen:
+        if name not in _FORMATS:
+            raise BadInput(f"There is no format {name}. Choose from: {', '.join(_FORMATS)}.")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as aside:
+            made = []
+            for file, content in (each for name in chosen for each in _FORMATS[name](record)):
+                write_whole(Path(aside, file), content)
+                made.append(file)
+            _claim(folder, made)
+            return [Path(aside, file).replace(folder / file) for file in made]
+    except OSError as error:
+        raise BadInput(
+            f"Cannot write to {folder}: {error.strerror}. Give another --out."
+        ) from error
+
+
+def _claim(folder: Path, files: Sequence[str]) -> None:
+    """Only a file that an export wrote may be written over."""
+    listing = folder / _LISTING
+    ours = set(listing.read_text(errors="replace").split()) if listing.exists() else set()
+    if taken := [file for file in files if file not in ours and (folder / file).exists()]:
+        raise BadInput(
+            f"{folder / taken[0]} is not from an export. Move it, or give another --out."
+        )
+    write_whole(listing, "".join(f"{file}\n" for file in sorted({*ours, *files})))
+
+
+def _csv(record: StudyRecord) -> _Files:
+    for name, table in _TABLES.items():
+        if found := list(table(record)):
+            yield f"{name}.csv", to_csv(list(found[0]), (list(row.values()) for row in found))
+
+
+def _jsonl(record: StudyRecord) -> _Files:
+    for name, table in _TABLES.items():
+        if content := "".join(map(as_json, table(record))):
+            yield f"{name}.jsonl", content
+
+
+def _graphml(record: StudyRecord) -> _Files:
+    network: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(note=SIMULATED)
+    for agent in record.scene.agents:
+        traits = {"segment": agent.segment, "stance": str(agent.stance)}
+        network.add_node(agent.id, label=agent.name, stakeholder=agent.stakeholder, **traits)
+    keys = count()
+    for history in record.histories:
+        run, every = history.run, links(history.events)
+        warm = links(history.events, ENDORSEMENTS)
+        for pair, weight in sorted(every.items()):
+            counts = {"weight": weight, "endorsements": warm[pair], "replicate": run.replicate}
+            # The key becomes the edge's id, and some readers drop edges whose ids repeat.
+            network.add_edge(*pair, next(keys), variant=one_line(run.variant), **counts)
+    yield "network.graphml", _xml(network)
+
+    knowledge = record.knowledge
+    graph: networkx.MultiDiGraph[int] = networkx.MultiDiGraph()
+    for entity in (entity for entity in knowledge.entities if entity.public):
+        graph.add_node(entity.id, label=entity.name, type=entity.type)
+    for key, fact in enumerate(knowledge.public_facts()):  # An export is passed around.
+        passage = knowledge.passages[fact.passage]
+        page = {"page": passage.page_of(fact.sentence)} if passage.page else {}
+        origin = {"document": one_line(passage.document), **page}
+        graph.add_edge(
+            fact.source, fact.target, key, label=fact.relation, fact=fact.sentence, **origin
+        )
+    yield "knowledge.graphml", _xml(graph)
+
+
+def _xml(graph: "networkx.MultiDiGraph[int]") -> str:
+    out = io.BytesIO()
+    networkx.write_graphml_xml(graph, out)
+    return out.getvalue().decode()
+
+
+def _transcript(record: StudyRecord) -> _Files:
+    lines = [SIMULATED]
+    for history in record.histories:
+        lines += ["", f"=== {record.name_of(history.run)} ==="]
+        for round, events in history.by_round.items():
+            lines += ["", f"Round {round}, {history.scene.rules.clock.time(round):%A %H:%M}"]
+            for event in (event for event in events if event.platform is not None):
+                origin = f"your {event.origin}" if event.scheduled else "simulated"
+                said = "(withheld)" if event.withheld else one_line(event.text)
+                number = f"[{event.post}] " * (event.post is not None)
+                about = f" [{event.target}]" * (event.target is not None)
+                line = f"  {number}{history.headline(event)}{about} ({origin})"
+                lines.append(line + f": {said}" * bool(said))
+    yield "transcript.txt", "\n".join(lines) + "\n"
+
+
+_FORMATS: dict[str, Callable[[StudyRecord], _Files]] = {
+    "csv": _csv,
+    "jsonl": _jsonl,
+    "graphml": _graphml,
+    "transcript": _transcript,
+}

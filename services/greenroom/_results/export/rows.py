@@ -1,0 +1,65 @@
+"""A study as flat records. Whatever a model may have written has `simulated` beside it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.wording import rounded
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.events import Action, Event
+
+Row = dict[str, Any]
+
+_ON_AGENTS = (Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.MEET)
+
+
+def actions(record: StudyRecord) -> Iterator[Row]:
+    for history in record.histories:
+        yield from (_action(history, e) for e in history.events if e.platform is not None)
+
+
+def agents(record: StudyRecord) -> Iterator[Row]:
+    columns = ("name", "handle", "stakeholder", "segment", "occupation", "age", "stance", "reason")
+    for agent in record.scene.agents:
+        yield {column: getattr(agent, column) for column in columns} | {"simulated": True}
+
+
+def polls(record: StudyRecord) -> Iterator[Row]:
+    for history in record.histories:
+        for round, poll in history.polls.items():
+            for agent, support in ((history.agents[id], support) for id, support in poll.items()):
+                yield _when(history, round) | {
+                    "agent": agent.name,
+                    "segment": agent.segment,
+                    "support": rounded(support),
+                    "simulated": True,
+                }
+
+
+def differences(record: StudyRecord) -> Iterator[Row]:
+    for lean, comparison in record.comparisons.items():
+        yield from ({"public": lean, **rounded(asdict(found))} for found in comparison.differences)
+
+
+def _when(history: History, round: int) -> Row:
+    return {"variant": history.run.variant, "replicate": history.run.replicate, "round": round}
+
+
+def _action(history: History, event: Event) -> Row:
+    def name(agent: int | None) -> str | None:
+        return None if agent is None else history.agents[agent].name
+
+    masked = event.pseudonymous and event.agent is not None
+    return _when(history, event.round) | {
+        "agent": name(event.agent),
+        "platform": event.platform,
+        "action": event.meeting.intent if event.meeting else event.action,
+        "target": name(event.addressee) if event.action in _ON_AGENTS else event.target,
+        "text": None if event.withheld else event.text or None,
+        "post": event.post,
+        "origin": event.origin,
+        "handle": history.scene.name(event) if masked else None,
+        "withheld": event.withheld,
+        "simulated": not event.scheduled,
+    }

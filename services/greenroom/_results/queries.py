@@ -1,0 +1,193 @@
+"""A study opened for questions. It needs `study.db` and any model, and writes nothing."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from greenroom._results.analyst.consulting import Consultation
+from greenroom._results.analyst.tools import Tools
+from greenroom._results.record import StudyRecord
+from greenroom._results.wording import SIMULATED, spoken
+from greenroom._runtime.settings import Settings, load_settings
+from greenroom._runtime.stack import Stack
+from greenroom._runtime.stored import Provenance, stored_history, stored_roster, stored_study
+from greenroom_adapters.embedding_caches import ReplayedEmbedder
+from greenroom_adapters.llm.guided import NoLog
+from greenroom_adapters.store.opening import open_study
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.chance import chance
+from greenroom_simulation.errors import BadInput, NoUsableReply
+from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.model import Embedder
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.queries.choices import checked_options
+from greenroom_simulation.queries.interviews import Exchange, Witness
+from greenroom_simulation.queries.snapshot import Moment, checked_question
+from greenroom_simulation.queries.survey import Canvass, Response, Tally, tally
+from greenroom_simulation.router import Ensemble
+from greenroom_simulation.rules import Stage
+from greenroom_simulation.text import nearest
+
+MOST_FOLLOW_UPS = 20
+_PUBLIC = "public"
+
+
+@dataclass(frozen=True)
+class When:
+    variant: str | None = None
+    replicate: int = 1
+    round: int | None = None
+    """None is the last that was played, and 0 is before the first."""
+
+
+@dataclass(frozen=True)
+class Poll:
+    question: str
+    variant: str
+    replicate: int
+    round: int
+    method: str
+    """`probabilities`, `sampling`, or for an open question `themes`."""
+    asked: int
+    tallies: list[Tally]
+    """The first is for all who answered."""
+    responses: list[Response]
+    note: str = SIMULATED
+
+
+class Desk:
+    """The model starts when it is first needed, after the question has been checked."""
+
+    def __init__(self, folder: Path, progress: Progress, settings: Settings | None = None) -> None:
+        self._given = settings
+        self._exits = AsyncExitStack()
+        self._progress = progress
+        self._store = self._exits.enter_context(open_study(folder, reading=True))
+        self._embedder = ReplayedEmbedder(self._store.calls, self._own_embedder)
+        self._ensemble: Ensemble | None = None
+        self._samples = False
+
+    async def aclose(self) -> None:
+        await self._exits.aclose()
+
+    @cached_property
+    def record(self) -> StudyRecord:
+        return StudyRecord.read(self._store)
+
+    async def consultation(self) -> Consultation:
+        record, ensemble = self.record, await self._models()
+        tools = Tools(record, ensemble, self._embedder)
+        return Consultation(ensemble.of(Stage.REPORT), tools, self._progress)
+
+    async def witnesses(self, names: Sequence[str], when: When) -> list[Witness]:
+        history, round = self._history(when)
+        roster = stored_roster(self._store, history.agents)
+        agents = [history.agents[roster.id(name.strip())] for name in names]
+        if len(set(agents)) < len(agents):
+            raise BadInput("An agent cannot question itself.")
+        moment, ensemble = await self._moment(history, round, agents), await self._models()
+        return [Witness(ensemble.of(Stage.TURNS, agent), moment, agent) for agent in agents]
+
+    async def questioning(
+        self, asker: str, agent: str, topic: str, follow_ups: int, when: When
+    ) -> list[Exchange]:
+        if not 0 <= follow_ups <= MOST_FOLLOW_UPS:
+            raise BadInput(f"There can be 0 to {MOST_FOLLOW_UPS} follow-ups.")
+        topic = checked_question(topic)
+        one, other = await self.witnesses([asker, agent], when)
+        try:
+            return [exchange async for exchange in one.question(other, topic, follow_ups)]
+        except NoUsableReply as failure:
+            said = [line for exchange in one.exchanges for line in spoken(exchange)]
+            before = ["What was said before that:", *said] if said else []
+            raise NoUsableReply("\n".join([str(failure), *before])) from None
+
+    async def poll(
+        self,
+        question: str,
+        options: Sequence[str] | None,
+        segment: str | None,
+        sample: int | None,
+        when: When,
+    ) -> Poll:
+        """With no options, the question is open."""
+        question, options = (
+            checked_question(question),
+            None if options is None else checked_options(options),
+        )
+        history, round = self._history(when)
+        agents = _audience(history, segment, sample)
+        moment, ensemble = await self._moment(history, round, agents), await self._models()
+        canvass = Canvass(ensemble, moment, question, self._stack.throttle.most, self._progress)
+        if options is None:
+            method, responses = "themes", await canvass.open(agents)
+        else:
+            method = "sampling" if self._samples else "probabilities"
+            responses = await canvass.closed(agents, options)
+        return Poll(
+            *(question, history.run.variant, history.run.replicate, round),
+            *(method, len(agents), list(tally(responses)), responses),
+        )
+
+    def _history(self, when: When) -> tuple[History, int]:
+        history, last = stored_history(self._store, when.variant, when.replicate)
+        if when.round is not None and not 0 <= when.round <= last:
+            raise BadInput(f"That run has rounds 0 to {last}, and no round {when.round}.")
+        return history, last if when.round is None else when.round
+
+    async def _moment(self, history: History, round: int, agents: Sequence[Agent]) -> Moment:
+        return await Moment.of(history, round, agents, self._store.all(Passage), self._embedder)
+
+    @cached_property
+    def _settings(self) -> Settings:
+        return self._given or load_settings()
+
+    @cached_property
+    def _stack(self) -> Stack:
+        return Stack(self._settings, self._progress, self._exits)
+
+    async def _own_embedder(self) -> Embedder:
+        """Another model's vectors could not be compared with those in the log."""
+        own = self._store.get("provenance", Provenance).embedding_model
+        if self._stack.embedding_model != own:
+            raise BadInput(
+                f"Some of this study's memories have yet to be embedded, and that needs {own}. "
+                "Set GREENROOM_EMBED_MODEL to it."
+            )
+        return await self._stack.embedder()
+
+    async def _models(self) -> Ensemble:
+        """The study's own, where the servers have them. Any other is announced."""
+        if self._ensemble is None:
+            study, say = stored_study(self._store), self._progress.say
+            usual = await self._stack.pollster()
+            proven = dict.fromkeys([None, *study.models], usual)
+            for name in study.models if self._settings.llm_url else ():
+                with suppress(BadInput):  # No server has it.
+                    proven[name] = await self._stack.pollster(name)
+            wanted = self._store.get("provenance", Provenance).models
+            for name, found in zip(wanted, proven.values(), strict=True):
+                if name != found.name:
+                    say(f"The study was played by {name}. Here {found.name} stands in.")
+            self._samples = any(found.samples for found in proven.values())
+            guided = {
+                name: found.guided(NoLog(), study.plan.seed) for name, found in proven.items()
+            }
+            self._ensemble = Ensemble(guided, study.plan.rules.models)
+        return self._ensemble
+
+
+def _audience(history: History, segment: str | None, sample: int | None) -> Sequence[Agent]:
+    groups = {_PUBLIC: history.public} | {n.casefold(): s for n, s in history.segments.items()}
+    agents = history.agents if segment is None else groups.get(segment.strip().casefold())
+    if not agents:
+        meant = nearest(segment or "", history.segments)
+        raise BadInput(f"There is no segment {segment}. Did you mean `{meant}`?")
+    if sample is not None and sample < 1:
+        raise BadInput("A sample needs one agent or more.")
+    if sample is None or sample >= len(agents):
+        return agents
+    return sorted(chance(history.run.seed, "sample").sample(agents, sample), key=lambda a: a.id)

@@ -1,0 +1,77 @@
+"""A study whose runs have all been played, read back from its journal."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from greenroom._runtime.stored import Provenance, require_played, stored_plan, stored_scene
+from greenroom._spec.plan import Injection, Plan
+from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.analysis.comparison import Comparison, align, compare
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.cast.leaning import Lean
+from greenroom_simulation.knowledge import Document, Knowledge
+from greenroom_simulation.scene import Run, Scene
+
+
+@dataclass(frozen=True)
+class StudyRecord:
+    provenance: Provenance
+    plan: Plan
+    documents: list[Document]
+    knowledge: Knowledge
+    scene: Scene
+    injections: list[Injection]
+    counts: Counts
+    histories: list[History]
+    """With the public as assumed."""
+    comparisons: dict[Lean, Comparison]
+    """Empty without polls, or with one variant."""
+
+    @classmethod
+    def read(cls, store: StudyStore) -> Self:
+        require_played(store)
+        plan, scene, journals = stored_plan(store), stored_scene(store), store.runs()
+
+        def under(lean: Lean) -> list[History]:
+            runs = (run for run in plan.runs if run.lean is lean)
+            found = [History(r, scene, journals[r].events(), journals[r].readings()) for r in runs]
+            align(found)
+            return found
+
+        histories = under(Lean.ASSUMED)
+        return cls(
+            provenance=store.get("provenance", Provenance),
+            plan=plan,
+            documents=store.all(Document),
+            knowledge=store.knowledge(),
+            scene=scene,
+            injections=store.injections(Injection),
+            counts=store.get("counts", Counts),
+            histories=histories,
+            comparisons={
+                lean: compare(histories if lean is Lean.ASSUMED else under(lean))
+                for lean in plan.leans
+                if plan.polls and len(plan.variants) > 1
+            },
+        )
+
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.comparisons.get(Lean.ASSUMED)
+
+    @cached_property
+    def featured(self) -> list[History]:
+        """The first replicate of each variant, which the report tells."""
+        return [history for history in self.histories if history.run.replicate == 1]
+
+    def replicates(self, variant: str) -> list[History]:
+        return [history for history in self.histories if history.run.variant == variant]
+
+    def name_of(self, run: Run) -> str:
+        return run.variant + f", replicate {run.replicate}" * (self.plan.replicates > 1)
+
+    def within(self, run: Run) -> str:
+        """What to add to a byline, if there are other runs."""
+        return f", in {self.name_of(run)}" * (len(self.histories) > 1)

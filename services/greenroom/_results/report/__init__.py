@@ -1,0 +1,1 @@
+"""The report, from blocks to Markdown and HTML."""

@@ -1,0 +1,149 @@
+"""The first screen: the answer, and the assumptions that it rests on."""
+
+from collections import Counter
+from collections.abc import Iterator
+from statistics import fmean
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.report import verdict
+from greenroom._results.report.blocks import Block, Figures, Heading, Notice, Paragraph, Table
+from greenroom._results.report.quotations import quote
+from greenroom._results.report.runs import for_each_run
+from greenroom._results.wording import counted, listed, movement, percent, points, signed
+from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison, Difference
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.analysis.intervals import interval
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.polls import panel
+
+_SEGMENTS = 6
+_LAST_SAID = 3
+_NOT_BIAS = "Intervals cover run-to-run variation, not the model's bias"
+
+
+def answer(record: StudyRecord) -> Iterator[Block]:
+    if not record.plan.polls:
+        yield from for_each_run(record, _ending)
+    elif record.comparison:
+        yield from _compared(record, record.comparison)
+    else:
+        yield from _alone(record)
+    if record.plan.polls:
+        yield Paragraph(" ".join(_angry(record)), "Who is hardest to win.")
+        size = len(panel(record.scene.agents))
+        if missing := size - min(len(history.steady) for history in record.histories):
+            yield Paragraph(
+                f"Up to {missing:,} of the {size:,} who were polled missed a poll, and are left "
+                "out of every figure of that replicate. Those who remain may not be typical.",
+                "Take care.",
+            )
+
+
+def assumptions(record: StudyRecord) -> Iterator[Block]:
+    history, polled = record.histories[0], bool(record.plan.polls)
+    yield Heading(2, "What it rests on")
+    if polled:
+        yield Paragraph(f"“{record.scene.brief.proposition}”", "Support is agreement with:")
+    segments = [(name, s) for name, s in history.segments.items() if not s[0].stakeholder]
+    if segments[_SEGMENTS:]:
+        rest = [agent for _, agents in segments[_SEGMENTS - 1 :] for agent in agents]
+        segments[_SEGMENTS - 1 :] = [(counted(len(segments) - _SEGMENTS + 1, "other"), rest)]
+    if segments:
+        yield Table(
+            ["Public at the start", *(["Against", "Unsure", "For"] if polled else ["Agents"])],
+            [[name, *(_sides(a) if polled else [f"{len(a):,}"])] for name, a in segments],
+        )
+    if named := [a.name + f" ({a.stance})" * polled for a in history.scene.stakeholders]:
+        yield Paragraph(f"{listed(named)}.", "Stakeholders:")
+    yield Paragraph(f"{listed(record.provenance.distinct_models)}.", "Model:")
+    yield Notice(
+        f"{'These starting stances were' if polled else 'This cast was'} assumed, not measured. "
+        "If your audience is different, so may the answer be."
+    )
+
+
+def _sides(agents: list[Agent]) -> list[str]:
+    sides = Counter(agent.stance.side for agent in agents)
+    return [f"{sides[side]:,}" for side in (-1, 0, 1)]
+
+
+def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:
+    yield Heading(3, verdict.headline(comparison))
+    yield Paragraph(verdict.explanation(comparison))
+    yield from verdict.sensitivity(record)
+    first = next(iter(record.plan.variants))
+    best = next(variant for variant in comparison.ranking if variant != first)
+    if len(comparison.ranking) > 2:
+        means = {d.variant: d.variant_mean for d in _support(comparison)}
+        means |= {d.against: d.against_mean for d in _support(comparison)}
+        levels = [f"{name} {means[name]:.1f}%" for name in comparison.ranking if name in means]
+        yield Paragraph(f"{listed(levels)}.", "Support at the end:")
+    shown = (d for d in comparison.differences if (d.variant, d.against) == (best, first))
+    yield from verdict.tables(d for d in shown if d.group == OVERALL)
+    yield Notice(f"{_NOT_BIAS}, and allow for making several comparisons.")
+
+
+def _support(comparison: Comparison) -> Iterator[Difference]:
+    return (d for d in comparison.differences if (d.group, d.outcome) == (OVERALL, Outcome.SUPPORT))
+
+
+def _alone(record: StudyRecord) -> Iterator[Block]:
+    whole = groups(record.histories[0])[OVERALL]
+    lines = [
+        line for history in record.histories if (line := list(history.support(whole).values()))
+    ]
+    if not lines:
+        yield Paragraph("No member of the public answered every poll.")
+        return
+    first, last = (fmean(line[end] for line in lines) for end in (0, -1))
+    posts = sum(len(history.posts) for history in record.histories)
+    turns = sum(history.actions().total() for history in record.histories)
+    yield Heading(3, f"Support among the public {movement(first, last)}.")
+    yield Figures(
+        [
+            (percent(last), "public support at the end"),
+            (signed(points(first, last)), "points since the start"),
+            (f"{posts:,}", f"posts in {counted(turns, 'turn')}"),
+        ]
+    )
+    if len(lines) == 1:
+        yield Notice("One replicate is an anecdote. Another seed gives another debate.")
+    else:
+        low, high = interval([100 * line[-1] for line in lines], 1, LEAST_SPREAD)
+        yield Notice(
+            f"Over {len(lines):,} replicates, the 95% interval of support at the end is "
+            f"{max(low, 0):.0f}% to {min(high, 100):.0f}%. {_NOT_BIAS}."
+        )
+
+
+def _angry(record: StudyRecord) -> Iterator[str]:
+    """Under the leading variant, over all its replicates."""
+    variant = record.comparison.ranking[0] if record.comparison else record.histories[0].run.variant
+    runs = record.replicates(variant)
+    ends = {
+        name: fmean(last)
+        for name, agents in runs[0].segments.items()
+        if not agents[0].stakeholder
+        if (last := [[*line.values()][-1] for run in runs if (line := run.support(agents))])
+    }
+    if len(set(map(percent, ends.values()))) > 1:
+        coolest = min(ends, key=ends.__getitem__)
+        under = f"With “{variant}”, support" if record.comparison else "Support"
+        yield f"{under} ended lowest among {coolest}, at {percent(ends[coolest])}."
+    opposed = [
+        agent.name
+        for agent in runs[0].scene.stakeholders
+        if 2 * sum(run.camps.get(agent.id) is Camp.OPPONENTS for run in runs) > len(runs)
+    ]
+    mostly = " in most replicates" * (len(runs) > 1)
+    yield f"{listed(opposed) or 'No stakeholder'} ended opposed{mostly}."
+
+
+def _ending(history: History) -> Iterator[Block]:
+    """What an open question is answered from: the last things that stakeholders said."""
+    posts = list(history.posts.values())
+    leading = [p for p in posts if p.agent is None or history.agents[p.agent].stakeholder]
+    turns = counted(history.actions().total(), "turn")
+    yield Paragraph(f"{counted(len(posts), 'post')} in {turns}." + " The last:" * bool(posts))
+    yield from (quote(history, post) for post in (leading or posts)[-_LAST_SAID:])

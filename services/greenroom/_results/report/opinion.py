@@ -1,0 +1,136 @@
+"""The sections on the polls: opinion over time, segments, inflection points and changed minds."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean, quantiles
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.report import verdict
+from greenroom._results.report.blocks import Block, Chart, Line, Notice, Paragraph, Table
+from greenroom._results.report.quotations import quote
+from greenroom._results.report.runs import for_each_run
+from greenroom._results.wording import gap, listed, moment, percent, points, signed
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.analysis.inflections import (
+    NOTABLE_MOVE,
+    Inflection,
+    converts,
+    inflections,
+)
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.cast.agent import Agent
+
+_CONVERTS = 6
+_COLUMNS = 9
+_SIDES = {Camp.OPPONENTS: "against", Camp.UNDECIDED: "undecided", Camp.SUPPORTERS: "for"}
+
+
+def over_time(record: StudyRecord) -> Iterator[Block]:
+    whole = groups(record.histories[0])[OVERALL]
+    found = (_line(variant, record.replicates(variant), whole) for variant in record.plan.variants)
+    lines = [line for line in found if line.support]
+    happened = (p for history in record.featured for p in history.posts.values() if p.scheduled)
+    events = {post.round: str(post.origin) for post in happened if post.round}
+    yield Chart("opinion.svg", "Public support for the proposition, by round", lines, events)
+    yield Notice(
+        "Each line is the mean over replicates, and its band runs from the lowest to the highest."
+        if record.plan.replicates > 1
+        else "Each line is the public's mean, and its band holds the middle half of those polled."
+    )
+    yield _table(record, "Public support", lines)
+
+
+def segments(record: StudyRecord) -> Iterator[Block]:
+    parts = {
+        name: agents for name, agents in groups(record.histories[0]).items() if name != OVERALL
+    }
+    if (comparison := record.comparison) is None:
+        lines = [_line(name, record.histories, agents) for name, agents in parts.items()]
+        if polled := [line for line in lines if line.support]:
+            yield _table(record, "Support", polled)
+        return
+    # The first screen has all the overall figures only where there are two variants.
+    for group in [OVERALL] * (len(comparison.ranking) > 2) + list(parts):
+        yield from verdict.tables(d for d in comparison.differences if d.group == group)
+
+
+def turning_points(history: History) -> Iterator[Block]:
+    if not (found := inflections(history)):
+        yield Notice(f"No agent moved by {100 * NOTABLE_MOVE:.0f} points or more between polls.")
+    for inflection in found:
+        first, last = inflection.first_round, inflection.last_round
+        lead = f"Round {last}." if first == last else f"Rounds {first} to {last}."
+        yield Paragraph(_describe_moves(inflection), lead)
+        if inflection.post:
+            yield quote(history, inflection.post)
+
+
+def changed_minds(record: StudyRecord) -> Iterator[Block]:
+    def tell(history: History) -> Iterator[Block]:
+        if not (moves := converts(history)):
+            yield Notice("Nobody who was polled changed sides.")
+            return
+        runs = record.replicates(history.run.variant)
+        again = Counter((m.agent.id, m.after > m.before) for run in runs for m in converts(run))
+        rows = [
+            [
+                move.agent.name,
+                move.agent.segment,
+                *(f"{_SIDES[Camp.of(v)]} ({percent(v)})" for v in (move.before, move.after)),
+                *[f"{again[move.agent.id, move.after > move.before]} of {len(runs)}"]
+                * (len(runs) > 1),
+            ]
+            for move in moves[:_CONVERTS]
+        ]
+        head = ["Agent (simulated)", "Segment", "At the start", "At the end"]
+        yield Table(head + ["Replicates with that move"] * (len(runs) > 1), rows)
+        if moves[_CONVERTS:]:
+            yield Paragraph(f"In all, {len(moves):,} of {len(history.steady):,} changed sides.")
+        last = {post.agent: post for post in history.written}
+        for post in [last[move.agent.id] for move in moves if move.agent.id in last][:1]:
+            yield Notice(f"The last post by {history.agents[post.actor].name}:")
+            yield quote(history, post)
+
+    return for_each_run(record, tell)
+
+
+def _line(name: str, runs: Sequence[History], agents: Sequence[Agent]) -> Line:
+    lines = [line for run in runs if (line := run.support(agents))]
+    by_round = {round: [line[round] for line in lines] for round in (lines[0] if lines else ())}
+    band = {round: (min(values), max(values)) for round, values in by_round.items()}
+    ids = [agent.id for agent in agents if agent.id in runs[0].steady]
+    if len(runs) == 1 and len(ids) > 1:
+        for round, poll in runs[0].polls.items():
+            low, _, high = quantiles((poll[id] for id in ids), method="inclusive")
+            band[round] = low, high
+    return Line(name, {round: fmean(values) for round, values in by_round.items()}, band)
+
+
+def _table(record: StudyRecord, title: str, lines: Sequence[Line]) -> Table:
+    *earlier, last = record.plan.polls
+    rounds = [*earlier[:: -(-len(earlier) // (_COLUMNS - 1))], last]
+
+    def figures(support: Sequence[float]) -> list[str]:
+        if record.comparison:  # To agree with its table, which has tenths.
+            return [*(f"{share:.1%}" for share in support), gap(100 * (support[-1] - support[0]))]
+        return [*map(percent, support), signed(points(support[0], support[-1]))]
+
+    return Table(
+        [title, *map(moment, rounds), "Change"],
+        [[line.name, *figures([line.support[round] for round in rounds])] for line in lines],
+    )
+
+
+def _describe_moves(inflection: Inflection) -> str:
+    moves = [
+        f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
+    ]
+    change = round(100 * inflection.change)
+    text = (
+        f"Support across the panel changed by {signed(change)} point{'s' * (abs(change) != 1)}. "
+        f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
+    )
+    if inflection.post:
+        direction = "up" if inflection.moves[0].after > inflection.moves[0].before else "down"
+        text += f" The post most seen by those who moved {direction}, which need not be the cause:"
+    return text

@@ -1,0 +1,49 @@
+"""A run's posts as a report shows them. A quotation is always the post's own text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.report.blocks import Block, Heading, Paragraph, Post, Reading, flattened
+from greenroom._results.wording import counted
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.events import Event, headline
+
+_TRANSCRIPT_POSTS = 300
+
+
+def quote(history: History, post: Event, phrase: str = "") -> Post:
+    scene = history.scene
+    name, shown = scene.name(post, unmasked=True), scene.name(post)
+    origin = f"your {post.origin}" if post.scheduled else "simulated"
+    member = post.agent is not None and not history.agents[post.agent].stakeholder
+    notes = [origin, history.agents[post.actor].segment if member else ""]
+    notes += [f"anonymously as {shown}"] * (shown != name)
+    author = f"{name} ({'; '.join(filter(None, notes))})"
+    target = "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
+    responses = len(history.responses[post.id])
+    byline = f"{headline(author, post, target)}, round {post.round}"
+    byline += f", {counted(responses, 'response')}" if responses else ""
+    camp = history.camp(post) or Camp.UNDECIDED
+    return Post(history.run, post.id, byline, post.text, camp, phrase)
+
+
+def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]:
+    """The start of each run that the report tells, and every post that it quotes or cites."""
+    posts = (block.post if isinstance(block, Reading) else block for block in flattened(report))
+    quoted = {(post.run, post.number) for post in posts if isinstance(post, Post)}
+    yield Heading(2, "Transcript")
+    yield Paragraph(
+        f"The posts quoted above and, on screen, up to {_TRANSCRIPT_POSTS} from the start of each "
+        "variant's first replicate. All are in actions.jsonl."
+    )
+    for history in record.histories:
+        most = _TRANSCRIPT_POSTS * (history in record.featured)
+        listed = [
+            replace(quote(history, post), listed=True, quoted=(history.run, id) in quoted)
+            for id, post in history.posts.items()
+            if id <= most or (history.run, id) in quoted
+        ]
+        if listed and len(record.histories) > 1:
+            yield Heading(3, record.name_of(history.run))
+        yield from listed

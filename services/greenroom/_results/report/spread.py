@@ -1,0 +1,131 @@
+"""The sections on what was said: what spread, what was said in hiding, and what to answer."""
+
+from collections.abc import Iterator
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.report.blocks import Block, Notice, Paragraph, Table
+from greenroom._results.report.quotations import quote
+from greenroom._results.report.runs import for_each_run
+from greenroom._results.wording import counted, listed, movement, percent
+from greenroom_simulation.analysis.anonymity import masks
+from greenroom_simulation.analysis.cascades import Cascade, cascades
+from greenroom_simulation.analysis.history import Camp, History
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.analysis.repeated_phrases import Echo, objections, phrases
+from greenroom_simulation.cast.agent import STAKEHOLDERS
+from greenroom_simulation.events import Event, Origin
+from greenroom_simulation.knowledge import Role
+
+_RUMOURS, _OBJECTIONS, _PHRASES, _LATEST = 5, 2, 3, 3
+
+
+def spread(record: StudyRecord) -> Iterator[Block]:
+    background = [document.text for document in record.documents if document.role is Role.PUBLIC]
+
+    def tell(history: History) -> Iterator[Block]:
+        for echo in objections(history, _OBJECTIONS):
+            yield Paragraph(_course(history, echo, "made it too"), "An objection.")
+            yield quote(history, echo.posts[0])
+        for echo in phrases(history, background, _PHRASES):
+            yield Paragraph(_course(history, echo, "used it too"), "A phrase.")
+            yield quote(history, echo.posts[0], echo.phrase)
+        found = cascades(history)
+        rumours = [cascade for cascade in found if cascade.root.origin is Origin.RUMOUR]
+        widest = [c for c in found if c.spreaders and c.root.origin is not Origin.RUMOUR][:1]
+        if not (rumours or widest):
+            yield Notice("No post was reposted or answered.")
+        for cascade in [*rumours[:_RUMOURS], *widest]:
+            root = cascade.root
+            seeds = listed([history.agents[id].name for id in root.told], 4)
+            lead = f"A rumour told to {seeds}." if root.told else "The post that went furthest."
+            yield Paragraph(_journey(history, cascade), lead)
+            yield quote(history, root)
+        if withheld := sum(event.withheld for event in history.events):
+            yield Paragraph(f"The block list stopped {counted(withheld, 'post')}.", "Withheld.")
+
+    return for_each_run(record, tell)
+
+
+def in_hiding(history: History) -> Iterator[Block]:
+    if (found := masks(history)) is None:
+        way = "anonymously" if any(p.pseudonymous for p in history.written) else "by name"
+        yield Notice(f"Whatever was said was said {way}, so there is nothing to set it against.")
+        return
+    polled = bool(history.polls)
+    yield Table(
+        ["Said", "Posts", "Authors", *["From opponents"] * polled, "Words that stand out"],
+        [
+            [
+                *(name, f"{channel.posts:,}", f"{channel.authors:,}"),
+                *[percent(channel.critical)] * polled,
+                ", ".join(channel.words) or "none",
+            ]
+            for name, channel in (("By name", found.named), ("Anonymously", found.anonymous))
+        ],
+    )
+    if found.both:
+        yield Notice("One agent, by name and then under a pseudonym:")
+        yield from (quote(history, post) for post in found.both)
+
+
+def risks(record: StudyRecord) -> Iterator[Block]:
+    rows = []
+    for history in record.featured:
+        support = list(history.support(groups(history)[OVERALL]).values())
+        camps = list(history.camps.values())
+        rows.append(
+            [
+                record.name_of(history.run),
+                movement(*support[-2:]) if support else "unknown",
+                f"{len(history.criticism):,} of {len(history.written):,}",
+                f"{camps.count(Camp.UNDECIDED):,} of {len(camps):,}",
+            ]
+        )
+    yield Table(
+        ["Run", "Support in the last stretch", "Posts by opponents", "Still undecided"], rows
+    )
+
+
+def complaints(history: History) -> Iterator[Block]:
+    """What the analyst reads for risks and changes. The report has shown them already."""
+    yield from (quote(history, echo.posts[0]) for echo in objections(history, 2 * _OBJECTIONS))
+
+
+def latest(history: History) -> Iterator[Block]:
+    """For the analyst too."""
+    yield from (quote(history, post) for post in history.written[-_LATEST:])
+
+
+def voices(history: History) -> Iterator[Block]:
+    """For the analyst: each segment's post with the most responses."""
+    chief: dict[str, Event] = {}
+    for post in history.by_response(history.written):
+        chief.setdefault(history.agents[post.actor].segment, post)
+    yield from (quote(history, post) for name, post in chief.items() if name != STAKEHOLDERS)
+
+
+def message(history: History) -> Iterator[Block]:
+    statements = [post for post in history.posts.values() if post.origin is Origin.STATEMENT]
+    yield from (quote(history, post) for post in statements[:1])
+
+
+def _course(history: History, echo: Echo, repeated: str) -> str:
+    first = echo.posts[0]
+    others = f", and {counted(echo.others, 'other')} {repeated}" * bool(echo.others)
+    return (
+        f"{history.scene.name(first, unmasked=True)} started it in round {first.round}{others}. "
+        f"It reached the feeds of {echo.reached:,} of {len(history.agents):,} agents."
+    )
+
+
+def _journey(history: History, cascade: Cascade) -> str:
+    hours = history.scene.rules.clock.hours(cascade.rounds)
+    spread = (
+        f"{len(cascade.spreaders):,} reposted or answered, in chains of up to "
+        f"{counted(cascade.depth, 'step')}."
+    )
+    return (
+        f"It, or the talk under it, reached {len(cascade.reached):,} of {len(history.agents):,} "
+        f"agents in {hours:.3g} {'hour' if hours == 1 else 'hours'}. "
+        f"{spread if cascade.spreaders else 'Nobody reposted or answered.'}"
+    )

@@ -1,0 +1,62 @@
+"""Numbers, lists and exchanges in words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from greenroom_simulation.queries.interviews import INTERVIEWER, Exchange
+
+SIMULATED = "Simulated: no real person or body said or thought any of this."
+_STEADY_POINTS = 3
+_DIGITS = 6
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{round(100 * share)}%"
+
+
+def points(before: float, after: float) -> int:
+    """From the rounded figures, so that a reader's subtraction agrees."""
+    return round(100 * after) - round(100 * before)
+
+
+def signed(number: int) -> str:
+    return f"{number:+}".replace("-", "−") if number else "0"
+
+
+def gap(points: float) -> str:
+    return f"{round(points, 1) + 0.0:+.1f}".replace("-", "−").replace("+0.0", "0.0")
+
+
+def movement(before: float, after: float) -> str:
+    change = points(before, after)
+    if abs(change) < _STEADY_POINTS:
+        return f"barely moved, from {percent(before)} to {percent(after)}"
+    return f"{'rose' if change > 0 else 'fell'} from {percent(before)} to {percent(after)}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = [*names[:most], counted(len(names) - most, "other")] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def moment(round: int) -> str:
+    return f"Round {round}" if round else "Start"
+
+
+def spoken(said: Exchange) -> Iterator[str]:
+    if said.asker != INTERVIEWER:
+        yield f"{said.asker} (simulated): {said.question}"
+    yield f"{said.agent} (simulated): {said.answer}"
+
+
+def rounded(value: Any) -> Any:
+    """The last digits of a sum depend on its order, and would make equal runs differ."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return round(value, _DIGITS) + 0.0 if isinstance(value, float) else value

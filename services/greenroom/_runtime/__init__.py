@@ -1,0 +1,1 @@
+"""Settings, the stored study, and reaching or starting the model, embedder, FalkorDB and Ray."""

@@ -1,0 +1,241 @@
+"""Reaching the model, the embedder and FalkorDB, and starting each one that no setting names."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from greenroom._runtime.embedded import launch
+from greenroom._runtime.models import Models, Proven
+from greenroom._runtime.settings import Hosted, Settings, revealed
+from greenroom_adapters import embeddings, reranking
+from greenroom_adapters.addresses import require_private
+from greenroom_adapters.child import Child
+from greenroom_adapters.endpoint import Endpoint, Patience
+from greenroom_adapters.graph.server import already_running, embedded_falkordb
+from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
+from greenroom_adapters.llm.chat import Chat, model_cards
+from greenroom_adapters.llm.pool import Pool
+from greenroom_adapters.llm.throttle import Throttle
+from greenroom_adapters.loop import in_thread
+from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
+from greenroom_simulation.model import Embedder
+from greenroom_simulation.progress import Progress
+
+if TYPE_CHECKING:
+    from greenroom_adapters.graph.database import Database
+
+_SIDE_CONCURRENCY = 8
+_SAMPLES = 8
+
+
+class Stack:
+    """Each part starts when it is first asked for, and all stop together."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Progress,
+        exits: AsyncExitStack,
+        *,
+        lasting: bool = False,
+    ) -> None:
+        """A `lasting` stack starts its own servers again if they are killed."""
+        self._lasting = lasting
+        self._endpoints: dict[tuple[str, str], Endpoint] = {}
+        self._settings = settings
+        self._progress = progress
+        self._shelf = settings.shelf(progress.say)
+        self._exits = exits
+        self._embedded: dict[str, launch.Listening] = {}
+        self._graph_url = settings.graph_address
+        self._database: Database | None = None
+        # The embedded server answers one request at a time, and others would time out queueing.
+        self.throttle = Throttle(settings.llm_concurrency if settings.llm_url else 1)
+        self.keys: dict[str, str | None] = {}
+        """By model server."""
+        # With another server to go to, a request does not wait long for one that fails.
+        retries = Patience.retries if len(settings.llm_urls) < 2 else 1
+        self.patience = Patience(timeout=settings.llm_timeout, retries=retries)
+
+    @property
+    def embedding_model(self) -> str:
+        return self._settings.embed_model or embeddings.DEFAULT_MODEL
+
+    async def models(self, *, polls: bool, named: Sequence[str] = ()) -> Models:
+        """Check all that can be checked before any real work, the quickest to fail first."""
+        if self._settings.graph_url:
+            await self.database(None)
+        chats = {name: await self.proven(name, polls=polls) for name in (None, *named)}
+        embedder = await self.embedder()
+        await embedder.embed(["Is anyone there?"])
+        return Models(chats, embedder)
+
+    async def proven(self, model: str | None = None, *, polls: bool = False) -> Proven:
+        pool, reasoning_tokens = await self.pool(model), 0
+        for chat in pool.chats:
+            reasoning_tokens = max(reasoning_tokens, await prove_guided(chat))
+            if polls:
+                await prove_logprobs(chat, reasoning_tokens)
+        return Proven(pool, reasoning_tokens)
+
+    async def pollster(self, model: str | None = None) -> Proven:
+        """For a poll on its own, which can do without token probabilities. A study cannot: its
+        polls are corrected by a ratio, which the noise of sampling would swamp.
+        """
+        proven = await self.proven(model)
+        try:
+            for chat in proven.pool.chats:
+                await prove_logprobs(chat, proven.reasoning_tokens)
+        except GateFailed:
+            self._progress.say(
+                "The server gives no token probabilities, so each answer is sampled "
+                f"{_SAMPLES} times in each order."
+            )
+            return replace(proven, samples=_SAMPLES)
+        return proven
+
+    async def pool(self, model: str | None = None, *, every_server: bool = False) -> Pool:
+        """With no name, the model of the settings."""
+        settings = self._settings
+        model = model or settings.llm_model
+        if settings.llm_url:
+            chats = await self._serving(model, every_server)
+        else:
+            endpoint = await self._embedded_server(model or launch.DEFAULT_MODEL)
+            chats = [await Chat.connect(endpoint, None, settings.llm_context)]
+        for chat in chats:
+            if chat.context_is_assumed:
+                self._progress.say(
+                    f"The server does not give its context length, so {chat.context} tokens is "
+                    "assumed. Set GREENROOM_LLM_CONTEXT to correct that."
+                )
+        return Pool(chats, self.throttle, self._progress.say)
+
+    async def embedder(self) -> Embedder:
+        settings = self._settings
+        if not settings.embed_url:
+            return await embeddings.LocalEmbedder.load(self.embedding_model, self._shelf)
+        await self._guard(settings.embed_url, "GREENROOM_EMBED_URL")
+        key = revealed(settings.embed_api_key)
+        endpoint = await self._endpoint(
+            settings.embed_url, "embedding server", "GREENROOM_EMBED", key, _SIDE_CONCURRENCY
+        )
+        return await embeddings.RemoteEmbedder.connect(endpoint, self.embedding_model)
+
+    async def reranker(self) -> reranking.LocalReranker | reranking.RemoteReranker:
+        settings = self._settings
+        model = settings.rerank_model or reranking.DEFAULT_MODEL
+        if not settings.rerank_url:
+            return await reranking.LocalReranker.load(model, self._shelf)
+        await self._guard(settings.rerank_url, "GREENROOM_RERANK_URL")
+        key = revealed(settings.rerank_api_key)
+        endpoint = await self._endpoint(
+            settings.rerank_url, "reranking server", "GREENROOM_RERANK", key, _SIDE_CONCURRENCY
+        )
+        return reranking.RemoteReranker(endpoint, model)
+
+    async def database(self, folder: Path | None, *, shared: bool = False) -> "Database":
+        """`folder` is where an embedded FalkorDB keeps its data. A reader may have it `shared`."""
+        from greenroom_adapters.graph.database import connect  # Graphiti is slow to import.
+
+        if self._database is None:
+            if self._settings.graph_url:
+                await self._guard(self._settings.graph_url, "GREENROOM_GRAPH_URL")
+            if self._graph_url is None:
+                assert folder is not None
+                running = already_running(folder / "graph") if shared else None
+                self._graph_url = running or await self._exits.enter_async_context(
+                    embedded_falkordb(folder / "graph", revive=self._lasting)
+                )
+            self._database = await self._exits.enter_async_context(connect(self._graph_url))
+        return self._database
+
+    async def _serving(self, model: str | None, every_server: bool) -> list[Chat]:
+        """Every server that lists the model. With no name, that is the first server's only one."""
+        settings, chats, listed, outages = self._settings, list[Chat](), list[str](), []
+        for url in settings.llm_urls:
+            await self._guard(url, "GREENROOM_LLM_URL")
+            endpoint = await self._model_server(url, revealed(settings.llm_api_key))
+            try:
+                listed += (cards := await model_cards(endpoint))
+                if model is None or model in cards:
+                    chats.append(await Chat.connect(endpoint, model, settings.llm_context))
+                    model = chats[0].model
+            except Unreachable as outage:
+                outages.append(outage)
+        if outages and (every_server or not chats):
+            raise outages[0]
+        if not chats:
+            raise BadInput(
+                f"No model server has {model}. Set GREENROOM_LLM_MODEL, and any model in the study "
+                f"file, to one of: {', '.join(listed) or 'they list none'}."
+            )
+        for failure in outages:
+            self._progress.say(f"Going on without one server. {failure}")
+        return chats
+
+    async def _embedded_server(self, model: str) -> Endpoint:
+        if isinstance(hosted := self._settings, Hosted):
+            # A name would be taken for a file to load, and here it may come from anyone.
+            if model != (hosted.llm_model or launch.DEFAULT_MODEL):
+                raise BadInput("This server has one model, so a study may not name any.")
+            key = revealed(hosted.embedded_key)
+            return await self._model_server(hosted.embedded_url, key, hosted.embedded_child)
+        if model not in self._embedded:
+            self._embedded[model] = await self._exits.enter_async_context(
+                launch.embedded_model(
+                    model,
+                    self._settings.llm_context or launch.DEFAULT_CONTEXT,
+                    self._shelf,
+                    revive=self._lasting,
+                )
+            )
+        server = self._embedded[model]
+        return await self._model_server(server.url, server.key, server.child)
+
+    async def _model_server(
+        self, url: str, key: str | None, child: Child | None = None
+    ) -> Endpoint:
+        self.keys[url], most = key, self.throttle.most
+        return await self._endpoint(
+            url, "model server", "GREENROOM_LLM", key, most, self.patience, child
+        )
+
+    async def _endpoint(
+        self,
+        url: str,
+        name: str,
+        prefix: str,
+        key: str | None,
+        concurrency: int,
+        patience: Patience | None = None,
+        child: Child | None = None,
+    ) -> Endpoint:
+        if (prefix, url) not in self._endpoints:
+            self._endpoints[prefix, url] = await self._exits.enter_async_context(
+                Endpoint(
+                    url,
+                    name=name,
+                    prefix=prefix,
+                    key=key,
+                    concurrency=concurrency,
+                    patience=patience,
+                    say=self._progress.say,
+                    child=child,
+                )
+            )
+        return self._endpoints[prefix, url]
+
+    async def _guard(self, url: str, setting: str) -> None:
+        if not self._settings.allow_public:
+            await in_thread(lambda: require_private(url, setting))
+
+
+@asynccontextmanager
+async def open_stack(
+    settings: Settings, progress: Progress, *, lasting: bool = False
+) -> AsyncIterator[Stack]:
+    async with AsyncExitStack() as exits:
+        yield Stack(settings, progress, exits, lasting=lasting)

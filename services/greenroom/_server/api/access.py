@@ -1,0 +1,122 @@
+"""Signing in, keys and the audit log."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import MaxLen
+from flask import Response, after_this_request, request
+from pydantic import StringConstraints
+
+from greenroom._server.api.routing import Page, Paging, route, sliced
+from greenroom._server.auth import COOKIE, SESSION_SECONDS, Caller, Door
+from greenroom._server.workbench.workbench import Workbench
+from greenroom_adapters.server_db.audit import Deed
+from greenroom_adapters.server_db.keys import NAME, Access, Key
+from greenroom_simulation.errors import Untimely
+from greenroom_simulation.sections import Section
+
+KeyName = Annotated[str, StringConstraints(pattern=NAME)]
+
+
+@dataclass(frozen=True)
+class Session:
+    name: str | None
+    role: Access | None
+    csrf: str | None
+    has_keys: bool
+    upload_mb: int | None
+
+
+@dataclass(frozen=True)
+class SigningIn(Section):
+    key: Annotated[str, MaxLen(1000)]
+
+
+@dataclass(frozen=True)
+class KeyRequest(Section):
+    name: KeyName
+    role: Access
+
+
+@dataclass(frozen=True)
+class NewKey:
+    name: str
+    key: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditQuery(Paging):
+    match: Annotated[str, MaxLen(200)] = ""
+
+
+@route("GET /session", None)
+def session(bench: Workbench, door: Door, caller: Caller | None) -> Session:
+    """Who the server takes you for. Its `name` is null if you have not signed in."""
+    if caller is None:
+        return Session(None, None, None, True, None)
+    return Session(
+        caller.name, caller.role, caller.csrf, not door.is_open, bench.settings.upload_mb
+    )
+
+
+@route("POST /session", None)
+def sign_in(bench: Workbench, door: Door, body: SigningIn) -> Session:
+    """Exchange a key for a session cookie, which lasts twelve hours."""
+    caller = door.sign_in(body.key, request)
+    bench.register.audit.log(caller.name, "signed in", "", request.remote_addr or "")
+    _set_cookie(caller.session or "", SESSION_SECONDS)
+    return session(bench, door, caller)
+
+
+@route("DELETE /session", None, "signed out")
+def sign_out(bench: Workbench, door: Door, caller: Caller | None) -> Session:
+    """End the session."""
+    bench.register.sessions.close((caller and caller.session) or "")
+    _set_cookie("", 0)
+    return session(bench, door, None)
+
+
+@route("GET /people", Access.ANALYST)
+def people(bench: Workbench, query: Paging) -> Page[str]:
+    """The names that a study can be shared with."""
+    return sliced([key.name for key in bench.register.keys.all() if not key.revoked], query)
+
+
+@route("GET /keys", Access.ADMIN)
+def keys(bench: Workbench, query: Paging) -> Page[Key]:
+    """The named keys, those in use first."""
+    return sliced(bench.register.keys.all(), query)
+
+
+@route("POST /keys", Access.ADMIN, "added a key", status=201)
+def add_key(bench: Workbench, door: Door, body: KeyRequest) -> NewKey:
+    """Make a key. It is shown only now."""
+    if door.is_open and body.role is not Access.ADMIN:
+        raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
+    return NewKey(body.name.lower(), bench.register.keys.add(body.name, body.role))
+
+
+@route("DELETE /keys/{name}", Access.ADMIN, "revoked a key")
+def revoke_key(bench: Workbench, name: KeyName) -> Key:
+    """Revoke a key, and end its sessions."""
+    bench.register.keys.revoke(name)
+    return next(key for key in bench.register.keys.all() if key.name == name.lower())
+
+
+@route("GET /audit", Access.ADMIN)
+def audit(bench: Workbench, query: AuditQuery) -> Page[Deed]:
+    """The audit log, the latest first.
+
+    `match` is a name, an action or a study's id.
+    """
+    deeds = bench.register.audit.latest(query.match, query.cursor, query.limit)
+    return Page(deeds, deeds[-1].id if len(deeds) == query.limit else None)
+
+
+def _set_cookie(token: str, seconds: int) -> None:
+    secure = (request.origin or "").startswith("https:")
+
+    @after_this_request
+    def add(response: Response) -> Response:
+        response.set_cookie(COOKIE, token, seconds, secure=secure, httponly=True, samesite="Strict")
+        return response

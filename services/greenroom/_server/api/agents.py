@@ -1,0 +1,118 @@
+"""The cast, and how each of it fared."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from annotated_types import MaxLen
+
+from greenroom._server.api.results import from_digest
+from greenroom._server.api.routing import Page, Paging, counted_page, route
+from greenroom._server.api.runs import OneRun, Posts, RunPaging, run_id
+from greenroom._server.workbench.digesting import Life, Temper, strongest
+from greenroom._server.workbench.questions import Count
+from greenroom._server.workbench.workbench import Workbench
+from greenroom_adapters.server_db.studies import Entry
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.events import Event, Origin, headline
+from greenroom_simulation.sections import Text
+
+
+@dataclass(frozen=True, kw_only=True)
+class CastQuery(Paging):
+    search: Annotated[str, MaxLen(200)] = ""
+    segment: Text | None = None
+
+
+@dataclass(frozen=True)
+class Bond:
+    agent: int
+    name: str
+    type: str
+    strength: float
+    sentiment: float
+    strength_at_first: float
+
+
+@dataclass(frozen=True)
+class Career:
+    agent: Agent
+    support: dict[int, float]
+    """By round, if it is on the panel."""
+    tempers: list[Temper]
+    """As it began, and once the study has finished, at up to twelve later rounds."""
+    ties: list[Bond]
+    """Whom it hears most: at the end, once the study has finished."""
+
+
+@dataclass(frozen=True)
+class DiaryEntry:
+    round: int
+    own: bool
+    what: str
+    text: str
+    reason: str
+    withheld: bool
+    post: int | None
+    """The one that it wrote, or else the one that it acted on."""
+
+
+@route("GET /studies/{study}/agents")
+def agents(bench: Workbench, study: Entry, query: CastQuery) -> Page[Agent]:
+    """The cast, stakeholders first."""
+    with bench.journal(study) as store:
+        asked = query.search, query.segment, query.cursor or 0, query.limit
+        found, total = store.browser.agents(*asked)
+    return counted_page(found, query, total)
+
+
+@route("GET /studies/{study}/agents/{agent}")
+def career(bench: Workbench, study: Entry, agent: Count, query: OneRun) -> Career:
+    """An agent's profile, and how its opinion, traits and ties moved in one run."""
+    with bench.journal(study) as store:
+        profile, run, first = (
+            store.one(Agent, agent),
+            run_id(store, query),
+            store.browser.ties(agent),
+        )
+        life = None
+        if study.state == "finished":
+            life = from_digest(bench, study, store, f"life {run} {agent}", Life)
+        life, before = life or Life([], strongest(first)), {t.target: t.strength for t in first}
+        later = [temper for temper in life.tempers if temper.round]
+        ties = [
+            Bond(
+                id,
+                store.one(Agent, id).name,
+                tie.type,
+                tie.strength,
+                tie.sentiment,
+                before.get(id, 0),
+            )
+            for tie in life.ties
+            for id in [tie.target]
+        ]
+        support = store.browser.support(run or 0, [agent])
+    return Career(profile, support, [Temper(0, 0, profile.goal, profile.traits), *later], ties)
+
+
+@route("GET /studies/{study}/agents/{agent}/diary")
+def diary(bench: Workbench, study: Entry, agent: Count, query: RunPaging) -> Page[DiaryEntry]:
+    """What it did and why, and what it learned was done to it; the latest first."""
+    with bench.journal(study) as store:
+        store.one(Agent, agent)
+        run = run_id(store, query) or 0
+        found = store.browser.concerning(run, agent, query.cursor, query.limit + 1)
+        posts, kept = Posts(store, run), found[: query.limit]
+        entries = [_entry(e, agent, posts) for _, e in kept if agent in (e.agent, *e.informs)]
+    return Page(entries, kept[-1][0] if len(found) > len(kept) else None)
+
+
+def _entry(event: Event, agent: int, posts: Posts) -> DiaryEntry:
+    own, other = event.agent == agent, "someone"
+    if event.addressee is not None:
+        other = posts.agent(event.addressee).name
+    what = "Heard a rumour"
+    if event.origin is not Origin.RUMOUR:
+        what = headline(posts.agent(event.actor).name, event, other)
+    post = event.target if event.post is None else event.post
+    return DiaryEntry(event.round, own, what, event.text, event.reason * own, event.withheld, post)

@@ -1,0 +1,81 @@
+"""What a finished study found."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeVar
+
+from annotated_types import MaxLen
+from flask import Response, send_file
+
+from greenroom._server.api.routing import Page, Paging, route, sliced
+from greenroom._server.api.runs import OneRun, run_id
+from greenroom._server.workbench import archives
+from greenroom._server.workbench.digesting import Network, Report, edition
+from greenroom._server.workbench.workbench import Workbench
+from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.digest import digested
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.errors import Missing, Untimely
+
+T = TypeVar("T")
+_FileName = Annotated[str, MaxLen(100)]
+
+
+@dataclass(frozen=True)
+class Output:
+    file: str
+    bytes: int
+
+
+def from_digest(
+    bench: Workbench, study: Entry, store: StudyStore, name: str, kind: type[T]
+) -> T | None:
+    path, stem = bench.library.places(study).digest, edition(store)
+    if study.state != "finished":
+        raise Untimely("This study has not finished.")
+    if not digested(path, stem, bool):
+        bench.steering(study).digest_again()
+        raise Untimely("Its pages are being prepared. Try again in a moment.")
+    return digested(path, f"{stem} {name}", kind)
+
+
+def _required(part: T | None) -> T:
+    if part is None:
+        raise Untimely("That run has yet to be played.")
+    return part
+
+
+@route("GET /studies/{study}/report")
+def report(bench: Workbench, study: Entry) -> Report:
+    """The comparison, and the report as blocks."""
+    with bench.journal(study) as store:
+        return _required(from_digest(bench, study, store, "report", Report))
+
+
+@route("GET /studies/{study}/network")
+def network(bench: Workbench, study: Entry, query: OneRun) -> Network:
+    """Who responded to whom in each round, among the 120 most connected agents of a run."""
+    with bench.journal(study) as store:
+        name = f"network {run_id(store, query)}"
+        return _required(from_digest(bench, study, store, name, Network))
+
+
+@route("GET /studies/{study}/outputs")
+def outputs(bench: Workbench, study: Entry, query: Paging) -> Page[Output]:
+    """The files of its folder."""
+    files = archives.outputs(bench.library.places(study))
+    return sliced([Output(path.name, path.stat().st_size) for path in files], query)
+
+
+@route("GET /studies/{study}/outputs/{file}", audit="exported", media="*/*")
+def output(bench: Workbench, study: Entry, file: _FileName) -> Response:
+    """One of them, such as report.html, to save."""
+    for path in archives.outputs(bench.library.places(study)):
+        if path.name == file:
+            return send_file(path.absolute(), as_attachment=True, conditional=False)
+    raise Missing("The study has no such file.")
+
+
+@route("GET /studies/{study}/pictures/{file}", media="image/svg+xml")
+def picture(bench: Workbench, study: Entry, file: _FileName) -> Response:
+    """One of the report's pictures."""
+    return output(bench, study, file if file.endswith(".svg") else "")

@@ -1,0 +1,181 @@
+"""A route is a typed function, whose signature gives its checks and its OpenAPI entry.
+
+By name it may take `bench`, `door`, `caller`, `study` (once the caller is known to see it),
+`query`, `body` (JSON), `upload` (raw bytes), `token` (the Idempotency-Key), and parts of its path.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Generic, TypeVar, get_type_hints
+
+from annotated_types import Ge, Le
+from flask import Response, request
+from pydantic_core import from_json
+from werkzeug.exceptions import Forbidden, Unauthorized, UnsupportedMediaType
+
+from greenroom._server.auth import Caller, Door
+from greenroom._server.workbench.questions import Count
+from greenroom._server.workbench.workbench import Workbench
+from greenroom._spec.typed import validated
+from greenroom_adapters.server_db.keys import Access
+from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.bodies import adapter
+from greenroom_simulation.errors import BadInput, Missing, Untimely
+from greenroom_simulation.sections import Section
+
+T = TypeVar("T")
+_Handler = TypeVar("_Handler", bound=Callable[..., object])
+
+PREFIX = "/api/v1"
+IDEMPOTENCY = "Idempotency-Key"
+_LARGEST_JSON_BYTES = 2_000_000
+_LONGEST_TOKEN = 200
+_WHILE_DELETING = ("/studies/{study}", "/studies/{study}/events")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paging(Section):
+    cursor: Count | None = None
+    limit: Annotated[int, Ge(1), Le(200)] = 30
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    next: int | None
+    """The `cursor` of the next page."""
+    total: int | None = None
+    """Where it is cheap to count."""
+
+
+def counted_page(items: list[T], paging: Paging, total: int) -> Page[T]:
+    end = (paging.cursor or 0) + len(items)
+    return Page(items, end if end < total else None, total)
+
+
+def sliced(every: list[T], paging: Paging) -> Page[T]:
+    return counted_page(every[paging.cursor or 0 :][: paging.limit], paging, len(every))
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str
+    handler: Callable[..., object]
+    role: Access | None
+    """The least that may use it. None is anyone."""
+    audit: str | None
+    owner: bool
+    """Whether it is only for the study's owner and for admins."""
+    status: int
+    media: str
+    """What it answers with."""
+
+    @cached_property
+    def hints(self) -> dict[str, Any]:
+        return get_type_hints(self.handler, include_extras=True)
+
+    @property
+    def parts(self) -> list[str]:
+        return re.findall(r"{(\w+)}", self.path)
+
+    def serve(self, bench: Workbench, door: Door, /, **parts: str) -> Response:
+        caller = door.caller(request, from_a_page=True)
+        given: dict[str, object] = {"bench": bench, "door": door, "caller": caller}
+        if self.role:
+            given["study"] = self._admit(bench, caller, parts.get("study"))
+        given |= self._read(parts)
+        result = self.handler(**{name: given[name] for name in self.hints if name != "return"})
+        self._log(bench, caller, parts.get("study") or parts.get("name", ""), result)
+        if isinstance(result, Response):
+            return result
+        body = adapter(self.hints["return"]).dump_json(result)
+        return Response(body, self.status, mimetype=self.media)
+
+    def _admit(self, bench: Workbench, caller: Caller | None, study: str | None) -> Entry | None:
+        if caller is None:
+            raise Unauthorized("Sign in, or give a key as `Authorization: Bearer KEY`.")
+        assert self.role is not None
+        entry = bench.register.studies.find(study or "", caller.seen_by)
+        refusal: Exception | None = None
+        if not caller.role.covers(self.role):
+            refusal = Forbidden(f"This needs the role {self.role}, and yours is {caller.role}.")
+        elif study is not None and entry is None:
+            refusal = Missing("There is no such study, or it is not shared with you.")
+        elif entry and self.owner and not owns(caller, entry):
+            refusal = Forbidden("Only the study's owner or an admin may do this.")
+        elif entry and entry.state == "deleting" and self.path not in _WHILE_DELETING:
+            raise Untimely("This study is being deleted.")
+        if refusal is None:
+            return entry
+        if study is None or bench.register.studies.find(study):
+            target = study or f"{self.method} {self.path}"
+            bench.register.audit.log_seldom(caller.name, "was refused", target, address())
+        raise refusal
+
+    def _read(self, parts: dict[str, str]) -> dict[str, object]:
+        hints = self.hints
+        given = {n: validated(hints[n], part, n) for n, part in parts.items() if n != "study"}
+        if "query" in hints:
+            given["query"] = validated(hints["query"], request.args.to_dict(), "The query")
+        if "body" in hints:
+            given["body"] = validated(hints["body"], _json(), "The request")
+        if len(token := request.headers.get(IDEMPOTENCY, "")) > _LONGEST_TOKEN:
+            raise BadInput(f"An {IDEMPOTENCY} has up to {_LONGEST_TOKEN} characters.")
+        return given | {"token": token or None, "upload": "upload" in hints and request.stream}
+
+    def _log(self, bench: Workbench, caller: Caller | None, target: str, result: object) -> None:
+        if caller is None or not (self.audit or "study" in self.parts):
+            return
+        made = getattr(result, "id", None) or getattr(result, "name", "")
+        audit, action = bench.register.audit, self.audit or "read"
+        log = audit.log_seldom if action in ("read", "edited") else audit.log
+        log(caller.name, action, target or str(made), address())
+
+
+ROUTES: list[Route] = []
+
+
+def route(
+    place: str,
+    role: Access | None = Access.VIEWER,
+    audit: str | None = None,
+    *,
+    owner: bool = False,
+    status: int = 200,
+    media: str = "application/json",
+) -> Callable[[_Handler], _Handler]:
+    """Whatever concerns a study is audited, as `read` unless `audit` says otherwise."""
+
+    def add(handler: _Handler) -> _Handler:
+        method, path = place.split()
+        ROUTES.append(Route(method, path, handler, role, audit, owner, status, media))
+        return handler
+
+    return add
+
+
+def steering(place: str, audit: str, status: int = 200) -> Callable[[_Handler], _Handler]:
+    return route(place, Access.ANALYST, audit, owner=True, status=status)
+
+
+def owns(caller: Caller, entry: Entry) -> bool:
+    return caller.role.covers(Access.ANALYST) and caller.seen_by in (None, entry.owner)
+
+
+def address() -> str:
+    return request.remote_addr or ""
+
+
+def _json() -> object:
+    request.max_content_length = _LARGEST_JSON_BYTES
+    if not (data := request.get_data()):
+        return {}
+    if not request.is_json:
+        raise UnsupportedMediaType("Send the body as application/json.")
+    try:
+        return from_json(data, allow_inf_nan=False)
+    except ValueError as error:
+        raise BadInput(f"The body is not JSON: {error}.") from None

@@ -1,0 +1,172 @@
+"""The list of studies, and what makes, copies, shares and removes one."""
+
+from dataclasses import dataclass
+from typing import IO, Annotated
+
+from annotated_types import MaxLen
+from flask import Response, send_file
+
+from greenroom._runtime.stored import Aliases, stored_plan
+from greenroom._server.api.access import KeyName
+from greenroom._server.api.routing import Page, Paging, address, counted_page, owns, route, steering
+from greenroom._server.auth import Caller
+from greenroom._server.workbench import archives
+from greenroom._server.workbench.workbench import Workbench
+from greenroom_adapters.graph.gate import Counts
+from greenroom_adapters.graph.ontology import Ontology
+from greenroom_adapters.server_db.keys import Access
+from greenroom_adapters.server_db.studies import Entry, Phase, Standing
+from greenroom_simulation.brief import Brief
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import Platform
+from greenroom_simulation.sections import Section
+
+
+@dataclass(frozen=True)
+class Study:
+    id: str
+    title: str
+    owner: str
+    created: str
+    state: Phase
+    reason: str | None
+    progress: Standing
+    may_steer: bool
+    has_begun: bool
+    playing_branch: bool
+    """Whether it is unfinished only because it has been branched since."""
+    shared_with: list[str]
+
+
+@dataclass(frozen=True)
+class Outline:
+    proposition: str | None
+    agents: int
+    rounds: int
+    replicates: int
+    variants: list[str]
+    platforms: list[Platform]
+    token_budget: int | None
+    gate: Counts | None
+    """Null until the graph has passed the gate."""
+    has_ontology: bool
+    has_cast: bool
+    has_runs: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyQuery(Paging):
+    search: Annotated[str, MaxLen(200)] = ""
+    state: Phase | None = None
+
+
+@dataclass(frozen=True)
+class Beginning(Section):
+    example: bool = False
+
+
+@dataclass(frozen=True)
+class Sharing(Section):
+    names: Annotated[tuple[KeyName, ...], MaxLen(1000)]
+
+
+def shown(bench: Workbench, caller: Caller, entry: Entry) -> Study:
+    """As it stands now."""
+    entry = bench.register.studies.find(entry.id) or entry
+    live = bench.queue.standing_of(entry.id) if entry.state == "running" else None
+    steered = bench.steering(entry)
+    return Study(
+        *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason or None),
+        progress=live or entry.standing,
+        may_steer=owns(caller, entry),
+        has_begun=steered.places.has_begun,
+        playing_branch=entry.state not in ("finished", "deleting") and steered.has_additions(),
+        shared_with=bench.register.studies.shares(entry.id),
+    )
+
+
+@route("GET /studies")
+def studies(bench: Workbench, caller: Caller, query: StudyQuery) -> Page[Study]:
+    """The studies that you may see, the latest first."""
+    if caller.role is Access.ADMIN:
+        bench.library.adopt()
+    asked = query.search, query.state, query.cursor or 0, query.limit
+    entries, total = bench.register.studies.page(caller.seen_by, *asked)
+    return counted_page([shown(bench, caller, entry) for entry in entries], query, total)
+
+
+@route("POST /studies", Access.ANALYST, "created", status=201)
+def create(bench: Workbench, caller: Caller, body: Beginning, token: str | None) -> Study:
+    """Begin a draft, blank or from the example."""
+    make = bench.library.example if body.example else bench.library.blank
+    return shown(bench, caller, make(caller.name, token))
+
+
+@route("POST /imports", Access.ANALYST, "imported", status=201)
+def import_study(bench: Workbench, caller: Caller, upload: IO[bytes], token: str | None) -> Study:
+    """Import a downloaded study, or a study.db."""
+    return shown(bench, caller, bench.library.imported(upload, caller.name, token))
+
+
+@route("GET /studies/{study}")
+def one_study(bench: Workbench, caller: Caller, study: Entry) -> Study:
+    """Where a study stands."""
+    return shown(bench, caller, study)
+
+
+@route("GET /studies/{study}/outline")
+def outline(bench: Workbench, study: Entry) -> Outline:
+    """The shape of a study that has begun."""
+    with bench.journal(study) as store:
+        plan, brief = stored_plan(store), store.find("brief", Brief)
+        return Outline(
+            brief.proposition if brief else None,
+            *(plan.agents, plan.rounds, plan.replicates, list(plan.variants)),
+            platforms=list(dict.fromkeys(plan.rules.platforms)),
+            token_budget=plan.token_budget,
+            gate=store.find("counts", Counts),
+            has_ontology=store.find("ontology", Ontology) is not None,
+            has_cast=store.find("cast", Aliases) is not None,
+            has_runs=bool(store.runs()),
+        )
+
+
+@route("POST /studies/{study}/duplicates", Access.ANALYST, "duplicated", status=201)
+def duplicate(bench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
+    """Begin a draft of your own from this study."""
+    copy = bench.library.duplicate(study, caller.name, token)
+    bench.register.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
+    return shown(bench, caller, copy)
+
+
+@route("GET /studies/{study}/download", audit="exported", media="application/zip")
+def download(bench: Workbench, study: Entry) -> Response:
+    """The study's folder as a .zip, with every document in it."""
+    with bench.journal(study):
+        parcel = archives.packed(bench.library.places(study))
+    return send_file(parcel, as_attachment=True, download_name=f"study-{study.id}.zip")
+
+
+@steering("PUT /studies/{study}/shares", "edited")
+def share(bench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
+    """Say who else may see it."""
+    names, register = {name.lower() for name in body.names}, bench.register
+    before = set(register.studies.shares(study.id))
+    for name in sorted(names - before):
+        if register.keys.named(name) is None:
+            raise BadInput(f"Nobody has a key named {name}.")
+    register.studies.share(study.id, names)
+    for name in sorted(names ^ before):
+        did = "shared" if name in names else "stopped sharing"
+        register.audit.log(caller.name, f"{did} with {name}", study.id, address())
+    return shown(bench, caller, study)
+
+
+@steering("DELETE /studies/{study}", "deleted", 202)
+def delete(bench: Workbench, caller: Caller, study: Entry) -> Study:
+    """Delete its files and graphs for good.
+
+    It is `deleting` until they are gone, and then it is not found.
+    """
+    bench.steering(study).delete(caller.name)
+    return shown(bench, caller, study)

@@ -1,0 +1,95 @@
+"""A draft that would give a study again: a duplicate, or the example."""
+
+from dataclasses import fields, replace
+from pathlib import Path
+
+from greenroom._server.workbench.drafts import Content, Draft, DraftFolder
+from greenroom._spec.inputs import gather
+from greenroom._spec.plan import PlannedEvent, Study
+from greenroom._spec.study_file import (
+    DocumentEntry,
+    EventEntry,
+    OpeningPost,
+    StudyFile,
+    VariantEntry,
+)
+from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.cast.profile import Profile, Row
+from greenroom_simulation.events import Origin
+from greenroom_simulation.knowledge import Role
+from greenroom_simulation.rules import Rules
+
+_EXAMPLE = Path(__file__).with_name("example") / "apology.yaml"
+"""In a checkout its files are links into `examples`, and a wheel holds copies."""
+_FIRST_LOOK = {"agents": 10, "rounds": 4, "replicates": 3}
+_CAST, _TIES, _ONTOLOGY = "The cast", "The ties", "The ontology"
+
+
+def example() -> Study:
+    return gather([_EXAMPLE], None, _FIRST_LOOK, Reader(lambda notice: None))
+
+
+def draft_from(study: Study, folder: DraftFolder) -> Draft:
+    """An announcement becomes its statement's text, so that it can be edited."""
+    plan, given = study.plan, study.given
+    documents = [document for document in study.documents if document.role is not Role.ANNOUNCEMENT]
+    fixed = bool(plan.cast.file and not plan.places)
+    listed = given.stakeholders if fixed else {}
+    rows = [*(_stakeholder(name, profile) for name, profile in listed.items()), *given.public]
+    named = {
+        n: p for n, p in given.stakeholders.items() if p.given() or n in plan.cast.stakeholders
+    }
+    network = replace(plan.rules.network, edges=_TIES if given.edges else None)
+    rules = replace(plan.rules, network=network)
+    file = StudyFile(
+        **{field.name: getattr(rules, field.name) for field in fields(Rules)},
+        documents=tuple(DocumentEntry(d.name, d.holders or None) for d in documents),
+        question=plan.question,
+        proposition=plan.proposition,
+        open_question=plan.open_question,
+        language=plan.language,
+        agents=None if given.public else plan.agents,
+        rounds=plan.rounds,
+        poll_every=plan.poll_every,
+        seed=plan.seed,
+        replicates=plan.replicates,
+        token_budget=plan.token_budget,
+        sensitivity=plan.sensitivity,
+        ontology=_ONTOLOGY if given.ontology else None,
+        cast=replace(plan.cast, file=_CAST if rows else None, stakeholders={} if fixed else named),
+        opening_posts=tuple(
+            OpeningPost(e.text, next(iter(e.names), None), e.segment, e.platform)
+            for e in next(iter(plan.variants.values()))
+            if e.origin is Origin.OPENING
+        ),
+        variants={
+            name: VariantEntry(tuple(_entry(e) for e in events if e.origin is not Origin.OPENING))
+            for name, events in plan.variants.items()
+        },
+    )
+    contents = {document.name: Content(document) for document in documents} | {
+        _CAST: Content(cast=rows or None),
+        _TIES: Content(ties=given.edges or None),
+        _ONTOLOGY: Content(ontology=given.ontology),
+    }
+    folder.write(Draft(file))
+    for name, content in contents.items():
+        if content != Content():
+            folder.keep(name, content, [])
+    return folder.read()
+
+
+def _stakeholder(name: str, profile: Profile) -> Row:
+    return Row(name=name, stakeholder=True, **profile.given())  # type: ignore[arg-type]
+
+
+def _entry(event: PlannedEvent) -> EventEntry:
+    round, text, platform = event.round, event.text, event.platform
+    if event.origin is Origin.STATEMENT:
+        return EventEntry(round, event.names[0], text, platform=platform)
+    if event.origin is Origin.NEWS:
+        return EventEntry(round, news=text, platform=platform)
+    if event.names:
+        return EventEntry(round, rumour=text, to=event.names, platform=platform)
+    whom = {"to": (event.choice,), "count": event.count, "segment": event.segment}
+    return EventEntry(round, rumour=text, platform=platform, **whom)  # type: ignore[arg-type]

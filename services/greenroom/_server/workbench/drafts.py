@@ -1,0 +1,201 @@
+"""A study that has yet to start: a study file whose paths are the names of uploads.
+
+An upload is read at once, and only what was read is kept.
+"""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, Literal, TypeVar
+
+from greenroom._spec.cast_file import Edge
+from greenroom._spec.inputs import assemble
+from greenroom._spec.plan import Study
+from greenroom._spec.resolver import Found, OnDisk, Shelf
+from greenroom._spec.study_file import DocumentEntry, StudyFile, checked
+from greenroom_adapters.disk import write_whole
+from greenroom_adapters.documents import limits
+from greenroom_adapters.documents.reader import Reader
+from greenroom_adapters.graph.ontology import Ontology
+from greenroom_adapters.store.bodies import dump, load
+from greenroom_simulation.cast.profile import Row
+from greenroom_simulation.errors import BadInput, Missing, Untimely
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.text import one_line, shorten
+
+T = TypeVar("T")
+Use = Literal["document", "cast", "ties", "ontology"]
+
+_FILE = "draft.json"
+_SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
+_TITLE_TOKENS, _OPENING_CHARACTERS = 100, 300
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    use: Use
+    characters: int = 0
+    pages: int = 0
+    opening: str = ""
+    notices: tuple[str, ...] = ()
+    """What was assumed or skipped in reading it."""
+
+
+@dataclass(frozen=True)
+class Content:
+    document: Document | None = None
+    cast: list[Row] | None = None
+    ties: list[Edge] | None = None
+    ontology: Ontology | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    study: StudyFile = field(default_factory=StudyFile)
+    uploads: tuple[Upload, ...] = ()
+
+    @property
+    def title(self) -> str:
+        names = (upload.name for upload in self.uploads)
+        return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_TOKENS)
+
+    @property
+    def revision(self) -> str:
+        return hashlib.sha256(dump(self.study).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class DraftFolder:
+    path: Path
+
+    def read(self) -> Draft:
+        try:
+            return load(Draft, (self.path / _FILE).read_text(encoding="utf-8"))
+        except FileNotFoundError:
+            raise Untimely(
+                "This study was not drafted here. Duplicate it to get a draft."
+            ) from None
+
+    def write(self, draft: Draft) -> Draft:
+        self.path.mkdir(mode=0o700, exist_ok=True)
+        write_whole(self.path / _FILE, dump(draft))
+        return draft
+
+    def rewrite(self, study: StudyFile, revision: str | None) -> Draft:
+        """A page left open on an older revision could otherwise make a private document public."""
+        draft = replace(before := self.read(), study=study)
+        if revision not in (None, before.revision) and draft.revision != before.revision:
+            raise Untimely("This draft has been changed elsewhere. Reload it to go on.")
+        return self.write(draft)
+
+    def parse(
+        self, name: str, use: Use, source: IO[bytes], encoding: str | None
+    ) -> tuple[Content, list[str]]:
+        said: list[str] = []
+        reader, suffix = Reader(said.append, encoding), _SUFFIX.search(name)
+        with tempfile.TemporaryDirectory(dir=self.path) as scratch:
+            path = Path(scratch, f"upload{suffix[0] if suffix else ''}")
+            with path.open("wb") as file:
+                shutil.copyfileobj(source, file)
+            try:
+                content = _parsed(path, use, reader)
+            except BadInput as refusal:
+                raise BadInput(str(refusal).replace(str(path), name)) from None
+        return content, [notice.replace(str(path), name) for notice in said]
+
+    def keep(self, name: str, content: Content, notices: list[str]) -> Draft:
+        """In place of any upload of that name."""
+        draft, upload = self.read(), _described(name, content, notices)
+        uploads = tuple(({each.name: each for each in draft.uploads} | {name: upload}).values())
+        if len(uploads) > limits.FILES:
+            raise BadInput(f"A study can have {limits.FILES:,} files.")
+        limits.require_short(sum(each.characters for each in uploads), f"With {name}, the study")
+        write_whole(self.path / _stored_as(name), dump(content))
+        return self.write(replace(draft, uploads=uploads))
+
+    def discard(self, name: str) -> Draft:
+        draft = self.read()
+        self.write(
+            draft := replace(draft, uploads=tuple(u for u in draft.uploads if u.name != name))
+        )
+        (self.path / _stored_as(name)).unlink(missing_ok=True)
+        return draft
+
+    def content(self, name: str) -> Content:
+        try:
+            return load(Content, (self.path / _stored_as(name)).read_text(encoding="utf-8"))
+        except FileNotFoundError:
+            raise Missing(f"Nothing named {name} has been uploaded to this study.") from None
+
+    def study(self) -> Study:
+        draft, shelf = self.read(), _Uploads(self)
+        if not draft.study.documents:
+            raise BadInput("Add a document, or paste some text.")
+        study = assemble(checked(draft.study, "The study"), shelf)
+        if idle := [upload.name for upload in draft.uploads if upload.name not in shelf.used]:
+            raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
+        return study
+
+
+class _Uploads(Shelf):
+    def __init__(self, folder: DraftFolder) -> None:
+        super().__init__()
+        self._folder = folder
+        self.used: set[str] = set()
+
+    def cast(self, typed: str) -> list[Row]:
+        return _required(self._content(typed).cast, typed, "cast")
+
+    def edges(self, typed: str) -> list[Edge]:
+        return _required(self._content(typed).ties, typed, "ties")
+
+    def ontology(self, typed: str) -> Ontology:
+        return _required(self._content(typed).ontology, typed, "ontology")
+
+    def _found(self, entry: DocumentEntry, *, several: bool) -> Iterator[Found]:
+        name = entry.path
+        if entry.encoding:
+            raise BadInput(f"Give the encoding of {name} when you upload it.")
+        yield Found(
+            name, name, name, lambda: _required(self._content(name).document, name, "document")
+        )
+
+    def _content(self, name: str) -> Content:
+        self.used.add(name)
+        return self._folder.content(name)
+
+
+def _required(part: T | None, name: str, use: Use) -> T:
+    if part is None:
+        raise BadInput(f"{name} was not uploaded for use as `{use}`.")
+    return part
+
+
+def _parsed(path: Path, use: Use, reader: Reader) -> Content:
+    shelf = OnDisk(path.parent, reader)
+    match use:
+        case "document":
+            return Content(document=reader.document(path))
+        case "cast":
+            return Content(cast=shelf.cast(path.name))
+        case "ties":
+            return Content(ties=shelf.edges(path.name))
+        case "ontology":
+            return Content(ontology=shelf.ontology(path.name))
+
+
+def _described(name: str, content: Content, notices: list[str]) -> Upload:
+    if document := content.document:
+        about = len(document.text), len(document.pages), document.text[:_OPENING_CHARACTERS]
+        return Upload(name, "document", *about, tuple(notices))
+    use: Use = "cast" if content.cast else "ties" if content.ties else "ontology"
+    return Upload(name, use, notices=tuple(notices))
+
+
+def _stored_as(name: str) -> str:
+    return f"upload-{hashlib.sha256(name.encode()).hexdigest()}.json"

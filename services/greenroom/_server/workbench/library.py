@@ -1,0 +1,146 @@
+"""How a study comes to be on the server: drafted, duplicated, imported, or run by the command."""
+
+import secrets
+import shutil
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from greenroom._runtime.settings import Settings
+from greenroom._runtime.stored import Aliases, State, stored_study
+from greenroom._server.workbench import archives, copies
+from greenroom._server.workbench.drafts import Draft, DraftFolder
+from greenroom._server.workbench.places import STUDIES, Places
+from greenroom._server.workbench.queue import Queue
+from greenroom._spec.plan import Plan, Study
+from greenroom_adapters.locks import is_held
+from greenroom_adapters.server_db.connection import FOLDER, Register
+from greenroom_adapters.server_db.keys import FIRST_ADMIN
+from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.opening import FILE, open_study
+from greenroom_simulation.errors import GreenroomError
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.text import one_line, shorten
+
+_TITLE_TOKENS = 100
+
+
+class Library:
+    def __init__(self, register: Register, settings: Settings, queue: Queue) -> None:
+        self._register = register
+        self._settings = settings
+        self._queue = queue
+        self._adding = threading.Lock()
+
+    def places(self, entry: Entry) -> Places:
+        return Places.of(self._settings.home, entry)
+
+    def blank(self, owner: str, token: str | None) -> Entry:
+        return self._drafted(owner, token, lambda folder: folder.write(Draft()))
+
+    def example(self, owner: str, token: str | None) -> Entry:
+        return self._drafted(owner, token, lambda f: copies.draft_from(copies.example(), f))
+
+    def duplicate(self, original: Entry, owner: str, token: str | None) -> Entry:
+        """With any edits of its review, and without its branches and injected events."""
+        places = self.places(original)
+
+        def write(folder: DraftFolder) -> Draft:
+            if not places.has_begun:
+                shutil.copytree(places.side, folder.path, dirs_exist_ok=True)
+                return folder.read()
+            with open_study(places.study, reading=True) as store:
+                study = stored_study(store)
+                planned = Study(store.get("plan", Plan), study.given, study.documents)
+            return copies.draft_from(planned, folder)
+
+        return self._drafted(owner, token, write)
+
+    def imported(self, source: IO[bytes], owner: str, token: str | None) -> Entry:
+        def make(entry: Entry, side: Path) -> Entry:
+            archives.unpack(source, side / "imported", self._settings.upload_mb * 10**6)
+            return _as_it_stands(entry, side / "imported")
+
+        return self._added(owner, token, make)
+
+    def adopt(self) -> None:
+        """What `greenroom run` has left in the folder of studies becomes the admins'."""
+        root = self._settings.home / STUDIES
+        with self._adding:
+            known = self._register.studies.folders()
+            for folder in sorted(root.iterdir()) if root.is_dir() else ():
+                if folder.name not in known and _can_be_adopted(folder):
+                    entry = Entry(_new_id(), folder.name, folder.name, FIRST_ADMIN)
+                    self._enter(_as_it_stands(entry, folder), None)
+
+    def sweep(self) -> None:
+        """Remove what a killed server had half made."""
+        ids = set(self._register.studies.folders().values())
+        for side in (self._settings.home / FOLDER).iterdir():
+            if side.is_dir() and side.name not in ids and not (side / "draft.json").exists():
+                shutil.rmtree(side)
+
+    def _drafted(
+        self, owner: str, token: str | None, write: Callable[[DraftFolder], Draft]
+    ) -> Entry:
+        return self._added(
+            owner, token, lambda entry, side: replace(entry, title=write(DraftFolder(side)).title)
+        )
+
+    def _added(self, owner: str, token: str | None, make: Callable[[Entry, Path], Entry]) -> Entry:
+        """The same token gives the same study, however the two requests overlap."""
+        studies, id = self._register.studies, _new_id()
+        if made := studies.made_with(owner, token):
+            return made
+        places = self.places(entry := Entry(id, id, "", owner))
+        places.side.mkdir(mode=0o700)
+        try:
+            entry = make(entry, places.side)
+            with self._adding:
+                if made := studies.made_with(owner, token):
+                    return made
+                if (places.side / "imported").exists():
+                    places.study.parent.mkdir(mode=0o700, exist_ok=True)
+                    (places.side / "imported").rename(places.study)
+                self._enter(entry, token)
+            return entry
+        finally:
+            if studies.find(id) is None:
+                shutil.rmtree(places.side)
+
+    def _enter(self, entry: Entry, token: str | None) -> None:
+        with self._register.transaction():
+            self._register.studies.add(entry, token)
+            if entry.state == "queued":
+                self._register.jobs.add("digest", entry.id, entry.owner)
+        self._queue.wake()
+
+
+def _new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def _can_be_adopted(folder: Path) -> bool:
+    """A hidden one is still being made."""
+    plain = folder.name.isprintable() and not (folder.name.startswith(".") or folder.is_symlink())
+    return plain and (folder / FILE).is_file() and not is_held(folder)
+
+
+def _as_it_stands(entry: Entry, folder: Path) -> Entry:
+    try:
+        with open_study(folder, reading=True) as store:
+            state, question = store.get("state", State), store.get("plan", Plan).question
+            title = question or entry.title or store.one(Document, 0).name
+            uncast, unplayed = store.find("cast", Aliases) is None, not store.runs()
+    except GreenroomError as error:
+        return replace(entry, state="failed", reason=str(error))
+    entry = replace(entry, title=shorten(one_line(title), _TITLE_TOKENS))
+    if state.name == "finished":
+        return replace(entry, state="queued")
+    if unplayed and not uncast:
+        return replace(entry, state="review")
+    return replace(
+        entry, state="failed" if state.name == "failed" else "paused", reason=state.reason
+    )

@@ -1,0 +1,191 @@
+"""What a study's owner can make it do. Asked twice, each does nothing the second time."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from greenroom._runtime.settings import Settings
+from greenroom._runtime.stored import (
+    ALREADY_INJECTED,
+    Ending,
+    abandon_additions,
+    add_injections,
+    branch_of,
+    check_events,
+    known_variant,
+    set_budget,
+    stored_plan,
+)
+from greenroom._server.workbench.drafts import Draft, DraftFolder
+from greenroom._server.workbench.places import Places
+from greenroom._server.workbench.queue import QUESTIONS, WRITING, Queue
+from greenroom._spec.plan import Injection, PlannedEvent, Study
+from greenroom_adapters.server_db.connection import Register
+from greenroom_adapters.server_db.jobs import Kind
+from greenroom_adapters.server_db.studies import Entry, Phase
+from greenroom_adapters.store import inbox
+from greenroom_adapters.store.bodies import dump
+from greenroom_adapters.store.opening import open_study
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.errors import BadInput, GreenroomError, Missing, Untimely
+
+_UNDER_WAY: tuple[Phase, ...] = ("queued", "running")
+_AT_REST: tuple[Phase, ...] = ("review", "paused", "failed")
+_ANSWER_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Steering:
+    register: Register
+    settings: Settings
+    queue: Queue
+    id: str
+    places: Places
+
+    def drafted(self) -> Study:
+        study = DraftFolder(self.places.side).study()
+        if study.models and not self.settings.llm_url:
+            raise BadInput("This server has one model, so a study may not name any.")
+        return study
+
+    def redraft(self, change: Callable[[DraftFolder], Draft]) -> None:
+        with self._held("changed", ["draft"]):
+            draft = change(DraftFolder(self.places.side))
+            self.register.studies.change(self.id, title=draft.title)
+
+    def start(self, *, review: bool) -> None:
+        with self._held("started", ["draft", *_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+            if entry.state == "draft":
+                self.drafted()
+                self._enqueue(entry, "play", reviewing=review)
+
+    def pause(self) -> None:
+        with self._held("paused", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+            if entry.state in _UNDER_WAY:
+                self._withdraw("paused", WRITING)
+
+    def cancel(self) -> None:
+        """A study that once finished loses only what has been added to it since."""
+        with self._held("cancelled", [*_UNDER_WAY, *_AT_REST, "cancelled", "finished"]) as entry:
+            if entry.state == "finished" or self._has("digest"):
+                return
+            if not self.has_additions():
+                self._withdraw("cancelled", WRITING)
+                return
+            with self._journal() as store:
+                abandon_additions(store)
+            self._withdraw("paused", WRITING)
+            self._enqueue(entry, "digest", reviewing=False)
+
+    def has_additions(self) -> bool:
+        """Since it finished."""
+        with suppress(GreenroomError), self._journal(reading=True) as store:
+            return store.find("ending", Ending) is not None
+        return False
+
+    def resume(self, token_budget: int | None) -> None:
+        with self._held("resumed", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+            if entry.state in _AT_REST:
+                if token_budget:
+                    with self._journal() as store:
+                        set_budget(store, token_budget)
+                self._enqueue(entry, "play", reviewing=entry.reviewing and entry.state != "review")
+
+    def delete(self, who: str) -> None:
+        with self.queue.holding(self.id):
+            if not self._has("erase"):
+                self._entry()
+                self._withdraw("deleting", (*WRITING, *QUESTIONS))
+                self.register.jobs.add("erase", self.id, who)
+
+    def digest_again(self) -> None:
+        with self.queue.holding(self.id):
+            if (entry := self._entry()).state == "finished":
+                self._enqueue(entry, "digest", reviewing=False)
+
+    def revise(self, change: Callable[[StudyStore], bool]) -> None:
+        """`change` says whether the graph and the cast have to be built again."""
+        with self._held("edited", _AT_REST) as entry:
+            with self._journal() as store:
+                if store.runs():
+                    raise Untimely("Its rounds have begun. Duplicate the study to change it.")
+                if rebuild := change(store):
+                    store.drop("cast")
+                    store.drop("counts")
+            for name in ("cast.csv", *("ties.csv", "ontology.yaml", "graph.json") * rebuild):
+                (self.places.study / name).unlink(missing_ok=True)
+            if rebuild:
+                self._enqueue(entry, "play", reviewing=True)
+
+    def inject(self, injection: Injection) -> str:
+        with self._held("given an event", [*_UNDER_WAY, *_AT_REST]) as entry:
+            with self._journal(reading=True) as store:
+                if injection in store.injections(Injection):
+                    return ALREADY_INJECTED
+                plan = stored_plan(store)
+                variant = known_variant(plan, injection.variant or next(iter(plan.variants)))
+                check_events(store, [injection.event], variant)
+            standing = self.queue.standing_of(self.id)
+            if entry.state == "running" and standing and standing.stage == "Debate":
+                with suppress(Untimely):  # It is waiting out an outage, or has just ended.
+                    return inbox.send(self.places.study, dump(injection), _ANSWER_SECONDS)
+            self._add([injection])
+            return f"The {injection.event.origin} is journalled for round {injection.event.round}."
+
+    def branch(self, name: str, parent: str | None, events: Sequence[PlannedEvent]) -> None:
+        """A study that is under way takes it up at once, and one that is paused when it resumes."""
+        with self._held("branched", [*_UNDER_WAY, *_AT_REST, "finished"]):
+            with self._journal(reading=True) as store:
+                there = [i.event for i in store.injections(Injection) if i.variant == name]
+                if there[: len(events)] == list(events):
+                    return
+                injections = branch_of(store, events, parent, name)
+            self._add(injections)
+
+    def _add(self, injections: Sequence[Injection]) -> None:
+        with self._journal() as store:
+            if injections[0] in store.injections(Injection):
+                return
+            # Only now is it sure not to finish meanwhile.
+            if (entry := self._entry()).state == "finished" or self._has("digest"):
+                self._withdraw("paused", WRITING)
+                self._enqueue(entry, "play", reviewing=False)
+            add_injections(store, injections)
+
+    @contextmanager
+    def _journal(self, *, reading: bool = False) -> Iterator[StudyStore]:
+        if not self.places.has_begun:
+            raise Untimely("This study has not begun.")
+        if not reading:
+            self.queue.stop(self.id, WRITING, wait=True)
+        with open_study(self.places.study, reading=reading) as store:
+            yield store
+
+    @contextmanager
+    def _held(self, done: str, states: Collection[Phase]) -> Iterator[Entry]:
+        with self.queue.holding(self.id):
+            if (entry := self._entry()).state not in states:
+                raise Untimely(f"A study cannot be {done} while its state is `{entry.state}`.")
+            yield entry
+
+    def _entry(self) -> Entry:
+        if (entry := self.register.studies.find(self.id)) is None:
+            raise Missing("There is no such study.")
+        return entry
+
+    def _has(self, kind: Kind) -> bool:
+        return any((t.study, t.kind) == (self.id, kind) for t in self.register.jobs.waiting())
+
+    def _enqueue(self, entry: Entry, kind: Kind, *, reviewing: bool) -> None:
+        with self.register.transaction():
+            self.register.studies.change(self.id, state="queued", reason="", reviewing=reviewing)
+            self.register.jobs.add(kind, self.id, entry.owner)
+
+    def _withdraw(self, state: Phase, kinds: Collection[Kind]) -> None:
+        with self.register.transaction():
+            waiting = self.register.jobs.waiting()
+            self.register.jobs.remove(
+                [t.id for t in waiting if t.study == self.id and t.kind in kinds]
+            )
+            self.register.studies.change(self.id, state=state, reason="")
+        self.queue.stop(self.id, kinds, wait=False)

@@ -1,0 +1,37 @@
+"""What passes between the server and the process that does one task."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from greenroom._runtime.settings import Settings
+from greenroom._server.workbench.places import Places
+from greenroom_adapters.server_db.jobs import Task
+from greenroom_adapters.server_db.studies import Entry, Standing
+
+
+@dataclass(frozen=True)
+class Order:
+    task: Task
+    settings: Settings
+    entry: Entry | None
+    earlier: list[Task]
+    """Of the same conversation, the latest first."""
+
+    @property
+    def places(self) -> Places:
+        assert self.entry is not None, "only a smoke test has no study"
+        return Places.of(self.settings.home, self.entry)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kind: Literal["done", "paused", "failed", "unreachable"]
+    text: str = ""
+    """The result as JSON, or else the reason."""
+
+
+@dataclass(frozen=True)
+class Word:
+    standing: Standing
+    notices: list[str] = field(default_factory=list)
+    outcome: Outcome | None = None

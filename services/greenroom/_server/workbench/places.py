@@ -1,0 +1,31 @@
+"""Where a server keeps a study. No part of any path comes from a request."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from greenroom_adapters.server_db.connection import FOLDER
+from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.opening import FILE
+
+STUDIES = "studies"
+
+
+@dataclass(frozen=True)
+class Places:
+    study: Path
+    """A study folder like any other. It appears once the study starts."""
+    side: Path
+    """What only the workbench needs: the draft, its uploads and the digest."""
+
+    @classmethod
+    def of(cls, home: Path, entry: Entry) -> Self:
+        return cls(home / STUDIES / entry.folder, home / FOLDER / entry.id)
+
+    @property
+    def digest(self) -> Path:
+        return self.side / "digest.db"
+
+    @property
+    def has_begun(self) -> bool:
+        return (self.study / FILE).exists()

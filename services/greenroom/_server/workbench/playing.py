@@ -1,0 +1,41 @@
+"""Taking a study from wherever it stands to its review or its end."""
+
+from greenroom._pipeline.job import Job
+from greenroom._results.export.folder import write_cast, write_outputs
+from greenroom._results.record import StudyRecord
+from greenroom._runtime.stored import State
+from greenroom._server.workbench.digesting import digest
+from greenroom._server.workbench.drafts import DraftFolder
+from greenroom._server.workbench.messages import Order
+from greenroom_adapters import loop
+from greenroom_adapters.store.opening import open_study
+from greenroom_simulation.errors import Paused
+from greenroom_simulation.progress import Progress
+
+
+def play(order: Order, progress: Progress) -> None:
+    assert order.entry is not None
+    places, reviewing = order.places, order.entry.reviewing
+    job = Job(places.study, order.settings, progress, cast_only=reviewing)
+    if not (was_finished := places.has_begun and _is_finished(order)):
+        if order.task.kind == "digest":
+            raise Paused("It has rounds still to play.")
+        if places.has_begun:
+            loop.run(job.resume(lambda store: None))
+        else:
+            loop.run(job.run(DraftFolder(places.side).study()))
+        if reviewing:
+            return
+    progress.stage("Preparing the pages", 1)
+    with open_study(places.study) as store:
+        record = StudyRecord.read(store)
+        if was_finished:
+            write_cast(store, places.study)
+            write_outputs(record, store, places.study)
+        places.side.mkdir(mode=0o700, exist_ok=True)
+        digest(record, store, places.digest)
+
+
+def _is_finished(order: Order) -> bool:
+    with open_study(order.places.study, reading=True) as store:
+        return store.get("state", State).name == "finished"

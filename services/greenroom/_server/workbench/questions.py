@@ -1,0 +1,67 @@
+"""Questions to a study. A conversation lives in the register, so it outlasts a reload."""
+
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from annotated_types import Ge, Le, MaxLen
+
+from greenroom._results.notes import Notes
+from greenroom._results.queries import Desk, Poll, When
+from greenroom._server.workbench.messages import Order
+from greenroom_adapters.store.bodies import load
+from greenroom_simulation.cast.profile import Name
+from greenroom_simulation.progress import Progress
+from greenroom_simulation.queries.interviews import Exchange
+from greenroom_simulation.sections import Section, Text
+
+_KEPT_RESPONSES = 200
+Count = Annotated[int, Ge(0), Le(1_000_000_000)]
+
+
+@dataclass(frozen=True)
+class Asking(Section):
+    text: Annotated[Text, MaxLen(2000)]
+    agent: Name | None = None
+    """For an interview."""
+    options: Annotated[tuple[Text, ...], MaxLen(10)] | None = None
+    """For a poll. With none it is open."""
+    segment: Name | None = None
+    sample: Annotated[Count, Ge(1)] | None = None
+    variant: Text | None = None
+    replicate: Count = 1
+    round: Count | None = None
+
+    @property
+    def when(self) -> When:
+        return When(self.variant, self.replicate, self.round)
+
+
+@dataclass(frozen=True)
+class Answer:
+    exchange: Exchange | None = None
+    poll: Poll | None = None
+    """Its tallies count everyone, and it has up to 200 of the responses, evenly spread."""
+    notes: Notes | None = None
+
+
+async def answer(order: Order, progress: Progress) -> Answer:
+    asked = load(Asking, order.task.request)
+    earlier = [
+        load(Answer, task.result)
+        for task in reversed(order.earlier)
+        if task.result and load(Asking, task.request).when == asked.when
+    ]
+    async with aclosing(Desk(order.places.study, progress, order.settings)) as desk:
+        if order.task.kind == "poll":
+            whom = asked.segment, asked.sample
+            poll = await desk.poll(asked.text, asked.options, *whom, asked.when)
+            stride = -(-len(poll.responses) // _KEPT_RESPONSES)
+            return Answer(poll=replace(poll, responses=poll.responses[::stride]))
+        if asked.agent:
+            [witness] = await desk.witnesses([asked.agent], asked.when)
+            witness.exchanges += [each.exchange for each in earlier if each.exchange]
+            return Answer(exchange=await witness.answer(asked.text))
+        consultation = await desk.consultation()
+        consultation.answers += [each.notes for each in earlier if each.notes]
+        return Answer(notes=await consultation.ask(asked.text))

@@ -1,0 +1,230 @@
+"""Working through the register's queue, with a process for each task.
+
+So a study cannot slow the pages or the Zep API, and takes its memory with it when it ends.
+"""
+
+import logging
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from time import monotonic
+
+from greenroom._runtime.settings import Settings
+from greenroom._server.workbench.messages import Order, Outcome, Word
+from greenroom._server.workbench.questions import Asking
+from greenroom_adapters.server_db.connection import Register
+from greenroom_adapters.server_db.jobs import Kind, Task
+from greenroom_adapters.server_db.studies import Standing
+from greenroom_adapters.store.bodies import load
+
+WRITING: tuple[Kind, ...] = ("play", "digest", "erase")
+"""A study has one of these at a time."""
+QUESTIONS: tuple[Kind, ...] = ("interview", "poll", "analyst")
+
+_CONVERSATION = 20
+_GRACE_SECONDS, _LONGEST_REST_SECONDS = 35, 60
+_KILLED = Outcome("paused", "Its process was killed, perhaps for lack of memory.")
+_log = logging.getLogger("greenroom.workbench")
+
+
+@dataclass
+class _Running:
+    task: Task
+    order: Order
+    process: "subprocess.Popen[bytes]"
+    standing: Standing
+    stopping: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    def stop(self) -> None:
+        if not self.stopping:
+            self.stopping = True
+            self.process.terminate()
+            threading.Thread(target=self._insist, daemon=True).start()
+
+    def _insist(self) -> None:
+        if not self.ended.wait(_GRACE_SECONDS):
+            self.process.kill()
+
+
+class Queue:
+    def __init__(self, register: Register, settings: Settings) -> None:
+        self._register = register
+        self._settings = settings
+        self._changed = threading.Condition()
+        self._running: dict[int, _Running] = {}
+        self._held: set[str] = set()
+        self._resting: dict[int, tuple[float, float]] = {}
+        """Until when, and for how long."""
+        self._closed = False
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """A task that the server's end interrupts stays in the queue."""
+        lanes: list[tuple[Kind, ...]] = [("play",)] * self._settings.studies_at_once
+        lanes += [QUESTIONS, ("interview", "analyst"), ("digest", "smoke"), ("erase",)]
+        threads = [threading.Thread(target=self._work, args=(kinds,)) for kinds in lanes]
+        for thread in threads:
+            thread.start()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._closed = True
+                for running in self._running.values():
+                    running.stop()
+                self._changed.notify_all()
+            for thread in threads:
+                thread.join()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def standing(self, task: int) -> Standing | None:
+        """None unless it is running."""
+        running = self._running.get(task)
+        return running.standing if running else None
+
+    def standing_of(self, study: str) -> Standing | None:
+        every = list(self._running.values())
+        return next(
+            (r.standing for r in every if r.task.study == study and r.task.kind in WRITING), None
+        )
+
+    @contextmanager
+    def holding(self, study: str) -> Iterator[None]:
+        """Meanwhile no other request changes the study, and none of its tasks begins."""
+        with self._changed:
+            self._changed.wait_for(lambda: study not in self._held)
+            self._held.add(study)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._held.remove(study)
+                self._changed.notify_all()
+
+    def stop(self, study: str, kinds: Collection[Kind], *, wait: bool) -> None:
+        """Any that is still in the register begins again once the study is no longer held."""
+        with self._changed:
+            own = [
+                r for r in self._running.values() if r.task.study == study and r.task.kind in kinds
+            ]
+            for running in own:
+                running.stop()
+        for running in own if wait else ():
+            running.ended.wait()
+
+    def _work(self, kinds: Collection[Kind]) -> None:
+        while not self._closed:
+            try:
+                with self._changed:
+                    if not (running := self._begin(kinds)):
+                        self._changed.wait(1)
+                        continue
+                self._follow(running)
+            except Exception as error:  # noqa: BLE001 - a full disk must not end the queue for good
+                _log.error("The queue is held up by %s. It will try again.", type(error).__name__)
+                threading.Event().wait(5)
+
+    def _begin(self, kinds: Collection[Kind]) -> _Running | None:
+        register = self._register
+        task = next(
+            (t for t in register.jobs.waiting() if t.kind in kinds and self._is_free(t)), None
+        )
+        if task is None or self._closed:
+            return None
+        entry = register.studies.find(task.study or "")
+        agent = load(Asking, task.request).agent if task.kind in QUESTIONS else None
+        earlier = register.jobs.latest(
+            task.kind, task.study, task.owner, agent, task.id, _CONVERSATION
+        )
+        if entry and task.kind in ("play", "digest"):
+            register.studies.change(entry.id, state="running", reason="")
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "greenroom._server.workbench.task_process"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C goes to the server alone.
+        )
+        before = entry.standing if entry and task.kind in WRITING else Standing()
+        order = Order(task, self._settings, entry, earlier)
+        self._running[task.id] = _Running(task, order, process, _at_rest(before))
+        return self._running[task.id]
+
+    def _is_free(self, task: Task) -> bool:
+        def clashes(other: Task) -> bool:
+            if task.kind in QUESTIONS:  # A conversation keeps its order.
+                return (other.kind, other.owner) == (task.kind, task.owner)
+            return other.kind in WRITING or task.kind == "erase"
+
+        others = (r.task for r in self._running.values() if r.task.study == task.study)
+        return not (
+            task.id in self._running
+            or task.study in self._held
+            or monotonic() < self._resting.get(task.id, (0, 0))[0]
+            or any(map(clashes, others))
+        )
+
+    def _follow(self, running: _Running) -> None:
+        task, process, outcome = running.task, running.process, None
+        assert process.stdin is not None
+        assert process.stdout is not None
+        try:
+            with suppress(BrokenPipeError), process:
+                pickle.dump(running.order, process.stdin)
+                process.stdin.flush()
+                for line in process.stdout:
+                    if line.endswith(b"\n"):
+                        word = load(Word, line.decode())
+                        running.standing, outcome = word.standing, word.outcome
+                        if word.notices and task.study and task.kind in WRITING:
+                            self._register.studies.note(task.study, word.notices)
+            # A service manager signals every process at once, and this one may hear first.
+            asked = running.stopping or process.returncode in (0, -signal.SIGTERM)
+            with self._changed, self._register.transaction():
+                self._settle(running, outcome or (None if asked else _KILLED))
+            if task.kind == "erase":
+                self._register.scrub()
+        finally:
+            with self._changed:
+                del self._running[task.id]
+                running.ended.set()
+                self._changed.notify_all()
+
+    def _settle(self, running: _Running, outcome: Outcome | None) -> None:
+        """With no outcome it was interrupted, and stays in the queue unless it was taken out."""
+        task, jobs, studies = running.task, self._register.jobs, self._register.studies
+        _, rested = self._resting.pop(task.id, (0, 0))
+        entry = studies.find(task.study or "")
+        if entry and task.kind in ("play", "digest"):
+            studies.change(entry.id, standing=_at_rest(running.standing))
+        if jobs.find(task.id) is None:
+            return
+        if not (entry and task.kind in WRITING):
+            if outcome:
+                done = outcome.kind == "done"
+                jobs.end(task.id, *((outcome.text, None) if done else (None, outcome.text)))
+        elif task.kind == "erase" and outcome and outcome.kind == "done":
+            studies.remove(entry.id)
+            self._register.audit.log(task.owner, "erased", entry.id, "")
+        elif outcome is None or outcome.kind == "unreachable" or task.kind == "erase":
+            state = "deleting" if task.kind == "erase" else "queued"
+            studies.change(entry.id, state=state, reason=outcome.text if outcome else "")
+            rest = min(2 * rested or 2, _LONGEST_REST_SECONDS) * bool(outcome)
+            self._resting[task.id] = monotonic() + rest, rest
+        else:
+            jobs.remove([task.id])
+            ended = "review" if entry.reviewing else "finished"
+            state, reason = (ended, "") if outcome.kind == "done" else (outcome.kind, outcome.text)
+            studies.change(entry.id, state=state, reason=reason)
+
+
+def _at_rest(standing: Standing) -> Standing:
+    return replace(standing, stage="", done=0, steps=0, seconds_left=None, latest="")

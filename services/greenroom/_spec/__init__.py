@@ -1,0 +1,1 @@
+"""What a study is to do: the files that users write, and the checks on them."""

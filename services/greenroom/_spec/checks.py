@@ -1,0 +1,89 @@
+"""The mistakes in a study that no single key shows."""
+
+from collections.abc import Iterator, Sequence
+
+from greenroom._spec.events import check_event
+from greenroom._spec.plan import Given, Plan, PlannedEvent
+from greenroom._spec.study_file import MOST_ROUNDS
+from greenroom_simulation.cast.agent import STAKEHOLDERS
+from greenroom_simulation.cast.profile import CastRules, Row
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import Platform
+from greenroom_simulation.knowledge import Document, Role
+from greenroom_simulation.rules import Rules
+from greenroom_simulation.text import nearest
+
+_DRAWING = ("shape", "degree", "rewiring", "homophily", "stakeholders_followed")
+
+
+def segment_names(cast: CastRules, rows: Sequence[Row]) -> set[str]:
+    """Those known before there is a cast, in lower case."""
+    names = (*(segment.name for segment in cast.segments), *(row.segment for row in rows))
+    return {name.casefold() for name in names if name}
+
+
+def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
+    if plan.open_question and (plan.proposition or plan.poll_every or not plan.question):
+        raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
+    check_sensitivity(plan)
+    polled = not (plan.proposition or plan.open_question)
+    if polled and all(document.role is not Role.PUBLIC for document in documents):
+        raise BadInput(
+            "No document is public, so there is nothing to draw the poll from without giving a "
+            "secret away. Add a public document, or a `proposition`."
+        )
+    if plan.rounds > MOST_ROUNDS:
+        raise BadInput(f"That makes {plan.rounds:,} rounds, and the most is {MOST_ROUNDS:,}.")
+    stakeholders = max(plan.places, len(given.stakeholders))
+    if Platform.BACKCHANNEL in plan.rules.platforms and stakeholders < 2:
+        raise BadInput("The backchannel needs two stakeholders. Name them under `cast`.")
+    if len(segment_names(plan.cast, ())) < len(plan.cast.segments):
+        raise BadInput("Two segments have the same name.")
+    if idle := list(_idle(plan.rules)):
+        raise BadInput("\n".join(f"`{key}` does nothing {why}." for key, why in idle))
+    segments = segment_names(plan.cast, given.public)
+    speechless = not (
+        plan.rules.mind.impulses.write or Platform.BACKCHANNEL in plan.rules.platforms
+    )
+    for variant, events in plan.variants.items():
+        if speechless and not events:
+            raise BadInput(
+                f"With `write: 0`, nobody has anything to answer in the variant {variant}. "
+                "Add an opening post."
+            )
+        for event in events:
+            check_event(event, plan, variant)
+            _check_audience(event, plan, segments)
+
+
+def check_sensitivity(plan: Plan) -> None:
+    if plan.sensitivity and (plan.open_question or len(plan.variants) < 2):
+        raise BadInput(
+            "`sensitivity` tests whether a winner holds, so it needs polls and two variants."
+        )
+
+
+def _idle(rules: Rules) -> Iterator[tuple[str, str]]:
+    """The settings that were changed, but that another one switches off."""
+    usual, network = Rules(), rules.network
+    for platform in Platform:
+        if platform not in rules.platforms and getattr(rules, platform) != getattr(usual, platform):
+            yield platform, "unless it is among the `platforms`"
+    off = {
+        "without `exposure: linear_threshold`": ("threshold",)
+        * (network.exposure != "linear_threshold"),
+        "without `edges`": ("mutual",) * (not network.edges),
+        "with `edges`": _DRAWING * bool(network.edges),
+        "in a `scale_free` network": ("rewiring",) * (network.shape == "scale_free"),
+    }
+    for why, keys in off.items():
+        yield from ((k, why) for k in keys if getattr(network, k) != getattr(usual.network, k))
+
+
+def _check_audience(event: PlannedEvent, plan: Plan, segments: set[str]) -> None:
+    if event.count > plan.agents:
+        raise BadInput(f"A rumour is for {event.count} agents, but there are {plan.agents}.")
+    known = {STAKEHOLDERS.casefold(), *segments}
+    if segments and event.segment and event.segment.casefold() not in known:
+        meant = nearest(event.segment, known)
+        raise BadInput(f"There is no segment {event.segment}. Did you mean `{meant}`?")

@@ -1,0 +1,138 @@
+"""From what the user typed to a `Study`. Every mistake is found here, before anything starts."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from greenroom._spec.checks import check, segment_names
+from greenroom._spec.events import plan_event, plan_post
+from greenroom._spec.plan import Given, Plan, PlannedEvent, Study
+from greenroom._spec.resolver import OnDisk, Shelf
+from greenroom._spec.study_file import (
+    DocumentEntry,
+    StudyFile,
+    read_study_file,
+    with_options,
+)
+from greenroom_adapters.documents.prose import clean
+from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.cast.agent import STAKEHOLDERS
+from greenroom_simulation.cast.casting import SMALLEST_PUBLIC
+from greenroom_simulation.cast.profile import Profile, Row
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.text import bare_name, spelling
+
+_AGENTS = 12
+_HOURS = 72
+
+
+def gather(
+    inputs: Sequence[Path], text: str | None, options: Mapping[str, object], reader: Reader
+) -> Study:
+    file, base = _study_file(inputs, text, reader)
+    typed = [] if text is None else [Document("--text", clean(text, "--text"))]
+    return assemble(with_options(file, options), OnDisk(base, reader), typed)
+
+
+def assemble(file: StudyFile, shelf: Shelf, typed: Sequence[Document] = ()) -> Study:
+    for entry in file.documents:
+        shelf.add_all(entry)
+    opening = [plan_post(post) for post in file.opening_posts]
+    variants = {
+        name: opening + [plan_event(e, shelf.announcement) for e in file.events_of(variant)]
+        for name, variant in file.variants.items()
+    }
+    documents = [*shelf.documents, *typed]
+    rows = shelf.cast(file.cast.file) if file.cast.file else []
+    given = Given(
+        _named(file, rows, documents, variants),
+        [row for row in rows if not row.stakeholder],
+        shelf.edges(file.network.edges) if file.network.edges else None,
+        shelf.ontology(file.ontology) if file.ontology else None,
+    )
+    agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
+    plan = Plan(
+        question=file.question,
+        proposition=file.proposition,
+        open_question=file.open_question,
+        language=file.language,
+        agents=agents,
+        places=places,
+        rounds=file.rounds or file.clock.rounds(file.hours or _HOURS),
+        poll_every=file.poll_every,
+        seed=file.seed,
+        replicates=file.replicates,
+        variants=variants,
+        rules=file.rules,
+        cast=file.cast,
+        token_budget=file.token_budget,
+        sensitivity=file.sensitivity,
+    )
+    check(plan, given, documents)
+    return Study(plan, given, documents)
+
+
+def _study_file(inputs: Sequence[Path], text: str | None, reader: Reader) -> tuple[StudyFile, Path]:
+    if not inputs and text is None:
+        raise BadInput('Give documents, a folder, a study file (.yaml), or --text "...".')
+    if not any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
+        return StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs)), Path()
+    if len(inputs) > 1 or text is not None:
+        raise BadInput("A study file stands alone. List the other documents inside it.")
+    return read_study_file(inputs[0], reader), inputs[0].parent
+
+
+def _named(
+    file: StudyFile,
+    rows: Sequence[Row],
+    documents: Sequence[Document],
+    variants: Mapping[str, Sequence[PlannedEvent]],
+) -> dict[str, Profile]:
+    """The stakeholders of the cast file, and whoever else the study file names."""
+    listed = {row.name.casefold(): row for row in rows if row.name}
+    insiders = [*file.cast.stakeholders, *(name for d in documents for name in d.holders)]
+    for name in insiders:
+        if name.casefold() in listed and not listed[name.casefold()].stakeholder:
+            raise BadInput(f"{name} must be marked as a stakeholder in {file.cast.file}.")
+    named: dict[str, Profile] = {
+        row.name: Profile(**row.given())  # type: ignore[arg-type]
+        for row in rows
+        if row.stakeholder and row.name
+    }
+    speakers = [name for events in variants.values() for event in events for name in event.names]
+    segments = {STAKEHOLDERS.casefold(), *segment_names(file.cast, rows)}
+    for name in speakers:
+        if name.casefold() in segments and name.casefold() not in listed:
+            raise BadInput(f"{name} is a segment, not an agent. Give it as `segment`.")
+    for name in [*insiders, *(name for name in speakers if name.casefold() not in listed)]:
+        profile = file.cast.stakeholders.get(name, Profile())
+        known = name.casefold() in listed or profile.bio
+        if not known and not any(spelling(name, document.text) for document in documents):
+            raise BadInput(
+                f"The study file names {name}, but no document does. Check the spelling."
+            )
+        earlier = named.get(name, Profile())
+        named[name] = Profile(**earlier.given() | profile.given())  # type: ignore[arg-type]
+    return named
+
+
+def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
+    """The cast's size, and its places for the graph's stakeholders: none if a file has them."""
+    named = len({bare_name(name).casefold() for name in given.stakeholders})
+    most, public = 0 if fixed else file.cast.most_stakeholders, len(given.public)
+    if public:
+        if file.agents is not None:
+            raise BadInput(
+                f"{file.cast.file} sets the size of the public. Leave `agents` out, and set the "
+                "number of stakeholders with `most_stakeholders`."
+            )
+        places = min(public, _AGENTS // 2) if most is None else most
+        return public + max(named, places), places
+    agents = file.agents or max(_AGENTS, 2 * named)
+    least = SMALLEST_PUBLIC if most is None else 0
+    if agents < named + least:
+        raise BadInput(
+            f"{agents} agents are too few: the study file names {named}"
+            + (f", and the public needs {least} more." if least else ".")
+        )
+    return agents, min(agents // 2, agents - least) if most is None else min(most, agents)

@@ -1,0 +1,103 @@
+"""What a study is to do, once its inputs are read and checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from greenroom._spec.cast_file import Edge
+from greenroom_adapters.graph.ontology import Ontology
+from greenroom_simulation.cast.leaning import Lean
+from greenroom_simulation.cast.profile import CastRules, Profile, Row
+from greenroom_simulation.events import Origin, Platform
+from greenroom_simulation.knowledge import Document
+from greenroom_simulation.polls import poll_rounds
+from greenroom_simulation.rules import Rules
+from greenroom_simulation.scene import Run
+from greenroom_simulation.scheduled import Choice
+
+RUNS_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class PlannedEvent:
+    """A `Happening` that still has names, because there is no cast yet."""
+
+    round: int
+    origin: Origin
+    text: str
+    names: tuple[str, ...] = ()
+    choice: Choice = Choice.RANDOM
+    count: int = 1
+    segment: str | None = None
+    platform: Platform | None = None
+
+
+@dataclass(frozen=True)
+class Injection:
+    event: PlannedEvent
+    variant: str | None
+    """None is every variant."""
+    parent: str | None = None
+    """For a branch: `variant` is new, and begins as a copy of this one."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    question: str | None
+    proposition: str | None
+    open_question: bool
+    language: str | None
+    agents: int
+    places: int
+    """The most stakeholders to take from the graph, those that the study names included."""
+    rounds: int
+    poll_every: int | None
+    seed: int
+    replicates: int
+    variants: dict[str, list[PlannedEvent]]
+    rules: Rules
+    cast: CastRules
+    token_budget: int | None
+    sensitivity: bool = False
+
+    @property
+    def leans(self) -> list[Lean]:
+        return list(Lean) if self.sensitivity else [Lean.ASSUMED]
+
+    @property
+    def runs(self) -> list[Run]:
+        every = product(self.leans, self.variants, range(1, self.replicates + 1))
+        return [Run(variant, replicate, self.seed, lean) for lean, variant, replicate in every]
+
+    @property
+    def polls(self) -> list[int]:
+        return [] if self.open_question else poll_rounds(self.rounds, self.poll_every)
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user supplies that would otherwise be drawn or written."""
+
+    stakeholders: dict[str, Profile]
+    """All whom the study names, who must be in the cast."""
+    public: list[Row]
+    edges: list[Edge] | None
+    ontology: Ontology | None
+
+
+@dataclass(frozen=True)
+class Study:
+    plan: Plan
+    given: Given
+    documents: Sequence[Document]
+
+    @property
+    def models(self) -> list[str]:
+        """Those that it names, beside the one in the settings."""
+        return list(dict.fromkeys([*self.plan.rules.models.values(), *self.agents_models]))
+
+    @property
+    def agents_models(self) -> list[str]:
+        profiles = (*self.given.stakeholders.values(), *self.given.public)
+        names = [*(s.model for s in self.plan.cast.segments), *(p.model for p in profiles)]
+        return list(dict.fromkeys(filter(None, names)))

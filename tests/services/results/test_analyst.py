@@ -1,0 +1,167 @@
+"""The analyst, with a model that cannot be trusted."""
+
+import json
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from greenroom._results.analyst import checking
+from greenroom._results.notes import Evidence, Point
+from tests.support import scripts
+from tests.support.apology import SIZE, STUDY, journal_alone
+from tests.support.command import actions, exported, scripted
+from tests.support.model_server import Http, ModelServer, Raw, tokens
+from tests.support.recovery import requests
+
+SOUND = "They keep coming back to the cost."
+LIES = (
+    'One of them wrote "a wanton swindle".',
+    "Zorblatt leads the critics.",
+    "Fully 73.94% agree with Quentin Farrago.",
+    "The apology is better, undeniably.",
+    "The company should apologise, which undeniably raises support.",
+    "It is a swindle, said Larkfield Water.",
+)
+MARKS = ("swindle", "Zorblatt", "73.94", "Farrago", "undeniably")
+
+
+def liar(call):
+    lie = call.random.choice(LIES)
+    return scripts.finding(
+        f"{SOUND} {lie}", len(call.fields["points"]["items"]["properties"]["evidence"]["enum"])
+    )
+
+
+def lying_step(call):
+    chosen = scripts.any_call(call)
+    return {"call": chosen | ({"words": "Zorblatt 73.94% boats"} if "words" in chosen else {})}
+
+
+def lying_outline(call):
+    plan = scripts.outline(call)
+    plan["look_for"] = dict.fromkeys(plan["look_for"], "Quentin Farrago and the 73.94%")
+    return plan | {"further_sections": ["What Zorblatt did", "What is said of the boats"]}
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    """Large enough for the analyst's full effort, on the smallest context that is accepted."""
+    folder = tmp_path_factory.mktemp("analyst")
+    with ModelServer() as server:
+        server.context, server.tokenizes = 2048, False
+        server.script |= {
+            "outline": lying_outline,
+            "analyst_step": lying_step,
+            "analyst_draft": liar,
+            "interview": lambda call: {"my_answer": " ".join(LIES[1:3])},
+        }
+        greenroom = scripted(folder, server)
+        greenroom("run", STUDY, "--agents", 40, "--rounds", 8, "--replicates", 2, "--out", "study")
+    steps = json.loads(greenroom("steps", "study", "--json").stdout)
+    return SimpleNamespace(study=folder / "study", server=server, greenroom=greenroom, steps=steps)
+
+
+def test_nothing_invented_gets_into_any_output_and_each_drop_is_noted(done):
+    files = [f for f in done.study.iterdir() if f.is_file() and not f.name.startswith("study.db")]
+    assert len(files) > 8
+    assert not [(f.name, mark) for f in files for mark in MARKS if mark in f.read_text()]
+    report, sections = (done.study / "report.md").read_text(), done.steps["sections"]
+    assert report.count(f"**Analyst:** {SOUND}") == len(sections) == 12
+    assert report.count("Left out: 1 sentence of the analyst's") == len(sections)
+    assert "## What is said of the boats" in report
+
+
+def test_a_draft_is_sent_back_once_with_its_faults(done):
+    drafts = done.server.asked("analyst_draft")
+    again = [call for call in drafts if "sent back, because it had" in call.user]
+    assert len(again) == len(drafts) / 2 == len(done.steps["sections"])
+    assert any("the name Zorblatt" in call.user for call in again)
+
+
+def test_its_plan_and_steps_can_be_read(done):
+    steps = [step for section in done.steps["sections"].values() for step in section["steps"]]
+    tools = {step["action"] for step in steps}
+    assert tools == {"read", "search_posts", "search_graph", "metrics", "interview", "draft"}
+    text = done.greenroom("steps", "study").stdout
+    assert all(
+        part in text for part in ("plan: Quentin", "Not used: the name Zorblatt", "(simulated)")
+    )
+
+
+def test_its_prompts_fit_the_smallest_context(done):
+    calls = done.server.asked(*scripts.ANALYST, "interview")
+    assert max(tokens(call.prompt) + call.body["max_tokens"] for call in calls) < 2048
+    assert exported(done.study, "summary")["failures"] == {}
+
+
+def test_each_quotation_is_verbatim_and_each_link_has_its_post(done):
+    report = (done.study / "report.md").read_text()
+    listed = dict(re.findall(r'<a id="(.+?)"></a>.+?:\* (.+)', report))
+    assert set(re.findall(r"\]\(#(.+?)\)", report)) <= listed.keys()
+    quoted = re.findall(r"^> (.+)\n>\n> — .+\(#(.+?)\)\)$", report, re.MULTILINE)
+    assert len(quoted) > 20
+    assert all(listed[anchor] == text for text, anchor in quoted)
+    assert set(listed.values()) <= {action["text"] for action in actions(done.study)}
+
+
+def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server, tmp_path):
+    journal_alone(done.study, tmp_path)
+    server.script["analyst_step"] = lambda call: {
+        "call": {"tool": "search_graph", "words": "undecided"}
+    }
+
+    def citing_a_post(call):
+        number = re.search(r"^\[(\d+)\] .+\(simulated", call.user, re.MULTILINE)[1]
+        return scripts.finding(f"{SOUND} {LIES[1]}", number)
+
+    server.script["analyst_draft"] = citing_a_post
+    asked = ("Who spoke of nurses?", "And why?")
+    said = json.loads(greenroom("ask", "copy", *asked, "--json", embed_url=None).stdout)
+    first, second = said["answers"]
+    [point], posts = first["points"], actions(done.study)
+    cited = {key: point["evidence"][key] for key in ("variant", "replicate", "post", "text")}
+    assert any(cited.items() <= post.items() for post in posts)
+    assert ("nurses" in cited["text"], point["text"], first["dropped"]) == (True, SOUND, 1)
+    facts = [e["text"] for step in first["steps"] for e in step["evidence"] if e["kind"] == "fact"]
+    assert any("superseded in round" in fact for fact in facts)
+    assert f"Asked: {asked[0]} You said: {SOUND}" in server.asked("analyst_draft")[-1].user
+    assert second["points"]
+    text = greenroom("ask", "copy", asked[0]).stdout
+    assert f"{SOUND} [1]" in text
+    assert f"(post {cited['post']}): {cited['text']}" in text
+    assert "Zorblatt" not in text
+
+
+@pytest.mark.parametrize(("kind", "passes"), [("metric", True), ("post", False), ("fact", False)])
+def test_only_a_figure_bears_out_a_majority(kind, passes):
+    evidence = Evidence(kind, "Opinion", "Support ended at 39%.")
+    point = Point("A clear majority is against it.", evidence)
+    assert (checking.faults(point, [evidence], "", []) == []) is passes
+
+
+def test_a_fragment_gets_its_capital_and_full_stop(greenroom, server, tmp_path):
+    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND.lower().rstrip("."), 1)
+    greenroom("run", STUDY, *SIZE, "--out", "study")
+    assert f"**Analyst:** {SOUND}" in (tmp_path / "study/report.md").read_text()
+
+
+def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, server, tmp_path):
+    def failing(call):
+        return Http(404) if len(server.asked("analyst_draft")) > 4 else scripts.finding(SOUND)
+
+    server.script["analyst_draft"] = failing
+    greenroom("run", STUDY, *SIZE, "--replicates", 1, "--out", "study", status=1, llm_concurrency=1)
+    assert len(json.loads(greenroom("steps", "study", "--json").stdout)["sections"]) == 4
+    assert "Not written yet" in greenroom("steps", "study").stdout
+    server.script["analyst_draft"] = lambda call: (
+        Raw("no") if "The main risk" in call.user else scripts.finding(SOUND)
+    )
+    greenroom("report", "study")
+    assert sorted(requests(server).values())[-2:] == [1, 2]
+    report = (tmp_path / "study/report.md").read_text()
+    assert report.count("The analyst gave no usable reply for this section") == 1
+    assert report.count(f"**Analyst:** {SOUND}") >= 8
+    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND)
+    greenroom("resume", "study")
+    assert "no usable reply for this section" not in (tmp_path / "study/report.md").read_text()

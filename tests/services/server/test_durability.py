@@ -1,0 +1,112 @@
+"""The queue, the stream and deletion, through kills and outages."""
+
+import json
+from contextlib import ExitStack, closing
+from itertools import pairwise
+from pathlib import Path
+
+import httpx
+import psutil
+import redis
+
+from greenroom._server.api.streams import MOST_STREAMS
+from tests.support.command import EXAMPLE, wait_until
+from tests.support.recovery import holding
+from tests.support.web import User
+from tests.support.zep import KEY, Served
+
+
+def test_a_killed_server_finishes_its_queue_once_the_model_is_back(tmp_path, server):
+    with Served(tmp_path, server) as served, holding(server, 10) as (reached, _):
+        first, second = User(served).started(), User(served).started()
+        assert reached()
+        served.kill()
+    server.down = True
+    with Served(tmp_path, server) as served:
+        admin = User(served)
+        wait_until(lambda: "no list of models" in str(admin(f"GET {first}")["reason"]), every=0.2)
+        assert admin("GET /system")["model"]["ok"] is False
+        server.down = False
+        for path in (first, second):
+            admin.until(path, "finished")
+        assert admin.actions(first) == admin.actions(second) != []
+
+
+def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
+    admin, served, model
+):
+    with holding(model, 10) as (reached, release):
+        path = admin.started()
+        assert reached()
+        children = psutil.Process(served.process.pid).children()
+        [errand] = [child for child in children if "errand" in child.cmdline()[-1]]
+        errand.terminate()
+        wait_until(lambda: not errand.is_running())
+        wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
+        model.outage = True
+        try:
+            release()
+            wait_until(lambda: "Waiting for up to" in admin.request(f"GET {path}/events").text)
+            admin(f"POST {path}/injections", {"event": {"round": 2, "news": "A boat has sunk."}})
+        finally:
+            model.outage = False
+    admin.until(path, "finished")
+    assert "A boat has sunk." in [action["text"] for action in admin.actions(path)]
+
+
+def notices(lines):
+    return [json.loads(data[6:]) for kind, data in pairwise(lines) if kind == "event: notice"]
+
+
+def test_streams_resume_where_they_broke_off_and_starve_nothing(admin, served, model):
+    with holding(model, 10) as (reached, release), ExitStack() as exits:
+        path = admin.started()
+        assert reached()
+        wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
+        http = exits.enter_context(
+            httpx.Client(headers={"Authorization": f"Bearer {KEY}"}, trust_env=False)
+        )
+        url = f"{served.url}/api/v1{path}/events"
+        streams = [exits.enter_context(http.stream("GET", url)) for _ in range(5 * MOST_STREAMS)]
+        assert admin(f"GET {path}")["state"] == "running"
+        assert streams[0].headers["X-Accel-Buffering"] == "no"
+        polled = streams[-1].read().decode()
+        assert polled.endswith("retry: 2000\n\n")
+        before = notices(polled.splitlines())
+        release()
+        last = [line for line in streams[0].iter_lines() if line.startswith("data: ")][-1]
+    assert json.loads(last[6:])["progress"]["tokens"] > 0
+    admin.until(path, "finished")
+    resumed = admin.request(f"GET {path}/events", {"Last-Event-ID": str(before[-1]["id"])})
+    whole = notices(admin.request(f"GET {path}/events?after=0").text.splitlines())
+    assert before != before + notices(resumed.text.splitlines()) == whole
+
+
+def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(tmp_path, server, graph_url):
+    with (
+        closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as falkordb,
+        Served(tmp_path, server, graph_url=graph_url) as served,
+    ):
+        falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
+        folders = tmp_path / "home", Path(falkordb.config_get("dir")["dir"])
+
+        def holders(word):
+            files = [[f for f in folder.rglob("*") if f.is_file()] for folder in folders]
+            return [any(word in file.read_bytes() for file in own) for own in files]
+
+        admin = User(served)
+        kept, doomed = (
+            admin.draft(f"{EXAMPLE.read_text()}\n\nZelda {name} wrote.", question=f"And {name}?")
+            for name in ("Keptworth", "Quillfeather")
+        )
+        admin(f"POST {kept}/start")
+        admin.until(kept, "finished")
+        with holding(server, 10) as (reached, _):
+            admin(f"POST {doomed}/start")
+            assert reached()
+            assert holders(b"Quillfeather") == [True, True]
+            admin.deleted(doomed)
+        wait_until(lambda: not list(folders[1].rglob("*.1.incr.aof")))  # Redis unlinks it later.
+        assert (holders(b"Quillfeather"), holders(b"Keptworth")) == ([False] * 2, [True] * 2)
+        admin.deleted(kept)
+        assert falkordb.execute_command("GRAPH.LIST") == []
