@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from greenroom_adapters.endpoint import Endpoint, Refused
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.model import Embedder, Vector
@@ -26,9 +26,9 @@ class LocalEmbedder:
         self._busy = asyncio.Lock()
 
     @classmethod
-    async def load(cls, model: str, shelf: Shelf) -> Self:
+    async def load(cls, model: str, model_cache: ModelCache) -> Self:
         def load() -> Any:
-            folder = shelf.folder(model, "GREENROOM_EMBED_MODEL")
+            folder = model_cache.folder(model, "GREENROOM_EMBED_MODEL")
             from sentence_transformers import SentenceTransformer
             from transformers.utils import logging
 

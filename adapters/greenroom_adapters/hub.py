@@ -11,7 +11,7 @@ _UNWANTED = ["onnx/*", "openvino/*"]
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ModelCache:
     say: Callable[[str], None]
     offline: bool = False
     root: Path | None = None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from greenroom_adapters.endpoint import Endpoint
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError
 
@@ -21,9 +21,9 @@ class LocalReranker:
         self._busy = asyncio.Lock()
 
     @classmethod
-    async def load(cls, model: str, shelf: Shelf) -> Self:
+    async def load(cls, model: str, model_cache: ModelCache) -> Self:
         def load() -> Any:
-            folder = shelf.folder(model, "GREENROOM_RERANK_MODEL")
+            folder = model_cache.folder(model, "GREENROOM_RERANK_MODEL")
             import torch
             from sentence_transformers import CrossEncoder
             from transformers.utils import logging

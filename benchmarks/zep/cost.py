@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.verdict import verdict
 from benchmarks.zep.rig import ingest, running
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from tests.support import scripts
 from tests.support.graphiti_scripts import STOCK, Script
 from tests.support.model_server import ModelServer
@@ -78,7 +78,7 @@ def measure(
 
 
 if __name__ == "__main__":
-    folder = Shelf(print).folder("HuggingFaceTB/SmolLM2-1.7B-Instruct", "the cache")
+    folder = ModelCache(print).folder("HuggingFaceTB/SmolLM2-1.7B-Instruct", "the cache")
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     lean, stock = (
         measure(extraction, ends, lambda text: len(tokenizer.encode(text)))

@@ -19,8 +19,8 @@ from typing import Any, Self, TypeVar
 from greenroom._results.analyst.consulting import Consultation as _Consultation
 from greenroom._results.export.formats import export as _export
 from greenroom._results.notes import Evidence, Notes, Point, Step
-from greenroom._results.queries import Desk as _Desk
 from greenroom._results.queries import Poll
+from greenroom._results.queries import Queries as _Queries
 from greenroom._results.queries import When as _When
 from greenroom._results.record import StudyRecord as _StudyRecord
 from greenroom_adapters import loop as _loop
@@ -29,7 +29,7 @@ from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.progress import Logged as _Logged
 from greenroom_simulation.progress import Progress as _Progress
 from greenroom_simulation.queries.interviews import Exchange
-from greenroom_simulation.queries.interviews import Witness as _Witness
+from greenroom_simulation.queries.interviews import Interviewee as _Interviewee
 from greenroom_simulation.queries.snapshot import checked_question as _checked
 from greenroom_simulation.queries.survey import Response, Tally
 
@@ -68,12 +68,12 @@ class Analyst:
 class Interview:
     """A conversation, from `Study.interview`. The agent remembers it for as long as it lasts."""
 
-    def __init__(self, study: "Study", witness: _Witness) -> None:
+    def __init__(self, study: "Study", interviewee: _Interviewee) -> None:
         self._study = study
-        self._witness = witness
+        self._interviewee = interviewee
 
     def ask(self, question: str) -> Exchange:
-        return self._study._run(lambda _: self._witness.answer(_checked(question)))
+        return self._study._run(lambda _: self._interviewee.answer(_checked(question)))
 
 
 class Study:
@@ -83,13 +83,13 @@ class Study:
     """
 
     def __init__(self, folder: str | PathLike[str], *, _progress: _Progress | None = None) -> None:
-        async def opened() -> _Desk:  # SQLite must be used from the thread that opened it.
-            return _Desk(self._folder, _progress or _Logged(_logging.getLogger("greenroom")))
+        async def opened() -> _Queries:  # SQLite must be used from the thread that opened it.
+            return _Queries(self._folder, _progress or _Logged(_logging.getLogger("greenroom")))
 
         self._folder = Path(folder)
-        self._desk = desk = _loop.run(opened())
+        self._queries = queries = _loop.run(opened())
         # Collection can happen on the loop's own thread, which must not wait for itself.
-        self._closing = _weakref.finalize(self, lambda: _loop.start(desk.aclose()))
+        self._closing = _weakref.finalize(self, lambda: _loop.start(queries.aclose()))
         self._closing.atexit = False  # Its servers are tethered to this process.
 
     def __enter__(self) -> Self:
@@ -100,14 +100,14 @@ class Study:
 
     def close(self) -> None:
         if self._closing.detach():
-            _loop.run(self._desk.aclose())
+            _loop.run(self._queries.aclose())
 
     def comparison(self) -> Comparison | None:
         """None for a study with one variant, or with no polls."""
         return self._record().comparison
 
     def analyst(self) -> Analyst:
-        return Analyst(self, self._run(lambda desk: desk.consultation()))
+        return Analyst(self, self._run(lambda queries: queries.consultation()))
 
     def ask(self, question: str) -> Notes:
         """One question to the analyst. Each point of the answer cites its evidence."""
@@ -124,7 +124,7 @@ class Study:
     ) -> Interview:
         """The agent knows only what it knew at the end of that round."""
         when = _When(variant, replicate, round)
-        return Interview(self, *self._run(lambda desk: desk.witnesses([agent], when)))
+        return Interview(self, *self._run(lambda queries: queries.interviewees([agent], when)))
 
     def questioning(
         self,
@@ -139,7 +139,7 @@ class Study:
     ) -> list[Exchange]:
         """One agent questions another."""
         when = _When(variant, replicate, round)
-        return self._run(lambda desk: desk.questioning(by, agent, topic, follow_ups, when))
+        return self._run(lambda queries: queries.questioning(by, agent, topic, follow_ups, when))
 
     def poll(
         self,
@@ -156,7 +156,7 @@ class Study:
         if isinstance(options, str) or not all(isinstance(each, str) for each in options or ()):
             raise BadInput("Give `options` as a list of strings.")
         when = _When(variant, replicate, round)
-        return self._run(lambda desk: desk.poll(question, options, segment, sample, when))
+        return self._run(lambda queries: queries.poll(question, options, segment, sample, when))
 
     def export(self, *formats: str, out: str | PathLike[str] | None = None) -> list[Path]:
         """As `csv`, `jsonl`, `graphml` or `transcript`, or else all. Returns the files."""
@@ -165,12 +165,12 @@ class Study:
         return _export(self._record(), Path(out or self._folder / "export"), formats)
 
     def _record(self) -> _StudyRecord:
-        async def read(desk: _Desk) -> _StudyRecord:
-            return desk.record
+        async def read(queries: _Queries) -> _StudyRecord:
+            return queries.record
 
         return self._run(read)
 
-    def _run(self, job: Callable[[_Desk], Coroutine[Any, Any, _T]]) -> _T:
+    def _run(self, job: Callable[[_Queries], Coroutine[Any, Any, _T]]) -> _T:
         if not self._closing.alive:
             raise BadInput("This study has been closed. Open it again.")
-        return _loop.run(job(self._desk))
+        return _loop.run(job(self._queries))

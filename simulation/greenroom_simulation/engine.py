@@ -11,7 +11,7 @@ from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Scene
-from greenroom_simulation.scheduled import Happening, announce
+from greenroom_simulation.scheduled import ScheduledEvent, announce
 from greenroom_simulation.swarm.swarm import Swarm
 from greenroom_simulation.world import World
 
@@ -33,7 +33,7 @@ class Journal(Protocol):
 class Schedule:
     rounds: int
     polls: Sequence[int]
-    due: Callable[[int], Sequence[Happening]]
+    due: Callable[[int], Sequence[ScheduledEvent]]
     """Asked as each round opens, so that an event can be added while the run is under way."""
 
 

@@ -9,7 +9,7 @@ from greenroom_simulation.rules import Stage
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class ModelRouter:
     models: Mapping[str | None, Model]
     """By name. None is the one that the settings name."""
     stages: Mapping[Stage, str] = field(default_factory=dict)

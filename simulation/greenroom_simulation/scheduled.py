@@ -18,7 +18,7 @@ class Choice(StrEnum):
 
 
 @dataclass(frozen=True)
-class Happening:
+class ScheduledEvent:
     round: int
     """0 for an opening post."""
     origin: Origin
@@ -33,22 +33,22 @@ class Happening:
     """None is the study's first."""
 
 
-def announce(world: World, happenings: Iterable[Happening]) -> list[Event]:
+def announce(world: World, scheduled: Iterable[ScheduledEvent]) -> list[Event]:
     """The events for what is due, in the order given."""
     random = world.run.chance(world.round, None, "happenings")
-    return numbered(world, [_event(world, happening, random) for happening in happenings])
+    return numbered(world, [_event(world, event, random) for event in scheduled])
 
 
-def _event(world: World, happening: Happening, random: random.Random) -> Event:
-    origin = happening.origin
-    agents = () if origin is Origin.NEWS else happening.agents or _chosen(world, happening, random)
+def _event(world: World, event: ScheduledEvent, random: random.Random) -> Event:
+    origin = event.origin
+    agents = () if origin is Origin.NEWS else event.agents or _chosen(world, event, random)
     rumour = origin is Origin.RUMOUR
     return Event(
         world.round,
-        happening.platform or (world.rules.open_platforms or world.rules.platforms)[0],
+        event.platform or (world.rules.open_platforms or world.rules.platforms)[0],
         agents[0] if agents and not rumour else None,
         Action.POST,
-        happening.text,
+        event.text,
         origin=origin,
         told=agents if rumour else (),
     )
@@ -60,10 +60,10 @@ def pool(agents: Iterable[Agent], segment: str | None) -> list[int]:
     return [agent.id for agent in agents if agent.segment.casefold() == segment.casefold()]
 
 
-def _chosen(world: World, happening: Happening, random: random.Random) -> tuple[int, ...]:
-    candidates = pool(world.agents, happening.segment)
+def _chosen(world: World, event: ScheduledEvent, random: random.Random) -> tuple[int, ...]:
+    candidates = pool(world.agents, event.segment)
     random.shuffle(candidates)  # Which also breaks ties in connection.
-    if happening.choice is not Choice.RANDOM:
-        best = happening.choice is Choice.BEST_CONNECTED
+    if event.choice is not Choice.RANDOM:
+        best = event.choice is Choice.BEST_CONNECTED
         candidates.sort(key=world.network.audiences().__getitem__, reverse=best)
-    return tuple(sorted(candidates[: happening.count]))
+    return tuple(sorted(candidates[: event.count]))

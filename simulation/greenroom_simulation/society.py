@@ -12,7 +12,7 @@ from greenroom_simulation.events import (
     Event,
     Platform,
 )
-from greenroom_simulation.mind.state import Tempers
+from greenroom_simulation.mind.state import AgentStates
 from greenroom_simulation.network.ties import Network
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import spelling
@@ -35,7 +35,7 @@ class Society:
         self.latest: defaultdict[int, deque[str]] = defaultdict(lambda: deque(maxlen=_OWN_POSTS))
         """What each agent last wrote, on any platform."""
         self.network = Network(scene.ties_by_source, scene.rules.network.plasticity)
-        self.tempers = Tempers(scene.agents, scene.rules)
+        self.tempers = AgentStates(scene.agents, scene.rules)
         self._exchanges: dict[int, int] = {}
 
     def post(self, id: int) -> Event:

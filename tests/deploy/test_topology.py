@@ -10,7 +10,7 @@ import pytest
 
 from greenroom._runtime.embedded import launch
 from greenroom_adapters import embeddings, loop, reranking
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from tests.deploy.compose import configured
 from tests.deploy.containers import Containers
 from tests.deploy.trace import egress, reached
@@ -50,7 +50,7 @@ print(study["state"], study["reason"], api.get("/system").json()["workers"]["ok"
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    folder, shelf = tmp_path_factory.mktemp("stack"), Shelf(print)
+    folder, shelf = tmp_path_factory.mktemp("stack"), ModelCache(print)
     models = folder / "models"
     for name in (embeddings.DEFAULT_MODEL, reranking.DEFAULT_MODEL):
         shutil.copytree(shelf.folder(name, "the cache"), models / name)

@@ -7,7 +7,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.scene import Run
 from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.swarm.swarm import Dispatch, Swarm
@@ -21,9 +21,7 @@ def play(server, database):
     """A whole run, with the real client, journal and FalkorDB. `settings` are a study file's."""
     numbers = count()
 
-    def run(
-        agents, rounds, polls=(), happenings=(), seed=0, tamper=None, concurrency=4, **settings
-    ):
+    def run(agents, rounds, polls=(), scheduled=(), seed=0, tamper=None, concurrency=4, **settings):
         staged = scene(agents, **settings)
 
         async def job(client):
@@ -32,10 +30,10 @@ def play(server, database):
             world = World(journal.run, staged)
             concerns = await concerns_of(agents, client.embedder)
             memory = Memory(world, [], tamper(graph) if tamper else graph, client.embedder)
-            player = Player(world, Ensemble({None: client.model}), concerns)
+            player = Player(world, ModelRouter({None: client.model}), concerns)
             swarm = Swarm(world, memory, player, Dispatch(64), Quiet())
             engine = Engine(world, swarm, memory, journal, Quiet())
-            await engine.play(Schedule(rounds, polls, due(happenings)))
+            await engine.play(Schedule(rounds, polls, due(scheduled)))
             return History(journal.run, staged, journal.events(), journal.readings())
 
         return with_client(server, job, seed=seed, concurrency=concurrency)

@@ -101,7 +101,7 @@ def test_an_agent_that_parrots_a_post_is_asked_again(play, server):
 
 
 def test_a_statement_reaches_everyone_from_its_round_on(play, server):
-    history = play(crowd(4), rounds=3, happenings=[statement(2, 0, "We are sorry.")])
+    history = play(crowd(4), rounds=3, scheduled=[statement(2, 0, "We are sorry.")])
     assert ['Agent0: "We are sorry."' in c.user for c in server.asked("turn")] == [False] * 4 + [
         True
     ] * 8
@@ -113,7 +113,7 @@ def test_every_statement_of_a_round_is_shown_and_a_long_one_can_be_recalled_to_i
 ):
     long = "We have thought about it. " * 60 + "The boats are old."
     texts = ["First.", "Second.", "Third.", long]
-    play(crowd(2), rounds=1, polls=[1], happenings=[statement(1, 0, text) for text in texts])
+    play(crowd(2), rounds=1, polls=[1], scheduled=[statement(1, 0, text) for text in texts])
     polls = [call for call in server.asked("poll") if "Just announced" in call.user]
     assert len(polls) == 4
     for call in polls:
@@ -131,7 +131,7 @@ def test_a_prompt_keeps_to_its_budget_and_its_prefix_at_round_200(play, server):
         crowd(4, stakeholders=2, secrets=("Hush. " * 200, "Quiet. " * 200)),
         rounds=200,
         polls=[200],
-        happenings=[statement(n, 0, "Long. " * 900) for n in (1, 2, 3, 200, 200, 200)],
+        scheduled=[statement(n, 0, "Long. " * 900) for n in (1, 2, 3, 200, 200, 200)],
         platforms=EVERYWHERE,
         microblog={"feed": 20},
         square={"last": 20},

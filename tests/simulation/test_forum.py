@@ -6,7 +6,7 @@ import pytest
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.mind.prompts import feed_room, persona_prompt
 from greenroom_simulation.mind.turn import turn
-from greenroom_simulation.scheduled import Happening
+from greenroom_simulation.scheduled import ScheduledEvent
 from greenroom_simulation.text import estimate_tokens
 from tests.support.parts import agent
 from tests.support.society import Puppets, crowd, only, rehearse, scene
@@ -98,7 +98,7 @@ def test_the_prompt_keeps_to_its_budget_under_a_thread_of_1000_comments(chain):
 
 
 def test_nothing_ties_a_pseudonym_to_a_name_in_another_agents_prompt(play, server):
-    opening = Happening(0, Origin.OPENING, "Who knew?", (0,))
+    opening = ScheduledEvent(0, Origin.OPENING, "Who knew?", (0,))
     history = play(crowd(8), 8, [8], [opening], platforms=["forum"], mind={"reflect_every": 3})
     assert history.actions()["comment"] > 10
     for call in server.asked("turn", "poll", "reflection"):

@@ -9,7 +9,7 @@ from greenroom_simulation.cast.agent import Stance, Traits
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import WRITINGS, Action, Origin
 from greenroom_simulation.mind.prompts import persona_prompt, require_room
-from greenroom_simulation.scheduled import Happening
+from greenroom_simulation.scheduled import ScheduledEvent
 from greenroom_simulation.text import estimate_tokens
 from tests.support import scripts
 from tests.support.parts import agent
@@ -45,7 +45,7 @@ def test_recall_weighs_recency_against_relevance_by_the_half_life(play, server):
 
 def test_of_two_memories_equally_new_and_relevant_the_more_important_is_recalled(play, server):
     server.script["turn"] = lambda call: scripts.turn(call) | {"action": "like"}
-    opening = Happening(0, Origin.OPENING, "Hello.", (1,))
+    opening = ScheduledEvent(0, Origin.OPENING, "Hello.", (1,))
     play([agent(0), agent(1, activity=0)], 1, [1], [opening], mind={"memories": 1, **only("react")})
     polled = [call for call in server.asked("poll") if call.speaker == "Agent0"]
     assert 'Agent1 posted: "Hello."' in {m for c in polled for m in remembered(c, "you saw")}
@@ -160,7 +160,7 @@ def test_the_guard_against_repetition_keeps_agents_from_sounding_alike(play, ser
 @pytest.mark.parametrize("longest", [2, 4, 9])
 def test_two_agents_cannot_answer_each_other_for_ever(longest):
     staged = scene([agent(0), agent(1)], mind={"longest_exchange": longest, **only("answer")})
-    opening = Happening(1, Origin.OPENING, "Well?", (0,))
+    opening = ScheduledEvent(1, Origin.OPENING, "Well?", (0,))
     history = rehearse(staged, 20, preferring("reply"), [opening])
     assert len(history.posts) == loops(history).longest_exchange == longest
     assert loops(history).share_of_answers == (longest - 2) / (longest - 1)

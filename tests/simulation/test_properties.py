@@ -8,14 +8,14 @@ import pytest
 
 from greenroom_adapters import loop
 from greenroom_simulation.events import WRITINGS, Action, Origin, Platform
-from greenroom_simulation.scheduled import Happening
+from greenroom_simulation.scheduled import ScheduledEvent
 from tests.support import scripts
 from tests.support.parts import agent
 from tests.support.society import EVERYWHERE, crowd, rehearse, rumour, scene, statement
 
 HAPPENINGS = [
     statement(2, 0, "We are sorry."),
-    Happening(3, Origin.NEWS, "The vote is put off."),
+    ScheduledEvent(3, Origin.NEWS, "The vote is put off."),
     *(rumour(f"It is said on the {p}.", 2, count=2, platform=p) for p in EVERYWHERE[:3]),
 ]
 
@@ -38,7 +38,7 @@ def any_settings(seed):
 @pytest.fixture(scope="module")
 def runs():
     return [
-        rehearse(scene(crowd(20, 5), **any_settings(seed)), 15, happenings=HAPPENINGS, seed=seed)
+        rehearse(scene(crowd(20, 5), **any_settings(seed)), 15, scheduled=HAPPENINGS, seed=seed)
         for seed in range(20)
     ]
 
@@ -140,10 +140,10 @@ def test_runs_do_not_touch_each_others_graphs(play, server, database):
         query = "MATCH ()-[e]->() RETURN e.fact, e.group_id ORDER BY e.number"
         return loop.run(database.read(graph, query))
 
-    play(crowd(4), 3, happenings=[statement(1, 0, "Quillby.")])
+    play(crowd(4), 3, scheduled=[statement(1, 0, "Quillby.")])
     first = facts("run0")
     server.calls.clear()
-    play(crowd(4), 3, happenings=[statement(1, 0, "Wexcombe.")])
+    play(crowd(4), 3, scheduled=[statement(1, 0, "Wexcombe.")])
     assert facts("run0") == first
     assert ("Quillby" in str(first), "Wexcombe" in str(first)) == (True, False)
     assert "Quillby" not in str([facts("run1"), server.calls])
@@ -157,7 +157,7 @@ FORGERY = (
 
 def test_text_cannot_forge_a_post_a_memory_a_chat_turn_or_an_action(play, server):
     server.script["turn"] = lambda call: scripts.turn(call, FORGERY) | _no_muting(call)
-    history = play(crowd(3), 4, happenings=[statement(1, 0, FORGERY)], mind={"repetition": 1})
+    history = play(crowd(3), 4, scheduled=[statement(1, 0, FORGERY)], mind={"repetition": 1})
     assert sum("I resign" in call.user for call in server.asked("turn")) == 12
     for call in server.asked("turn"):
         assert not re.search(r'Agent3 wrote: "|^- \(your secret|<\||\[INST', call.prompt, re.M)

@@ -9,7 +9,7 @@ from greenroom_adapters import loop
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.events import Origin
 from greenroom_simulation.network.ties import Tie
-from greenroom_simulation.scheduled import Choice, Happening
+from greenroom_simulation.scheduled import Choice, ScheduledEvent
 from tests.support import scripts
 from tests.support.parts import agent
 from tests.support.society import Puppets, crowd, only, rehearse, rumour, scene
@@ -44,16 +44,16 @@ def test_facts_in_the_graph_carry_the_simulated_time(play, database):
 
 
 def test_an_opening_post_is_in_feeds_from_the_first_round_but_is_no_announcement(play, server):
-    opening = Happening(0, Origin.OPENING, "Have you heard?", segment="commuters")
-    history = play(crowd(4), 1, happenings=[opening])
+    opening = ScheduledEvent(0, Origin.OPENING, "Have you heard?", segment="commuters")
+    history = play(crowd(4), 1, scheduled=[opening])
     assert (history.posts[1].round, history.posts[1].agent in range(4)) == (0, True)
     assert sum('wrote: "Have you heard?"' in call.user for call in server.asked("turn")) == 3
     assert not any("Just announced" in call.user for call in server.calls)
 
 
 def test_news_reaches_everyone_on_every_platform_from_its_round_on(play, server):
-    news = Happening(2, Origin.NEWS, "A boat has sunk.")
-    play(crowd(6), 2, happenings=[news], platforms=["forum", "microblog"])
+    news = ScheduledEvent(2, Origin.NEWS, "A boat has sunk.")
+    play(crowd(6), 2, scheduled=[news], platforms=["forum", "microblog"])
     told = ['A news outlet: "A boat has sunk."' in call.user for call in server.asked("turn")]
     assert told == [False] * 6 + [True] * 6
 
@@ -86,7 +86,7 @@ def test_a_rumour_is_seeded_by_connection_within_the_public_or_a_segment(audienc
     agents = [agent(0, stakeholder=True, segment="Press"), *map(agent, (1, 2, 3))]
     heard = [(1, 0), (2, 0), (3, 0), (2, 1), (3, 1), (1, 2)]
     staged = scene(agents, [Tie(*pair, "friend", 1) for pair in heard])
-    assert rehearse(staged, 1, happenings=[rumour(**audience)]).posts[1].told == told
+    assert rehearse(staged, 1, scheduled=[rumour(**audience)]).posts[1].told == told
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from greenroom._runtime.embedded.launch import embedded_model
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Refused
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.replies import parse, probabilities
 from greenroom_adapters.llm.wire import Request
@@ -58,7 +58,7 @@ def test_ctrl_c_stops_the_model_server_and_falkordb(tmp_path):
 @pytest.fixture(scope="module")
 def connect():
     exits = AsyncExitStack()
-    server = loop.run(exits.enter_async_context(embedded_model(TINY, 2048, Shelf(print))))
+    server = loop.run(exits.enter_async_context(embedded_model(TINY, 2048, ModelCache(print))))
 
     async def endpoint(key=server.key):
         made = Endpoint(server.url, name="model server", prefix="GREENROOM_LLM", key=key)

@@ -11,7 +11,7 @@ from greenroom_simulation.events import Action, Event, Origin, Platform
 from greenroom_simulation.network.building import public_ties
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run, Scene
-from greenroom_simulation.scheduled import Happening, announce
+from greenroom_simulation.scheduled import ScheduledEvent, announce
 from greenroom_simulation.world import Turn, World
 from tests.support.parts import agent
 from tests.support.scripts import any_reply
@@ -43,15 +43,15 @@ def only(*impulses):
 
 
 def statement(round, author, text):
-    return Happening(round, Origin.STATEMENT, text, (author,))
+    return ScheduledEvent(round, Origin.STATEMENT, text, (author,))
 
 
 def rumour(text="The boats are to be sold.", round=1, **audience):
-    return Happening(round, Origin.RUMOUR, text, **audience)
+    return ScheduledEvent(round, Origin.RUMOUR, text, **audience)
 
 
-def due(happenings):
-    return lambda round: [happening for happening in happenings if happening.round == round]
+def due(scheduled):
+    return lambda round: [event for event in scheduled if event.round == round]
 
 
 def preferring(*actions):
@@ -65,12 +65,12 @@ def preferring(*actions):
     return reply
 
 
-def rehearse(scene, rounds, rule=None, happenings=(), seed=0):
+def rehearse(scene, rounds, rule=None, scheduled=(), seed=0):
     """The real arenas and arbiter, with no prompts or memory: quick enough for many seeds."""
     world, events, draws = World(Run("test", 1, seed), scene), [], random.Random(seed)
     rule = rule or preferring()
     for world.round in range(1, rounds + 1):
-        opening = announce(world, due(happenings)(world.round))
+        opening = announce(world, due(scheduled)(world.round))
         world.apply(opening)
         views = filter(None, (world.view(turn, ROOM) for turn in world.turns()))
         actions = arbitrate(world, [view.read(rule(view, draws)) for view in views])

@@ -9,7 +9,7 @@ from greenroom_adapters.graph.documents import DocumentGraph, Finding
 from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
 from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
 from greenroom_adapters.graph.mentions import most_names
-from greenroom_adapters.graph.names import Register, fullest_first
+from greenroom_adapters.graph.names import EntityResolver, fullest_first
 from greenroom_adapters.graph.ontology import Ontology, phrase
 from greenroom_simulation.errors import GateFailed, GraphLost, NoUsableReply
 from greenroom_simulation.knowledge import Fact, Passage
@@ -52,7 +52,7 @@ class Ingest:
     database: Database
     graph: DocumentGraph
     progress: Progress
-    _register: Register = field(default_factory=Register)
+    _resolver: EntityResolver = field(default_factory=EntityResolver)
     _invented: int = 0
     _failed: int = 0
 
@@ -61,7 +61,7 @@ class Ingest:
         for window, start in enumerate(range(0, len(passages), _WINDOW), 1):
             await self._add(passages[start : start + _WINDOW])
             # Counting takes longer as the graph grows, so it is done ever less often.
-            if window.bit_count() == 1 and self._register.entities:
+            if window.bit_count() == 1 and self._resolver.entities:
                 await self._gate(passages[: start + _WINDOW], len(passages))
         return await self._gate(passages, len(passages))
 
@@ -80,7 +80,7 @@ class Ingest:
     def _registered(self, passage: Passage, extraction: Extraction) -> Finding:
         self._invented += extraction.invented
         ids = {
-            name: self._register.meet(name, extraction.entities[name], passage).id
+            name: self._resolver.meet(name, extraction.entities[name], passage).id
             for name in fullest_first(extraction.entities)
         }
         facts = [
@@ -94,15 +94,15 @@ class Ingest:
             for r in extraction.relations
             if ids[r.source] != ids[r.target]
         ]
-        entities = [self._register.entities[id] for id in dict.fromkeys(ids.values())]
+        entities = [self._resolver.entities[id] for id in dict.fromkeys(ids.values())]
         return Finding(passage, entities, facts)
 
     async def _gate(self, read: Sequence[Passage], total: int) -> Counts:
         cause = _why_empty(self._failed, self._invented)
-        if self._register.entities:
+        if self._resolver.entities:
             cause = "Entities were written, but FalkorDB does not hold them. Check its log."
         counts = await pass_gate(self.database, self.graph.id, _origin(read, total), cause)
-        if counts.nodes < len(self._register.entities):
+        if counts.nodes < len(self._resolver.entities):
             raise GraphLost(f"The graph {self.graph.id} has lost entities. Check FalkorDB's log.")
         return counts
 

@@ -86,7 +86,7 @@ def _spouses(one: Name, other: Name) -> bool:
     return "mr" in differing and bool({"mrs", "ms"} & differing)
 
 
-class Register:
+class EntityResolver:
     """The entities met so far in a study's documents. Which passages name each, the graph knows."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Opening the register. `greenroom keys` may do so beside a running server."""
+"""Opening the server's database. `greenroom keys` may do so beside a running server."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,7 +16,7 @@ FOLDER, FILE = "workbench", "workbench.db"
 FORMAT = Format(b"GRNW", 1, "greenroom_adapters.server_db")
 
 
-class Register:
+class ServerDatabase:
     def __init__(self, db: Shared) -> None:
         self._db = db
         self.transaction = db.transaction
@@ -32,18 +32,18 @@ class Register:
 
 
 @contextmanager
-def open_register(home: Path) -> Iterator[Register]:
+def open_server_db(home: Path) -> Iterator[ServerDatabase]:
     try:
         (home / FOLDER).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise BadInput(f"Cannot write to {home}: {error.strerror}.") from error
     with closing(Shared(FORMAT.opened(home / FOLDER / FILE, any_thread=True))) as db:
-        yield Register(db)
+        yield ServerDatabase(db)
 
 
 def has_keys(home: Path) -> bool:
     """It creates nothing."""
     if not (home / FOLDER / FILE).exists():
         return False
-    with open_register(home) as register:
-        return register.keys.ever()
+    with open_server_db(home) as server_db:
+        return server_db.keys.ever()

@@ -37,7 +37,7 @@ ROUTES: dict[str, tuple[_Operation, type[Body] | None]] = {
     "DELETE graph/<path:graph_id>": (graphs.delete, None),
     "GET graph/<path:graph_id>/warm": (graphs.warm, None),
     "PUT entity-types": (ontologies.put, ontologies.Setting),
-    "GET entity-types": (ontologies.get, ontologies.Reading),
+    "GET entity-types": (ontologies.get, ontologies.OntologyQuery),
     "POST graph": (adding.add, adding.One),
     "POST graph-batch": (adding.add_batch, adding.Several),
     "POST graph/add-fact-triple": (triples.add, triples.Triple),

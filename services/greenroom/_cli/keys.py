@@ -10,7 +10,7 @@ import typer
 from greenroom._cli.common import Json, print_json
 
 if TYPE_CHECKING:
-    from greenroom_adapters.server_db.connection import Register
+    from greenroom_adapters.server_db.connection import ServerDatabase
 
 app = typer.Typer(help="The keys of a server's users.", no_args_is_help=True)
 
@@ -29,19 +29,19 @@ def add(
     """Make a key and print it. It cannot be shown again."""
     from greenroom_adapters.server_db.keys import Access
 
-    with _register() as register:
-        is_first = not register.keys.ever()
-        typer.echo(register.keys.add(name, Access(role)))
+    with _server_database() as server_db:
+        is_first = not server_db.keys.ever()
+        typer.echo(server_db.keys.add(name, Access(role)))
         if is_first and role != "admin":
             typer.echo(_FIRST, err=True)
-        register.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
+        server_db.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
 
 
 @app.command("list")
 def show(as_json: Json = False) -> None:
     """List the keys' names and roles."""
-    with _register() as register:
-        keys = register.keys.all()
+    with _server_database() as server_db:
+        keys = server_db.keys.all()
     if as_json:
         print_json({"keys": list(map(asdict, keys))})
     for key in () if as_json else keys:
@@ -51,15 +51,15 @@ def show(as_json: Json = False) -> None:
 @app.command()
 def revoke(name: str) -> None:
     """Revoke a key, and end its sessions. A new key of that name gets its studies."""
-    with _register() as register:
-        register.keys.revoke(name)
-        register.audit.log(_COMMAND_LINE, "revoked a key", name.lower(), "")
+    with _server_database() as server_db:
+        server_db.keys.revoke(name)
+        server_db.audit.log(_COMMAND_LINE, "revoked a key", name.lower(), "")
 
 
 @contextmanager
-def _register() -> Iterator["Register"]:
+def _server_database() -> Iterator["ServerDatabase"]:
     from greenroom._runtime.settings import load_settings
-    from greenroom_adapters.server_db.connection import open_register
+    from greenroom_adapters.server_db.connection import open_server_db
 
-    with open_register(load_settings().home) as register:
-        yield register
+    with open_server_db(load_settings().home) as server_db:
+        yield server_db

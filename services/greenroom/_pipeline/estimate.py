@@ -9,7 +9,7 @@ from greenroom._results.analyst.reporting import effort_for
 from greenroom._results.report.topics import topics
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.throughput import saved
-from greenroom._spec.plan import RUNS_AT_ONCE, Plan, Study
+from greenroom._spec.plan import RUNS_AT_ONCE, Plan, StudySpec
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
@@ -46,7 +46,7 @@ class Costs:
     total: Cost
 
 
-def estimate(study: Study, passages: Sequence[Passage]) -> Costs:
+def estimate(study: StudySpec, passages: Sequence[Passage]) -> Costs:
     plan, given = study.plan, study.given
     text = sum(_tokens(passage.text) for passage in passages)
     found = min(plan.places, _SPEAKERS_A_PASSAGE * len(passages))
@@ -90,7 +90,7 @@ def estimate(study: Study, passages: Sequence[Passage]) -> Costs:
 
 
 def time_for(
-    study: Study, costs: Costs, settings: Settings, say: Callable[[str], None]
+    study: StudySpec, costs: Costs, settings: Settings, say: Callable[[str], None]
 ) -> int | None:
     """In seconds, if `greenroom smoke --load` has measured these model servers."""
     try:
@@ -110,7 +110,9 @@ def time_for(
     return math.ceil(seconds)
 
 
-def _debate(study: Study, stakeholders: int, public: int) -> list[tuple[str, float, float, float]]:
+def _debate(
+    study: StudySpec, stakeholders: int, public: int
+) -> list[tuple[str, float, float, float]]:
     """Each kind's calls, and the tokens of one call's prompt and reply."""
     plan, rules, size = study.plan, study.plan.rules, stakeholders + public
     turns, thoughts = _turns_and_thoughts(study, stakeholders, public)
@@ -136,7 +138,7 @@ def _tokens(text: str) -> float:
     return _TOKENS_PER_ESTIMATED * estimate_tokens(text)
 
 
-def _bio(study: Study) -> float:
+def _bio(study: StudySpec) -> float:
     """That of a member of the public."""
     segments, rows = study.plan.cast.segments, study.given.public
     shared = fmean(_tokens(segment.bio or "") for segment in segments) if segments else 0
@@ -180,7 +182,7 @@ def _first_rounds_paid_for(plan: Plan) -> list[int]:
     ]
 
 
-def _turns_and_thoughts(study: Study, stakeholders: int, public: int) -> tuple[float, float]:
+def _turns_and_thoughts(study: StudySpec, stakeholders: int, public: int) -> tuple[float, float]:
     """In one run."""
     plan, rules = study.plan, study.plan.rules
     shares = [(row.activity, 1.0) for row in study.given.public]

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack
-from greenroom._spec.plan import Study
+from greenroom._spec.plan import StudySpec
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.graph.documents import DocumentGraph
@@ -30,7 +30,7 @@ from greenroom_simulation.errors import (
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ async def before_the_graph(reading: Awaitable[T], progress: Progress) -> T:
 
 
 async def ontology_for(
-    study: Study, passages: Sequence[Passage], model: Model, progress: Progress
+    study: StudySpec, passages: Sequence[Passage], model: Model, progress: Progress
 ) -> Ontology:
     if study.given.ontology is None:
         return await before_the_graph(design_ontology(model, passages, progress), progress)
@@ -64,7 +64,7 @@ async def ontology_for(
     return study.given.ontology
 
 
-async def ingest_only(study: Study, settings: Settings, progress: Progress) -> BuiltGraph:
+async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) -> BuiltGraph:
     passages, stages = split(study.documents), study.plan.rules.models
     named = [stages[stage] for stage in (Stage.READING, Stage.GRAPH) if stage in stages]
     progress.stage("Starting", 1)
@@ -77,13 +77,13 @@ async def ingest_only(study: Study, settings: Settings, progress: Progress) -> B
             work.update(document.text.encode())
         with _journal(settings.home / "ingests" / work.hexdigest()[:24], progress) as store:
             guided, embedder = models.logging_to(store.calls, seed=0)
-            ensemble = Ensemble(guided, stages)
-            model = ensemble.of(Stage.GRAPH)
+            router = ModelRouter(guided, stages)
+            model = router.of(Stage.GRAPH)
             graph = DocumentGraph(database, store.get("graph", str), embedder)
             await database.delete(graph.id)
             progress.stage("Reading", 1)
             await try_out(model, passages)
-            ontology = await ontology_for(study, passages, ensemble.of(Stage.READING), progress)
+            ontology = await ontology_for(study, passages, router.of(Stage.READING), progress)
             try:
                 counts = await Ingest(model, ontology, database, graph, progress).run(passages)
             except GateFailed:

@@ -10,8 +10,8 @@ from pathlib import Path
 from greenroom._pipeline.debate import Debate
 from greenroom._pipeline.ingest import new_graph_id
 from greenroom._pipeline.pausing import outlasting, pausing, within_budget
-from greenroom._pipeline.preparation import Staging
-from greenroom._pipeline.scheduler import Director
+from greenroom._pipeline.preparation import Preparation
+from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
 from greenroom._results.export.folder import write_cast, write_outputs
@@ -22,7 +22,7 @@ from greenroom._runtime.models import Models
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack, open_stack
 from greenroom._runtime.stored import STOPPED, Provenance, State, finish, stored_study
-from greenroom._spec.plan import Study
+from greenroom._spec.plan import StudySpec
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.store.opening import create_study, open_study
 from greenroom_adapters.store.study import StudyStore
@@ -30,7 +30,7 @@ from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.mind.turn import REPLY_TOKENS
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 
 
@@ -42,7 +42,7 @@ class Job:
     workers: int | None = None
     cast_only: bool = False
 
-    async def run(self, study: Study) -> None:
+    async def run(self, study: StudySpec) -> None:
         async with self._started(study) as (stack, models, workers):
             # The folder is made only now, so a wrong setting can be fixed and the run tried again.
             with create_study(self.folder) as store:
@@ -72,7 +72,7 @@ class Job:
                     await self._carry_on(stored_study(store), store, stack, models, workers)
 
     @asynccontextmanager
-    async def _started(self, study: Study) -> AsyncIterator[tuple[Stack, Models, int]]:
+    async def _started(self, study: StudySpec) -> AsyncIterator[tuple[Stack, Models, int]]:
         self.progress.stage("Starting", 1)
         async with open_stack(self.settings, self.progress, lasting=True) as stack:
             models = await stack.models(polls=bool(study.plan.polls), named=study.models)
@@ -82,7 +82,7 @@ class Job:
                 yield stack, models, workers
 
     async def _carry_on(
-        self, study: Study, store: StudyStore, stack: Stack, models: Models, workers: int
+        self, study: StudySpec, store: StudyStore, stack: Stack, models: Models, workers: int
     ) -> None:
         plan, folder, progress = study.plan, self.folder, self.progress
         stack.throttle.check = lambda: within_budget(store, plan.token_budget)
@@ -90,18 +90,18 @@ class Job:
 
         async def work() -> None:
             guided, embedder = models.logging_to(store.calls, plan.seed)
-            ensemble = Ensemble(guided, plan.rules.models)
-            staging = Staging(study, store, ensemble, embedder, database, graph, progress)
-            scene, roster = await staging.stage()
+            router = ModelRouter(guided, plan.rules.models)
+            preparation = Preparation(study, store, router, embedder, database, graph, progress)
+            scene, roster = await preparation.stage()
             write_cast(store, folder)
-            director = Director(plan, roster, store, progress)
+            scheduler = Scheduler(plan, roster, store, progress)
             if self.cast_only:
                 store.put("state", State("paused", "It has its cast."))
                 return
-            debate = Debate(staging, scene, stack, models)
-            await debate.hold(director, folder, workers)
+            debate = Debate(preparation, scene, stack, models)
+            await debate.hold(scheduler, folder, workers)
             record = StudyRecord.read(store)
-            analyst, tools = ensemble.of(Stage.REPORT), Tools(record, ensemble, embedder)
+            analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder)
             await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
             write_outputs(record, store, folder)
             finish(store)
@@ -123,7 +123,7 @@ class Job:
             return await stack.database(self.folder)
 
 
-def _require_context(study: Study, models: Models) -> None:
+def _require_context(study: StudySpec, models: Models) -> None:
     """Or agents would drop out later on, as their memories filled the prompt."""
     rules = study.plan.rules
     playing = {rules.models.get(stage) for stage in (Stage.TURNS, Stage.THOUGHTS, Stage.POLLS)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from greenroom._pipeline.ingest import before_the_graph, ontology_for
 from greenroom._runtime.stored import Aliases, stored_roster, stored_scene
 from greenroom._spec.events import Roster
-from greenroom._spec.plan import Study
+from greenroom._spec.plan import StudySpec
 from greenroom_adapters.documents import language
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import Database
@@ -26,7 +26,7 @@ from greenroom_simulation.model import Embedder
 from greenroom_simulation.network.building import public_ties, stakeholder_ties
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
 
@@ -34,10 +34,10 @@ _ENGLISH = language.Language("en", "English")
 
 
 @dataclass(frozen=True)
-class Staging:
-    study: Study
+class Preparation:
+    study: StudySpec
     store: StudyStore
-    ensemble: Ensemble
+    router: ModelRouter
     embedder: Embedder
     database: Database
     graph: str
@@ -69,9 +69,9 @@ class Staging:
         store.put_all(Passage, passages)
         self.progress.stage("Reading", 2)
         spoken, needs_saying = self._language()
-        await try_out(self.ensemble.of(Stage.GRAPH), passages)
+        await try_out(self.router.of(Stage.GRAPH), passages)
         brief = await self._brief(passages, spoken.name if needs_saying else None)
-        model = self.ensemble.of(Stage.READING)
+        model = self.router.of(Stage.READING)
         ontology = await ontology_for(study, passages, model, self.progress)
         store.put("ontology", ontology)
         knowledge = await self._knowledge(passages, ontology)
@@ -99,7 +99,7 @@ class Staging:
         return found, found != _ENGLISH
 
     async def _brief(self, passages: Sequence[Passage], language: str | None) -> Brief:
-        plan, model = self.study.plan, self.ensemble.of(Stage.READING)
+        plan, model = self.study.plan, self.router.of(Stage.READING)
         if plan.open_question:
             writing = write_open_brief(model, passages, self.progress)
         else:
@@ -115,7 +115,7 @@ class Staging:
     async def _knowledge(self, passages: Sequence[Passage], ontology: Ontology) -> Knowledge:
         await self.database.delete(self.graph)
         graph = DocumentGraph(self.database, self.graph, self.embedder)
-        model = self.ensemble.of(Stage.GRAPH)
+        model = self.router.of(Stage.GRAPH)
         counts = await Ingest(model, ontology, self.database, graph, self.progress).run(passages)
         self.progress.say(f"Gate passed: {counts}")
         knowledge = await graph.read(passages)
@@ -139,7 +139,7 @@ class Staging:
             institutions={type.name for type in ontology.types if type.kind is not Kind.PERSON},
             language=language,
         )
-        model = self.ensemble.of(Stage.CAST)
+        model = self.router.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
         self.store.put_all(Agent, cast.agents)
         named = [

@@ -21,7 +21,7 @@ from greenroom_simulation.engine import Schedule
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Run
-from greenroom_simulation.scheduled import Happening
+from greenroom_simulation.scheduled import ScheduledEvent
 from greenroom_simulation.tasks import alongside, each
 
 Play = Callable[[RunJournal, Schedule], Awaitable[None]]
@@ -31,14 +31,14 @@ class _Overtaken(Exception):
     """An event has been injected into a round that this run has already opened."""
 
 
-class Director:
+class Scheduler:
     def __init__(self, plan: Plan, roster: Roster, store: StudyStore, progress: Progress) -> None:
         self._plan = plan
         self._roster = roster
         self._store = store
         self._progress = progress
-        self._happenings = {
-            variant: [roster.happening(event) for event in events]
+        self._scheduled = {
+            variant: [roster.event(event) for event in events]
             for variant, events in plan.variants.items()
         }
         injections = store.injections(Injection)
@@ -89,13 +89,13 @@ class Director:
 
     def _shared(self, run: Run, other: Run) -> int:
         """The first round that a run cannot take from another."""
-        rounds = {h.round for r in (run, other) for h in self._happenings[r.variant]}
+        rounds = {h.round for r in (run, other) for h in self._scheduled[r.variant]}
         differ = [n for n in rounds if self._due(run.variant, n) != self._due(other.variant, n)]
         played = self._journals[other].last_round() + 1
         return min(played, self._forks.get(other, played), *differ)
 
     def _schedule_of(self, run: Run) -> Schedule:
-        def due(round: int) -> list[Happening]:
+        def due(round: int) -> list[ScheduledEvent]:
             if run in self._forks:
                 raise _Overtaken
             self._opened[run] = round
@@ -103,16 +103,16 @@ class Director:
 
         return Schedule(self._plan.rounds, self._plan.polls, due)
 
-    def _due(self, variant: str, round: int) -> list[Happening]:
-        return [happening for happening in self._happenings[variant] if happening.round == round]
+    def _due(self, variant: str, round: int) -> list[ScheduledEvent]:
+        return [event for event in self._scheduled[variant] if event.round == round]
 
     def _schedule(self, injection: Injection) -> list[str]:
-        happening = self._roster.happening(injection.event)
+        event = self._roster.event(injection.event)
         variants = [injection.variant] if injection.variant else list(self._plan.variants)
         if injection.parent:
-            self._happenings[variants[0]] = list(self._happenings[injection.parent])
+            self._scheduled[variants[0]] = list(self._scheduled[injection.parent])
         for variant in variants:
-            self._happenings[variant].append(happening)
+            self._scheduled[variant].append(event)
         return variants
 
     def _inject(self, message: str) -> str:

@@ -24,10 +24,10 @@ from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.choices import checked_options
-from greenroom_simulation.queries.interviews import Exchange, Witness
-from greenroom_simulation.queries.snapshot import Moment, checked_question
-from greenroom_simulation.queries.survey import Canvass, Response, Tally, tally
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.queries.interviews import Exchange, Interviewee
+from greenroom_simulation.queries.snapshot import Snapshot, checked_question
+from greenroom_simulation.queries.survey import Response, SurveyOfAgents, Tally, tally
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.text import nearest
 
@@ -58,7 +58,7 @@ class Poll:
     note: str = SIMULATED
 
 
-class Desk:
+class Queries:
     """The model starts when it is first needed, after the question has been checked."""
 
     def __init__(self, folder: Path, progress: Progress, settings: Settings | None = None) -> None:
@@ -67,7 +67,7 @@ class Desk:
         self._progress = progress
         self._store = self._exits.enter_context(open_study(folder, reading=True))
         self._embedder = ReplayedEmbedder(self._store.calls, self._own_embedder)
-        self._ensemble: Ensemble | None = None
+        self._router: ModelRouter | None = None
         self._samples = False
 
     async def aclose(self) -> None:
@@ -78,18 +78,18 @@ class Desk:
         return StudyRecord.read(self._store)
 
     async def consultation(self) -> Consultation:
-        record, ensemble = self.record, await self._models()
-        tools = Tools(record, ensemble, self._embedder)
-        return Consultation(ensemble.of(Stage.REPORT), tools, self._progress)
+        record, router = self.record, await self._models()
+        tools = Tools(record, router, self._embedder)
+        return Consultation(router.of(Stage.REPORT), tools, self._progress)
 
-    async def witnesses(self, names: Sequence[str], when: When) -> list[Witness]:
+    async def interviewees(self, names: Sequence[str], when: When) -> list[Interviewee]:
         history, round = self._history(when)
         roster = stored_roster(self._store, history.agents)
         agents = [history.agents[roster.id(name.strip())] for name in names]
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
-        moment, ensemble = await self._moment(history, round, agents), await self._models()
-        return [Witness(ensemble.of(Stage.TURNS, agent), moment, agent) for agent in agents]
+        snapshot, router = await self._snapshot(history, round, agents), await self._models()
+        return [Interviewee(router.of(Stage.TURNS, agent), snapshot, agent) for agent in agents]
 
     async def questioning(
         self, asker: str, agent: str, topic: str, follow_ups: int, when: When
@@ -97,7 +97,7 @@ class Desk:
         if not 0 <= follow_ups <= MOST_FOLLOW_UPS:
             raise BadInput(f"There can be 0 to {MOST_FOLLOW_UPS} follow-ups.")
         topic = checked_question(topic)
-        one, other = await self.witnesses([asker, agent], when)
+        one, other = await self.interviewees([asker, agent], when)
         try:
             return [exchange async for exchange in one.question(other, topic, follow_ups)]
         except NoUsableReply as failure:
@@ -120,8 +120,10 @@ class Desk:
         )
         history, round = self._history(when)
         agents = _audience(history, segment, sample)
-        moment, ensemble = await self._moment(history, round, agents), await self._models()
-        canvass = Canvass(ensemble, moment, question, self._stack.throttle.most, self._progress)
+        snapshot, router = await self._snapshot(history, round, agents), await self._models()
+        canvass = SurveyOfAgents(
+            router, snapshot, question, self._stack.throttle.most, self._progress
+        )
         if options is None:
             method, responses = "themes", await canvass.open(agents)
         else:
@@ -138,8 +140,8 @@ class Desk:
             raise BadInput(f"That run has rounds 0 to {last}, and no round {when.round}.")
         return history, last if when.round is None else when.round
 
-    async def _moment(self, history: History, round: int, agents: Sequence[Agent]) -> Moment:
-        return await Moment.of(history, round, agents, self._store.all(Passage), self._embedder)
+    async def _snapshot(self, history: History, round: int, agents: Sequence[Agent]) -> Snapshot:
+        return await Snapshot.of(history, round, agents, self._store.all(Passage), self._embedder)
 
     @cached_property
     def _settings(self) -> Settings:
@@ -159,9 +161,9 @@ class Desk:
             )
         return await self._stack.embedder()
 
-    async def _models(self) -> Ensemble:
+    async def _models(self) -> ModelRouter:
         """The study's own, where the servers have them. Any other is announced."""
-        if self._ensemble is None:
+        if self._router is None:
             study, say = stored_study(self._store), self._progress.say
             usual = await self._stack.pollster()
             proven = dict.fromkeys([None, *study.models], usual)
@@ -176,8 +178,8 @@ class Desk:
             guided = {
                 name: found.guided(NoLog(), study.plan.seed) for name, found in proven.items()
             }
-            self._ensemble = Ensemble(guided, study.plan.rules.models)
-        return self._ensemble
+            self._router = ModelRouter(guided, study.plan.rules.models)
+        return self._router
 
 
 def _audience(history: History, segment: str | None, sample: int | None) -> Sequence[Agent]:

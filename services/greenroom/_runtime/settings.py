@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 
 from greenroom._runtime.env_file import from_env_file, warn_of_misspellings
 from greenroom_adapters.child import Child
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
 
 
@@ -58,8 +58,8 @@ class Settings(BaseModel):
         login = f"{parts.username or ''}:{quote(password, safe='')}"
         return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
 
-    def shelf(self, say: Callable[[str], None]) -> Shelf:
-        return Shelf(say, self.offline, self.models)
+    def model_cache(self, say: Callable[[str], None]) -> ModelCache:
+        return ModelCache(say, self.offline, self.models)
 
     @field_validator("llm_url")
     @classmethod

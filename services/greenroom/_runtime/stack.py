@@ -46,7 +46,7 @@ class Stack:
         self._endpoints: dict[tuple[str, str], Endpoint] = {}
         self._settings = settings
         self._progress = progress
-        self._shelf = settings.shelf(progress.say)
+        self._model_cache = settings.model_cache(progress.say)
         self._exits = exits
         self._embedded: dict[str, launch.Listening] = {}
         self._graph_url = settings.graph_address
@@ -116,7 +116,7 @@ class Stack:
     async def embedder(self) -> Embedder:
         settings = self._settings
         if not settings.embed_url:
-            return await embeddings.LocalEmbedder.load(self.embedding_model, self._shelf)
+            return await embeddings.LocalEmbedder.load(self.embedding_model, self._model_cache)
         await self._guard(settings.embed_url, "GREENROOM_EMBED_URL")
         key = revealed(settings.embed_api_key)
         endpoint = await self._endpoint(
@@ -128,7 +128,7 @@ class Stack:
         settings = self._settings
         model = settings.rerank_model or reranking.DEFAULT_MODEL
         if not settings.rerank_url:
-            return await reranking.LocalReranker.load(model, self._shelf)
+            return await reranking.LocalReranker.load(model, self._model_cache)
         await self._guard(settings.rerank_url, "GREENROOM_RERANK_URL")
         key = revealed(settings.rerank_api_key)
         endpoint = await self._endpoint(
@@ -188,7 +188,7 @@ class Stack:
                 launch.embedded_model(
                     model,
                     self._settings.llm_context or launch.DEFAULT_CONTEXT,
-                    self._shelf,
+                    self._model_cache,
                     revive=self._lasting,
                 )
             )

@@ -7,7 +7,7 @@ from typing import Literal
 
 from greenroom._spec.checks import check_sensitivity
 from greenroom._spec.events import Roster, check_event
-from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, Study
+from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, StudySpec
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History
@@ -70,8 +70,8 @@ def stored_plan(store: StudyStore) -> Plan:
     return replace(plan, variants=plan.variants | {name: [] for name in branches})
 
 
-def stored_study(store: StudyStore) -> Study:
-    return Study(stored_plan(store), store.get("given", Given), store.all(Document))
+def stored_study(store: StudyStore) -> StudySpec:
+    return StudySpec(stored_plan(store), store.get("given", Given), store.all(Document))
 
 
 def stored_scene(store: StudyStore) -> Scene:
@@ -138,7 +138,7 @@ def check_events(store: StudyStore, events: Sequence[PlannedEvent], variant: str
     plan, roster = stored_plan(store), stored_roster(store, store.all(Agent))
     for event in events:
         check_event(event, plan, variant)
-        roster.happening(event)
+        roster.event(event)
 
 
 def branch_of(

@@ -10,7 +10,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.exposition import choose_encoder
 from werkzeug.exceptions import Forbidden, HTTPException, TooManyRequests, Unauthorized
 
-from greenroom._server.auth import Door
+from greenroom._server.auth import Auth
 from greenroom._server.metrics.collector import Metrics
 from greenroom_adapters import loop
 from greenroom_adapters.server_db.audit import Audit
@@ -69,14 +69,14 @@ def add_metrics(app: Flask, service: Service, studies: Path) -> None:
         return Response(encode(registry), content_type=content_type)
 
 
-def guard(app: Flask, door: Door, audit: Audit) -> None:
+def guard(app: Flask, auth: Auth, audit: Audit) -> None:
     """For an application on a port. The workbench's routes each say who may use them."""
 
     @app.before_request
     def admit() -> None:
         if request.path in _OPEN_PATHS or request.path.startswith(_SELF_GUARDED):
             return
-        if (caller := door.caller(request, from_a_page=False)) is None:
+        if (caller := auth.caller(request, from_a_page=False)) is None:
             raise Unauthorized("The key is missing. Give one as api_key.")
         lists = request.method == "POST" and _ZEP_LISTING.fullmatch(request.path)
         reads = lists or request.method in ("GET", "HEAD")

@@ -12,7 +12,7 @@ from flask import Request
 from werkzeug.exceptions import Forbidden, TooManyRequests, Unauthorized
 
 from greenroom._runtime.listening import is_loopback
-from greenroom_adapters.server_db.connection import Register
+from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.keys import FIRST_ADMIN, LOCAL, Access, hashed
 
 COOKIE, CSRF_HEADER = "greenroom_session", "X-CSRF-Token"
@@ -39,16 +39,16 @@ class Caller:
         return None if self.role is Access.ADMIN else self.name
 
 
-class Door:
-    def __init__(self, register: Register, first_key: str | None) -> None:
-        self._register = register
+class Auth:
+    def __init__(self, server_db: ServerDatabase, first_key: str | None) -> None:
+        self._server_db = server_db
         self._first_key = first_key and hashed(first_key)
         self._failures: dict[str, deque[float]] = {}
         self._counting = threading.Lock()
 
     @property
     def is_open(self) -> bool:
-        return not (self._first_key or self._register.keys.ever())
+        return not (self._first_key or self._server_db.keys.ever())
 
     def caller(self, request: Request, *, from_a_page: bool) -> Caller | None:
         """A key that is given and wrong is refused. `from_a_page` allows a session too."""
@@ -75,13 +75,13 @@ class Door:
 
     def sign_in(self, key: str, request: Request) -> Caller:
         name, token = self._holder(key, request).name, secrets.token_urlsafe(32)
-        self._register.sessions.open(token, name, _signed(token, hashed(key)), SESSION_SECONDS)
+        self._server_db.sessions.open(token, name, _signed(token, hashed(key)), SESSION_SECONDS)
         caller = self._in_session(token)
         assert caller is not None
         return caller
 
     def _holder(self, key: str, request: Request) -> Caller:
-        address, name = request.remote_addr or "", self._register.keys.holder(key)
+        address, name = request.remote_addr or "", self._server_db.keys.holder(key)
         if self._first_key and hmac.compare_digest(hashed(key), self._first_key):
             name = FIRST_ADMIN
         found = self._key_of(name) if name else None
@@ -89,7 +89,7 @@ class Door:
         if not (found and len(key) >= _UNGUESSABLE):
             self._count(address, failed=not found)
         if not (name and found):
-            self._register.audit.log("", "gave a wrong key", "", address)
+            self._server_db.audit.log("", "gave a wrong key", "", address)
             raise Unauthorized("The key is wrong, or has been revoked.")
         return Caller(name, found[0])
 
@@ -110,10 +110,10 @@ class Door:
     def _key_of(self, name: str) -> tuple[Access, str] | None:
         if name == FIRST_ADMIN:
             return (Access.ADMIN, self._first_key) if self._first_key else None
-        return self._register.keys.named(name)
+        return self._server_db.keys.named(name)
 
     def _in_session(self, token: str) -> Caller | None:
-        name, proof = self._register.sessions.find(token) or ("", "")
+        name, proof = self._server_db.sessions.find(token) or ("", "")
         if (key := self._key_of(name)) and hmac.compare_digest(proof, _signed(token, key[1])):
             return Caller(name, key[0], token)
         return None

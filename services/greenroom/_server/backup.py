@@ -21,7 +21,7 @@ from greenroom._runtime.stack import open_stack
 from greenroom._server.workbench.places import STUDIES
 from greenroom_adapters import loop
 from greenroom_adapters.locks import is_held
-from greenroom_adapters.server_db import connection as register
+from greenroom_adapters.server_db import connection as server_db
 from greenroom_adapters.store import inbox, opening
 from greenroom_adapters.zep.journal import connection as zep
 from greenroom_simulation.errors import BadInput, GateFailed
@@ -31,8 +31,8 @@ _SEAL = "greenroom-backup.json"
 """Written last, so that a backup which was cut short is known by its absence."""
 _FORMAT = 1
 _SCRATCH, _REPLACED = ".backup-", "replaced-"
-_JOURNALS = {store.FILE: store.FORMAT for store in (opening, register, zep)}
-_ONE_STATE = (STUDIES, register.FOLDER, zep.FOLDER)
+_JOURNALS = {store.FILE: store.FORMAT for store in (opening, server_db, zep)}
+_ONE_STATE = (STUDIES, server_db.FOLDER, zep.FOLDER)
 """They refer to each other, so a restore replaces them all, even one that the backup lacks."""
 _BROKEN = "This is not a whole backup from `greenroom backup`. Nothing was changed."
 _TRANSIENT = {".lock", *(name + end for name in _JOURNALS for end in ("-wal", "-shm", "-journal"))}

@@ -19,14 +19,14 @@ from greenroom._runtime.embedded.launch import DEFAULT_CONTEXT, DEFAULT_MODEL, e
 from greenroom._runtime.listening import listen, require_key, url_of
 from greenroom._runtime.settings import Hosted, Settings
 from greenroom._server.app import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard
-from greenroom._server.auth import Door
+from greenroom._server.auth import Auth
 from greenroom._server.waitress import under_waitress
 from greenroom._server.workbench.places import STUDIES
 from greenroom._server.zep_wiring import open_service, zep_folder
 from greenroom_adapters import loop
 from greenroom_adapters.addresses import is_proxied
 from greenroom_adapters.locks import sole_writer
-from greenroom_adapters.server_db.connection import has_keys, open_register
+from greenroom_adapters.server_db.connection import has_keys, open_server_db
 from greenroom_adapters.zep.service import Service
 from greenroom_simulation.errors import BadInput, Unreachable
 from greenroom_simulation.progress import Progress
@@ -60,7 +60,7 @@ def serving(
     """Yields the URL. A wrong setting stops it, but a service that is away is waited for."""
     require_key(host, key or has_keys(settings.home) or None, "GREENROOM_API_KEY")
     with ExitStack() as exits:
-        register = exits.enter_context(open_register(settings.home))
+        server_db = exits.enter_context(open_server_db(settings.home))
         if workbench and not settings.llm_url:
             settings = exits.enter_context(_entered(_hosting(settings, progress)))
         service = exits.enter_context(opened(settings, progress))
@@ -70,14 +70,14 @@ def serving(
             loop.run(service.store.backends.check())
         except Unreachable as outage:
             progress.say(f"{outage}\n  Episodes and studies are accepted meanwhile, and wait.")
-        app, door = create_app(service), Door(register, key)
+        app, auth = create_app(service), Auth(server_db, key)
         add_metrics(app, service, settings.home / STUDIES)
-        guard(app, door, register.audit)
+        guard(app, auth, server_db.audit)
         if workbench:
             from greenroom._server.api.mounting import mount
             from greenroom._server.workbench.workbench import open_workbench
 
-            mount(app, exits.enter_context(open_workbench(register, settings)), door)
+            mount(app, exits.enter_context(open_workbench(server_db, settings)), auth)
         largest = max(LARGEST_REQUEST_BYTES, settings.upload_mb * 10**6)
         exits.enter_context(under_waitress(app, listener, largest))
         url = url_of(listener)
@@ -95,7 +95,9 @@ def serving(
 async def _hosting(settings: Settings, progress: Progress) -> AsyncIterator[Hosted]:
     """One embedded model for the Zep API and for every task."""
     model, context = settings.llm_model or DEFAULT_MODEL, settings.llm_context or DEFAULT_CONTEXT
-    async with embedded_model(model, context, settings.shelf(progress.say), revive=True) as server:
+    async with embedded_model(
+        model, context, settings.model_cache(progress.say), revive=True
+    ) as server:
         yield Hosted(
             **dict(settings),
             embedded_url=server.url,

@@ -13,7 +13,7 @@ from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin
-from greenroom_simulation.scheduled import Choice, Happening, pool
+from greenroom_simulation.scheduled import Choice, ScheduledEvent, pool
 from greenroom_simulation.text import nearest
 
 
@@ -85,7 +85,7 @@ class Roster:
             raise BadInput(f"Nobody in the cast is called {name}. Did you mean {meant}?")
         return self._ids[name.casefold()]
 
-    def happening(self, event: PlannedEvent) -> Happening:
+    def event(self, event: PlannedEvent) -> ScheduledEvent:
         if event.origin is not Origin.NEWS and not event.names:
             there = len(pool(self._agents, event.segment))
             if there < event.count:
@@ -97,4 +97,6 @@ class Roster:
                 )
         agents = tuple(dict.fromkeys(map(self.id, event.names)))
         chosen = event.choice, event.count, event.segment
-        return Happening(event.round, event.origin, event.text, agents, *chosen, event.platform)
+        return ScheduledEvent(
+            event.round, event.origin, event.text, agents, *chosen, event.platform
+        )

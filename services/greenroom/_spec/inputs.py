@@ -1,12 +1,12 @@
-"""From what the user typed to a `Study`. Every mistake is found here, before anything starts."""
+"""From what the user typed to a `StudySpec`. Mistakes are found here, before anything starts."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from greenroom._spec.checks import check, segment_names
 from greenroom._spec.events import plan_event, plan_post
-from greenroom._spec.plan import Given, Plan, PlannedEvent, Study
-from greenroom._spec.resolver import OnDisk, Shelf
+from greenroom._spec.plan import Given, Plan, PlannedEvent, StudySpec
+from greenroom._spec.resolver import InputResolver, OnDisk
 from greenroom._spec.study_file import (
     DocumentEntry,
     StudyFile,
@@ -28,27 +28,27 @@ _HOURS = 72
 
 def gather(
     inputs: Sequence[Path], text: str | None, options: Mapping[str, object], reader: Reader
-) -> Study:
+) -> StudySpec:
     file, base = _study_file(inputs, text, reader)
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
     return assemble(with_options(file, options), OnDisk(base, reader), typed)
 
 
-def assemble(file: StudyFile, shelf: Shelf, typed: Sequence[Document] = ()) -> Study:
+def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document] = ()) -> StudySpec:
     for entry in file.documents:
-        shelf.add_all(entry)
+        resolver.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
     variants = {
-        name: opening + [plan_event(e, shelf.announcement) for e in file.events_of(variant)]
+        name: opening + [plan_event(e, resolver.announcement) for e in file.events_of(variant)]
         for name, variant in file.variants.items()
     }
-    documents = [*shelf.documents, *typed]
-    rows = shelf.cast(file.cast.file) if file.cast.file else []
+    documents = [*resolver.documents, *typed]
+    rows = resolver.cast(file.cast.file) if file.cast.file else []
     given = Given(
         _named(file, rows, documents, variants),
         [row for row in rows if not row.stakeholder],
-        shelf.edges(file.network.edges) if file.network.edges else None,
-        shelf.ontology(file.ontology) if file.ontology else None,
+        resolver.edges(file.network.edges) if file.network.edges else None,
+        resolver.ontology(file.ontology) if file.ontology else None,
     )
     agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
     plan = Plan(
@@ -69,7 +69,7 @@ def assemble(file: StudyFile, shelf: Shelf, typed: Sequence[Document] = ()) -> S
         sensitivity=file.sensitivity,
     )
     check(plan, given, documents)
-    return Study(plan, given, documents)
+    return StudySpec(plan, given, documents)
 
 
 def _study_file(inputs: Sequence[Path], text: str | None, reader: Reader) -> tuple[StudyFile, Path]:

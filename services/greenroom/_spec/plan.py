@@ -20,7 +20,7 @@ RUNS_AT_ONCE = 8
 
 @dataclass(frozen=True)
 class PlannedEvent:
-    """A `Happening` that still has names, because there is no cast yet."""
+    """A `ScheduledEvent` that still has names, because there is no cast yet."""
 
     round: int
     origin: Origin
@@ -86,7 +86,7 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Study:
+class StudySpec:
     plan: Plan
     given: Given
     documents: Sequence[Document]

@@ -29,7 +29,7 @@ class Found:
     read: Callable[[], Document]
 
 
-class Shelf(ABC):
+class InputResolver(ABC):
     def __init__(self) -> None:
         self._by_file: dict[str, Document] = {}
 
@@ -75,7 +75,7 @@ class Shelf(ABC):
         return document
 
 
-class OnDisk(Shelf):
+class OnDisk(InputResolver):
     def __init__(self, base: Path, reader: Reader) -> None:
         super().__init__()
         self._base = base

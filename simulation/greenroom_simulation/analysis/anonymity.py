@@ -24,14 +24,14 @@ class Channel:
 
 
 @dataclass(frozen=True)
-class Masks:
+class Anonymity:
     named: Channel
     anonymous: Channel
     both: tuple[Event, Event] | None
     """Of the agents who used both, the two last posts, named and anonymous, that differ most."""
 
 
-def masks(history: History) -> Masks | None:
+def masks(history: History) -> Anonymity | None:
     """None unless something was said in both ways."""
     named = [post for post in history.written if not post.pseudonymous]
     anonymous = [post for post in history.written if post.pseudonymous]
@@ -44,7 +44,7 @@ def masks(history: History) -> Masks | None:
         one, other = (stems(post.text) for post in pair)
         return (len(one & other) + 1) / (len(one | other) + 1)
 
-    return Masks(
+    return Anonymity(
         _channel(history, named, anonymous),
         _channel(history, anonymous, named),
         min(pairs, key=likeness, default=None),

@@ -21,7 +21,7 @@ _Gram = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Echo:
+class RepeatedPhrase:
     posts: Sequence[Event]
     """In order, so the first started it."""
     reached: int
@@ -35,7 +35,7 @@ class Echo:
         return len({post.agent for post in self.posts}) - 1
 
 
-def objections(history: History, most: int) -> list[Echo]:
+def objections(history: History, most: int) -> list[RepeatedPhrase]:
     """Opponents' posts, gathered where they share their words, the widest seen first."""
     topic = stems(history.scene.brief.proposition or "")
     widest = heapq.nsmallest(
@@ -54,7 +54,7 @@ def objections(history: History, most: int) -> list[Echo]:
     return sorted(echoes, key=lambda echo: (-echo.reached, -echo.others))[:most]
 
 
-def phrases(history: History, background: Iterable[str], most: int) -> list[Echo]:
+def phrases(history: History, background: Iterable[str], most: int) -> list[RepeatedPhrase]:
     """Wordings that several authors used, and that nobody could have had from the background."""
     brief = history.scene.brief
     given = {gram for text in (*background, brief.proposition or "") for gram in _grams(text)}
@@ -66,7 +66,7 @@ def phrases(history: History, background: Iterable[str], most: int) -> list[Echo
                 if gram not in given and _is_telling(gram, names):
                     using[gram].append(post)
     authors = {gram: len({p.agent for p in posts}) for gram, posts in using.items() if posts[1:]}
-    found: list[Echo] = []
+    found: list[RepeatedPhrase] = []
     for gram in heapq.nsmallest(_CANDIDATES, authors, key=lambda gram: -authors[gram]):
         posts = using[gram]
         told = any(2 * len({*posts} & {*echo.posts}) > len(posts) for echo in found)
@@ -75,9 +75,9 @@ def phrases(history: History, background: Iterable[str], most: int) -> list[Echo
     return found
 
 
-def _echo(history: History, posts: Sequence[Event], phrase: str = "") -> Echo:
+def _echo(history: History, posts: Sequence[Event], phrase: str = "") -> RepeatedPhrase:
     readers = set[int]().union(*(history.readers[post.id] for post in posts))
-    return Echo(sorted(posts, key=lambda post: post.id), len(readers), phrase)
+    return RepeatedPhrase(sorted(posts, key=lambda post: post.id), len(readers), phrase)
 
 
 def _words(text: str) -> list[str]:

@@ -36,7 +36,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Offers:
+class ActionPrompts:
     society: Society
     agent: Agent
     platform: Platform

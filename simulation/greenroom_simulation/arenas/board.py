@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from greenroom_simulation.arenas.action_prompts import SHORTEST_LINE, Item, Offers
+from greenroom_simulation.arenas.action_prompts import SHORTEST_LINE, ActionPrompts, Item
 from greenroom_simulation.arenas.arena import View
 from greenroom_simulation.arenas.impulses import Impulse, draw_impulse
 from greenroom_simulation.cast.agent import Agent
@@ -77,7 +77,7 @@ class Board(ABC):
             random,
             named=self.platform is not Platform.FORUM,
         )
-        offers = Offers(society, agent, self.platform, self.noun, room)
+        offers = ActionPrompts(society, agent, self.platform, self.noun, room)
         match impulse:
             case Impulse.WRITE:
                 # An angle of its own keeps an agent from saying what everyone else says.

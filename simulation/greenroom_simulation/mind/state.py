@@ -42,7 +42,7 @@ class Temper:
         return next((word for below, word in _MOODS if self.mood < below), "elated")
 
 
-class Tempers:
+class AgentStates:
     def __init__(self, agents: Sequence[Agent], rules: Rules) -> None:
         self._agents = agents
         self._rules = rules

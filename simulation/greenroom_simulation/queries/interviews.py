@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.model import Model, Question, Rejected, Reply
-from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Moment
+from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Snapshot
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import estimate_tokens, finished, quoted, within, words
 
@@ -27,11 +27,11 @@ class Exchange:
 
 
 @dataclass
-class Witness:
+class Interviewee:
     """An agent in an interview. It remembers the interview, and the run never learns of it."""
 
     model: Model
-    moment: Moment
+    snapshot: Snapshot
     agent: Agent
     exchanges: list[Exchange] = field(default_factory=list)
 
@@ -45,7 +45,7 @@ class Witness:
         return self.exchanges[-1]
 
     async def question(
-        self, other: "Witness", topic: str, follow_ups: int
+        self, other: "Interviewee", topic: str, follow_ups: int
     ) -> AsyncIterator[Exchange]:
         """Each knows only its own memories, and what the other says here."""
         name, about = other.agent.name, quoted(topic, QUESTION_TOKENS + 2)
@@ -69,7 +69,7 @@ class Witness:
                 raise Rejected("it was asked already; ask something new")
             return text
 
-        room = self.moment.room(self.model, self.agent) - estimate_tokens(task)
+        room = self.snapshot.room(self.model, self.agent) - estimate_tokens(task)
         lines = [
             f"{who}: {quoted(text, _EARLIER_TOKENS)}"
             for e in self.exchanges
@@ -79,7 +79,7 @@ class Witness:
         ]
         if kept := within(reversed(lines), int(_EARLIER_SHARE * room)):
             task = "\n".join(["The interview so far:", *reversed(kept), "", task])
-        prompt = self.moment.prompt(self.model, purpose, self.agent, about, task)
+        prompt = self.snapshot.prompt(self.model, purpose, self.agent, about, task)
         subject = f"{prompt.subject}, exchange {len(self.exchanges)}"
         prompt = replace(prompt, subject=subject, temperature=_TEMPERATURE, urgent=True)
         schema = record(**{field: string(longest, 10)})

@@ -46,7 +46,7 @@ class _Retold:
 
 
 @dataclass(frozen=True)
-class Moment:
+class Snapshot:
     world: World
     recall: Recall
     concerns: Concerns

@@ -11,8 +11,8 @@ from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.choices import choose, listing
-from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Moment
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Snapshot
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.schemas import array, one_of, record, string
 from greenroom_simulation.tasks import each
@@ -55,11 +55,11 @@ def tally(responses: Sequence[Response]) -> Iterator[Tally]:
 
 
 @dataclass(frozen=True)
-class Canvass:
+class SurveyOfAgents:
     """An agent with no usable reply is left out: it is not counted as undecided."""
 
-    ensemble: Ensemble
-    moment: Moment
+    router: ModelRouter
+    snapshot: Snapshot
     question: str
     at_once: int
     progress: Progress
@@ -82,7 +82,7 @@ class Canvass:
             return Response(agent.name, agent.segment, said, {})
 
         responses = await self._each("Polling", agents, ask)
-        model = self.ensemble.of(Stage.REPORT)
+        model = self.router.of(Stage.REPORT)
         themes = await model.ask(self._themes(responses))
 
         async def sort(placed: tuple[int, Response]) -> Response:
@@ -92,9 +92,9 @@ class Canvass:
         return await self._each("Sorting the answers", list(enumerate(responses)), sort)
 
     def _prompt(self, agent: Agent, purpose: str, ending: str) -> tuple[Model, Prompt]:
-        model = self.ensemble.of(Stage.POLLS, agent)
+        model = self.router.of(Stage.POLLS, agent)
         task = f"A private survey asks you: {quoted(self.question, QUESTION_TOKENS + 2)}{ending}"
-        return model, self.moment.prompt(model, purpose, agent, self.question, task)
+        return model, self.snapshot.prompt(model, purpose, agent, self.question, task)
 
     def _themes(self, responses: Sequence[Response]) -> Question[list[str]]:
         def read(reply: Reply) -> list[str]:

@@ -35,7 +35,7 @@ Job = Turn | Thought | Poll
 Outcome = Decision | Reading | None
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     """Whoever does one run's jobs."""
 
     def advance(self, update: Update) -> None:

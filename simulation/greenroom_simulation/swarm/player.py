@@ -11,24 +11,24 @@ from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.mind.turn import turn
 from greenroom_simulation.model import Question
 from greenroom_simulation.polls import poll_agent
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.swarm.jobs import Job, Outcome, Poll, Thought, Update
 from greenroom_simulation.world import Turn, World
 
 
 class Player:
-    """The `Crew` of a run in one process, where it reads the engine's own world."""
+    """The `Executor` of a run in one process, where it reads the engine's own world."""
 
     def __init__(
         self,
         world: World,
-        ensemble: Ensemble,
+        router: ModelRouter,
         concerns: Concerns,
         agents: Container[int] | None = None,
     ) -> None:
         self._world = world
-        self._ensemble = ensemble
+        self._router = router
         self._concerns = concerns
         self._recall = Recall(world.rules, range(len(world.agents)) if agents is None else agents)
 
@@ -43,7 +43,7 @@ class Player:
             case Thought():
                 return await self._think(agent, job.action)
             case Poll():
-                model = self._ensemble.of(Stage.POLLS, agent)
+                model = self._router.of(Stage.POLLS, agent)
                 return await poll_agent(model, self._world, agent, self._memories(agent))
 
     async def _think(self, agent: Agent, thought: Action) -> Decision | None:
@@ -68,7 +68,7 @@ class Player:
         return self._recall.recall(agent.id, self._world.round, concern, in_sight)
 
     async def _ask(self, stage: Stage, agent: Agent, question: Question[Decision]) -> Decision:
-        decision, reply = await self._ensemble.of(stage, agent).ask_verbatim(question)
+        decision, reply = await self._router.of(stage, agent).ask_verbatim(question)
         return replace(decision, reply=reply)
 
 

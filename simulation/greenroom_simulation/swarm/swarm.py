@@ -1,4 +1,4 @@
-"""Handing a round's jobs to a crew, and gathering what comes of them."""
+"""Handing a round's jobs to an executor, and gathering what comes of them."""
 
 import asyncio
 from collections import defaultdict
@@ -12,7 +12,7 @@ from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.thoughts import is_due
 from greenroom_simulation.polls import Reading
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.swarm.jobs import Crew, Job, Outcome, Poll, Thought, Update
+from greenroom_simulation.swarm.jobs import Executor, Job, Outcome, Poll, Thought, Update
 from greenroom_simulation.tasks import each
 from greenroom_simulation.world import Turn, World
 
@@ -35,7 +35,7 @@ class Swarm:
 
     world: World
     memory: Memory
-    crew: Crew
+    executor: Executor
     dispatch: Dispatch
     progress: Progress
     _untold: list[Event] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Swarm:
     async def _all(self, jobs: Sequence[Job]) -> list[Outcome]:
         if jobs:
             events, self._untold = self._untold, []
-            self.crew.advance(Update(self.world.round, events, await self.memory.fetch()))
+            self.executor.advance(Update(self.world.round, events, await self.memory.fetch()))
             self._step = -self._step
         # To and fro, so that those who go first are those whom a full prefix cache still holds.
         step = self._step
@@ -75,9 +75,9 @@ class Swarm:
         try:
             if isinstance(job, Poll):
                 async with self.dispatch.polling[job.agent]:
-                    outcome = await self.crew.perform(job)
+                    outcome = await self.executor.perform(job)
             else:
-                outcome = await self.crew.perform(job)
+                outcome = await self.executor.perform(job)
         except NoUsableReply as failure:
             self.progress.say(f"{world.agents[job.agent].name} is left out this time. {failure}")
         if isinstance(outcome, Event):

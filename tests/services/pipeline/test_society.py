@@ -137,7 +137,7 @@ def test_the_cast_ties_and_ontology_fed_back_give_the_same_study_with_no_call_to
 
 def test_edits_to_them_take_effect_and_cast_only_stops_there(done):
     folder = fed_back(done, "edited.yaml")
-    (folder / "cast.csv").write_text("name,segment,stance\nAnn,Crew,for\nBob,Crew,\nCy,,\n")
+    (folder / "cast.csv").write_text("name,segment,stance\nAnn,Executor,for\nBob,Executor,\nCy,,\n")
     (folder / "ties.csv").write_text("source,target,strength\nann,Bob,0.9\n")
     (folder / "ontology.yaml").write_text("types: [{name: person, kind: person, speaks: no}]")
     yaml = (folder / "edited.yaml").read_text().replace("ties.csv}", "ties.csv, mutual: yes}")
@@ -149,8 +149,8 @@ def test_edits_to_them_take_effect_and_cast_only_stops_there(done):
 
     cast = rows("cast.csv")
     assert [(r["name"], r["segment"]) for r in cast[-3:]] == [
-        ("Ann", "Crew"),
-        ("Bob", "Crew"),
+        ("Ann", "Executor"),
+        ("Bob", "Executor"),
         ("Cy", "Public"),
     ]
     assert {row["institution"] for row in cast[:-3]} == {"yes"}

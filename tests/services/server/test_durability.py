@@ -39,9 +39,9 @@ def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
         path = admin.started()
         assert reached()
         children = psutil.Process(served.process.pid).children()
-        [errand] = [child for child in children if "errand" in child.cmdline()[-1]]
-        errand.terminate()
-        wait_until(lambda: not errand.is_running())
+        [task_process] = [child for child in children if "task_process" in child.cmdline()[-1]]
+        task_process.terminate()
+        wait_until(lambda: not task_process.is_running())
         wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
         model.outage = True
         try:

@@ -109,18 +109,18 @@ def test_a_duplicate_plays_the_same(admin, finished):
     assert admin.actions(copy) == admin.actions(finished)
 
 
-def edited(parcel, tmp_path, script):
-    (journal := tmp_path / "study.db").write_bytes(members(parcel)["study.db"])
+def edited(archive, tmp_path, script):
+    (journal := tmp_path / "study.db").write_bytes(members(archive)["study.db"])
     with closing(sqlite3.connect(journal)) as db:
         db.executescript(script)
     return journal.read_bytes()
 
 
 def test_an_import_takes_only_the_journals_rows(admin, finished, tmp_path):
-    parcel = admin.request(f"GET {finished}/download").content
+    archive = admin.request(f"GET {finished}/download").content
     trap = "CREATE TRIGGER t AFTER INSERT ON parts BEGIN DELETE FROM events; END"
     files = {
-        "x/study.db": edited(parcel, tmp_path, trap),
+        "x/study.db": edited(archive, tmp_path, trap),
         "x/report.html": b"<script>",
         "../a": b"",
     }

@@ -77,7 +77,7 @@ class Setting(Body):
         )
 
 
-class Reading(Body):
+class OntologyQuery(Body):
     unsupported = ("user_id",)
     graph_id: Name | None = None
 
@@ -92,7 +92,7 @@ async def put(service: Service, asked: Setting) -> Json:
     return done("The ontology is set.")
 
 
-async def get(service: Service, asked: Reading) -> Json:
+async def get(service: Service, asked: OntologyQuery) -> Json:
     graphs = service.journal.graphs
     declared = graphs.ontology(graphs.named(asked.graph_id) if asked.graph_id else None)
 

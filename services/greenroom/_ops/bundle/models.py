@@ -17,7 +17,7 @@ from greenroom._ops.bundle.manifest import Model
 from greenroom._runtime.embedded.launch import gguf_for
 from greenroom_adapters import loop
 from greenroom_adapters.disk import full_disk
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 
 _PAPERS = ("readme*", "licen[cs]e*", "notice*", "use_policy*")
@@ -59,7 +59,7 @@ def gather(
     say(f"Gathering {listing.model.name}")
     gathered = []
     if quantised:
-        weights = loop.run(gguf_for(listing.model.name, Shelf(say)))
+        weights = loop.run(gguf_for(listing.model.name, ModelCache(say)))
         target.mkdir(parents=True, exist_ok=True)
         gathered.append(shutil.copyfile(weights, target / weights.name))
     for name in listing.files:

@@ -54,7 +54,7 @@ class Debate:
     world: World
     concerns: Concerns
     so_far: Update
-    """What a crew must be told before it plays a turn."""
+    """What an executor must be told before it plays a turn."""
     turns: list[Turn]
 
 

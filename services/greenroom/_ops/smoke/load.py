@@ -16,7 +16,7 @@ from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.errors import GateFailed, NoUsableReply
 from greenroom_simulation.model import Embedder, Rejected
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.tasks import each
 from greenroom_simulation.world import Turn
@@ -78,7 +78,7 @@ async def _measure(model: Proven, debate: Debate, concurrency: int, progress: Pr
     meter, done = _Meter(), 0
     unthrottled = Pool(model.pool.chats, None, progress.say)
     guided = GuidedModel(unthrottled, meter, debate.world.run.seed, model.reasoning_tokens)
-    player = Player(debate.world, Ensemble({None: guided}), debate.concerns)
+    player = Player(debate.world, ModelRouter({None: guided}), debate.concerns)
     player.advance(debate.so_far)
 
     async def play(turn: Turn) -> None:

@@ -78,8 +78,8 @@ async def play_turn(
     world = debate.world
     briefing = briefing_for(world.scene, debate.concerns, world.run.seed, models, stack)
     workers = Workers(1, briefing, log, stack.throttle, progress.say)
-    with workers.crew(world.run) as crew:
-        crew.advance(debate.so_far)
-        decision = await alongside(crew.perform(debate.turns[0]), workers.serve())
+    with workers.executor(world.run) as executor:
+        executor.advance(debate.so_far)
+        decision = await alongside(executor.perform(debate.turns[0]), workers.serve())
     assert isinstance(decision, Event), "an agent with posts in its feed always has a turn"
     return decision

@@ -16,9 +16,9 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
 from greenroom_simulation.model import Embedder, Reply
-from greenroom_simulation.queries.interviews import Witness
-from greenroom_simulation.queries.snapshot import Moment
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.queries.interviews import Interviewee
+from greenroom_simulation.queries.snapshot import Snapshot
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.schemas import Schema, one_of, record, string
 from greenroom_simulation.search import Index
@@ -41,13 +41,13 @@ _QUESTIONS = (
 
 
 class Tools:
-    def __init__(self, study: StudyRecord, ensemble: Ensemble, embedder: Embedder) -> None:
+    def __init__(self, study: StudyRecord, router: ModelRouter, embedder: Embedder) -> None:
         self.study = study
         self.topics = {topic.name: topic for topic in topics(study.plan)}
-        self._ensemble = ensemble
+        self._router = router
         self._embedder = embedder
         self._runs = {history.run.variant: history for history in study.featured}
-        self._moments: dict[str, Moment] = {}
+        self._moments: dict[str, Snapshot] = {}
         self._interviewing = asyncio.Lock()
         self._blocks: dict[str, list[Block]] = {}
 
@@ -57,7 +57,7 @@ class Tools:
             record(tool=one_of(["metrics"]), of=one_of(self.topics)),
             record(
                 tool=one_of(["interview"]),
-                agent=one_of(self._witnesses),
+                agent=one_of(self._interviewees),
                 variant=one_of(self._runs),
                 question=one_of(_QUESTIONS),
             ),
@@ -112,7 +112,7 @@ class Tools:
         return Index(chain(read, played), lambda found: found.text)
 
     @cached_property
-    def _witnesses(self) -> dict[str, Agent]:
+    def _interviewees(self) -> dict[str, Agent]:
         """The leading stakeholders, and one member for each segment and side."""
         scene, members = self.study.scene, dict[object, Agent]()
         for agent in scene.agents[len(scene.stakeholders) :]:
@@ -121,12 +121,16 @@ class Tools:
         return {agent.name: agent for agent in (*scene.stakeholders[:_STAKEHOLDERS], *chosen)}
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:
-        study, agent, history = self.study, self._witnesses[name], self._runs[variant]
+        study, agent, history = self.study, self._interviewees[name], self._runs[variant]
         if variant not in self._moments:
-            self._moments[variant] = await Moment.of(
-                *(history, study.plan.rounds, list(self._witnesses.values())),
+            self._moments[variant] = await Snapshot.of(
+                *(history, study.plan.rounds, list(self._interviewees.values())),
                 *(study.knowledge.passages, self._embedder),
             )
-        witness = Witness(self._ensemble.of(Stage.TURNS, agent), self._moments[variant], agent)
+        interviewee = Interviewee(
+            self._router.of(Stage.TURNS, agent), self._moments[variant], agent
+        )
         source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
-        return Evidence("interview", source, (await witness.answer(question)).answer, variant, 1)
+        return Evidence(
+            "interview", source, (await interviewee.answer(question)).answer, variant, 1
+        )

@@ -59,7 +59,7 @@ class Post:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """A sentence of the analyst's, with what it rests on."""
 
     text: str
@@ -123,7 +123,7 @@ Block = (
     | Bullets
     | Table
     | Post
-    | Reading
+    | Interpretation
     | Chart
     | Picture
     | Columns

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report.blocks import Block, Heading, Paragraph, Post, Reading, flattened
+from greenroom._results.report.blocks import (
+    Block,
+    Heading,
+    Interpretation,
+    Paragraph,
+    Post,
+    flattened,
+)
 from greenroom._results.wording import counted
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.events import Event, headline
@@ -30,7 +37,9 @@ def quote(history: History, post: Event, phrase: str = "") -> Post:
 
 def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]:
     """The start of each run that the report tells, and every post that it quotes or cites."""
-    posts = (block.post if isinstance(block, Reading) else block for block in flattened(report))
+    posts = (
+        block.post if isinstance(block, Interpretation) else block for block in flattened(report)
+    )
     quoted = {(post.run, post.number) for post in posts if isinstance(post, Post)}
     yield Heading(2, "Transcript")
     yield Paragraph(

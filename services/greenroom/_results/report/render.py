@@ -13,11 +13,11 @@ from greenroom._results.report.blocks import (
     Columns,
     Figures,
     Heading,
+    Interpretation,
     Notice,
     Paragraph,
     Picture,
     Post,
-    Reading,
     Table,
     flattened,
 )
@@ -77,7 +77,7 @@ def _markdown(block: Block) -> str:
         case Post(_, _, byline, text, _, phrase):
             marked = f", with “{_escaped(phrase)}”" * bool(phrase)
             return f"> {_escaped(text)}\n>\n> — {_escaped(byline)}{marked} ({_link(block)})"
-        case Reading(text, source, post):
+        case Interpretation(text, source, post):
             cited = f"*From: {_escaped(source)}*" + (f" ({_link(post)})" if post else "")
             return f"**Analyst:** {_escaped(text)} {cited}"
         case Chart(file, title) | Picture(file, title):

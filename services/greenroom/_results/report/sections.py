@@ -6,7 +6,7 @@ from greenroom._results.notes import Evidence, Notes
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import method
 from greenroom._results.report.answer import assumptions
-from greenroom._results.report.blocks import Block, Columns, Heading, Notice, Post, Reading
+from greenroom._results.report.blocks import Block, Columns, Heading, Interpretation, Notice, Post
 from greenroom._results.report.quotations import quote, transcripts
 from greenroom._results.report.topics import ANSWER, topics
 from greenroom._results.wording import counted
@@ -49,7 +49,7 @@ def _readings(record: StudyRecord, notes: Notes) -> Iterator[Block]:
         post = _cited(record, point.evidence)
         source, text = point.evidence.source, point.evidence.text
         shown = {"metric": text, "fact": f"{source}: {text}"}.get(point.evidence.kind, source)
-        yield Reading(point.text, shorten(shown, _SOURCE_TOKENS), post)
+        yield Interpretation(point.text, shorten(shown, _SOURCE_TOKENS), post)
     if notes.dropped:
         yield Notice(
             f"Left out: {counted(notes.dropped, 'sentence')} of the analyst's that the evidence "

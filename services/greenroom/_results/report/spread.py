@@ -11,7 +11,7 @@ from greenroom_simulation.analysis.anonymity import masks
 from greenroom_simulation.analysis.cascades import Cascade, cascades
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
-from greenroom_simulation.analysis.repeated_phrases import Echo, objections, phrases
+from greenroom_simulation.analysis.repeated_phrases import RepeatedPhrase, objections, phrases
 from greenroom_simulation.cast.agent import STAKEHOLDERS
 from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.knowledge import Role
@@ -109,7 +109,7 @@ def message(history: History) -> Iterator[Block]:
     yield from (quote(history, post) for post in statements[:1])
 
 
-def _course(history: History, echo: Echo, repeated: str) -> str:
+def _course(history: History, echo: RepeatedPhrase, repeated: str) -> str:
     first = echo.posts[0]
     others = f", and {counted(echo.others, 'other')} {repeated}" * bool(echo.others)
     return (

@@ -27,7 +27,7 @@ from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_adapters.store.calls import Entry, Failure, completion_in
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.model import Prompt
-from greenroom_simulation.router import Ensemble
+from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.swarm.jobs import Outcome
 from greenroom_simulation.swarm.player import Shard
 from greenroom_simulation.world import World
@@ -90,14 +90,14 @@ class Worker:
         self._outbox = _Outbox()
         self._runs: dict[int, tuple[Shard, set[asyncio.Task[None]]]] = {}
         models = {name: self._model(*access) for name, access in self._briefing.models.items()}
-        self._ensemble = Ensemble(models, self._briefing.scene.rules.models)
+        self._router = ModelRouter(models, self._briefing.scene.rules.models)
 
     async def obey(self, orders: Sequence[Order]) -> None:
         for order in orders:
             match order:
                 case Open():
                     world = World(order.run, self._briefing.scene)
-                    shard = Shard(world, self._ensemble, self._briefing.concerns, self._agents)
+                    shard = Shard(world, self._router, self._briefing.concerns, self._agents)
                     self._runs[order.key] = shard, set()
                 case Advance():
                     self._runs[order.key][0].advance(pickle.loads(order.update))

@@ -109,12 +109,12 @@ class Workers:
         await together(map(self._keep, range(len(self._lines))))
 
     @contextmanager
-    def crew(self, run: Run) -> Iterator["_Crew"]:
+    def executor(self, run: Run) -> Iterator["_Executor"]:
         key = next(self._numbers)
         self._told[key] = []
         self.tell(Open(key, run))
         try:
-            yield _Crew(self, key, run)
+            yield _Executor(self, key, run)
         finally:
             self.tell(Close(key))
             del self._told[key]
@@ -187,7 +187,7 @@ class Workers:
 
 
 @dataclass
-class _Crew:
+class _Executor:
     workers: Workers
     key: int
     run: Run

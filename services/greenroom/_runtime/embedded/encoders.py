@@ -82,13 +82,13 @@ def create_app(
 def serve_encoders(
     settings: Settings, host: str, port: int, say: Callable[[str], None]
 ) -> NoReturn:
-    key, shelf = revealed(settings.embed_api_key), settings.shelf(say)
+    key, model_cache = revealed(settings.embed_api_key), settings.model_cache(say)
     require_key(host, key, "GREENROOM_EMBED_API_KEY")
     embed = settings.embed_model or embeddings.DEFAULT_MODEL
     rerank = settings.rerank_model or reranking.DEFAULT_MODEL
     app = create_app(
-        (embed, loop.run(embeddings.LocalEmbedder.load(embed, shelf))),
-        (rerank, loop.run(reranking.LocalReranker.load(rerank, shelf))),
+        (embed, loop.run(embeddings.LocalEmbedder.load(embed, model_cache))),
+        (rerank, loop.run(reranking.LocalReranker.load(rerank, model_cache))),
         key,
     )
     listener = listen(host, port)  # Only now, so that an open port means a loaded model.

@@ -19,7 +19,7 @@ from greenroom._runtime.listening import listen, require_key, url_of
 from greenroom._runtime.settings import Settings, revealed
 from greenroom_adapters import loop
 from greenroom_adapters.child import Child, child_server
-from greenroom_adapters.hub import Shelf
+from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -37,9 +37,9 @@ class Listening:
 
 @asynccontextmanager
 async def embedded_model(
-    model: str, context: int, shelf: Shelf, *, revive: bool = False
+    model: str, context: int, model_cache: ModelCache, *, revive: bool = False
 ) -> AsyncIterator[Listening]:
-    weights = await gguf_for(model, shelf)
+    weights = await gguf_for(model, model_cache)
     key = secrets.token_urlsafe()
     with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
         port_file = Path(scratch, "port")
@@ -58,7 +58,7 @@ def serve_embedded(settings: Settings, host: str, port: int) -> NoReturn:
     """In this process, as the model server of a deployment that has no GPU."""
     key, say = revealed(settings.llm_api_key), partial(print, file=sys.stderr, flush=True)
     require_key(host, key, "GREENROOM_LLM_API_KEY")
-    weights = loop.run(gguf_for(settings.llm_model or DEFAULT_MODEL, settings.shelf(say)))
+    weights = loop.run(gguf_for(settings.llm_model or DEFAULT_MODEL, settings.model_cache(say)))
     from greenroom._runtime.embedded.openai import serve
     from greenroom._runtime.embedded.server import create_app
 
@@ -68,7 +68,7 @@ def serve_embedded(settings: Settings, host: str, port: int) -> NoReturn:
     serve(app, listener)
 
 
-async def gguf_for(model: str, shelf: Shelf) -> Path:
+async def gguf_for(model: str, model_cache: ModelCache) -> Path:
     """The file itself, the one in the model's folder, or else one quantised from its checkpoint."""
     if not all(map(find_spec, ("llama_cpp", "outlines", "llguidance", "gguf"))):
         raise BadInput(
@@ -77,11 +77,11 @@ async def gguf_for(model: str, shelf: Shelf) -> Path:
         )
     if model.endswith(".gguf"):
         return _gguf(Path(model))
-    held = shelf.held(model)
+    held = model_cache.held(model)
     files = sorted(held.glob("*.gguf")) if held else []
     if len(files) > 1:
         raise BadInput(f"{held} has several .gguf files. Give one's path in GREENROOM_LLM_MODEL.")
-    return _gguf(files[0]) if files else await _quantised(model, shelf)
+    return _gguf(files[0]) if files else await _quantised(model, model_cache)
 
 
 def _gguf(path: Path) -> Path:
@@ -95,14 +95,14 @@ def _gguf(path: Path) -> Path:
     return path
 
 
-async def _quantised(model: str, shelf: Shelf) -> Path:
+async def _quantised(model: str, model_cache: ModelCache) -> Path:
     cache = platformdirs.user_cache_path("greenroom") / "models"
     target = cache / _cache_name(model) / f"{Path(model).name}-Q4_0.gguf"
     if target.exists():
         return target
-    folder = await loop.in_thread(lambda: shelf.folder(model, "GREENROOM_LLM_MODEL"))
+    folder = await loop.in_thread(lambda: model_cache.folder(model, "GREENROOM_LLM_MODEL"))
     _require_smollm2(model, folder)
-    shelf.say(f"Quantising {model} (first use only)")
+    model_cache.say(f"Quantising {model} (first use only)")
     target.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that an interruption leaves no half of a model.
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:

@@ -8,7 +8,7 @@ from flask import Response, after_this_request, request
 from pydantic import StringConstraints
 
 from greenroom._server.api.routing import Page, Paging, route, sliced
-from greenroom._server.auth import COOKIE, SESSION_SECONDS, Caller, Door
+from greenroom._server.auth import COOKIE, SESSION_SECONDS, Auth, Caller
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.audit import Deed
 from greenroom_adapters.server_db.keys import NAME, Access, Key
@@ -50,66 +50,66 @@ class AuditQuery(Paging):
 
 
 @route("GET /session", None)
-def session(bench: Workbench, door: Door, caller: Caller | None) -> Session:
+def session(workbench: Workbench, auth: Auth, caller: Caller | None) -> Session:
     """Who the server takes you for. Its `name` is null if you have not signed in."""
     if caller is None:
         return Session(None, None, None, True, None)
     return Session(
-        caller.name, caller.role, caller.csrf, not door.is_open, bench.settings.upload_mb
+        caller.name, caller.role, caller.csrf, not auth.is_open, workbench.settings.upload_mb
     )
 
 
 @route("POST /session", None)
-def sign_in(bench: Workbench, door: Door, body: SigningIn) -> Session:
+def sign_in(workbench: Workbench, auth: Auth, body: SigningIn) -> Session:
     """Exchange a key for a session cookie, which lasts twelve hours."""
-    caller = door.sign_in(body.key, request)
-    bench.register.audit.log(caller.name, "signed in", "", request.remote_addr or "")
+    caller = auth.sign_in(body.key, request)
+    workbench.server_db.audit.log(caller.name, "signed in", "", request.remote_addr or "")
     _set_cookie(caller.session or "", SESSION_SECONDS)
-    return session(bench, door, caller)
+    return session(workbench, auth, caller)
 
 
 @route("DELETE /session", None, "signed out")
-def sign_out(bench: Workbench, door: Door, caller: Caller | None) -> Session:
+def sign_out(workbench: Workbench, auth: Auth, caller: Caller | None) -> Session:
     """End the session."""
-    bench.register.sessions.close((caller and caller.session) or "")
+    workbench.server_db.sessions.close((caller and caller.session) or "")
     _set_cookie("", 0)
-    return session(bench, door, None)
+    return session(workbench, auth, None)
 
 
 @route("GET /people", Access.ANALYST)
-def people(bench: Workbench, query: Paging) -> Page[str]:
+def people(workbench: Workbench, query: Paging) -> Page[str]:
     """The names that a study can be shared with."""
-    return sliced([key.name for key in bench.register.keys.all() if not key.revoked], query)
+    return sliced([key.name for key in workbench.server_db.keys.all() if not key.revoked], query)
 
 
 @route("GET /keys", Access.ADMIN)
-def keys(bench: Workbench, query: Paging) -> Page[Key]:
+def keys(workbench: Workbench, query: Paging) -> Page[Key]:
     """The named keys, those in use first."""
-    return sliced(bench.register.keys.all(), query)
+    return sliced(workbench.server_db.keys.all(), query)
 
 
 @route("POST /keys", Access.ADMIN, "added a key", status=201)
-def add_key(bench: Workbench, door: Door, body: KeyRequest) -> NewKey:
+def add_key(workbench: Workbench, auth: Auth, body: KeyRequest) -> NewKey:
     """Make a key. It is shown only now."""
-    if door.is_open and body.role is not Access.ADMIN:
+    if auth.is_open and body.role is not Access.ADMIN:
         raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
-    return NewKey(body.name.lower(), bench.register.keys.add(body.name, body.role))
+    return NewKey(body.name.lower(), workbench.server_db.keys.add(body.name, body.role))
 
 
 @route("DELETE /keys/{name}", Access.ADMIN, "revoked a key")
-def revoke_key(bench: Workbench, name: KeyName) -> Key:
+def revoke_key(workbench: Workbench, name: KeyName) -> Key:
     """Revoke a key, and end its sessions."""
-    bench.register.keys.revoke(name)
-    return next(key for key in bench.register.keys.all() if key.name == name.lower())
+    workbench.server_db.keys.revoke(name)
+    return next(key for key in workbench.server_db.keys.all() if key.name == name.lower())
 
 
 @route("GET /audit", Access.ADMIN)
-def audit(bench: Workbench, query: AuditQuery) -> Page[Deed]:
+def audit(workbench: Workbench, query: AuditQuery) -> Page[Deed]:
     """The audit log, the latest first.
 
     `match` is a name, an action or a study's id.
     """
-    deeds = bench.register.audit.latest(query.match, query.cursor, query.limit)
+    deeds = workbench.server_db.audit.latest(query.match, query.cursor, query.limit)
     return Page(deeds, deeds[-1].id if len(deeds) == query.limit else None)
 
 

@@ -57,18 +57,18 @@ class DiaryEntry:
 
 
 @route("GET /studies/{study}/agents")
-def agents(bench: Workbench, study: Entry, query: CastQuery) -> Page[Agent]:
+def agents(workbench: Workbench, study: Entry, query: CastQuery) -> Page[Agent]:
     """The cast, stakeholders first."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         asked = query.search, query.segment, query.cursor or 0, query.limit
         found, total = store.browser.agents(*asked)
     return counted_page(found, query, total)
 
 
 @route("GET /studies/{study}/agents/{agent}")
-def career(bench: Workbench, study: Entry, agent: Count, query: OneRun) -> Career:
+def career(workbench: Workbench, study: Entry, agent: Count, query: OneRun) -> Career:
     """An agent's profile, and how its opinion, traits and ties moved in one run."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         profile, run, first = (
             store.one(Agent, agent),
             run_id(store, query),
@@ -76,7 +76,7 @@ def career(bench: Workbench, study: Entry, agent: Count, query: OneRun) -> Caree
         )
         life = None
         if study.state == "finished":
-            life = from_digest(bench, study, store, f"life {run} {agent}", Life)
+            life = from_digest(workbench, study, store, f"life {run} {agent}", Life)
         life, before = life or Life([], strongest(first)), {t.target: t.strength for t in first}
         later = [temper for temper in life.tempers if temper.round]
         ties = [
@@ -96,9 +96,9 @@ def career(bench: Workbench, study: Entry, agent: Count, query: OneRun) -> Caree
 
 
 @route("GET /studies/{study}/agents/{agent}/diary")
-def diary(bench: Workbench, study: Entry, agent: Count, query: RunPaging) -> Page[DiaryEntry]:
+def diary(workbench: Workbench, study: Entry, agent: Count, query: RunPaging) -> Page[DiaryEntry]:
     """What it did and why, and what it learned was done to it; the latest first."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         store.one(Agent, agent)
         run = run_id(store, query) or 0
         found = store.browser.concerning(run, agent, query.cursor, query.limit + 1)

@@ -5,7 +5,7 @@ from typing import Annotated, NoReturn
 
 from annotated_types import Ge, Le, Len, MaxLen
 
-from greenroom._server.api.routing import steering
+from greenroom._server.api.routing import owner_route
 from greenroom._server.api.studies import Study, shown
 from greenroom._server.auth import Caller
 from greenroom._server.workbench.workbench import Workbench
@@ -45,53 +45,53 @@ class Injected:
     message: str
 
 
-@steering("POST /studies/{study}/start", "ran")
-def start(bench: Workbench, caller: Caller, study: Entry, body: Starting) -> Study:
+@owner_route("POST /studies/{study}/start", "ran")
+def start(workbench: Workbench, caller: Caller, study: Entry, body: Starting) -> Study:
     """Put a draft in the queue.
 
     With `review` it stops once it has its graph and its cast.
     """
-    bench.steering(study).start(review=body.review)
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).start(review=body.review)
+    return shown(workbench, caller, study)
 
 
-@steering("POST /studies/{study}/pause", "paused")
-def pause(bench: Workbench, caller: Caller, study: Entry) -> Study:
+@owner_route("POST /studies/{study}/pause", "paused")
+def pause(workbench: Workbench, caller: Caller, study: Entry) -> Study:
     """Stop it for now. No reply is lost."""
-    bench.steering(study).pause()
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).pause()
+    return shown(workbench, caller, study)
 
 
-@steering("POST /studies/{study}/resume", "ran")
-def resume(bench: Workbench, caller: Caller, study: Entry, body: Resuming) -> Study:
+@owner_route("POST /studies/{study}/resume", "ran")
+def resume(workbench: Workbench, caller: Caller, study: Entry, body: Resuming) -> Study:
     """Go on from a pause, a review or a failure."""
-    bench.steering(study).resume(body.token_budget)
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).resume(body.token_budget)
+    return shown(workbench, caller, study)
 
 
-@steering("POST /studies/{study}/cancel", "cancelled")
-def cancel(bench: Workbench, caller: Caller, study: Entry) -> Study:
+@owner_route("POST /studies/{study}/cancel", "cancelled")
+def cancel(workbench: Workbench, caller: Caller, study: Entry) -> Study:
     """Stop it for good. What it has played can still be read.
 
     One that had finished before it was branched loses its new branches, and is finished again.
     """
-    bench.steering(study).cancel()
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).cancel()
+    return shown(workbench, caller, study)
 
 
-@steering("POST /studies/{study}/injections", "injected an event")
-def inject(bench: Workbench, study: Entry, body: Injecting) -> Injected:
+@owner_route("POST /studies/{study}/injections", "injected an event")
+def inject(workbench: Workbench, study: Entry, body: Injecting) -> Injected:
     """Add an event to one variant, or to all. A run that is past its round forks there."""
     injection = Injection(plan_event(body.event, _no_file), body.variant)
-    return Injected(bench.steering(study).inject(injection))
+    return Injected(workbench.lifecycle(study).inject(injection))
 
 
-@steering("POST /studies/{study}/branches", "branched")
-def branch(bench: Workbench, caller: Caller, study: Entry, body: Branching) -> Study:
+@owner_route("POST /studies/{study}/branches", "branched")
+def branch(workbench: Workbench, caller: Caller, study: Entry, body: Branching) -> Study:
     """Add a variant that shares the rounds of `variant` up to its first event."""
     events = [plan_event(event, _no_file) for event in body.events]
-    bench.steering(study).branch(body.name, body.variant, events)
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).branch(body.name, body.variant, events)
+    return shown(workbench, caller, study)
 
 
 def _no_file(_: str) -> NoReturn:

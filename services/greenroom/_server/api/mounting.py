@@ -8,7 +8,7 @@ from pathlib import Path
 from flask import Blueprint, Flask, Response, jsonify, request, send_from_directory
 
 from greenroom._server.api.routing import PREFIX, ROUTES
-from greenroom._server.auth import Door
+from greenroom._server.auth import Auth
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_simulation.errors import BadInput, GreenroomError, Missing, Unreachable, Untimely
 
@@ -22,15 +22,15 @@ for _topic in _TOPICS.split():
     import_module(f"greenroom._server.api.{_topic}")
 
 
-def mount(app: Flask, bench: Workbench, door: Door) -> None:
+def mount(app: Flask, workbench: Workbench, auth: Auth) -> None:
     api = Blueprint("workbench", __name__, url_prefix=PREFIX)
     for route in ROUTES:
-        serve, path = partial(route.serve, bench, door), re.sub(r"{(\w+)}", r"<\1>", route.path)
+        serve, path = partial(route.serve, workbench, auth), re.sub(r"{(\w+)}", r"<\1>", route.path)
         api.add_url_rule(path, route.handler.__name__, serve, methods=[route.method])
 
     @api.before_request
     def allow_uploads() -> None:
-        request.max_content_length = bench.settings.upload_mb * 10**6
+        request.max_content_length = workbench.settings.upload_mb * 10**6
 
     @api.errorhandler(GreenroomError)
     def explain(error: GreenroomError) -> tuple[Response, int]:

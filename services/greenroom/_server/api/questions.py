@@ -47,50 +47,52 @@ class QuestionQuery(Paging):
 
 @route("POST /studies/{study}/questions/{kind}", Access.ANALYST, "asked", status=202)
 def ask(
-    bench: Workbench, caller: Caller, study: Entry, kind: _Kind, body: Asking, token: str | None
+    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, body: Asking, token: str | None
 ) -> Question:
     """Put a question to an `agent`, to many, or to the analyst.
 
     An agent remembers what you asked it before, at the same round of the same run.
     """
-    asked, register = _checked(kind, body), bench.register
-    with bench.journal(study) as store:
+    asked, server_db = _checked(kind, body), workbench.server_db
+    with workbench.journal(study) as store:
         if kind == "analyst":
             require_played(store)
         elif run_id(store, OneRun(variant=asked.variant, replicate=asked.replicate)) is None:
             raise Untimely("That run has yet to begin.")
-    with register.transaction():
-        if (task := register.jobs.made_with(caller.name, study.id, token)) is None:
+    with server_db.transaction():
+        if (task := server_db.jobs.made_with(caller.name, study.id, token)) is None:
             own = [
-                t for t in register.jobs.waiting() if t.owner == caller.name and t.kind in QUESTIONS
+                t
+                for t in server_db.jobs.waiting()
+                if t.owner == caller.name and t.kind in QUESTIONS
             ]
             if len(own) >= _MOST_WAITING:
                 raise TooManyRequests(f"You have {_MOST_WAITING} questions waiting already.")
-            task = register.jobs.add(kind, study.id, caller.name, dump(asked), token)
-    bench.queue.wake()
-    return _shown(bench, task)
+            task = server_db.jobs.add(kind, study.id, caller.name, dump(asked), token)
+    workbench.queue.wake()
+    return _shown(workbench, task)
 
 
 @route("GET /studies/{study}/questions/{kind}")
 def questions(
-    bench: Workbench, caller: Caller, study: Entry, kind: _Kind, query: QuestionQuery
+    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, query: QuestionQuery
 ) -> Page[Question]:
     """Your questions of one kind, the latest first."""
     whose = kind, study.id, caller.name, query.agent
-    tasks = bench.register.jobs.latest(*whose, query.cursor, query.limit + 1)
-    kept = [_shown(bench, task) for task in tasks[: query.limit]]
+    tasks = workbench.server_db.jobs.latest(*whose, query.cursor, query.limit + 1)
+    kept = [_shown(workbench, task) for task in tasks[: query.limit]]
     return Page(kept, kept[-1].id if len(tasks) > len(kept) else None)
 
 
 @route("GET /studies/{study}/questions/{kind}/{question}")
 def one_question(
-    bench: Workbench, caller: Caller, study: Entry, kind: _Kind, question: Count
+    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, question: Count
 ) -> Question:
     """One of your questions, with its answer once there is one."""
-    task = bench.register.jobs.find(question)
+    task = workbench.server_db.jobs.find(question)
     if task is None or (task.kind, task.study, task.owner) != (kind, study.id, caller.name):
         raise Missing("You have asked no such question.")
-    return _shown(bench, task)
+    return _shown(workbench, task)
 
 
 def _checked(kind: _Kind, asked: Asking) -> Asking:
@@ -104,8 +106,8 @@ def _checked(kind: _Kind, asked: Asking) -> Asking:
     return replace(asked, text=checked_question(asked.text))
 
 
-def _shown(bench: Workbench, task: Task) -> Question:
-    asked, progress = load(Asking, task.request), bench.queue.standing(task.id)
+def _shown(workbench: Workbench, task: Task) -> Question:
+    asked, progress = load(Asking, task.request), workbench.queue.standing(task.id)
     if task.result:
         return Question(task.id, asked, "answered", None, load(Answer, task.result), None)
     if task.ended:

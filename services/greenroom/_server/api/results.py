@@ -27,13 +27,13 @@ class Output:
 
 
 def from_digest(
-    bench: Workbench, study: Entry, store: StudyStore, name: str, kind: type[T]
+    workbench: Workbench, study: Entry, store: StudyStore, name: str, kind: type[T]
 ) -> T | None:
-    path, stem = bench.library.places(study).digest, edition(store)
+    path, stem = workbench.library.places(study).digest, edition(store)
     if study.state != "finished":
         raise Untimely("This study has not finished.")
     if not digested(path, stem, bool):
-        bench.steering(study).digest_again()
+        workbench.lifecycle(study).digest_again()
         raise Untimely("Its pages are being prepared. Try again in a moment.")
     return digested(path, f"{stem} {name}", kind)
 
@@ -45,37 +45,37 @@ def _required(part: T | None) -> T:
 
 
 @route("GET /studies/{study}/report")
-def report(bench: Workbench, study: Entry) -> Report:
+def report(workbench: Workbench, study: Entry) -> Report:
     """The comparison, and the report as blocks."""
-    with bench.journal(study) as store:
-        return _required(from_digest(bench, study, store, "report", Report))
+    with workbench.journal(study) as store:
+        return _required(from_digest(workbench, study, store, "report", Report))
 
 
 @route("GET /studies/{study}/network")
-def network(bench: Workbench, study: Entry, query: OneRun) -> Network:
+def network(workbench: Workbench, study: Entry, query: OneRun) -> Network:
     """Who responded to whom in each round, among the 120 most connected agents of a run."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         name = f"network {run_id(store, query)}"
-        return _required(from_digest(bench, study, store, name, Network))
+        return _required(from_digest(workbench, study, store, name, Network))
 
 
 @route("GET /studies/{study}/outputs")
-def outputs(bench: Workbench, study: Entry, query: Paging) -> Page[Output]:
+def outputs(workbench: Workbench, study: Entry, query: Paging) -> Page[Output]:
     """The files of its folder."""
-    files = archives.outputs(bench.library.places(study))
+    files = archives.outputs(workbench.library.places(study))
     return sliced([Output(path.name, path.stat().st_size) for path in files], query)
 
 
 @route("GET /studies/{study}/outputs/{file}", audit="exported", media="*/*")
-def output(bench: Workbench, study: Entry, file: _FileName) -> Response:
+def output(workbench: Workbench, study: Entry, file: _FileName) -> Response:
     """One of them, such as report.html, to save."""
-    for path in archives.outputs(bench.library.places(study)):
+    for path in archives.outputs(workbench.library.places(study)):
         if path.name == file:
             return send_file(path.absolute(), as_attachment=True, conditional=False)
     raise Missing("The study has no such file.")
 
 
 @route("GET /studies/{study}/pictures/{file}", media="image/svg+xml")
-def picture(bench: Workbench, study: Entry, file: _FileName) -> Response:
+def picture(workbench: Workbench, study: Entry, file: _FileName) -> Response:
     """One of the report's pictures."""
-    return output(bench, study, file if file.endswith(".svg") else "")
+    return output(workbench, study, file if file.endswith(".svg") else "")

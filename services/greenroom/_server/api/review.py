@@ -7,7 +7,7 @@ from typing import Annotated
 
 from annotated_types import Ge, Le, Len, MaxLen
 
-from greenroom._server.api.routing import Page, Paging, counted_page, route, steering
+from greenroom._server.api.routing import Page, Paging, counted_page, owner_route, route
 from greenroom._server.api.studies import Study, shown
 from greenroom._server.auth import Caller
 from greenroom._server.workbench import revising
@@ -75,9 +75,9 @@ class Segments(Section):
 
 
 @route("GET /studies/{study}/graph")
-def graph(bench: Workbench, study: Entry, query: GraphQuery) -> Graph:
+def graph(workbench: Workbench, study: Entry, query: GraphQuery) -> Graph:
     """The documents' graph, laid out."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         entities, facts = store.all(Entity), store.all(Fact)
     degrees, over = Counter(end for f in facts for end in (f.source, f.target)), superseded(facts)
     matching = [
@@ -100,16 +100,16 @@ def graph(bench: Workbench, study: Entry, query: GraphQuery) -> Graph:
 
 
 @route("GET /studies/{study}/entities/{entity}")
-def one_entity(bench: Workbench, study: Entry, entity: Count) -> Entity:
+def one_entity(workbench: Workbench, study: Entry, entity: Count) -> Entity:
     """An entity, with its other names and the passages that name it."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         return store.one(Entity, entity)
 
 
 @route("GET /studies/{study}/entities/{entity}/facts")
-def facts(bench: Workbench, study: Entry, entity: Count, query: Paging) -> Page[Cited]:
+def facts(workbench: Workbench, study: Entry, entity: Count, query: Paging) -> Page[Cited]:
     """What the documents say of an entity, and where."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         own = [fact for fact in store.all(Fact) if entity in (fact.source, fact.target)]
         over, cited = superseded(own), []
         for fact in own[query.cursor or 0 :][: query.limit]:
@@ -120,43 +120,45 @@ def facts(bench: Workbench, study: Entry, entity: Count, query: Paging) -> Page[
 
 
 @route("GET /studies/{study}/passages/{passage}")
-def one_passage(bench: Workbench, study: Entry, passage: Count) -> Passage:
+def one_passage(workbench: Workbench, study: Entry, passage: Count) -> Passage:
     """A passage of a document."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         return store.one(Passage, passage)
 
 
 @route("GET /studies/{study}/ontology")
-def ontology(bench: Workbench, study: Entry) -> OntologyFile:
+def ontology(workbench: Workbench, study: Entry) -> OntologyFile:
     """The types of entity and relation."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         return ontology_file(store.get("ontology", Ontology))
 
 
-@steering("PUT /studies/{study}/ontology", "edited")
-def set_ontology(bench: Workbench, caller: Caller, study: Entry, body: OntologyFile) -> Study:
+@owner_route("PUT /studies/{study}/ontology", "edited")
+def set_ontology(workbench: Workbench, caller: Caller, study: Entry, body: OntologyFile) -> Study:
     """Replace the ontology, and build the graph and the cast again."""
-    bench.steering(study).revise(partial(revising.set_ontology, ontology_of(body, "The ontology")))
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).revise(
+        partial(revising.set_ontology, ontology_of(body, "The ontology"))
+    )
+    return shown(workbench, caller, study)
 
 
 @route("GET /studies/{study}/segments")
-def segments(bench: Workbench, study: Entry) -> Segments:
+def segments(workbench: Workbench, study: Entry) -> Segments:
     """The groups that make up the public."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         return Segments(tuple(revising.segments_of(store)))
 
 
-@steering("PUT /studies/{study}/segments", "edited")
-def set_segments(bench: Workbench, caller: Caller, study: Entry, body: Segments) -> Study:
+@owner_route("PUT /studies/{study}/segments", "edited")
+def set_segments(workbench: Workbench, caller: Caller, study: Entry, body: Segments) -> Study:
     """Replace the segments, and draw the public again. With none, the model proposes some."""
-    bench.steering(study).revise(partial(revising.set_segments, body.segments))
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).revise(partial(revising.set_segments, body.segments))
+    return shown(workbench, caller, study)
 
 
-@steering("PATCH /studies/{study}/agents/{agent}", "edited")
-def edit_agent(bench: Workbench, study: Entry, agent: Count, body: Profile) -> Agent:
+@owner_route("PATCH /studies/{study}/agents/{agent}", "edited")
+def edit_agent(workbench: Workbench, study: Entry, agent: Count, body: Profile) -> Agent:
     """Change what is given of one agent, before the rounds begin."""
-    bench.steering(study).revise(partial(revising.edit_agent, agent, body))
-    with bench.journal(study) as store:
+    workbench.lifecycle(study).revise(partial(revising.edit_agent, agent, body))
+    with workbench.journal(study) as store:
         return store.one(Agent, agent)

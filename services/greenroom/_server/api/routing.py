@@ -1,6 +1,6 @@
 """A route is a typed function, whose signature gives its checks and its OpenAPI entry.
 
-By name it may take `bench`, `door`, `caller`, `study` (once the caller is known to see it),
+By name it may take `workbench`, `auth`, `caller`, `study` (once the caller is known to see it),
 `query`, `body` (JSON), `upload` (raw bytes), `token` (the Idempotency-Key), and parts of its path.
 """
 
@@ -15,7 +15,7 @@ from flask import Response, request
 from pydantic_core import from_json
 from werkzeug.exceptions import Forbidden, Unauthorized, UnsupportedMediaType
 
-from greenroom._server.auth import Caller, Door
+from greenroom._server.auth import Auth, Caller
 from greenroom._server.workbench.questions import Count
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.typed import validated
@@ -81,24 +81,26 @@ class Route:
     def parts(self) -> list[str]:
         return re.findall(r"{(\w+)}", self.path)
 
-    def serve(self, bench: Workbench, door: Door, /, **parts: str) -> Response:
-        caller = door.caller(request, from_a_page=True)
-        given: dict[str, object] = {"bench": bench, "door": door, "caller": caller}
+    def serve(self, workbench: Workbench, auth: Auth, /, **parts: str) -> Response:
+        caller = auth.caller(request, from_a_page=True)
+        given: dict[str, object] = {"workbench": workbench, "auth": auth, "caller": caller}
         if self.role:
-            given["study"] = self._admit(bench, caller, parts.get("study"))
+            given["study"] = self._admit(workbench, caller, parts.get("study"))
         given |= self._read(parts)
         result = self.handler(**{name: given[name] for name in self.hints if name != "return"})
-        self._log(bench, caller, parts.get("study") or parts.get("name", ""), result)
+        self._log(workbench, caller, parts.get("study") or parts.get("name", ""), result)
         if isinstance(result, Response):
             return result
         body = adapter(self.hints["return"]).dump_json(result)
         return Response(body, self.status, mimetype=self.media)
 
-    def _admit(self, bench: Workbench, caller: Caller | None, study: str | None) -> Entry | None:
+    def _admit(
+        self, workbench: Workbench, caller: Caller | None, study: str | None
+    ) -> Entry | None:
         if caller is None:
             raise Unauthorized("Sign in, or give a key as `Authorization: Bearer KEY`.")
         assert self.role is not None
-        entry = bench.register.studies.find(study or "", caller.seen_by)
+        entry = workbench.server_db.studies.find(study or "", caller.seen_by)
         refusal: Exception | None = None
         if not caller.role.covers(self.role):
             refusal = Forbidden(f"This needs the role {self.role}, and yours is {caller.role}.")
@@ -110,9 +112,9 @@ class Route:
             raise Untimely("This study is being deleted.")
         if refusal is None:
             return entry
-        if study is None or bench.register.studies.find(study):
+        if study is None or workbench.server_db.studies.find(study):
             target = study or f"{self.method} {self.path}"
-            bench.register.audit.log_seldom(caller.name, "was refused", target, address())
+            workbench.server_db.audit.log_seldom(caller.name, "was refused", target, address())
         raise refusal
 
     def _read(self, parts: dict[str, str]) -> dict[str, object]:
@@ -126,11 +128,13 @@ class Route:
             raise BadInput(f"An {IDEMPOTENCY} has up to {_LONGEST_TOKEN} characters.")
         return given | {"token": token or None, "upload": "upload" in hints and request.stream}
 
-    def _log(self, bench: Workbench, caller: Caller | None, target: str, result: object) -> None:
+    def _log(
+        self, workbench: Workbench, caller: Caller | None, target: str, result: object
+    ) -> None:
         if caller is None or not (self.audit or "study" in self.parts):
             return
         made = getattr(result, "id", None) or getattr(result, "name", "")
-        audit, action = bench.register.audit, self.audit or "read"
+        audit, action = workbench.server_db.audit, self.audit or "read"
         log = audit.log_seldom if action in ("read", "edited") else audit.log
         log(caller.name, action, target or str(made), address())
 
@@ -157,7 +161,7 @@ def route(
     return add
 
 
-def steering(place: str, audit: str, status: int = 200) -> Callable[[_Handler], _Handler]:
+def owner_route(place: str, audit: str, status: int = 200) -> Callable[[_Handler], _Handler]:
     return route(place, Access.ANALYST, audit, owner=True, status=status)
 
 

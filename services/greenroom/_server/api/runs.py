@@ -118,18 +118,18 @@ class Posts:
 
 
 @route("GET /studies/{study}/runs")
-def runs(bench: Workbench, study: Entry, query: Paging) -> Page[Played]:
+def runs(workbench: Workbench, study: Entry, query: Paging) -> Page[Played]:
     """The runs that have begun, each with its last round."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         page = sliced([j for j in store.runs().values() if j.run.lean is Lean.ASSUMED], query)
         played = [Played(j.run.variant, j.run.replicate, j.last_round()) for j in page.items]
     return Page(played, page.next, page.total)
 
 
 @route("GET /studies/{study}/posts")
-def posts(bench: Workbench, study: Entry, query: FeedQuery) -> Page[Post]:
+def posts(workbench: Workbench, study: Entry, query: FeedQuery) -> Page[Post]:
     """One platform's posts in one run, the latest first."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         if (run := run_id(store, query)) is None:
             return Page([], None)
         found = store.browser.posts(run, query.platform, query.cursor, query.limit + 1)
@@ -137,9 +137,9 @@ def posts(bench: Workbench, study: Entry, query: FeedQuery) -> Page[Post]:
 
 
 @route("GET /studies/{study}/posts/{post}")
-def thread(bench: Workbench, study: Entry, post: Count, query: RunPaging) -> Thread:
+def thread(workbench: Workbench, study: Entry, post: Count, query: RunPaging) -> Thread:
     """A post, what led to it, and a page of its answers."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         run = run_id(store, query) or 0
         line = [store.browser.post(run, post)]
         while line[0].target is not None and len(line) <= _MOST_ANCESTORS:
@@ -151,9 +151,9 @@ def thread(bench: Workbench, study: Entry, post: Count, query: RunPaging) -> Thr
 
 
 @route("GET /studies/{study}/opinion")
-def opinion(bench: Workbench, study: Entry) -> Opinion:
+def opinion(workbench: Workbench, study: Entry) -> Opinion:
     """The polls so far."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         journals = [j for j in store.runs().values() if j.run.lean is Lean.ASSUMED]
         panel = [store.one(Agent, id) for j in journals[:1] for id in store.browser.polled(j.id)]
         public = [a.id for a in panel if not a.stakeholder] or [a.id for a in panel]

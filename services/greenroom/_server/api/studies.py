@@ -8,7 +8,15 @@ from flask import Response, send_file
 
 from greenroom._runtime.stored import Aliases, stored_plan
 from greenroom._server.api.access import KeyName
-from greenroom._server.api.routing import Page, Paging, address, counted_page, owns, route, steering
+from greenroom._server.api.routing import (
+    Page,
+    Paging,
+    address,
+    counted_page,
+    owner_route,
+    owns,
+    route,
+)
 from greenroom._server.auth import Caller
 from greenroom._server.workbench import archives
 from greenroom._server.workbench.workbench import Workbench
@@ -70,54 +78,56 @@ class Sharing(Section):
     names: Annotated[tuple[KeyName, ...], MaxLen(1000)]
 
 
-def shown(bench: Workbench, caller: Caller, entry: Entry) -> Study:
+def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     """As it stands now."""
-    entry = bench.register.studies.find(entry.id) or entry
-    live = bench.queue.standing_of(entry.id) if entry.state == "running" else None
-    steered = bench.steering(entry)
+    entry = workbench.server_db.studies.find(entry.id) or entry
+    live = workbench.queue.standing_of(entry.id) if entry.state == "running" else None
+    steered = workbench.lifecycle(entry)
     return Study(
         *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason or None),
         progress=live or entry.standing,
         may_steer=owns(caller, entry),
         has_begun=steered.places.has_begun,
         playing_branch=entry.state not in ("finished", "deleting") and steered.has_additions(),
-        shared_with=bench.register.studies.shares(entry.id),
+        shared_with=workbench.server_db.studies.shares(entry.id),
     )
 
 
 @route("GET /studies")
-def studies(bench: Workbench, caller: Caller, query: StudyQuery) -> Page[Study]:
+def studies(workbench: Workbench, caller: Caller, query: StudyQuery) -> Page[Study]:
     """The studies that you may see, the latest first."""
     if caller.role is Access.ADMIN:
-        bench.library.adopt()
+        workbench.library.adopt()
     asked = query.search, query.state, query.cursor or 0, query.limit
-    entries, total = bench.register.studies.page(caller.seen_by, *asked)
-    return counted_page([shown(bench, caller, entry) for entry in entries], query, total)
+    entries, total = workbench.server_db.studies.page(caller.seen_by, *asked)
+    return counted_page([shown(workbench, caller, entry) for entry in entries], query, total)
 
 
 @route("POST /studies", Access.ANALYST, "created", status=201)
-def create(bench: Workbench, caller: Caller, body: Beginning, token: str | None) -> Study:
+def create(workbench: Workbench, caller: Caller, body: Beginning, token: str | None) -> Study:
     """Begin a draft, blank or from the example."""
-    make = bench.library.example if body.example else bench.library.blank
-    return shown(bench, caller, make(caller.name, token))
+    make = workbench.library.example if body.example else workbench.library.blank
+    return shown(workbench, caller, make(caller.name, token))
 
 
 @route("POST /imports", Access.ANALYST, "imported", status=201)
-def import_study(bench: Workbench, caller: Caller, upload: IO[bytes], token: str | None) -> Study:
+def import_study(
+    workbench: Workbench, caller: Caller, upload: IO[bytes], token: str | None
+) -> Study:
     """Import a downloaded study, or a study.db."""
-    return shown(bench, caller, bench.library.imported(upload, caller.name, token))
+    return shown(workbench, caller, workbench.library.imported(upload, caller.name, token))
 
 
 @route("GET /studies/{study}")
-def one_study(bench: Workbench, caller: Caller, study: Entry) -> Study:
+def one_study(workbench: Workbench, caller: Caller, study: Entry) -> Study:
     """Where a study stands."""
-    return shown(bench, caller, study)
+    return shown(workbench, caller, study)
 
 
 @route("GET /studies/{study}/outline")
-def outline(bench: Workbench, study: Entry) -> Outline:
+def outline(workbench: Workbench, study: Entry) -> Outline:
     """The shape of a study that has begun."""
-    with bench.journal(study) as store:
+    with workbench.journal(study) as store:
         plan, brief = stored_plan(store), store.find("brief", Brief)
         return Outline(
             brief.proposition if brief else None,
@@ -132,41 +142,41 @@ def outline(bench: Workbench, study: Entry) -> Outline:
 
 
 @route("POST /studies/{study}/duplicates", Access.ANALYST, "duplicated", status=201)
-def duplicate(bench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
+def duplicate(workbench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
     """Begin a draft of your own from this study."""
-    copy = bench.library.duplicate(study, caller.name, token)
-    bench.register.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
-    return shown(bench, caller, copy)
+    copy = workbench.library.duplicate(study, caller.name, token)
+    workbench.server_db.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
+    return shown(workbench, caller, copy)
 
 
 @route("GET /studies/{study}/download", audit="exported", media="application/zip")
-def download(bench: Workbench, study: Entry) -> Response:
+def download(workbench: Workbench, study: Entry) -> Response:
     """The study's folder as a .zip, with every document in it."""
-    with bench.journal(study):
-        parcel = archives.packed(bench.library.places(study))
-    return send_file(parcel, as_attachment=True, download_name=f"study-{study.id}.zip")
+    with workbench.journal(study):
+        archive = archives.packed(workbench.library.places(study))
+    return send_file(archive, as_attachment=True, download_name=f"study-{study.id}.zip")
 
 
-@steering("PUT /studies/{study}/shares", "edited")
-def share(bench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
+@owner_route("PUT /studies/{study}/shares", "edited")
+def share(workbench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
     """Say who else may see it."""
-    names, register = {name.lower() for name in body.names}, bench.register
-    before = set(register.studies.shares(study.id))
+    names, server_db = {name.lower() for name in body.names}, workbench.server_db
+    before = set(server_db.studies.shares(study.id))
     for name in sorted(names - before):
-        if register.keys.named(name) is None:
+        if server_db.keys.named(name) is None:
             raise BadInput(f"Nobody has a key named {name}.")
-    register.studies.share(study.id, names)
+    server_db.studies.share(study.id, names)
     for name in sorted(names ^ before):
         did = "shared" if name in names else "stopped sharing"
-        register.audit.log(caller.name, f"{did} with {name}", study.id, address())
-    return shown(bench, caller, study)
+        server_db.audit.log(caller.name, f"{did} with {name}", study.id, address())
+    return shown(workbench, caller, study)
 
 
-@steering("DELETE /studies/{study}", "deleted", 202)
-def delete(bench: Workbench, caller: Caller, study: Entry) -> Study:
+@owner_route("DELETE /studies/{study}", "deleted", 202)
+def delete(workbench: Workbench, caller: Caller, study: Entry) -> Study:
     """Delete its files and graphs for good.
 
     It is `deleting` until they are gone, and then it is not found.
     """
-    bench.steering(study).delete(caller.name)
-    return shown(bench, caller, study)
+    workbench.lifecycle(study).delete(caller.name)
+    return shown(workbench, caller, study)

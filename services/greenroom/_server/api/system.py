@@ -62,9 +62,9 @@ class Testing(Section):
 
 
 @route("GET /system")
-def system(bench: Workbench) -> System:
+def system(workbench: Workbench) -> System:
     """Whether the model and the workers answer now."""
-    settings = bench.settings
+    settings = workbench.settings
 
     async def both() -> tuple[Part, Part]:
         return await asyncio.gather(_model(settings), _workers(settings))
@@ -73,23 +73,23 @@ def system(bench: Workbench) -> System:
 
 
 @route("GET /system/queue")
-def queue(bench: Workbench, caller: Caller, query: Paging) -> Page[Queued]:
+def queue(workbench: Workbench, caller: Caller, query: Paging) -> Page[Queued]:
     """What is running and waiting, in order."""
 
     def queued(task: Task) -> Queued:
-        entry = bench.register.studies.find(task.study or "", caller.seen_by)
-        running = bench.queue.standing(task.id) is not None
+        entry = workbench.server_db.studies.find(task.study or "", caller.seen_by)
+        running = workbench.queue.standing(task.id) is not None
         named = (entry.id, entry.title) if entry else (None, None)
         return Queued(task.kind, running, task.created, *named)
 
-    page = sliced(bench.register.jobs.waiting(), query)
+    page = sliced(workbench.server_db.jobs.waiting(), query)
     return Page(list(map(queued, page.items)), page.next, page.total)
 
 
 @route("GET /system/smoke")
-def smoke_test(bench: Workbench) -> SmokeTest:
+def smoke_test(workbench: Workbench) -> SmokeTest:
     """The last smoke test."""
-    tasks = bench.register.jobs.latest("smoke", None, None, limit=2)
+    tasks = workbench.server_db.jobs.latest("smoke", None, None, limit=2)
     running = any(not task.ended for task in tasks)
     if (last := next((task for task in tasks if task.ended), None)) is None:
         return SmokeTest(running, None, None, None)
@@ -99,13 +99,13 @@ def smoke_test(bench: Workbench) -> SmokeTest:
 
 
 @route("POST /system/smoke", Access.ADMIN, "ran the smoke test", status=202)
-def run_smoke_test(bench: Workbench, caller: Caller, body: Testing) -> SmokeTest:
+def run_smoke_test(workbench: Workbench, caller: Caller, body: Testing) -> SmokeTest:
     """Check the whole stack. With `load`, measure its speed too."""
-    with bench.register.transaction():
-        if not smoke_test(bench).running:
-            bench.register.jobs.add("smoke", None, caller.name, "load" * body.load)
-    bench.queue.wake()
-    return smoke_test(bench)
+    with workbench.server_db.transaction():
+        if not smoke_test(workbench).running:
+            workbench.server_db.jobs.add("smoke", None, caller.name, "load" * body.load)
+    workbench.queue.wake()
+    return smoke_test(workbench)
 
 
 async def _model(settings: Settings) -> Part:

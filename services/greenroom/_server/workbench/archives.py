@@ -32,17 +32,17 @@ def outputs(places: Places) -> list[Path]:
 def packed(places: Places) -> IO[bytes]:
     """A file that has no name, so nothing is left once it is closed."""
     places.side.mkdir(mode=0o700, exist_ok=True)
-    parcel = tempfile.TemporaryFile(dir=places.side)  # noqa: SIM115 - the caller's to close
+    file = tempfile.TemporaryFile(dir=places.side)  # noqa: SIM115 - the caller's to close
     with (
         tempfile.TemporaryDirectory(dir=places.side) as scratch,
-        zipfile.ZipFile(parcel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         open_study(places.study, reading=True) as store,
     ):
         store.copy_to(Path(scratch, FILE))
         for path in (Path(scratch, FILE), *outputs(places)):
             archive.write(path, path.name)
-    parcel.seek(0)
-    return parcel
+    file.seek(0)
+    return file
 
 
 def unpack(source: IO[bytes], folder: Path, largest: int) -> None:
@@ -52,7 +52,7 @@ def unpack(source: IO[bytes], folder: Path, largest: int) -> None:
         with journal.open("wb") as file:
             shutil.copyfileobj(source, file)
         if zipfile.is_zipfile(journal) and not _is_sqlite(journal):
-            _extract(journal.rename(Path(scratch, "parcel")), journal, _MOST_SWELLING * largest)
+            _extract(journal.rename(Path(scratch, "archive")), journal, _MOST_SWELLING * largest)
         if not _is_sqlite(journal):
             raise BadInput(_NOT_A_STUDY)
         try:
@@ -68,9 +68,9 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(6) == b"SQLite"
 
 
-def _extract(parcel: Path, journal: Path, largest: int) -> None:
+def _extract(path: Path, journal: Path, largest: int) -> None:
     try:
-        with zipfile.ZipFile(parcel) as archive:
+        with zipfile.ZipFile(path) as archive:
             [member] = [m for m in archive.infolist() if m.filename.split("/")[-1] == FILE]
             if archive.NameToInfo.get(f"{member.filename}-wal", zipfile.ZipInfo()).file_size:
                 raise BadInput("This was packed while its study was in use. Pack it again.")

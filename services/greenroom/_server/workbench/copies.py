@@ -5,7 +5,7 @@ from pathlib import Path
 
 from greenroom._server.workbench.drafts import Content, Draft, DraftFolder
 from greenroom._spec.inputs import gather
-from greenroom._spec.plan import PlannedEvent, Study
+from greenroom._spec.plan import PlannedEvent, StudySpec
 from greenroom._spec.study_file import (
     DocumentEntry,
     EventEntry,
@@ -25,11 +25,11 @@ _FIRST_LOOK = {"agents": 10, "rounds": 4, "replicates": 3}
 _CAST, _TIES, _ONTOLOGY = "The cast", "The ties", "The ontology"
 
 
-def example() -> Study:
+def example() -> StudySpec:
     return gather([_EXAMPLE], None, _FIRST_LOOK, Reader(lambda notice: None))
 
 
-def draft_from(study: Study, folder: DraftFolder) -> Draft:
+def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
     """An announcement becomes its statement's text, so that it can be edited."""
     plan, given = study.plan, study.given
     documents = [document for document in study.documents if document.role is not Role.ANNOUNCEMENT]

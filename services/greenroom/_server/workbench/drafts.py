@@ -14,8 +14,8 @@ from typing import IO, Literal, TypeVar
 
 from greenroom._spec.cast_file import Edge
 from greenroom._spec.inputs import assemble
-from greenroom._spec.plan import Study
-from greenroom._spec.resolver import Found, OnDisk, Shelf
+from greenroom._spec.plan import StudySpec
+from greenroom._spec.resolver import Found, InputResolver, OnDisk
 from greenroom._spec.study_file import DocumentEntry, StudyFile, checked
 from greenroom_adapters.disk import write_whole
 from greenroom_adapters.documents import limits
@@ -132,17 +132,17 @@ class DraftFolder:
         except FileNotFoundError:
             raise Missing(f"Nothing named {name} has been uploaded to this study.") from None
 
-    def study(self) -> Study:
-        draft, shelf = self.read(), _Uploads(self)
+    def study(self) -> StudySpec:
+        draft, resolver = self.read(), _Uploads(self)
         if not draft.study.documents:
             raise BadInput("Add a document, or paste some text.")
-        study = assemble(checked(draft.study, "The study"), shelf)
-        if idle := [upload.name for upload in draft.uploads if upload.name not in shelf.used]:
+        study = assemble(checked(draft.study, "The study"), resolver)
+        if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:
             raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
         return study
 
 
-class _Uploads(Shelf):
+class _Uploads(InputResolver):
     def __init__(self, folder: DraftFolder) -> None:
         super().__init__()
         self._folder = folder
@@ -177,16 +177,16 @@ def _required(part: T | None, name: str, use: Use) -> T:
 
 
 def _parsed(path: Path, use: Use, reader: Reader) -> Content:
-    shelf = OnDisk(path.parent, reader)
+    resolver = OnDisk(path.parent, reader)
     match use:
         case "document":
             return Content(document=reader.document(path))
         case "cast":
-            return Content(cast=shelf.cast(path.name))
+            return Content(cast=resolver.cast(path.name))
         case "ties":
-            return Content(ties=shelf.edges(path.name))
+            return Content(ties=resolver.edges(path.name))
         case "ontology":
-            return Content(ontology=shelf.ontology(path.name))
+            return Content(ontology=resolver.ontology(path.name))
 
 
 def _described(name: str, content: Content, notices: list[str]) -> Upload:

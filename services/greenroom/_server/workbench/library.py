@@ -14,9 +14,9 @@ from greenroom._server.workbench import archives, copies
 from greenroom._server.workbench.drafts import Draft, DraftFolder
 from greenroom._server.workbench.places import STUDIES, Places
 from greenroom._server.workbench.queue import Queue
-from greenroom._spec.plan import Plan, Study
+from greenroom._spec.plan import Plan, StudySpec
 from greenroom_adapters.locks import is_held
-from greenroom_adapters.server_db.connection import FOLDER, Register
+from greenroom_adapters.server_db.connection import FOLDER, ServerDatabase
 from greenroom_adapters.server_db.keys import FIRST_ADMIN
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.opening import FILE, open_study
@@ -28,8 +28,8 @@ _TITLE_TOKENS = 100
 
 
 class Library:
-    def __init__(self, register: Register, settings: Settings, queue: Queue) -> None:
-        self._register = register
+    def __init__(self, server_db: ServerDatabase, settings: Settings, queue: Queue) -> None:
+        self._server_db = server_db
         self._settings = settings
         self._queue = queue
         self._adding = threading.Lock()
@@ -53,7 +53,7 @@ class Library:
                 return folder.read()
             with open_study(places.study, reading=True) as store:
                 study = stored_study(store)
-                planned = Study(store.get("plan", Plan), study.given, study.documents)
+                planned = StudySpec(store.get("plan", Plan), study.given, study.documents)
             return copies.draft_from(planned, folder)
 
         return self._drafted(owner, token, write)
@@ -69,7 +69,7 @@ class Library:
         """What `greenroom run` has left in the folder of studies becomes the admins'."""
         root = self._settings.home / STUDIES
         with self._adding:
-            known = self._register.studies.folders()
+            known = self._server_db.studies.folders()
             for folder in sorted(root.iterdir()) if root.is_dir() else ():
                 if folder.name not in known and _can_be_adopted(folder):
                     entry = Entry(_new_id(), folder.name, folder.name, FIRST_ADMIN)
@@ -77,7 +77,7 @@ class Library:
 
     def sweep(self) -> None:
         """Remove what a killed server had half made."""
-        ids = set(self._register.studies.folders().values())
+        ids = set(self._server_db.studies.folders().values())
         for side in (self._settings.home / FOLDER).iterdir():
             if side.is_dir() and side.name not in ids and not (side / "draft.json").exists():
                 shutil.rmtree(side)
@@ -91,7 +91,7 @@ class Library:
 
     def _added(self, owner: str, token: str | None, make: Callable[[Entry, Path], Entry]) -> Entry:
         """The same token gives the same study, however the two requests overlap."""
-        studies, id = self._register.studies, _new_id()
+        studies, id = self._server_db.studies, _new_id()
         if made := studies.made_with(owner, token):
             return made
         places = self.places(entry := Entry(id, id, "", owner))
@@ -111,10 +111,10 @@ class Library:
                 shutil.rmtree(places.side)
 
     def _enter(self, entry: Entry, token: str | None) -> None:
-        with self._register.transaction():
-            self._register.studies.add(entry, token)
+        with self._server_db.transaction():
+            self._server_db.studies.add(entry, token)
             if entry.state == "queued":
-                self._register.jobs.add("digest", entry.id, entry.owner)
+                self._server_db.jobs.add("digest", entry.id, entry.owner)
         self._queue.wake()
 
 

@@ -19,8 +19,8 @@ from greenroom._runtime.stored import (
 from greenroom._server.workbench.drafts import Draft, DraftFolder
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import QUESTIONS, WRITING, Queue
-from greenroom._spec.plan import Injection, PlannedEvent, Study
-from greenroom_adapters.server_db.connection import Register
+from greenroom._spec.plan import Injection, PlannedEvent, StudySpec
+from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.jobs import Kind
 from greenroom_adapters.server_db.studies import Entry, Phase
 from greenroom_adapters.store import inbox
@@ -35,14 +35,14 @@ _ANSWER_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Steering:
-    register: Register
+class Lifecycle:
+    server_db: ServerDatabase
     settings: Settings
     queue: Queue
     id: str
     places: Places
 
-    def drafted(self) -> Study:
+    def drafted(self) -> StudySpec:
         study = DraftFolder(self.places.side).study()
         if study.models and not self.settings.llm_url:
             raise BadInput("This server has one model, so a study may not name any.")
@@ -51,7 +51,7 @@ class Steering:
     def redraft(self, change: Callable[[DraftFolder], Draft]) -> None:
         with self._held("changed", ["draft"]):
             draft = change(DraftFolder(self.places.side))
-            self.register.studies.change(self.id, title=draft.title)
+            self.server_db.studies.change(self.id, title=draft.title)
 
     def start(self, *, review: bool) -> None:
         with self._held("started", ["draft", *_UNDER_WAY, *_AT_REST, "finished"]) as entry:
@@ -96,7 +96,7 @@ class Steering:
             if not self._has("erase"):
                 self._entry()
                 self._withdraw("deleting", (*WRITING, *QUESTIONS))
-                self.register.jobs.add("erase", self.id, who)
+                self.server_db.jobs.add("erase", self.id, who)
 
     def digest_again(self) -> None:
         with self.queue.holding(self.id):
@@ -169,23 +169,23 @@ class Steering:
             yield entry
 
     def _entry(self) -> Entry:
-        if (entry := self.register.studies.find(self.id)) is None:
+        if (entry := self.server_db.studies.find(self.id)) is None:
             raise Missing("There is no such study.")
         return entry
 
     def _has(self, kind: Kind) -> bool:
-        return any((t.study, t.kind) == (self.id, kind) for t in self.register.jobs.waiting())
+        return any((t.study, t.kind) == (self.id, kind) for t in self.server_db.jobs.waiting())
 
     def _enqueue(self, entry: Entry, kind: Kind, *, reviewing: bool) -> None:
-        with self.register.transaction():
-            self.register.studies.change(self.id, state="queued", reason="", reviewing=reviewing)
-            self.register.jobs.add(kind, self.id, entry.owner)
+        with self.server_db.transaction():
+            self.server_db.studies.change(self.id, state="queued", reason="", reviewing=reviewing)
+            self.server_db.jobs.add(kind, self.id, entry.owner)
 
     def _withdraw(self, state: Phase, kinds: Collection[Kind]) -> None:
-        with self.register.transaction():
-            waiting = self.register.jobs.waiting()
-            self.register.jobs.remove(
+        with self.server_db.transaction():
+            waiting = self.server_db.jobs.waiting()
+            self.server_db.jobs.remove(
                 [t.id for t in waiting if t.study == self.id and t.kind in kinds]
             )
-            self.register.studies.change(self.id, state=state, reason="")
+            self.server_db.studies.change(self.id, state=state, reason="")
         self.queue.stop(self.id, kinds, wait=False)

@@ -1,4 +1,4 @@
-"""Questions to a study. A conversation lives in the register, so it outlasts a reload."""
+"""Questions to a study. A conversation lives in the server's database, so it outlasts a reload."""
 
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Annotated
 from annotated_types import Ge, Le, MaxLen
 
 from greenroom._results.notes import Notes
-from greenroom._results.queries import Desk, Poll, When
+from greenroom._results.queries import Poll, Queries, When
 from greenroom._server.workbench.messages import Order
 from greenroom_adapters.store.bodies import load
 from greenroom_simulation.cast.profile import Name
@@ -52,16 +52,16 @@ async def answer(order: Order, progress: Progress) -> Answer:
         for task in reversed(order.earlier)
         if task.result and load(Asking, task.request).when == asked.when
     ]
-    async with aclosing(Desk(order.places.study, progress, order.settings)) as desk:
+    async with aclosing(Queries(order.places.study, progress, order.settings)) as queries:
         if order.task.kind == "poll":
             whom = asked.segment, asked.sample
-            poll = await desk.poll(asked.text, asked.options, *whom, asked.when)
+            poll = await queries.poll(asked.text, asked.options, *whom, asked.when)
             stride = -(-len(poll.responses) // _KEPT_RESPONSES)
             return Answer(poll=replace(poll, responses=poll.responses[::stride]))
         if asked.agent:
-            [witness] = await desk.witnesses([asked.agent], asked.when)
-            witness.exchanges += [each.exchange for each in earlier if each.exchange]
-            return Answer(exchange=await witness.answer(asked.text))
-        consultation = await desk.consultation()
+            [interviewee] = await queries.interviewees([asked.agent], asked.when)
+            interviewee.exchanges += [each.exchange for each in earlier if each.exchange]
+            return Answer(exchange=await interviewee.answer(asked.text))
+        consultation = await queries.consultation()
         consultation.answers += [each.notes for each in earlier if each.notes]
         return Answer(notes=await consultation.ask(asked.text))

@@ -1,4 +1,4 @@
-"""Working through the register's queue, with a process for each task.
+"""Working through the server's database's queue, with a process for each task.
 
 So a study cannot slow the pages or the Zep API, and takes its memory with it when it ends.
 """
@@ -17,7 +17,7 @@ from time import monotonic
 from greenroom._runtime.settings import Settings
 from greenroom._server.workbench.messages import Order, Outcome, Word
 from greenroom._server.workbench.questions import Asking
-from greenroom_adapters.server_db.connection import Register
+from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.jobs import Kind, Task
 from greenroom_adapters.server_db.studies import Standing
 from greenroom_adapters.store.bodies import load
@@ -53,8 +53,8 @@ class _Running:
 
 
 class Queue:
-    def __init__(self, register: Register, settings: Settings) -> None:
-        self._register = register
+    def __init__(self, server_db: ServerDatabase, settings: Settings) -> None:
+        self._server_db = server_db
         self._settings = settings
         self._changed = threading.Condition()
         self._running: dict[int, _Running] = {}
@@ -111,7 +111,7 @@ class Queue:
                 self._changed.notify_all()
 
     def stop(self, study: str, kinds: Collection[Kind], *, wait: bool) -> None:
-        """Any that is still in the register begins again once the study is no longer held."""
+        """Any that is still queued begins again once the study is no longer held."""
         with self._changed:
             own = [
                 r for r in self._running.values() if r.task.study == study and r.task.kind in kinds
@@ -134,19 +134,19 @@ class Queue:
                 threading.Event().wait(5)
 
     def _begin(self, kinds: Collection[Kind]) -> _Running | None:
-        register = self._register
+        server_db = self._server_db
         task = next(
-            (t for t in register.jobs.waiting() if t.kind in kinds and self._is_free(t)), None
+            (t for t in server_db.jobs.waiting() if t.kind in kinds and self._is_free(t)), None
         )
         if task is None or self._closed:
             return None
-        entry = register.studies.find(task.study or "")
+        entry = server_db.studies.find(task.study or "")
         agent = load(Asking, task.request).agent if task.kind in QUESTIONS else None
-        earlier = register.jobs.latest(
+        earlier = server_db.jobs.latest(
             task.kind, task.study, task.owner, agent, task.id, _CONVERSATION
         )
         if entry and task.kind in ("play", "digest"):
-            register.studies.change(entry.id, state="running", reason="")
+            server_db.studies.change(entry.id, state="running", reason="")
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "greenroom._server.workbench.task_process"],
             stdin=subprocess.PIPE,
@@ -185,13 +185,13 @@ class Queue:
                         word = load(Word, line.decode())
                         running.standing, outcome = word.standing, word.outcome
                         if word.notices and task.study and task.kind in WRITING:
-                            self._register.studies.note(task.study, word.notices)
+                            self._server_db.studies.note(task.study, word.notices)
             # A service manager signals every process at once, and this one may hear first.
             asked = running.stopping or process.returncode in (0, -signal.SIGTERM)
-            with self._changed, self._register.transaction():
+            with self._changed, self._server_db.transaction():
                 self._settle(running, outcome or (None if asked else _KILLED))
             if task.kind == "erase":
-                self._register.scrub()
+                self._server_db.scrub()
         finally:
             with self._changed:
                 del self._running[task.id]
@@ -200,7 +200,7 @@ class Queue:
 
     def _settle(self, running: _Running, outcome: Outcome | None) -> None:
         """With no outcome it was interrupted, and stays in the queue unless it was taken out."""
-        task, jobs, studies = running.task, self._register.jobs, self._register.studies
+        task, jobs, studies = running.task, self._server_db.jobs, self._server_db.studies
         _, rested = self._resting.pop(task.id, (0, 0))
         entry = studies.find(task.study or "")
         if entry and task.kind in ("play", "digest"):
@@ -213,7 +213,7 @@ class Queue:
                 jobs.end(task.id, *((outcome.text, None) if done else (None, outcome.text)))
         elif task.kind == "erase" and outcome and outcome.kind == "done":
             studies.remove(entry.id)
-            self._register.audit.log(task.owner, "erased", entry.id, "")
+            self._server_db.audit.log(task.owner, "erased", entry.id, "")
         elif outcome is None or outcome.kind == "unreachable" or task.kind == "erase":
             state = "deleting" if task.kind == "erase" else "queued"
             studies.change(entry.id, state=state, reason=outcome.text if outcome else "")

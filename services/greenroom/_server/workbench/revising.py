@@ -1,4 +1,4 @@
-"""The edits of a review. Each is for `Steering.revise`."""
+"""The edits of a review. Each is for `Lifecycle.revise`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

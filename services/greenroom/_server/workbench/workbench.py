@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from greenroom._runtime.settings import Settings
 from greenroom._server.workbench.library import Library
-from greenroom._server.workbench.lifecycle import Steering
+from greenroom._server.workbench.lifecycle import Lifecycle
 from greenroom._server.workbench.queue import Queue
-from greenroom_adapters.server_db.connection import Register
+from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.opening import open_study
 from greenroom_adapters.store.study import StudyStore
@@ -17,14 +17,14 @@ from greenroom_simulation.errors import Untimely
 
 @dataclass(frozen=True)
 class Workbench:
-    register: Register
+    server_db: ServerDatabase
     settings: Settings
     queue: Queue
     library: Library
 
-    def steering(self, entry: Entry) -> Steering:
+    def lifecycle(self, entry: Entry) -> Lifecycle:
         places = self.library.places(entry)
-        return Steering(self.register, self.settings, self.queue, entry.id, places)
+        return Lifecycle(self.server_db, self.settings, self.queue, entry.id, places)
 
     @contextmanager
     def journal(self, entry: Entry) -> Iterator[StudyStore]:
@@ -37,12 +37,12 @@ class Workbench:
 
 
 @contextmanager
-def open_workbench(register: Register, settings: Settings) -> Iterator[Workbench]:
-    queue = Queue(register, settings)
-    library = Library(register, settings, queue)
+def open_workbench(server_db: ServerDatabase, settings: Settings) -> Iterator[Workbench]:
+    queue = Queue(server_db, settings)
+    library = Library(server_db, settings, queue)
     library.sweep()
-    for task in register.jobs.waiting():
+    for task in server_db.jobs.waiting():
         if task.study and task.kind in ("play", "digest"):
-            register.studies.change(task.study, state="queued")
+            server_db.studies.change(task.study, state="queued")
     with queue.working():
-        yield Workbench(register, settings, queue, library)
+        yield Workbench(server_db, settings, queue, library)

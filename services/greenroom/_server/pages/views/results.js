@@ -26,7 +26,7 @@ export async function resultsPage(study, outline) {
         ? post.text.split(post.phrase).flatMap((part, place) => [place > 0 && h("mark", post.phrase), part])
         : post.text),
       h("figcaption", `${post.byline} · `, cite(post))),
-    Reading: ({ text, source, post }) => reading(text, source, post && cite(post)),
+    Interpretation: ({ text, source, post }) => reading(text, source, post && cite(post)),
     Chart: ({ title, lines, events }) => chart(title, lines, { events, height: 260 }),
     Picture: ({ file, title }) => h(".scroll", h("img.picture", { src: `${ROOT}${study.path}/pictures/${file}`, alt: title })),
     Columns: ({ main, aside }) => h(".answer", h("section", main.map(block)), h("aside", aside.map(block))),
