@@ -18,11 +18,12 @@ demo: $(READY)
 		--question "How will riders react to the fare rise?" --out "$(OUT)"
 
 test: $(READY)
-	sh infra/chromium.sh
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 test-slow: $(READY)
+	sh infra/chromium.sh
 	sh infra/tools.sh
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 	$(BIN)/pytest --numprocesses 2 tests/recovery
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/deploy --ignore tests/deploy/test_topology.py
 	$(BIN)/pytest tests/deploy/test_topology.py tests/slow

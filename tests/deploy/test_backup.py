@@ -80,40 +80,40 @@ def test_a_study_backed_up_in_the_middle_of_a_round_ends_as_it_would_have(
 ):
     study = tmp_path / "home/studies/fares"
     with midway(greenroom, server, *run_arguments(tmp_path, study)) as (process, release):
-        backup = piped(greenroom, "backup")
+        backup = greenroom.piped("backup")
         release()
         ended(process)
     unbroken = outcome(study)
     shutil.rmtree(tmp_path / "home")
 
-    piped(greenroom, "restore", backup)
+    greenroom.piped("restore", backup)
     assert not (study / "actions.jsonl").exists()
     greenroom("resume", study)
     assert outcome(study) == unbroken
 
 
 def test_what_is_not_a_whole_backup_changes_nothing(greenroom, tmp_path):
-    assert "nothing to back up" in piped(greenroom, "backup", status=2)
+    assert "nothing to back up" in greenroom.piped("backup", status=2)
     notes = tmp_path / "home/notes.txt"
     notes.parent.mkdir()
     notes.write_text("before")
-    backup = piped(greenroom, "backup")
+    backup = greenroom.piped("backup")
     notes.write_text("after")
 
     unsealed = gzip.compress(
         gzip.decompress(backup).replace(b"greenroom-backup", b"greenroom-backpu")
     )
     for broken in (b"", b"notes", backup[:-4], unsealed):
-        assert "not a whole backup" in piped(greenroom, "restore", broken, status=2)
+        assert "not a whole backup" in greenroom.piped("restore", broken, status=2)
     assert list(notes.parent.iterdir()) == [notes]
     assert notes.read_text() == "after"
 
 
 def test_a_restore_leaves_no_study_that_its_register_does_not_know(greenroom, tmp_path):
     greenroom("keys", "add", "ada", "--role", "admin")
-    backup = piped(greenroom, "backup")
+    backup = greenroom.piped("backup")
     (tmp_path / "home/studies/later").mkdir(parents=True)
-    piped(greenroom, "restore", backup)
+    greenroom.piped("restore", backup)
     assert not (tmp_path / "home/studies").exists()
     assert len(list(tmp_path.glob("home/replaced-*/studies/later"))) == 1
 

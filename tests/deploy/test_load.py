@@ -21,7 +21,7 @@ def test_load_rises_until_the_server_is_full_and_then_times_estimates(greenroom,
         return 0
 
     server.delay = two_at_a_time
-    levels = json.loads(greenroom("smoke", "--load", "--json").stdout)["load"]
+    levels = json.loads(greenroom.apart("smoke", "--load", "--json").stdout)["load"]
     assert [level["concurrency"] for level in levels[:3]] == [1, 2, 4]
     assert server.most_at_once <= levels[-1]["concurrency"] < 256
     turns = server.asked("turn")
@@ -43,7 +43,7 @@ def test_a_server_that_breaks_schemas_under_load_fails(greenroom, server, tmp_pa
         return SCRIPT["turn"](call) if "was not used" in call.user else Raw("{")
 
     server.script["turn"] = broken_at_first
-    output = greenroom("smoke", "--load", status=3, llm_concurrency=2).stdout
+    output = greenroom.apart("smoke", "--load", status=3, llm_concurrency=2).stdout
     assert "FAILED load: Under load" in output
     assert "Turns a minute" in output
     assert not (tmp_path / "home/throughput.json").exists()
@@ -51,12 +51,12 @@ def test_a_server_that_breaks_schemas_under_load_fails(greenroom, server, tmp_pa
 
 def test_a_model_that_cannot_take_a_turn_fails_there(greenroom, server):
     server.script["turn"] = lambda call: Raw("{")
-    assert "FAILED turn: The model gave no usable turn" in greenroom("smoke", status=3).stdout
+    assert "FAILED turn: The model gave no usable turn" in greenroom.apart("smoke", status=3).stdout
 
 
 def test_an_embedder_that_tells_nothing_apart_fails_the_search(greenroom, monkeypatch):
     monkeypatch.setattr(model_server, "vector", lambda text: [1.0] * 64)
-    assert "FAILED search" in greenroom("smoke", status=3).stdout
+    assert "FAILED search" in greenroom.apart("smoke", status=3).stdout
 
 
 def test_it_waits_for_a_server_that_is_starting_but_not_for_one_that_is_wrong(greenroom, server):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.formats.reading import held, within
-from tests.support.command import EXAMPLE, actions, exported, piped
+from tests.support.command import EXAMPLE, actions, exported
 from tests.support.surface import surface
 from tests.support.web import User
 from tests.support.zep import Served, add, edges
@@ -20,7 +20,7 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: pat
 
 
 def restored(release, greenroom):
-    piped(greenroom, "restore", (release / "backup.tgz").read_bytes())
+    greenroom.piped("restore", (release / "backup.tgz").read_bytes())
     return json.loads(gzip.decompress((release / "held.json.gz").read_bytes()))
 
 
@@ -119,9 +119,9 @@ def test_a_newer_database_is_refused_untouched(greenroom, tmp_path, name):
         assert not path.with_name("inbox").exists()
     assert path.read_bytes() == before
 
-    backup, elsewhere = piped(greenroom, "backup"), tmp_path / "elsewhere"
+    backup, elsewhere = greenroom.piped("backup"), tmp_path / "elsewhere"
     greenroom.settings["home"] = elsewhere
-    assert f"{name}.db was written by a newer" in piped(greenroom, "restore", backup, status=2)
+    assert f"{name}.db was written by a newer" in greenroom.piped("restore", backup, status=2)
     assert list(elsewhere.iterdir()) == []
 
 

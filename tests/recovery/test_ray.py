@@ -44,7 +44,7 @@ def workers(below):
 
 def test_two_nodes_give_the_output_of_one_process(greenroom, server, tmp_path, cluster, unbroken):
     run = run_arguments(tmp_path)
-    assert "refused the token" in greenroom(*run, status=2, ray_token="0" * 64).stderr
+    assert "refused the token" in greenroom.apart(*run, status=2, ray_token="0" * 64).stderr
     with midway(greenroom, server, *run, llm_concurrency=AT_ONCE) as (process, release):
         assert len({worker.ppid() for worker in workers(cluster)}) == 2
         release()
@@ -98,14 +98,14 @@ def test_a_study_ended_on_ray_resumes_without_it(
         process.send_signal(sent)
         ended(process, status)
     wait_until(lambda: not any(map(alive, children)), 60)
-    greenroom("resume", "study")
+    greenroom.apart("resume", "study")
     assert outcome(tmp_path / "study") == unbroken.outcome
     assert requests(server).total() <= len(unbroken.requests) + AT_ONCE
 
 
 def test_a_cluster_needs_a_token_and_has_to_answer(greenroom, tmp_path):
     run, address = run_arguments(tmp_path), f"127.0.0.1:{free_port()}"
-    assert "GREENROOM_RAY_TOKEN" in greenroom(*run, status=2, ray_address=address).stderr
-    error = greenroom(*run, status=4, ray_address=address, ray_token=TOKEN).stderr
+    assert "GREENROOM_RAY_TOKEN" in greenroom.apart(*run, status=2, ray_address=address).stderr
+    error = greenroom.apart(*run, status=4, ray_address=address, ray_token=TOKEN).stderr
     assert "Cannot reach Ray" in error
     assert not (tmp_path / "study").exists()

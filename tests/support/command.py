@@ -1,14 +1,20 @@
-"""Running the installed command as a user does."""
+"""Running the command: in this process, or as a process of its own where that is the point."""
 
+import io
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import psutil
+
+from greenroom._cli import main
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "ferry-fares.md"
@@ -37,26 +43,59 @@ class Command:
             text=True,
         )
 
-    def __call__(self, *arguments, status=0, **settings):
+    def __call__(self, *arguments, status=0, given=b"", **settings):
+        """Where a test cannot tell the difference, it saves seconds of imports for each call."""
+        if self.program != GREENROOM:
+            return self.apart(*arguments, status=status, **settings)
+        code, out, err = self._in_process(arguments, given, settings)
+        return _checked(arguments, code, out.decode(), err, status)
+
+    def apart(self, *arguments, status=0, **settings):
+        """The installed command, as a user starts it."""
         with self.start(*arguments, **settings) as process:
             try:
                 out, err = process.communicate()
             finally:
                 process.kill()
-        assert "Traceback" not in err, err
-        assert process.returncode == status, out + err[-3000:]
-        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+        return _checked(arguments, process.returncode, out, err, status)
+
+    def piped(self, command, given=b"", status=0):
+        """For bytes in and out. If it is to fail, what it says instead."""
+        code, out, err = self._in_process([command], given, {})
+        _checked([command], code, "", err, status)
+        return err if status else out
+
+    def _in_process(self, arguments, given, settings):
+        stdin, out, err = (_stream(content) for content in (given, b"", b""))
+        on_term = signal.getsignal(signal.SIGTERM)
+        with (
+            mock.patch.dict(os.environ, environment(**self.settings | settings), clear=True),
+            mock.patch.multiple(sys, argv=["greenroom", *map(str, arguments)], stdin=stdin),
+            chdir(self.folder),
+            redirect_stdout(out),
+            redirect_stderr(err),
+        ):
+            try:
+                main()
+            except SystemExit as ending:
+                return ending.code or 0, out.buffer.getvalue(), err.buffer.getvalue().decode()
+            finally:
+                signal.signal(signal.SIGTERM, on_term)
+        raise AssertionError("The command returned with no status.")
 
 
-def piped(greenroom, command, given=b"", status=0):
-    settings = environment(**greenroom.settings)
-    done = subprocess.run([GREENROOM, command], input=given, env=settings, capture_output=True)
-    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr
-    return done.stderr.decode() if status else done.stdout
+def _stream(content):
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", "backslashreplace", write_through=True)
 
 
-def scripted(folder, server):
-    return Command(folder, llm_url=server.url, embed_url=server.url, offline=1)
+def _checked(arguments, code, out, err, status):
+    assert "Traceback" not in err, err
+    assert code == status, out + err[-3000:]
+    return subprocess.CompletedProcess(arguments, code, out, err)
+
+
+def scripted(folder, server, **settings):
+    return Command(folder, llm_url=server.url, embed_url=server.url, offline=1, **settings)
 
 
 def actions(study):

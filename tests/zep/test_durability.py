@@ -13,6 +13,8 @@ from tests.support.command import wait_until
 from tests.support.model_server import Http, Raw
 from tests.support.zep import Served, add, edges, nodes, person, settled, triple
 
+pytestmark = pytest.mark.slow
+
 FACTS = [f"{person(n)} supports Harbor Transit." for n in range(40)]
 
 

@@ -39,7 +39,7 @@ def trap(monkeypatch):
 
 
 def run(command, *program, status=0):
-    return command("zep", "exec", "--", *program, status=status)
+    return command.apart("zep", "exec", "--", *program, status=status)
 
 
 def test_a_program_with_the_hosted_address_reaches_greenroom_from_its_own_environment(

@@ -42,6 +42,7 @@ def printed():
         yield print_
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("align", ["left", "justify"])
 @pytest.mark.parametrize("spacing", ["margin: 0 0 1em", "margin: 0; text-indent: 2em"])
 @pytest.mark.parametrize("columns", [1, 2, 3])
@@ -73,6 +74,7 @@ def test_what_a_browser_prints_reads_back_as_written(tmp_path, printed, columns,
     assert len(set(expected) - set(document.text.split("\n\n"))) <= 2
 
 
+@pytest.mark.slow
 def test_a_table_is_read_across_and_a_list_by_its_items(tmp_path, printed):
     rows = [
         ("Route", "Now", "From June"),

@@ -158,7 +158,9 @@ def test_llm_serve_starts_vllm_from_a_profile_with_its_key_out_of_sight(
     folder = qwen.checkpoint(tmp_path / "models" / QWEN_AWQ.name, qwen.AWQ)
     options = ("--profile", "awq-1x80", "--backend", "outlines")
     settings = {"models": tmp_path / "models", "llm_api_key": "sesame"}
-    arguments, *environment = greenroom("llm", "serve", *options, **settings).stdout.splitlines()
+    arguments, *environment = greenroom.apart(
+        "llm", "serve", *options, **settings
+    ).stdout.splitlines()
     printed = greenroom("plan", *options, "--format", "vllm", **settings).stdout
     assert printed.replace("\\", "").split()[len(ENVIRONMENT) + 1 :] == arguments.split()
     assert arguments.startswith(f"serve {folder} ")

@@ -31,7 +31,7 @@ def no_other_names(call):
 
 def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, database, tmp_path):
     url, password = graph_url.replace(":hunter2@", ""), "hunter2"
-    result = greenroom("smoke", "--json", graph_url=url, graph_password=password)
+    result = greenroom.apart("smoke", "--json", graph_url=url, graph_password=password)
     assert list(checks(result).items()) == [(name, True) for name in STEPS]
     assert len(server.asked("turn")) == 1
     assert loop.run(database.graphs()) == []

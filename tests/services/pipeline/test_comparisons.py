@@ -74,6 +74,7 @@ def test_no_request_is_paid_for_twice(done):
     assert set(requests(done.server).values()) == {1}
 
 
+@pytest.mark.slow
 def test_the_answer_and_its_assumptions_share_the_first_screen_and_the_report_prints(
     done, tmp_path
 ):

@@ -86,6 +86,7 @@ def test_a_kill_in_mid_graph_costs_only_the_replies_in_flight(greenroom, server,
     assert (requests(server) - unbroken).total() <= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "status"), [(503, 4), (401, 2)], ids=["outage", "expired key"])
 def test_an_ingest_keeps_its_journal_through_a_fault_and_no_longer(
     greenroom, server, book, fault, status

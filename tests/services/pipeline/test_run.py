@@ -100,6 +100,7 @@ def test_the_markdown_has_every_section_and_the_polled_figure(done):
     assert not re.search(r"(?<!\\)<script|!\[a\]", report)
 
 
+@pytest.mark.slow
 def test_in_a_browser_the_report_loads_nothing_and_quotes_posts_as_text(done):
     posts = {action["post"]: action["text"] for action in actions(done.study)}
     with browser_page(400, 800) as page:

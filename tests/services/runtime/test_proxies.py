@@ -10,6 +10,8 @@ import pytest
 from greenroom_adapters.addresses import is_proxied
 from tests.support.command import EXAMPLE, actions
 
+pytestmark = pytest.mark.slow
+
 VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "grpc_proxy")
 
 
@@ -34,7 +36,7 @@ def trapped(monkeypatch):
 
 def test_no_part_of_a_study_goes_through_a_proxy(greenroom, server, graph_url, trapped, tmp_path):
     size = "--agents", 6, "--rounds", 2, "--workers", 1
-    greenroom("run", EXAMPLE, *size, "--out", "study", graph_url=graph_url)
+    greenroom.apart("run", EXAMPLE, *size, "--out", "study", graph_url=graph_url)
     assert actions(tmp_path / "study")
     assert trapped == []
     assert httpx.get(f"{server.url}/models").status_code == 502, "the trap catches other clients"

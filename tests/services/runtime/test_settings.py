@@ -77,9 +77,10 @@ def test_every_endpoint_is_checked_unless_public_ones_are_allowed(monkeypatch, s
     assert set(checked) == {f"GREENROOM_{name}_URL" for name in ("LLM", "EMBED", "GRAPH")}
 
 
+@pytest.mark.slow
 def test_the_model_names_and_the_context_reach_the_checks(greenroom, server):
     server.models = ["small", "large"]
-    printed = greenroom("smoke", llm_model="large", llm_context=3000, embed_model="e5").stdout
+    printed = greenroom.apart("smoke", llm_model="large", llm_context=3000, embed_model="e5").stdout
     assert "model: large answers" in printed
     assert "context: 3000 tokens" in printed
     assert "e5 gives 64 dimensions" in printed

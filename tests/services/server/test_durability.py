@@ -7,6 +7,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 import redis
 
 from greenroom._server.api.streams import MOST_STREAMS
@@ -14,6 +15,8 @@ from tests.support.command import EXAMPLE, wait_until
 from tests.support.recovery import holding
 from tests.support.web import User
 from tests.support.zep import KEY, Served
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_killed_server_finishes_its_queue_once_the_model_is_back(tmp_path, server):
