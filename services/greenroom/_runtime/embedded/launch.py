@@ -22,10 +22,10 @@ from greenroom_adapters.child import Child, child_server
 from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-DEFAULT_CONTEXT = 4096
-KEY_VARIABLE = "GREENROOM_EMBEDDED_KEY"
-_SMOLLM2_VOCABULARY = 49152
+DEFAULT_MODEL = "ibm-granite/granite-3.3-2b-instruct"
+DEFAULT_CONTEXT = 16384
+_CONVERTIBLE = (("granite", 49159), ("llama", 49152))
+"""Granite 3.3 and SmolLM2, by their type and the size of their vocabulary."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ async def embedded_model(
             "The embedded model server",
             command,
             port_file.exists,
-            {KEY_VARIABLE: key},
+            {"GREENROOM_EMBEDDED_KEY": key},
             revive=revive,
         ) as child:
             yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key, child)
@@ -101,7 +101,7 @@ async def _quantised(model: str, model_cache: ModelCache) -> Path:
     if target.exists():
         return target
     folder = await loop.in_thread(lambda: model_cache.folder(model, "GREENROOM_LLM_MODEL"))
-    _require_smollm2(model, folder)
+    _require_convertible(model, folder)
     model_cache.say(f"Quantising {model} (first use only)")
     target.parent.mkdir(parents=True, exist_ok=True)
     # Written aside and then renamed, so that an interruption leaves no half of a model.
@@ -121,12 +121,12 @@ def _cache_name(model: str) -> str:
     return f"folder--{hashlib.sha256(repr(marks).encode()).hexdigest()[:16]}"
 
 
-def _require_smollm2(model: str, folder: Path) -> None:
+def _require_convertible(model: str, folder: Path) -> None:
     config = folder / "config.json"
     shape = json.loads(config.read_bytes()) if config.exists() else {}
-    if (shape.get("model_type"), shape.get("vocab_size")) != ("llama", _SMOLLM2_VOCABULARY):
+    if (shape.get("model_type"), shape.get("vocab_size")) not in _CONVERTIBLE:
         raise BadInput(
-            f"Greenroom converts only SmolLM2 checkpoints, and {model} is not one. "
+            f"Greenroom converts only Granite 3.3 and SmolLM2 checkpoints, and {model} is neither. "
             "Set GREENROOM_LLM_MODEL to the path of a .gguf file."
         )
 

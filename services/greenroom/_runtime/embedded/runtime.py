@@ -101,7 +101,7 @@ class Runtime:
 
 
 def model_params() -> llama_cpp.llama_model_params:
-    params = llama_cpp.llama_model_default_params()
+    params: llama_cpp.llama_model_params = llama_cpp.llama_model_default_params()
     params.n_gpu_layers = -1
     # Mapped weights would be resident twice once repacked.
     params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE

@@ -12,7 +12,6 @@ from jinja2 import TemplateError
 from pydantic import BaseModel, ConfigDict, Field
 
 from greenroom._runtime.embedded.generation import Generation, Generator
-from greenroom._runtime.embedded.launch import KEY_VARIABLE
 from greenroom._runtime.embedded.openai import Answer, openai_app, refusal, serve
 from greenroom._runtime.embedded.runtime import Runtime
 from greenroom._runtime.embedded.sampling import Sampling
@@ -132,7 +131,7 @@ def _logprobs(runtime: Runtime, reply: Generation, top: int) -> dict[str, Any]:
 def main(weights: Path, context: int, port_file: Path) -> None:
     try:
         # Without a key, other users of this machine could probe the cache for a draft's words.
-        app = create_app(weights, context, os.environ[KEY_VARIABLE])
+        app = create_app(weights, context, os.environ["GREENROOM_EMBEDDED_KEY"])
     except BadInput as error:
         sys.exit(str(error))
     port = int(port_file.read_text()) if port_file.exists() else 0  # It exists after a restart.
