@@ -7,8 +7,8 @@ from functools import partial
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
+from greenroom_simulation.parts import ask_each, parts, prefix
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.reading import ask_each, parts, prefix
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import (
     first_sentence,

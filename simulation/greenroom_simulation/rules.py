@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le, MinLen
 
-from greenroom_simulation.arenas.table import Payoff
+from greenroom_simulation.arenas.backchannel.table import Payoff
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.events import Intent, Platform
 from greenroom_simulation.sections import Section, Share, Text, Weight

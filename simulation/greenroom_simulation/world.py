@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from greenroom_simulation.arenas.arena import Arena, View
-from greenroom_simulation.arenas.backchannel import Backchannel
-from greenroom_simulation.arenas.forum import Forum
-from greenroom_simulation.arenas.microblog import Microblog
+from greenroom_simulation.arenas.backchannel.arena import Backchannel
+from greenroom_simulation.arenas.forum.arena import Forum
+from greenroom_simulation.arenas.microblog.arena import Microblog
 from greenroom_simulation.arenas.square import Square
 from greenroom_simulation.events import Event, Platform
 from greenroom_simulation.scene import Run, Scene

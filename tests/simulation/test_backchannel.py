@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from greenroom_simulation.arenas.table import table
+from greenroom_simulation.arenas.backchannel.table import table
 from greenroom_simulation.events import Action, Intent
 from tests.support import scripts
 from tests.support.command import ROOT

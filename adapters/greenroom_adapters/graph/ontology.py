@@ -14,8 +14,8 @@ from typing import Literal
 
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.parts import ask_each, parts, prefix
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.reading import ask_each, parts, prefix
 from greenroom_simulation.schemas import array, record, string
 from greenroom_simulation.text import words
 

@@ -13,9 +13,9 @@ from greenroom._spec.plan import RUNS_AT_ONCE, Plan, StudySpec
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin, Platform
 from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.parts import PART_TOKENS, parts
 from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
 from greenroom_simulation.progress import span
-from greenroom_simulation.reading import PART_TOKENS, parts
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.text import estimate_tokens
 

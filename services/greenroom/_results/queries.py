@@ -23,10 +23,10 @@ from greenroom_simulation.errors import BadInput, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.queries.choices import checked_options
 from greenroom_simulation.queries.interviews import Exchange, Interviewee
 from greenroom_simulation.queries.snapshot import Snapshot, checked_question
 from greenroom_simulation.queries.survey import Response, SurveyOfAgents, Tally, tally
+from greenroom_simulation.readings import checked_options
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.text import nearest

@@ -27,8 +27,8 @@ from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.knowledge import Document, Knowledge
 from greenroom_simulation.model import Model
+from greenroom_simulation.parts import excerpt
 from greenroom_simulation.progress import Progress, counted
-from greenroom_simulation.reading import excerpt
 from greenroom_simulation.tasks import together
 
 T = TypeVar("T")

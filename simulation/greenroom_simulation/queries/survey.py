@@ -10,8 +10,8 @@ from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.queries.choices import choose, listing
 from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Snapshot
+from greenroom_simulation.readings import choose, listing
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.schemas import array, one_of, record, string

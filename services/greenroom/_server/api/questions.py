@@ -18,8 +18,8 @@ from greenroom_adapters.server_db.studies import Entry, Standing
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.cast.profile import Name
 from greenroom_simulation.errors import BadInput, Missing, Untimely
-from greenroom_simulation.queries.choices import checked_options
 from greenroom_simulation.queries.snapshot import checked_question
+from greenroom_simulation.readings import checked_options
 
 _Kind = Literal["interview", "poll", "analyst"]
 _MOST_WAITING = 20

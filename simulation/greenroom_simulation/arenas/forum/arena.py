@@ -8,7 +8,7 @@ from itertools import islice
 
 from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.arenas.board import Board
-from greenroom_simulation.arenas.threads import Threads
+from greenroom_simulation.arenas.forum.threads import Threads
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Event, Platform
 from greenroom_simulation.society import Society

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from greenroom_simulation.arenas.arena import View
-from greenroom_simulation.arenas.table import POINT, in_words, table
+from greenroom_simulation.arenas.backchannel.table import POINT, in_words, table
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import (
     Action,

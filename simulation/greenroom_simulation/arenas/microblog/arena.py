@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.arenas.board import Board
-from greenroom_simulation.arenas.timeline import Timeline
+from greenroom_simulation.arenas.microblog.timeline import Timeline
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Action, Decision, Event, Platform
 from greenroom_simulation.network.ties import FOLLOWING

@@ -1,0 +1,1 @@
+"""The backchannel: two stakeholders meet in private, and each declares an intent blind."""

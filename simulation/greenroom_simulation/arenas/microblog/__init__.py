@@ -1,0 +1,1 @@
+"""The microblog: named, public and short."""
