@@ -26,8 +26,9 @@ def server():
 
 
 @pytest.fixture
-def greenroom(tmp_path, server):
-    return scripted(tmp_path, server)
+def greenroom(tmp_path, server, graph_url):
+    """With `graph_url=None`, a call starts a FalkorDB of its own."""
+    return scripted(tmp_path, server, graph_url=graph_url)
 
 
 @pytest.fixture(scope="session")
@@ -57,9 +58,9 @@ def graph_url(tmp_path_factory):
 def database(graph_url):
     exits = AsyncExitStack()
     connected = loop.run(exits.enter_async_context(connect(graph_url)))
-    yield connected
     for graph in loop.run(connected.graphs()):
         loop.run(connected.delete(graph))
+    yield connected
     loop.run(exits.aclose())
 
 

@@ -59,7 +59,11 @@ async def child_server(
     with tempfile.NamedTemporaryFile(prefix="greenroom-", suffix=".log") as output:
         child = Child(name, Path(output.name))
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-I", tether.__file__, "revive" if revive else "once", *command),
+            sys.executable,
+            "-I",
+            tether.__file__,
+            "revive" if revive else "once",
+            *command,
             stdin=asyncio.subprocess.PIPE,
             stdout=output,
             stderr=output,

@@ -32,13 +32,13 @@ def requests(admin: User, study: str) -> list[str]:
     busiest = admin(f"GET {study}/network")["members"][0]["agent"]
     print(f"{admin(f'GET {study}/agents')['total']:,} agents and {latest['id']:,} posts")
     own = [
-        *("", "/outline", "/events", "/runs", "/opinion", "/report", "/network", "/segments"),
-        *("/graph", "/entities/0/facts", "/ontology", "/outputs", "/pictures/network.svg"),
-        *("/posts?platform=forum", "/posts?platform=forum&cursor=50"),
-        *("/posts/1", f"/posts/{latest['id']}"),
-        *("/agents", f"/agents?cursor={_AGENTS - 30}", "/agents?search=son"),
+        "", "/outline", "/events", "/runs", "/opinion", "/report", "/network", "/segments",
+        "/graph", "/entities/0/facts", "/ontology", "/outputs", "/pictures/network.svg",
+        "/posts?platform=forum", "/posts?platform=forum&cursor=50",
+        "/posts/1", f"/posts/{latest['id']}",
+        "/agents", f"/agents?cursor={_AGENTS - 30}", "/agents?search=son",
         *(f"/agents/{id}{part}" for id in (busiest, _AGENTS - 1) for part in ("", "/diary")),
-    ]
+    ]  # fmt: skip
     return ["/studies", "/system/queue", "/audit", *(study + path for path in own)]
 
 

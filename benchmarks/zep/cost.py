@@ -35,7 +35,7 @@ def episodes() -> Iterator[str]:
         staff = person(n - changes)
         boss, firm = person(n).replace("Ann ", "Bo Z").title(), f"{person(n)[4:]} Capital"
         facts = [
-            f"{staff} {'now ' * changes}works for {firm}.",
+            f"{staff} {'now ' if changes else ''}works for {firm}.",
             f"{boss} leads {firm}.",
             f"{recurring} opposes {firm}.",
             f"{boss} supports Harbor Transit.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from greenroom_simulation.events import WRITINGS, Decision, Event
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.world import World
 
 
@@ -21,14 +21,14 @@ def arbitrate(world: World, decisions: Iterable[Decision]) -> list[Event]:
 
 
 def is_withheld(world: World, decision: Decision) -> bool:
-    return decision.action in WRITINGS and world.blocks(decision.text)
+    return decision.kind.writes and world.blocks(decision.text)
 
 
 def numbered(world: World, events: Iterable[Event]) -> list[Event]:
     """With the next ids given to those that create a post."""
     given, last = [], len(world.posts)
     for event in events:
-        if event.action in WRITINGS and not event.withheld:
+        if event.kind.writes and not event.withheld:
             event = replace(event, post=(last := last + 1))
         given.append(event)
     return given

@@ -12,9 +12,9 @@ from greenroom_simulation.sections import Section, Share
 
 # From midnight. An assumption in the usual shape: a dead night, a busy day and an evening peak.
 _HOURLY = (
-    *(0.15, 0.08, 0.05, 0.05, 0.05, 0.1, 0.3, 0.6, 0.9, 1.0, 1.0, 0.9),
-    *(0.9, 0.8, 0.6, 0.6, 0.6, 0.8, 0.9, 1.0, 1.0, 0.9, 0.6, 0.3),
-)
+    0.15, 0.08, 0.05, 0.05, 0.05, 0.1, 0.3, 0.6, 0.9, 1.0, 1.0, 0.9,
+    0.9, 0.8, 0.6, 0.6, 0.6, 0.8, 0.9, 1.0, 1.0, 0.9, 0.6, 0.3,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The round loop. The model proposes; the engine decides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,11 +8,13 @@ from greenroom_simulation.arbiter import arbitrate
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.events import Event
 from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.model import Model
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Scene
 from greenroom_simulation.scheduled import ScheduledEvent, announce
 from greenroom_simulation.swarm.swarm import Swarm
+from greenroom_simulation.tones import Tone, read_tones
 from greenroom_simulation.world import World
 
 _NOBODY = "Stopping: no agent gave a usable {}. Check the model with `greenroom smoke`."
@@ -27,6 +29,10 @@ class Journal(Protocol):
     def log_poll(self, readings: Sequence[Reading]) -> None: ...
 
     def has_poll(self, round: int) -> bool: ...
+
+    def log_tones(self, tones: Mapping[int, Tone]) -> None: ...
+
+    def tones(self) -> dict[int, Tone]: ...
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Engine:
     swarm: Swarm
     memory: Memory
     journal: Journal
+    tone_reader: Model
     progress: Progress
 
     async def play(self, schedule: Schedule) -> None:
@@ -69,6 +76,11 @@ class Engine:
             if any(world.scene.woken(world.run, n) for n in range(1, schedule.rounds + 1)):
                 raise GreenroomError(_NOBODY.format("turn"))
             self.progress.say("Take care: nobody woke in this run. Check `clock` and `activity`.")
+        if schedule.polls:
+            at_once = self.swarm.dispatch.at_once
+            known = journal.tones()
+            tones = await read_tones(self.tone_reader, world, known, at_once, self.progress)
+            journal.log_tones(tones)
 
     async def play_round(self, schedule: Schedule) -> list[Event]:
         """Everyone decides from the same snapshot, so timing cannot change the outcome."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from greenroom_simulation.text import bare_name, sentences, spelling, words
@@ -89,6 +89,24 @@ class Knowledge:
         wanted = words(bare_name(name))
         return next((e for e in self.entities if wanted in map(words, e.aliases)), None)
 
+    def sharing(self, drafts: Sequence[str]) -> "Knowledge":
+        """For a study with no background: what every draft says counts as public."""
+        text = "\n".join(shared_sentences(drafts))
+        shared = Passage(len(self.passages), "the drafts", Role.PUBLIC, 0, text)
+        entities = [
+            replace(entity, name=names[0], public=True, passages=(*entity.passages, shared.id))
+            if (names := [n for n in entity.aliases if all(spelling(n, d) for d in drafts)])
+            else entity
+            for entity in self.entities
+        ]
+        known = {entity.id for entity in entities if entity.public}
+        facts = [
+            replace(fact, passage=shared.id)
+            for fact in self.facts
+            if fact.sentence in text and {fact.source, fact.target} <= known
+        ]
+        return Knowledge([*self.passages, shared], entities, facts)
+
     def public_facts(self) -> list[Fact]:
         return [fact for fact in self.facts if self.passages[fact.passage].public]
 
@@ -97,6 +115,11 @@ class Knowledge:
 
     def public_sentences_naming(self, name: str) -> list[str]:
         return _naming([name], self.passages)
+
+
+def shared_sentences(drafts: Sequence[str]) -> list[str]:
+    first = (found for line in drafts[0].splitlines() for found in sentences(line))
+    return [sentence for sentence in first if all(sentence in draft for draft in drafts)]
 
 
 def _naming(names: Sequence[str], passages: Iterable[Passage]) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenroom_simulation.schemas import Schema
+from greenroom_simulation.tier import Tier
 
 T = TypeVar("T")
 Vector = NDArray[np.float32]
@@ -43,11 +44,15 @@ class Question(Generic[T]):
     """Turns a reply that fits the schema into an answer, or raises `Rejected`."""
 
 
-class Model(Protocol):
+class Tokenizer(Protocol):
     @property
-    def context(self) -> int:
-        """The most tokens that a prompt and its reply may take together."""
+    def tier(self) -> Tier: ...
 
+    async def count(self, text: str) -> int:
+        """Its tokens. A text is counted once, so ask about pieces that recur."""
+
+
+class Model(Tokenizer, Protocol):
     async def ask(self, question: Question[T]) -> T:
         """Return a checked answer, or raise `NoUsableReply`."""
 

@@ -1,20 +1,16 @@
-"""Showing documents to a model whose context may hold only a part of them."""
+"""Reading a text of which one prompt may hold only a part."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from greenroom_simulation.errors import NoUsableReply
-from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.model import Model, Question
+from greenroom_simulation.model import Model, Question, Tokenizer
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.tasks import each
-from greenroom_simulation.text import estimate_tokens, within
+from greenroom_simulation.tokens import packed
 
 T = TypeVar("T")
 
-PART_TOKENS = 6000
-_RESERVED_TOKENS = 900
 _AT_ONCE = 32
 
 
@@ -23,24 +19,8 @@ def prefix(texts: Sequence[str]) -> str:
     return "Read this document, then answer in JSON.\n\n" + "\n\n".join(texts)
 
 
-def excerpt(passages: Sequence[Passage], context: int) -> str:
-    """The passages, or an even sample of them."""
-    budget = _budget(context)
-    stride = math.ceil(sum(estimate_tokens(passage.text) + 3 for passage in passages) / budget)
-    return prefix(within((passage.text for passage in passages[:: stride or 1]), budget))
-
-
-def parts(texts: Sequence[str], context: int) -> list[list[str]]:
-    """All of the text, in order, in parts that each fit a prompt."""
-    found: list[list[str]] = []
-    room = 0
-    for text in texts:
-        if (size := estimate_tokens(text) + 3) > room:
-            found.append([])
-            room = _budget(context)
-        found[-1].append(text)
-        room -= size
-    return found
+async def parts(model: Tokenizer, texts: Sequence[str]) -> list[Sequence[str]]:
+    return await packed(model, texts, model.tier.part)
 
 
 async def ask_each(
@@ -66,7 +46,3 @@ async def ask_each(
 
     progress.more(len(cut))
     return [answer for found in await each(range(len(cut)), ask, _AT_ONCE) for answer in found]
-
-
-def _budget(context: int) -> int:
-    return min(PART_TOKENS, context - _RESERVED_TOKENS)

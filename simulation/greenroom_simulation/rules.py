@@ -4,51 +4,21 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from annotated_types import Ge, Gt, Le, MinLen
+from annotated_types import Ge, Gt, Le
 
-from greenroom_simulation.arenas.backchannel.table import Payoff
 from greenroom_simulation.clock import Clock
-from greenroom_simulation.events import Intent, Platform
 from greenroom_simulation.sections import Section, Share, Text, Weight
 
+FeedSize = Annotated[int, Ge(1), Le(20)] | None
+"""With none, the model's tier decides."""
+
 
 @dataclass(frozen=True)
-class MicroblogRules(Section):
-    share: Annotated[Weight, Gt(0)] = 1.5
+class OpenRules(Section):
+    """What the settings of an arena begin with, if agents come to it of their own accord."""
+
+    share: Annotated[Weight, Gt(0)] = 1
     """Against the other platforms' shares, the chance that a turn is taken here."""
-    feed: Annotated[int, Ge(1), Le(20)] = 3
-    window_hours: Annotated[Weight, Gt(0)] = 12
-    discovery: Annotated[int, Ge(0), Le(200)] = 12
-    """How many posts from beyond an agent's ties compete for its feed."""
-    follows: Weight = 2
-    interests: Weight = 0.5
-    popularity: Weight = 1
-    recency: Weight = 2
-    echo_chamber: Weight = 0.25
-
-
-@dataclass(frozen=True)
-class ForumRules(Section):
-    share: Annotated[Weight, Gt(0)] = 1
-    page: Annotated[int, Ge(1), Le(20)] = 3
-    comments: Annotated[int, Ge(0), Le(100)] = 3
-    """The most comments shown around the one that an agent answers."""
-    hot_hours: Annotated[Weight, Gt(0)] = 12.5
-    """A thread this much older needs ten times the points to rank as high."""
-
-
-@dataclass(frozen=True)
-class SquareRules(Section):
-    share: Annotated[Weight, Gt(0)] = 1
-    last: Annotated[int, Ge(1), Le(20)] = 5
-
-
-@dataclass(frozen=True)
-class BackchannelRules(Section):
-    every: Annotated[int, Ge(1)] = 2
-    meetings: Annotated[int, Ge(1), Le(1000)] = 1
-    table: dict[Intent, dict[Intent, Payoff]] = field(default_factory=dict)
-    """Cells that replace the published table's, by one's own intent and then the other's."""
 
 
 @dataclass(frozen=True)
@@ -78,20 +48,20 @@ class Impulses(Section):
 
 @dataclass(frozen=True)
 class MindRules(Section):
-    prompt_tokens: Annotated[int, Ge(1200), Le(100_000)] = 1700
-    """By `estimate_tokens`. With a reply, the default fits the smallest context accepted."""
-    memories: Annotated[int, Ge(0), Le(40)] = 2
+    prompt_tokens: Annotated[int, Ge(1200), Le(100_000)] | None = None
+    """The most for an agent's own part of a prompt, beside the background and the drafts."""
+    memories: Annotated[int, Ge(0), Le(40)] | None = None
     half_life_hours: Annotated[Weight, Gt(0)] = 3
     reflect_every: Annotated[int, Ge(0)] = 12
     daily_goal: bool = True
     mood: Share = 0.2
     drift: Share = 0.01
     focus: bool = True
-    """Whether an answer is written without the rest of the feed in sight."""
+    """With impulses, whether an answer is written without the rest of the feed in sight."""
     guardedness: Share = 0.3
     repetition: Share = 0.55
     longest_exchange: Annotated[int, Ge(2)] = 4
-    impulses: Impulses = field(default_factory=Impulses)
+    impulses: Impulses | None = None
 
 
 class Stage(StrEnum):
@@ -108,11 +78,9 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Rules(Section):
-    platforms: Annotated[tuple[Platform, ...], MinLen(1)] = (Platform.MICROBLOG, Platform.FORUM)
-    microblog: MicroblogRules = field(default_factory=MicroblogRules)
-    forum: ForumRules = field(default_factory=ForumRules)
-    square: SquareRules = field(default_factory=SquareRules)
-    backchannel: BackchannelRules = field(default_factory=BackchannelRules)
+    """`arenas.registry.StudyRules` adds each arena's own settings, under its name."""
+
+    platforms: tuple[str, ...]
     network: NetworkRules = field(default_factory=NetworkRules)
     mind: MindRules = field(default_factory=MindRules)
     clock: Clock = field(default_factory=Clock)
@@ -120,5 +88,5 @@ class Rules(Section):
     models: dict[Stage, Text] = field(default_factory=dict)
 
     @property
-    def open_platforms(self) -> list[Platform]:
-        return [p for p in dict.fromkeys(self.platforms) if p is not Platform.BACKCHANNEL]
+    def open_platforms(self) -> list[str]:
+        return [p for p in dict.fromkeys(self.platforms) if isinstance(getattr(self, p), OpenRules)]

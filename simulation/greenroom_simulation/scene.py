@@ -32,7 +32,8 @@ class Run:
 
     @property
     def label(self) -> str:
-        return f"{self.variant} {self.replicate}" + f", {self.lean}" * (self.lean != Lean.ASSUMED)
+        label = f"{self.variant} {self.replicate}"
+        return label if self.lean is Lean.ASSUMED else f"{label}, {self.lean}"
 
     def chance(self, round: int, agent: int | None, purpose: str) -> random.Random:
         return chance(self.seed, self.replicate, round, agent, purpose)
@@ -50,6 +51,8 @@ class Scene:
     agents: Sequence[Agent]
     ties: Sequence[Tie]
     rules: Rules
+    drafts: frozenset[str] = frozenset()
+    """The texts under test."""
     lean: Lean = Lean.ASSUMED
 
     def under(self, lean: Lean) -> "Scene":
@@ -59,7 +62,8 @@ class Scene:
     @cached_property
     def _leaning(self) -> dict[Lean, "Scene"]:
         others = (lean for lean in Lean if lean is not Lean.ASSUMED)
-        return {n: replace(self, agents=list(leaning(self.agents, n)), lean=n) for n in others}
+        casts = {lean: list(leaning(self.agents, lean, self.brief.is_reversed)) for lean in others}
+        return {lean: replace(self, agents=cast, lean=lean) for lean, cast in casts.items()}
 
     @cached_property
     def ties_by_source(self) -> Sequence[Mapping[int, Tie]]:

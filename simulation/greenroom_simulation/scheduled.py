@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from greenroom_simulation.actions import POST
 from greenroom_simulation.arbiter import numbered
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event, Origin, Platform
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.world import World
 
 
@@ -29,7 +30,7 @@ class ScheduledEvent:
     count: int = 1
     segment: str | None = None
     """Where to choose from. None is the whole public."""
-    platform: Platform | None = None
+    platform: str | None = None
     """None is the study's first."""
 
 
@@ -43,14 +44,17 @@ def _event(world: World, event: ScheduledEvent, random: random.Random) -> Event:
     origin = event.origin
     agents = () if origin is Origin.NEWS else event.agents or _chosen(world, event, random)
     rumour = origin is Origin.RUMOUR
+    platform = event.platform or (world.rules.open_platforms or world.rules.platforms)[0]
+    masked = origin is Origin.OPENING and world.arenas[platform].masks(world.agents[agents[0]])
     return Event(
         world.round,
-        event.platform or (world.rules.open_platforms or world.rules.platforms)[0],
+        platform,
         agents[0] if agents and not rumour else None,
-        Action.POST,
+        POST.name,
         event.text,
         origin=origin,
         told=agents if rumour else (),
+        pseudonymous=masked,
     )
 
 

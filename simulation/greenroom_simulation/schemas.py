@@ -33,3 +33,7 @@ def one_of(options: Iterable[str]) -> Schema:
 
 def array(item: Schema, most: int, least: int = 0) -> Schema:
     return {"type": "array", "items": item, "minItems": least, "maxItems": most}
+
+
+def integer(least: int, most: int) -> Schema:
+    return {"type": "integer", "minimum": least, "maximum": most}

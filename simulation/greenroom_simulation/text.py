@@ -30,33 +30,32 @@ _TITLES = (
 _TITLE = re.compile(rf"^(?:(?:the|{_TITLES})\.? )+(?=\S)", re.IGNORECASE)
 _LAST_TITLE = re.compile(rf"\b({_TITLES})\.? $", re.IGNORECASE)
 _STEM = 4
-_COSTLY = re.compile(r"[^A-Za-z ]")
+_LONGEST_WORD = 20
+_TOKENS_A_CHARACTER = (
+    (re.compile(r"[A-Za-z ]"), 0.25),
+    (re.compile("[\x80-\u07ff]"), 0.4),  # Accents, Cyrillic, Greek, Hebrew and Arabic.
+    (re.compile("[\u0800-\uffff]"), 0.8),  # Chinese, Japanese, Korean, Thai and Indian scripts.
+)
 
 
 @lru_cache(maxsize=16384)
 def estimate_tokens(text: str) -> int:
-    """Errs high: three letters a token, and one for each byte of anything else."""
-    costly = "".join(_COSTLY.findall(text))
-    return math.ceil((len(text) - len(costly)) / 3) + len(costly.encode())
+    """For where no tokenizer can be asked. A digit or a sign counts as one."""
+    tokens = 0.0
+    for characters, each in _TOKENS_A_CHARACTER:
+        text, count = characters.subn("", text)
+        tokens += count * each
+    return math.ceil(tokens + len(text))
 
 
-def within(lines: Iterable[str], tokens: int) -> list[str]:
-    """The leading lines that fit a budget."""
-    kept = []
-    for line in lines:
-        tokens -= estimate_tokens(line) + 3  # For a bullet and a line break.
-        if tokens < 0:
-            break
-        kept.append(line)
-    return kept
+def shorten(text: str, characters: int) -> str:
+    """For a title or a message: the text, or its beginning with the cut marked."""
+    return text if len(text) <= characters else _broken_off(text[: max(characters - 1, 0)])
 
 
-def shorten(text: str, tokens: int) -> str:
-    """The text, or as much as fits a budget with the cut marked."""
-    kept = text
-    while (size := estimate_tokens(kept)) > tokens and kept:
-        kept = kept[: len(kept) * max(tokens, 0) // size]
-    return text if kept == text else kept.rsplit(" ", 1)[0] + "…"
+def _broken_off(text: str) -> str:
+    """Without the half of a word or a figure that it ends in, where words are spaced."""
+    return re.sub(rf"\s+[^\s{_UNSPACED}]{{0,{_LONGEST_WORD}}}\Z", "", text) + "…"
 
 
 def one_line(text: str) -> str:
@@ -67,9 +66,14 @@ def one_line(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def quoted(text: str, tokens: int) -> str:
+def quoted(text: str) -> str:
     """Someone else's words, on one line and in quotation marks that they cannot close."""
-    return '"{}"'.format(shorten(one_line(text).replace('"', "'"), tokens - 2))
+    return '"{}"'.format(one_line(text).replace('"', "'"))
+
+
+def tagged(tag: str, text: str) -> str:
+    """A whole document, between tags that it cannot close."""
+    return f"<{tag}>\n{text.replace(f'</{tag}>', f'(/{tag})')}\n</{tag}>"
 
 
 def bullets(lines: Iterable[str]) -> str:
@@ -107,7 +111,12 @@ def finished(text: str, longest: int) -> str:
 def first_sentence(text: str, longest: int) -> str:
     """The first sentence of a reply. If `maxLength` cut even that short, the cut is marked."""
     whole = sentences(finished(text, longest))
-    return whole[0] if whole else one_line(text).rsplit(" ", 1)[0] + "…"
+    return whole[0] if whole else _broken_off(one_line(text))
+
+
+def whole_sentences(text: str, longest: int) -> str:
+    """All of a reply that `maxLength` left whole, or else its beginning with the cut marked."""
+    return finished(text, longest) or _broken_off(one_line(text))
 
 
 def words(text: str) -> list[str]:
@@ -185,17 +194,3 @@ def ranges(numbers: Iterable[int]) -> str:
 
 def figures(text: str) -> set[str]:
     return set(_FIGURE.findall(text))
-
-
-def unsupported(text: str, evidence: str) -> list[str]:
-    """The figures and the capitalised names in the text that the evidence does not hold."""
-    known = set(words(evidence))
-    names = [
-        word
-        for sentence in sentences(text)
-        for word in _WORD.findall(sentence)[1:]
-        if word[0].isupper() and len(word) > 1
-    ]
-    return sorted(figures(text) - figures(evidence)) + [
-        n for n in names if n.casefold() not in known
-    ]

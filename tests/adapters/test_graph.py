@@ -23,11 +23,13 @@ from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import BadInput, GateFailed, GraphLost, Unreachable
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.mind.memory import RunFact
+from greenroom_simulation.tier import tier_for
 from tests.support.command import alive, wait_until
 from tests.support.model_server import Raw
 from tests.support.parts import Quiet, agent, with_client
-from tests.support.scripts import SCRIPT
+from tests.support.scripts import SCRIPT, literal_relations
 from tests.support.society import scene
+from tests.support.zep import person
 
 STRIKE = "The Ferry Workers Union has threatened Harbor Transit."
 FILLER = "\n\n" + "nothing of note happened that day. " * 16 + "\n\n"
@@ -35,8 +37,11 @@ FILLER = "\n\n" + "nothing of note happened that day. " * 16 + "\n\n"
 
 @pytest.fixture
 def ingest(server, database):
-    def run(*documents):
-        passages = split(Document("note.txt", d) if isinstance(d, str) else d for d in documents)
+    def run(*documents, tier="compact"):
+        size = tier_for("", server.context, tier).passage_bytes
+        passages = split(
+            (Document("note", d) if isinstance(d, str) else d for d in documents), size
+        )
 
         async def job(client):
             await try_out(client.model, passages)
@@ -45,7 +50,7 @@ def ingest(server, database):
             await Ingest(client.model, ontology, database, graph, Quiet()).run(passages)
             return await graph.read(passages)
 
-        return with_client(server, job)
+        return with_client(server, job, tier=tier)
 
     return run
 
@@ -122,14 +127,32 @@ def test_a_name_that_is_not_in_the_text_is_dropped(ingest, server):
 
 
 def test_common_nouns_and_parts_of_names_are_not_entities(ingest, server):
-    listing(
-        server, organization=["group Port Council", "Port", "Breakdowns", "Greenpeace", "fares"]
-    )
+    found = ["group Port Council", "Port", "Breakdowns", "Greenpeace", "fares", "Oxfam", "Unicef"]
+    listing(server, organization=found)
     server.script["proper_noun"] = lambda call: {
         "sentence": call.fields["sentence"]["enum"]["Breakdowns" in call.user]
     }
-    text = "Breakdowns hurt fares. Greenpeace met the group Port Council in May and in June."
-    assert names(ingest(text)) == ["Port Council", "Greenpeace"]
+    text = "Breakdowns hurt fares. Greenpeace met the group Port Council with Oxfam and Unicef."
+    assert names(ingest(text)) == ["Port Council", "Greenpeace", "Oxfam", "Unicef"]
+
+
+@pytest.mark.parametrize("tier", ["full", "compact"])
+def test_a_text_with_no_proper_name_has_its_groups_bodies_and_things_as_entities(
+    ingest, server, tier
+):
+    listing(server, person=["drivers"], organization=["the council"], product=["the charge"])
+    knowledge = ingest("Drivers will pay the charge from spring, the council says.", tier=tier)
+    assert names(knowledge) == ["Drivers", "council", "charge"]
+
+
+@pytest.mark.parametrize(("tier", "passages"), [("full", 1), ("compact", 6)])
+def test_no_name_and_no_pair_is_left_out_for_being_one_too_many(ingest, server, tier, passages):
+    server.script["relations"] = literal_relations()
+    said = [f"{person(n)} opposes {person(n + 100)}." for n in range(45)]
+    knowledge = ingest(" ".join(said).replace("Ann ", "Annabelle "), tier=tier)
+    assert (len(knowledge.entities), len(knowledge.passages)) == (90, passages)
+    facts = [(fact.relation, fact.sentence.replace("Annabelle", "Ann")) for fact in knowledge.facts]
+    assert facts == [("opposes", sentence) for sentence in said]
 
 
 def test_a_name_that_the_model_overlooked_is_put_to_it(ingest, server):
@@ -172,7 +195,7 @@ def test_any_script_and_any_type_name_can_be_stored(ingest, server, database):
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
-        ({"entities": []}, "found no names"),
+        ({"entities": []}, "found nobody and nothing"),
         ({"entities": [{"name": "Acme Corp", "type": "person"}]}, "none of them is in the text"),
         (Raw("I cannot."), "no usable reply for 6"),
     ],

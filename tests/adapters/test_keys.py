@@ -11,7 +11,7 @@ from tests.support.parts import Quiet, with_client
 
 def test_names_with_quotes_and_backslashes_are_extracted_through_plain_keys(server):
     names = ['Sam "Skipper" Reed', "Port\\Side Union"]
-    [passage] = split([Document("note.txt", f"Today {names[0]} threatened {names[1]}.")])
+    [passage] = split([Document("note.txt", f"Today {names[0]} threatened {names[1]}.")], 500)
     found = [{"name": name, "type": "organization"} for name in names]
     server.script["entities"] = lambda call: {"entities": found}
 

@@ -248,7 +248,7 @@ def test_the_context_length_comes_from_the_server_or_the_setting(
     server, card, props, setting, expected
 ):
     async def context(client):
-        return client.model.context
+        return client.model.tier.context
 
     server.context, server.props = card, props
     assert with_client(server, context, context=setting) == expected

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from greenroom._runtime.settings import Settings
+from greenroom._runtime.stack import with_model_of
 from tests.formats.reading import held, within
 from tests.support.command import EXAMPLE, actions, exported
+from tests.support.scripts import at_level
 from tests.support.surface import surface
 from tests.support.web import User
 from tests.support.zep import Served, add, edges
@@ -55,6 +58,62 @@ def test_a_studys_journal_alone_gives_its_outputs_and_answers(release, greenroom
     assert within(actions(study), kept["actions"]) == kept["actions"]
     assert exported(study, "summary")["comparison"]["ranking"] == kept["comparison"]["ranking"]
     assert "(simulated)" in greenroom("interview", study, "Harbor Transit", "Why?").stdout
+
+
+FORMAT_1 = RELEASES[0]
+
+
+def polls_in(journal):
+    query = "SELECT run, round, agent, support FROM polls ORDER BY 1, 2, 3"
+    with closing(sqlite3.connect(journal)) as database:
+        return database.execute(query).fetchall()
+
+
+def test_a_format_1_study_keeps_every_figure_when_it_is_read_and_when_it_is_migrated(
+    greenroom, server, tmp_path
+):
+    kept = restored(FORMAT_1, greenroom)
+    journal = tmp_path / journal_of(kept, "finished")
+    before, summary = journal.read_bytes(), exported(journal.parent, "summary")
+    for command in ("report", "resume"):
+        greenroom(command, journal.parent)
+        again = exported(journal.parent, "summary")
+        assert within(again["comparison"], summary["comparison"]) == summary["comparison"]
+        assert within(again["runs"], summary["runs"]) == summary["runs"]
+        assert (journal.read_bytes() == before) == (command == "report")
+    assert not server.asked("turn", "poll")
+    assert "An earlier Greenroom played" in (journal.parent / "report.md").read_text()
+
+
+def test_a_format_1_study_that_gains_a_run_is_polled_again_and_keeps_its_old_polls(
+    greenroom, server, tmp_path
+):
+    journal = tmp_path / journal_of(kept := restored(FORMAT_1, greenroom), "finished")
+    before = polls_in(journal)
+    server.script["poll"] = lambda call: at_level(0.123)
+    assert "polled again" in greenroom("resume", journal.parent, "--replicates", 3).stderr
+    runs = exported(journal.parent, "summary")["runs"]
+    assert {poll["support"]["public"] for run in runs for poll in run["polls"]} == {0.123}
+    assert all("anger" in poll for run in runs for poll in run["polls"])
+    played = [action for action in actions(journal.parent) if action["replicate"] < 3]
+    assert within(played, kept["actions"]) == kept["actions"]
+    assert polls_in(journal)[: len(before)] == before
+
+
+def test_a_format_1_journal_can_be_imported(greenroom, served, admin, tmp_path):
+    kept = restored(FORMAT_1, greenroom)
+    journal = (tmp_path / journal_of(kept, "finished")).read_bytes()
+    path = f"/studies/{admin('POST /imports', content=journal)['id']}"
+    admin.until(path, "finished")
+    assert (
+        within(admin(f"GET {path}/report")["comparison"], kept["comparison"]) == kept["comparison"]
+    )
+
+
+def test_a_study_goes_on_with_the_embedded_model_that_began_it():
+    old, given = "SmolLM2-1.7B-Instruct-Q4_0", Settings(llm_model="mine.gguf")
+    assert with_model_of(Settings(), old).llm_model == "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert with_model_of(given, old) is given
 
 
 def forget(journal, *tables):

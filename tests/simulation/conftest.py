@@ -3,7 +3,6 @@ from itertools import count
 import pytest
 
 from greenroom_adapters.graph.runs import FalkorRunGraph
-from greenroom_simulation.analysis.history import History
 from greenroom_simulation.engine import Engine, Schedule
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
@@ -21,7 +20,17 @@ def play(server, database):
     """A whole run, with the real client, journal and FalkorDB. `settings` are a study file's."""
     numbers = count()
 
-    def run(agents, rounds, polls=(), scheduled=(), seed=0, tamper=None, concurrency=4, **settings):
+    def run(
+        agents,
+        rounds,
+        polls=(),
+        scheduled=(),
+        seed=0,
+        tamper=None,
+        concurrency=4,
+        tier=None,
+        **settings,
+    ):
         staged = scene(agents, **settings)
 
         async def job(client):
@@ -32,10 +41,10 @@ def play(server, database):
             memory = Memory(world, [], tamper(graph) if tamper else graph, client.embedder)
             player = Player(world, ModelRouter({None: client.model}), concerns)
             swarm = Swarm(world, memory, player, Dispatch(64), Quiet())
-            engine = Engine(world, swarm, memory, journal, Quiet())
+            engine = Engine(world, swarm, memory, journal, client.model, Quiet())
             await engine.play(Schedule(rounds, polls, due(scheduled)))
-            return History(journal.run, staged, journal.events(), journal.readings())
+            return journal.history(staged)
 
-        return with_client(server, job, seed=seed, concurrency=concurrency)
+        return with_client(server, job, seed=seed, concurrency=concurrency, tier=tier)
 
     return run

@@ -12,26 +12,33 @@ from greenroom_simulation.analysis.measures import measure
 from greenroom_simulation.analysis.opinion import opinion, polarisation
 from greenroom_simulation.analysis.structure import Structure
 from greenroom_simulation.brief import Brief
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.events import Event
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
+from greenroom_simulation.tones import Tone
 from tests.support.parts import agent
 from tests.support.society import Puppets, crowd, scene
 
 EVENTS = [
-    Event(1, "microblog", 0, Action.POST, "Worth it.", post=1),
-    Event(1, "microblog", 1, Action.POST, "Too dear.", post=2),
-    Event(2, "microblog", 0, Action.REPLY, "It is not.", post=3, target=2, addressee=1, seen=(2,)),
-    Event(2, "microblog", 1, Action.LIKE, target=1, addressee=0, seen=(1,)),
-    Event(2, "microblog", 2, Action.REPOST, target=2, addressee=1, seen=(2,)),
+    Event(1, "microblog", 0, "post", "Worth it.", post=1),
+    Event(1, "microblog", 1, "post", "Too dear.", post=2),
+    Event(2, "microblog", 0, "reply", "It is not.", post=3, target=2, addressee=1, seen=(2,)),
+    Event(2, "microblog", 1, "like", target=1, addressee=0, seen=(1,)),
+    Event(2, "microblog", 2, "repost", target=2, addressee=1, seen=(2,)),
 ]
+TONES = {1: Tone.SUPPORTIVE, 2: Tone.CRITICAL, 3: Tone.SUPPORTIVE}
 
 
 def history(*polls):
-    readings = [Reading(n, id, p) for n, poll in enumerate(polls) for id, p in enumerate(poll)]
+    readings = [
+        Reading(n, id, {Measure.SUPPORT: p})
+        for n, poll in enumerate(polls)
+        for id, p in enumerate(poll)
+    ]
     agents = [agent(id, segment="AAB"[id]) for id in range(3)]
     staged = scene(agents, brief=Brief((), "A 25% rise is right."))
-    return History(Run("test", 1, 0), staged, EVENTS, readings)
+    return History(Run("test", 1, 0), staged, EVENTS, readings, TONES)
 
 
 SWAYED = history((0.9, 0.1, 0.6), (0.9, 0.1, 0.62), (0.9, 0.1, 0.2))
@@ -62,7 +69,7 @@ def test_a_steady_run_has_no_inflection():
 
 
 def test_opinion_is_described_by_its_distribution_variance_and_polarisation():
-    found = opinion([0.0, 0.1, 0.9, 1.0])
+    found = opinion([0.0, 0.1, 0.9, 1.0], [1] * 4)
     assert (found.distribution, found.variance) == ([2, 0, 0, 0, 2], pytest.approx(0.205))
     shapes = ([0, 0, 1, 1], [0, 1, 1, 1], [0.4, 0.6], [0.6, 1])
     assert list(map(polarisation, shapes)) == pytest.approx([1, 0.5, 0.2, 0])
@@ -70,7 +77,7 @@ def test_opinion_is_described_by_its_distribution_variance_and_polarisation():
 
 def test_language_is_measured_by_shared_pairs_of_words():
     def of(*texts):
-        found = language(Event(1, "square", 0, Action.POST, text, post=1) for text in texts)
+        found = language(Event(1, "square", 0, "post", text, post=1) for text in texts)
         return found and (found.similarity, found.distinct)
 
     assert of("a b c", "A, b c!") == pytest.approx((1, 0.5))

@@ -3,8 +3,7 @@ from itertools import product
 
 import pytest
 
-from greenroom_simulation.arenas.backchannel.table import table
-from greenroom_simulation.events import Action, Intent
+from greenroom_simulation.arenas.backchannel.table import Intent, table
 from tests.support import scripts
 from tests.support.command import ROOT
 from tests.support.model_server import Raw
@@ -54,7 +53,7 @@ def test_a_study_can_change_a_cell_and_the_agents_are_shown_it(play, server):
 def test_stakeholders_alone_meet_on_the_schedule(every, meetings, sides):
     rules = {"every": every, "meetings": meetings}
     history = rehearse(scene(crowd(9, 5), platforms=["backchannel"], backchannel=rules), 6)
-    assert history.actions() == {Action.MEET: sides}
+    assert history.actions() == {"meet": sides}
     assert {event.agent for event in history.events} <= set(range(5))
 
 
@@ -101,7 +100,7 @@ def test_a_meeting_to_which_one_side_gave_no_usable_reply_changes_nothing(play, 
         Raw(None) if call.speaker == "Agent1" else scripts.turn(call)
     )
     history = play(crowd(2, 2), 2, **ALONE)
-    assert [(e.agent, e.meeting.met_with) for e in history.events] == [(0, None)] * 2
+    assert [(e.agent, e.void) for e in history.events] == [(0, True)] * 2
     assert history.ending.tempers.reputation(0) == 0
     assert not any("met Agent1" in c.user for c in server.asked("turn"))
 

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from statistics import fmean, stdev
 
 import pytest
@@ -10,19 +11,25 @@ from greenroom_simulation.analysis.intervals import interval, replicates_needed
 from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, outcomes
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.cast.leaning import Lean
-from greenroom_simulation.events import Action, Event, Origin
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
+from greenroom_simulation.tones import Tone
 from tests.support.parts import agent
-from tests.support.society import crowd, scene
+from tests.support.society import BRIEF, crowd, scene
 
 CAST = scene([agent(id, segment="AB"[id % 2]) for id in range(8)])
 
 
-def run(variant, replicate, ending, events=()):
-    readings = [Reading(0, id, 0.45) for id in range(8)]
-    readings += [Reading(1, id, support) for id, support in enumerate(ending)]
-    return History(Run(variant, replicate, 0), CAST, events, readings)
+def run(variant, replicate, ending, events=(), tones=None, cast=CAST, **others):
+    """`others` are the other measures' levels at the end."""
+    levels = {Measure(name): level for name, level in others.items()}
+    readings = [Reading(0, id, {Measure.SUPPORT: 0.45} | levels) for id in range(8)]
+    readings += [
+        Reading(1, id, {Measure.SUPPORT: support} | levels) for id, support in enumerate(ending)
+    ]
+    return History(Run(variant, replicate, 0), cast, events, readings, tones or {})
 
 
 def noisy(seed, effects, replicates=5):
@@ -96,16 +103,16 @@ def test_an_agent_that_missed_a_poll_in_one_variant_is_left_out_of_both():
     assert lead(compare(runs), "a", "b").difference == 0
 
 
-def test_reach_of_criticism_is_the_opponents_share_of_what_a_group_was_shown():
+def test_reach_of_criticism_is_the_critical_share_of_what_a_group_was_shown():
     events = [
-        Event(1, "microblog", 0, Action.POST, "No.", post=1),
-        Event(1, "microblog", 2, Action.POST, "Yes.", post=2),
-        Event(1, "microblog", 2, Action.POST, "Sorry.", post=3, origin=Origin.STATEMENT),
-        Event(1, "microblog", 1, Action.DO_NOTHING, seen=(1, 3)),
-        Event(1, "microblog", 4, Action.DO_NOTHING, seen=(1, 2)),
-        Event(1, "microblog", 0, Action.DO_NOTHING, seen=(1, 2)),
+        Event(1, "microblog", 0, "post", "No.", post=1),
+        Event(1, "microblog", 2, "post", "Yes.", post=2),
+        Event(1, "microblog", 2, "post", "Sorry.", post=3, origin=Origin.STATEMENT),
+        Event(1, "microblog", 1, "do_nothing", seen=(1, 3)),
+        Event(1, "microblog", 4, "do_nothing", seen=(1, 2)),
+        Event(1, "microblog", 0, "do_nothing", seen=(1, 2)),
     ]
-    found = outcomes(run("a", 1, [0.1] + [0.9] * 7, events))
+    found = outcomes(run("a", 1, [0.9] * 7 + [0.1], events, {1: Tone.CRITICAL, 2: Tone.NEUTRAL}))
     reach = {group: value for (group, kind), value in found.items() if kind is Outcome.CRITICISM}
     assert reach == pytest.approx({OVERALL: 50, "A": 100 / 3, "B": 100})
     assert found[OVERALL, Outcome.CHANGE] == pytest.approx(35)
@@ -124,3 +131,24 @@ def test_a_leaning_public_moves_one_stance_and_takes_a_reason_from_its_new_side(
     assert friendlier.under(Lean.FRIENDLIER) is friendlier
     [alone] = scene([agent(0, Stance.FOR)], ties=[]).under(Lean.HOSTILE).agents
     assert (alone.stance, alone.reason) == (Stance.UNDECIDED, "I can see both sides.")
+
+
+def test_a_friendlier_public_is_friendlier_to_the_author_however_the_proposition_is_worded():
+    staged = scene([agent(0, Stance.UNDECIDED)], [], replace(BRIEF, author_side=-1))
+    assert staged.under(Lean.FRIENDLIER).agents[0].stance is Stance.AGAINST
+
+
+def test_support_ranks_and_a_measure_that_favours_another_variant_is_pointed_out():
+    leader = run("a", 1, [0.7] * 8, trust=0.4, belief=0.5, anger=0.6, action=0.1)
+    other = run("b", 1, [0.5] * 8, trust=0.6, belief=0.51, anger=0.5, action=0.3)
+    comparison = compare([other, leader])
+    assert comparison.ranking == ["a", "b"]
+    assert comparison.measures["b"][Measure.ANGER] == pytest.approx(50)
+    found = {(d.measure, d.variant, round(d.points)) for d in comparison.disagreements}
+    assert found == {("trust", "b", 20), ("anger", "b", 10)}
+
+
+def test_an_agent_counts_for_its_weight():
+    cast = scene([agent(id, weight=9 if id == 0 else 1 / 7) for id in range(8)])
+    found = outcomes(run("a", 1, [1] + [0] * 7, cast=cast))
+    assert found[OVERALL, Outcome.SUPPORT] == pytest.approx(90)

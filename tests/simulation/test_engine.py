@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.errors import GreenroomError
-from greenroom_simulation.polls import CONTROLS, PANEL_SIZE, panel, poll_rounds
-from greenroom_simulation.text import estimate_tokens
+from greenroom_simulation.polls import PANEL_SIZE, panel, poll_rounds
+from greenroom_simulation.readings import Measure
+from greenroom_simulation.tones import Tone
 from tests.support import scripts
-from tests.support.model_server import Raw
+from tests.support.model_server import Raw, tokens
 from tests.support.parts import agent
-from tests.support.society import EVERYWHERE, Puppets, crowd, scene, statement
+from tests.support.society import BRIEF, EVERYWHERE, Puppets, crowd, scene, statement
 
 
 def one_remark_then_silence(server):
@@ -20,8 +22,8 @@ def one_remark_then_silence(server):
 
     def turn(call):
         first = [c for c in server.asked("turn") if c.speaker == "Agent0"] == [call]
-        reply = scripts.turn(call, "The pier at Quillby is rotten.")
-        return reply | {"action": "post" if first else "do_nothing"}
+        action = "post" if first else "do_nothing"
+        return scripts.turn(call, "The pier at Quillby is rotten.", [action])
 
     server.script["turn"] = turn
 
@@ -59,18 +61,42 @@ def test_a_poll_leaves_no_trace_in_a_run(play):
     assert play(crowd(5), rounds=3, polls=[0, 1, 2, 3]).events == play(crowd(5), rounds=3).events
 
 
-def test_a_model_that_favours_the_first_option_polls_as_neutral(play, server):
-    server.script["poll"] = lambda call: {
-        "answer": dict(zip(call.fields["answer"]["enum"], (0.9, 0.1), strict=True))
-    }
-    assert play(crowd(2), rounds=1, polls=[0]).polls[0] == pytest.approx({0: 0.5, 1: 0.5})
+@pytest.mark.parametrize(("side", "support"), [(1, 0.25), (-1, 0.75)])
+def test_each_measure_is_the_expected_answer_and_support_is_turned_towards_the_author(
+    play, server, side, support
+):
+    shares = {"1": 0.5, "4": 0.5}
+    server.script["poll"] = lambda call: {"answer": shares}
+    for place, purpose in enumerate(scripts.POLLS[1:], 1):
+        server.script[purpose] = lambda call, place=place: scripts.at_level(place / 5)
+    history = play(crowd(1), 1, [1], brief=replace(BRIEF, author_side=side))
+    levels = [history.levels[measure][1][0] for measure in Measure]
+    assert levels == pytest.approx([support, 0.2, 0.4, 0.6, 0.8])
 
 
-def test_a_model_that_agrees_more_after_reading_any_post_shows_no_swing(play, server):
-    server.script["poll"] = lambda call: scripts.agreeing(0.6 if "(you " in call.user else 0.3)
-    polls = play(crowd(4), rounds=3, polls=[0, 2, 3]).polls
-    assert polls[3] == pytest.approx(polls[0])
-    assert len(server.asked("poll")) == 4 * 2 * (3 + CONTROLS)
+def test_a_later_poll_differs_from_the_first_only_by_what_happened(play, server):
+    play([agent(0, activity=0), agent(1)], 2, [0, 2], [statement(1, 1, "Quillby closes.")])
+    first, later = (call for call in server.asked("poll") if call.speaker == "Agent0")
+    assert later.user == first.user
+    assert later.system.startswith(first.system)
+    assert ("Quillby" in first.system, "Quillby" in later.system) == (False, True)
+
+
+def test_a_posts_tone_is_the_models_reading_of_its_words_whoever_wrote_it(play, server):
+    def turn(call):
+        text = f"{'Grr' if call.speaker == 'Agent0' else 'Hurrah'} {call.body['seed']}."
+        return scripts.turn(call, text, ["post"]) | {"view": "strongly for"}
+
+    def tone(call):
+        found = re.findall("Grr|Hurrah", call.user)
+        tones = ({"Grr": "critical", "Hurrah": "supportive"}[word] for word in found)
+        return dict(zip(call.fields, tones, strict=True))
+
+    server.script |= {"turn": turn, "tone": tone, "poll": lambda call: scripts.at_level(1)}
+    history = play([agent(0), agent(1)], 3, [0, 3])
+    assert [post.agent for post in history.criticism.values()] == [0, 0, 0]
+    assert Counter(history.tones.values()) == {Tone.CRITICAL: 3, Tone.SUPPORTIVE: 3}
+    assert not any("Agent" in call.prompt for call in server.asked("tone"))
 
 
 def test_a_failed_turn_is_not_recorded_as_doing_nothing(play, server):
@@ -90,8 +116,8 @@ def test_a_run_whose_turns_or_polls_all_fail_stops(play, server, purpose, size):
 
 def test_an_agent_that_parrots_a_post_is_asked_again(play, server):
     def parrot(call):
-        shown = re.search(r'wrote.*?: "(.+)"', call.user)
-        copy = shown and "not used" not in call.user
+        shown = re.search(r'^1\. .*?: "(.+?)"', call.user, re.MULTILINE)
+        copy = shown and call.body["seed"] % 2
         return scripts.turn(call, shown[1] if copy else None)
 
     server.script["turn"] = parrot
@@ -102,46 +128,44 @@ def test_an_agent_that_parrots_a_post_is_asked_again(play, server):
 
 def test_a_statement_reaches_everyone_from_its_round_on(play, server):
     history = play(crowd(4), rounds=3, scheduled=[statement(2, 0, "We are sorry.")])
-    assert ['Agent0: "We are sorry."' in c.user for c in server.asked("turn")] == [False] * 4 + [
-        True
-    ] * 8
+    assert ["We are sorry." in c.system for c in server.asked("turn")] == [False] * 4 + [True] * 8
     assert [(e.round, e.agent) for e in history.events if e.scheduled] == [(2, 0)]
 
 
-def test_every_statement_of_a_round_is_shown_and_a_long_one_can_be_recalled_to_its_end(
-    play, server
+def test_every_statement_is_shown_whole_and_once_however_many_follow_it(play, server):
+    texts = ["We have thought about it. " * 60 + "The boats are old.", "Second.", "Third.", "Last."]
+    play(crowd(4), 4, [4], [statement(n, 0, text) for n, text in enumerate(texts, 1)])
+    for call in (*server.asked("turn")[-4:], *server.asked(*scripts.POLLS)):
+        assert [call.prompt.count(text) for text in texts] == [1] * 4
+
+
+@pytest.mark.parametrize(("context", "limit"), [(32768, 1500), (4096, None)])
+def test_a_prompt_keeps_to_its_budget_with_whole_posts_and_says_when_it_is_crowded(
+    play, server, context, limit
 ):
-    long = "We have thought about it. " * 60 + "The boats are old."
-    texts = ["First.", "Second.", "Third.", long]
-    play(crowd(2), rounds=1, polls=[1], scheduled=[statement(1, 0, text) for text in texts])
-    polls = [call for call in server.asked("poll") if "Just announced" in call.user]
-    assert len(polls) == 4
-    for call in polls:
-        assert all(f'Agent0: "{text}"' in call.user for text in texts[:3])
-        assert '(you read) Agent0 said: "The boats are old."' in call.user
-
-
-def test_a_prompt_keeps_to_its_budget_and_its_prefix_at_round_200(play, server):
     def verbose(call):
         text = "".join(map(chr, call.random.sample(range(0x4E00, 0x9000), 270))) + "。"
         return scripts.turn(call, text)
 
-    server.script["turn"] = verbose
+    server.script["turn"], server.context = verbose, context
     history = play(
-        crowd(4, stakeholders=2, secrets=("Hush. " * 200, "Quiet. " * 200)),
-        rounds=200,
-        polls=[200],
-        scheduled=[statement(n, 0, "Long. " * 900) for n in (1, 2, 3, 200, 200, 200)],
+        crowd(6, stakeholders=2),
+        rounds=36,
+        polls=[36],
+        scheduled=[statement(n, 0, "Long. " * 400) for n in (1, 2, 3)],
         platforms=EVERYWHERE,
         microblog={"feed": 20},
         square={"last": 20},
+        mind={"prompt_tokens": limit, "memories": 10},
     )
     calls = server.asked("turn", "poll", "reflection", "goal")
     assert {call.purpose for call in calls} == {"turn", "poll", "reflection", "goal"}
-    sizes = [estimate_tokens(call.prompt) for call in calls]
-    assert 1400 < max(sizes) <= history.scene.rules.mind.prompt_tokens
-    # Only the last line of the persona, with its goal, ever changes.
-    assert len({call.system.rpartition("\n")[0] for call in server.asked("turn")}) == 4
+    sizes = [tokens(call.user if limit else call.prompt) for call in calls]
+    assert 0.75 * (limit or context) < max(sizes) <= (limit or context)
+    shown = {text for call in calls for text in re.findall("[\u4e00-\u9000]+.", call.user)}
+    assert shown <= {post.text for post in history.posts.values()}
+    assert any(event.crowded for event in history.events)
+    assert max(Counter(server.counted).values()) == 1
 
 
 def test_a_server_has_few_schemas_to_compile_however_many_posts_there_are(play, server):

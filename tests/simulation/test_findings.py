@@ -1,23 +1,28 @@
 from greenroom_simulation.analysis import facts
-from greenroom_simulation.analysis.anonymity import masks
+from greenroom_simulation.analysis.anonymity import anonymity
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.inflections import converts
 from greenroom_simulation.analysis.repeated_phrases import objections, phrases
-from greenroom_simulation.events import Platform
 from greenroom_simulation.knowledge import Fact, Knowledge, Passage, Role
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.search import Index
 from tests.support.society import Puppets, crowd, scene
 
+CRITICS = (0, 1, 5, 6)
+
 
 def society():
-    """Agents 0, 1, 5 and 6 are against, 2 is undecided, and 3 and 4 are for."""
     return Puppets(scene(crowd(7), platforms=["microblog", "forum"]))
 
 
 def polled(world, *polls):
-    readings = [Reading(n, id, p) for n, poll in enumerate(polls) for id, p in enumerate(poll)]
-    return History(world.run, world.scene, world.events, readings)
+    readings = [
+        Reading(n, id, {Measure.SUPPORT: p})
+        for n, poll in enumerate(polls)
+        for id, p in enumerate(poll)
+    ]
+    return History(world.run, world.scene, world.events, readings, {})
 
 
 def test_an_objection_is_traced_to_whoever_made_it_first():
@@ -28,7 +33,7 @@ def test_an_objection_is_traced_to_whoever_made_it_first():
     world.do(3, "post", text="Nurses can travel home without the late boat.")
     for reader, post in ((2, first), (3, again), (4, again), (0, again)):
         world.do(reader, "do_nothing", seen=(post,))
-    wide, lone = objections(world.history(), 5)
+    wide, lone = objections(world.history(CRITICS), 5)
     assert (wide.posts[0].agent, wide.others, wide.reached) == (1, 1, 3)
     assert (lone.posts[0].agent, lone.others, lone.reached) == (5, 0, 0)
 
@@ -62,10 +67,10 @@ def test_what_is_said_by_name_is_set_against_what_is_said_anonymously():
     world = society()
     for author in (0, 3, 4):
         world.do(author, "post", text="Respectfully, the boats matter.")
-    assert masks(world.history()) is None
+    assert anonymity(world.history(CRITICS)) is None
     for author in (0, 1, 5):
-        world.do(author, "post", text="Thieves, the boats matter.", platform=Platform.FORUM)
-    found = masks(world.history())
+        world.do(author, "post", text="Thieves, the boats matter.", platform="forum")
+    found = anonymity(world.history(CRITICS))
     assert (found.named.critical, found.anonymous.critical) == (1 / 3, 1)
     assert (found.named.words, found.anonymous.words) == (["respectfully"], ["thieves"])
     assert [post.agent for post in found.both] == [0, 0]

@@ -3,12 +3,15 @@ from collections import Counter
 
 import pytest
 
-from greenroom_simulation.events import Origin, Platform
-from greenroom_simulation.mind.prompts import feed_room, persona_prompt
+from greenroom_adapters import loop
+from greenroom_simulation.events import Origin
 from greenroom_simulation.mind.turn import turn
 from greenroom_simulation.scheduled import ScheduledEvent
 from greenroom_simulation.text import estimate_tokens
-from tests.support.parts import agent
+from greenroom_simulation.tokens import Estimator
+from greenroom_simulation.world import Turn
+from tests.support import scripts
+from tests.support.parts import FULL, agent
 from tests.support.society import Puppets, crowd, only, rehearse, scene
 
 
@@ -81,20 +84,17 @@ def test_a_thread_is_cut_to_its_start_the_chain_and_the_best_comments(comments, 
 
 @pytest.mark.parametrize("chain", [True, False])
 def test_the_prompt_keeps_to_its_budget_under_a_thread_of_1000_comments(chain):
-    world = forum(only("answer"), comments=100)
+    world = forum(only("answer") | {"prompt_tokens": 4000}, comments=100)
     last = root = world.do(1, "post", text="Root. " * 46)
     for number in range(1000):
         last = world.do(
             2 + number % 20, "comment", last if chain else root, f"{number} " + "界" * 270
         )
     world.do(1, "comment", world.do(0, "comment", last, "Mine."), "To you.")
-    reader, budget = world.agents[0], world.rules.mind.prompt_tokens
-    system = persona_prompt(reader, world.brief, world.tempers.of(0, 1))
-    view = world.sight(0, feed_room(system, budget))
-    prompt = turn(world, reader, system, view, []).prompt
-    assert view.seen[0] == root
-    assert len(view.seen) > 5
-    assert estimate_tokens(f"{prompt.system}\n{prompt.user}") <= budget
+    prompt = loop.run(turn(Estimator(FULL), world, Turn(0, "forum"), lambda seen: [])).prompt
+    assert world.post(root).text.strip() in prompt.user
+    assert prompt.user.count("界" * 270) > 4
+    assert estimate_tokens(prompt.user) <= 4000
 
 
 def test_nothing_ties_a_pseudonym_to_a_name_in_another_agents_prompt(play, server):
@@ -103,12 +103,14 @@ def test_nothing_ties_a_pseudonym_to_a_name_in_another_agents_prompt(play, serve
     assert history.actions()["comment"] > 10
     for call in server.asked("turn", "poll", "reflection"):
         assert set(re.findall(r"Agent\d", call.prompt)) == {call.speaker}
-    assert any("otter0 wrote" in call.user for call in server.asked("turn"))
+    assert any("otter0 posted" in call.user for call in server.asked("turn"))
 
 
 def test_one_mind_carries_a_memory_from_one_platform_to_the_other(play, server):
-    play(crowd(6), 6, platforms=["microblog", "forum"])
-    tweets = [call.user for call in server.asked("turn") if "plain_tweet" in call.fields]
+    play(crowd(6), 8, platforms=["microblog", "forum"])
+    tweets = [
+        call.user for call in server.asked("turn") if "repost" in scripts.offered(call.fields)
+    ]
     assert any(re.search(r"\(you did\) otter\d .* on the forum", user) for user in tweets)
 
 
@@ -117,6 +119,15 @@ def test_shares_divide_turns_between_platforms_and_an_institution_keeps_to_its_n
     for share, expected in ((1.5, 0.5), (6, 0.8)):
         staged = scene(agents, platforms=["microblog", "forum"], forum={"share": share})
         events = rehearse(staged, 20).events
-        assert {event.platform for event in events if event.agent == 0} == {Platform.MICROBLOG}
+        assert {event.platform for event in events if event.agent == 0} == {"microblog"}
         places = [event.platform for event in events if event.agent]
-        assert places.count(Platform.FORUM) / len(places) == pytest.approx(expected, abs=0.06)
+        assert places.count("forum") / len(places) == pytest.approx(expected, abs=0.06)
+
+
+@pytest.mark.parametrize("platforms", [["forum"], ["microblog", "forum"]])
+def test_one_who_has_no_pseudonym_is_never_anonymous(platforms):
+    agents = [agent(0, stakeholder=True, handle=""), *map(agent, (1, 2, 3))]
+    history = rehearse(scene(agents, platforms=platforms), 12)
+    own = [event for event in history.events if event.agent == 0]
+    assert {(e.platform, history.scene.name(e)) for e in own} == {(platforms[0], "Agent0")}
+    assert any(event.pseudonymous for event in history.events)

@@ -1,8 +1,10 @@
 import pytest
 
 from greenroom_simulation.cast.agent import Stance
+from greenroom_simulation.model import Rejected
 from greenroom_simulation.network.ties import Tie
 from tests.support.parts import agent
+from tests.support.scripts import offered
 from tests.support.society import Puppets, only, scene
 
 READER, FRIEND, STRANGER, CROWD = range(4)
@@ -39,7 +41,7 @@ def test_a_repost_carries_a_post_to_the_reposters_followers_and_says_who_carried
     world = crowded(mind=only("answer"))
     world.do(FRIEND, "repost", 1)
     assert world.first_in(READER, 1) == 100
-    assert "Agent2 wrote (reposted by Agent1)" in world.sight(READER).task
+    assert "Agent2 posted (reposted by Agent1)" in world.sight(READER).task
 
 
 def test_an_answer_reaches_the_one_answered_once():
@@ -120,10 +122,10 @@ def test_an_agent_is_offered_unfollow_only_for_an_adversary_whom_it_follows():
     world.do(FRIEND, "post", text="Yes.")
     assert world.sight(READER) is None
     first = world.do(STRANGER, "post", text="No.")
-    assert world.sight(READER).fields["action"]["enum"] == ["mute", "do_nothing"]
+    assert list(offered(world.sight(READER).fields)) == ["mute", "do_nothing"]
     world.do(STRANGER, "post", text="Never.")
     world.do(READER, "follow", first)
-    assert world.sight(READER).fields["action"]["enum"] == ["unfollow", "mute", "do_nothing"]
+    assert list(offered(world.sight(READER).fields)) == ["unfollow", "mute", "do_nothing"]
 
 
 def test_a_muted_accounts_answer_is_neither_remembered_nor_felt():
@@ -134,13 +136,32 @@ def test_a_muted_accounts_answer_is_neither_remembered_nor_felt():
     assert (world.events[-1].informs, world.tempers.of(READER, 1).mood) == ((), 0)
 
 
-def test_a_quote_shows_the_post_that_it_quotes_and_a_reply_does_not():
-    for action, shown in (("quote", True), ("reply", False)):
-        world = town(mind=only("answer"), discovery=0)
-        world.do(FRIEND, action, world.do(STRANGER, "post", text="They are sold."), "Look.")
-        assert ('quoting Agent2: "They are sold."' in world.sight(READER).task) is shown
+@pytest.mark.parametrize("action", ["quote", "reply"])
+def test_an_answer_is_shown_with_the_post_that_it_answers(action):
+    world = town(discovery=0)
+    world.do(FRIEND, action, world.do(STRANGER, "post", text="They are sold."), "Look.")
+    assert '"They are sold."' in world.sight(READER).task
+
+
+def test_an_agent_chooses_among_all_the_actions_unless_dice_are_asked_for():
+    world = crowded()
+    world.do(FRIEND, "post", text="Hello.")
+    view = world.sight(READER)
+    every = {"post", "reply", "quote", "like", "repost", "follow", "unfollow", "mute", "do_nothing"}
+    assert (set(offered(view.fields)), len(view.seen)) == (every, 8)
+    assert set(offered(crowded(mind=only("write")).sight(READER).fields)) == {"post"}
+
+
+def test_an_action_that_is_not_open_for_that_post_is_sent_back():
+    world = town()
+    posts = [world.do(author, "post", text="Hello.") for author in (FRIEND, STRANGER)]
+    view = world.sight(READER)
+    friends = str(view.seen.index(posts[0]) + 1)
+    assert view.read({"choice": {"action": "unfollow", "post": friends}}).addressee == FRIEND
+    with pytest.raises(Rejected, match="follow is not open"):
+        view.read({"choice": {"action": "follow", "post": friends}})
 
 
 def test_without_focus_an_answer_is_written_with_the_whole_feed_in_sight():
     shown = [len(crowded(mind={"focus": f, **only("answer")}).sight(READER).seen) for f in (1, 0)]
-    assert shown == [1, 3]
+    assert shown == [1, 8]

@@ -47,14 +47,14 @@ def test_an_opening_post_is_in_feeds_from_the_first_round_but_is_no_announcement
     opening = ScheduledEvent(0, Origin.OPENING, "Have you heard?", segment="commuters")
     history = play(crowd(4), 1, scheduled=[opening])
     assert (history.posts[1].round, history.posts[1].agent in range(4)) == (0, True)
-    assert sum('wrote: "Have you heard?"' in call.user for call in server.asked("turn")) == 3
-    assert not any("Just announced" in call.user for call in server.calls)
+    assert sum(history.posts[1].id in event.seen for event in history.by_round[1]) == 3
+    assert not any("Have you heard?" in call.system for call in server.calls)
 
 
 def test_news_reaches_everyone_on_every_platform_from_its_round_on(play, server):
     news = ScheduledEvent(2, Origin.NEWS, "A boat has sunk.")
     play(crowd(6), 2, scheduled=[news], platforms=["forum", "microblog"])
-    told = ['A news outlet: "A boat has sunk."' in call.user for call in server.asked("turn")]
+    told = ["A boat has sunk." in call.system for call in server.asked("turn")]
     assert told == [False] * 6 + [True] * 6
 
 
@@ -62,10 +62,7 @@ def test_news_reaches_everyone_on_every_platform_from_its_round_on(play, server)
 def test_a_rumour_wakes_those_who_are_told_it_and_stays_with_them_if_they_keep_it(
     play, server, platform
 ):
-    server.script["turn"] = lambda call: (
-        scripts.turn(call)
-        | ({"action": "do_nothing"} if "sold" in call.user and "post" in call.fields else {})
-    )
+    server.script["turn"] = lambda call: scripts.turn(call, prefer=["do_nothing"])
     agents = [agent(0, activity=0), agent(1), agent(2)]
     mind = only("react", "write")
     history = play(agents, 3, [3], [rumour(agents=(0,))], platforms=[platform], mind=mind)
@@ -107,7 +104,7 @@ def test_the_block_list_matches_whole_words_however_they_are_typed(text, withhel
 
 def test_a_withheld_answer_reaches_nobody_not_even_by_memory(play, server):
     server.script["turn"] = lambda call: scripts.turn(
-        call, f"Strike, says n{call.speaker}!" if "Answer " in call.user else None
+        call, f"Strike, says n{call.speaker}!" if "reply" in scripts.offered(call.fields) else None
     )
     history = play(crowd(8), 5, block=["strike"], mind={"repetition": 1})
     assert sum(event.withheld for event in history.events) > 3

@@ -1,6 +1,5 @@
 import pytest
 
-from greenroom_simulation.events import Action
 from tests.support.society import crowd, only, preferring, rehearse, scene
 
 
@@ -21,5 +20,5 @@ def test_the_last_word_does_not_always_go_to_the_last_in_the_cast():
 
 def test_the_square_moves_no_tie():
     history = rehearse(scene(crowd(10), platforms=["square"]), 6)
-    assert {Action.LIKE, Action.REPLY} <= set(history.actions())
+    assert {"like", "reply"} <= set(history.actions())
     assert set(history.ending.network) == set(history.scene.ties)

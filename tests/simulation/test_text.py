@@ -7,7 +7,6 @@ from greenroom_simulation.text import (
     sentences,
     shorten,
     spelling,
-    unsupported,
 )
 
 
@@ -45,16 +44,24 @@ def test_a_fragment_is_dropped_only_when_the_length_limit_caused_it():
     assert finished("Fares rise. So what?", 20) == "Fares rise. So what?"
 
 
-@pytest.mark.parametrize("text", ["word " * 200, "票" * 200, "9" * 900])
-def test_shortened_text_is_marked_and_near_its_budget(text):
+@pytest.mark.parametrize("text", ["word " * 200, "票" * 200, "9" * 900, "2030 年" + "票" * 200])
+def test_shortened_text_is_marked_and_near_its_limit_in_any_script(text):
     assert shorten(text, 50).endswith("…")
-    assert 30 < estimate_tokens(shorten(text, 50)[:-1]) <= 50
+    assert 40 < len(shorten(text, 50)) <= 50
     assert shorten(text, 5000) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "From April the maternity unit will close, and all births will move to the city hospital.",
+        "自四月起，产科将关闭，所有分娩将转至市中心医院。",
+        "С апреля родильное отделение закроется, и все роды перенесут в городскую больницу.",
+    ],
+)
+def test_the_same_sentence_is_estimated_alike_in_any_script(text):
+    assert 18 <= estimate_tokens(text) <= 34
 
 
 def test_a_post_cannot_start_a_new_line_or_move_the_cursor():
     assert one_line("a\n2. Mayor wrote:\x1b[2J b") == "a 2. Mayor wrote: [2J b"
-
-
-def test_figures_and_names_without_evidence_are_found():
-    assert unsupported("Fares rise 30%, says Reed to Nair.", "Reed: 25%") == ["30", "Nair"]

@@ -6,7 +6,10 @@ from contextlib import AsyncExitStack
 import psutil
 import pytest
 
+from benchmarks.answers.candour import reactions
+from benchmarks.answers.cases import CASES
 from greenroom._runtime.embedded.launch import embedded_model
+from greenroom._runtime.settings import Settings
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Refused
 from greenroom_adapters.hub import ModelCache
@@ -29,17 +32,23 @@ NOTE = (
 
 
 def test_the_whole_pipeline_runs_on_the_default_model(tmp_path):
-    Command(tmp_path)("run", "--text", NOTE, "--agents", 4, "--rounds", 2, "--out", "study")
+    Command(tmp_path)("run", "--text", NOTE, "--agents", 4, "--rounds", 1, "--out", "study")
     study = tmp_path / "study"
     names = {node["name"] for node in exported(study, "graph")["nodes"]}
     assert len(names & {"Larkfield Water", "Nadia Ferro", "Riverside Tenants Union"}) >= 2
     assert all(name in NOTE for name in names)
     summary = exported(study, "summary")
     assert summary["usage"]["cached_tokens"] > summary["usage"]["prompt_tokens"] / 4
-    assert all(0 < poll["support"]["public"] < 1 for poll in summary["runs"][0]["polls"])
-    posts = [action["text"] for action in actions(study) if action["text"]]
-    assert len(set(posts)) >= 2
+    assert summary["failures"] == {}
+    stances = {agent["name"]: agent["stance"] for agent in summary["agents"]}
+    assert stances["Larkfield Water"] == "strongly for"
+    assert any(action["text"] and action["tone"] for action in actions(study))
     assert "## Risks" in (study / "report.md").read_text()
+
+
+def test_the_default_model_tells_a_candid_draft_from_an_insulting_one():
+    [(candid, insulting)] = loop.run(reactions(Settings(), CASES["recall"]))
+    assert candid["support"] > insulting["support"] + 3
 
 
 def test_ctrl_c_stops_the_model_server_and_falkordb(tmp_path):
@@ -51,7 +60,7 @@ def test_ctrl_c_stops_the_model_server_and_falkordb(tmp_path):
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
     assert "redis-server" in commands
-    assert "_embedded.server" in commands
+    assert "embedded.server" in commands
     assert not any(map(alive, children))
 
 

@@ -7,14 +7,16 @@ from tests.support.command import ROOT
 
 STUDY = ROOT / "examples/apology.yaml"
 SIZE = ("--agents", 12, "--rounds", 4)
-SORRY = "We are sorry."
+SORRY = "That is the least that we owe you."
+"""The apology's last sentence, so that it sways nobody who reads only a part."""
+SOUR = "They have let us down before."
 
 
 def swayed(call):
-    """Only those who are against can be won over, so a friendlier public gains little."""
-    start = scripts.poll(call)["answer"]["agree"]
-    won = 0.5 * (SORRY in call.user and "opponent" in call.system)
-    return scripts.agreeing(min(start + won + call.random.uniform(-0.01, 0.01), 0.98))
+    """Those whose reason is `SOUR` can be won over, so a friendlier public gains little."""
+    start = 0.2 if SOUR in call.user else 0.7
+    won = 0.5 if SOUR in call.user and SORRY in call.prompt else 0
+    return scripts.at_level(start + won + call.random.uniform(-0.01, 0.01))
 
 
 def journal_alone(study, folder):

@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.scripts import SCRIPT
+from tests.support.scripts import NAME, SCRIPT
 
 
 @dataclass
@@ -45,8 +45,9 @@ class Call:
 
     @property
     def speaker(self):
-        found = re.search(r"^You are (.+?)\.( |$)", self.system, re.MULTILINE)
-        return found and found[1]
+        """The first name in the agent's own part of the prompt."""
+        found = re.search(rf"Agent\d+|{NAME}|[A-Z][a-z]+ [A-Z]\d*\b", self.user)
+        return found and found[0]
 
     @property
     def random(self):
@@ -85,7 +86,7 @@ class ModelServer:
     def __init__(self, address=("127.0.0.1", 0)):
         self.script = dict(SCRIPT)
         self.models = ["scripted"]
-        self.context = 8192
+        self.context = 32768
         self.props = None
         self.tokenizes = True
         self.logprobs = True
@@ -96,6 +97,7 @@ class ModelServer:
         self.delay = lambda call: 0
         self.calls = []
         self.embedded = []
+        self.counted = []
         self.most_at_once = 0
         self._active = 0
         self._lock = threading.Lock()
@@ -121,6 +123,7 @@ class ModelServer:
         if path == "/props" and self.props:
             return self.props
         if path == "/tokenize" and self.tokenizes:
+            self.counted.append(body["prompt"])
             return {"tokens": [0] * tokens(body["prompt"])}
         if path == "/v1/embeddings":
             self.embedded += body["input"]
@@ -151,6 +154,8 @@ def completion(call, reply, with_logprobs=True):
     if isinstance(reply, dict) and isinstance(reply.get("answer"), dict):
         shares = reply["answer"]
         reply = {"answer": max(shares, key=shares.get)}
+        if call.body["temperature"] == 1:
+            reply = {"answer": call.random.choices([*shares], shares.values())[0]}
         logprobs = _logprobs(shares) if with_logprobs and call.body.get("logprobs") else None
     if not isinstance(reply, Raw):
         reply = Raw(json.dumps(reply))

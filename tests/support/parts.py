@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from greenroom_adapters import loop
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.documents.reader import Reader
-from greenroom_adapters.embedding_caches import LoggedEmbedder
+from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.embeddings import RemoteEmbedder
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm.canary import prove_guided
@@ -16,6 +16,7 @@ from greenroom_adapters.store.opening import scratch_store
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.knowledge import Document
+from greenroom_simulation.tier import tier_for
 
 
 class Quiet:
@@ -39,18 +40,19 @@ class Quiet:
 
 
 READER = Reader(print)
+FULL, COMPACT = (tier_for("scripted", 32768, name) for name in ("full", "compact"))
 
 
 @dataclass
 class Client:
     model: GuidedModel
-    embedder: LoggedEmbedder
+    embedder: CachedEmbedder
     store: StudyStore
 
 
 @asynccontextmanager
 async def connected(
-    server, *, concurrency=4, seconds=30, key=None, name=None, context=None, seed=0
+    server, *, concurrency=4, seconds=30, key=None, name=None, context=None, seed=0, tier=None
 ):
     patience = Patience(timeout=seconds, retries=2, first_wait=0.01)
     endpoint = Endpoint(
@@ -65,8 +67,9 @@ async def connected(
         chat = await Chat.connect(endpoint, name, context)
         reasoning = await prove_guided(chat)
         with scratch_store() as store:
-            embedder = LoggedEmbedder(RemoteEmbedder(endpoint, "scripted"), store.calls)
-            yield Client(GuidedModel(chat, store.calls, seed, reasoning), embedder, store)
+            embedder = CachedEmbedder(RemoteEmbedder(endpoint, "scripted"), store.calls)
+            own = tier_for(chat.model, chat.context, tier)
+            yield Client(GuidedModel(chat, own, store.calls, seed, reasoning), embedder, store)
 
 
 def with_client(server, job, **options):
@@ -80,7 +83,7 @@ def with_client(server, job, **options):
 
 
 def passages(text):
-    return split([Document("note.txt", text)])
+    return split([Document("note.txt", text)], COMPACT.passage_bytes)
 
 
 def agent(id, stance=Stance.FOR, **changes):

@@ -1,4 +1,8 @@
-"""What the scripted model says, by purpose. Each reply depends on its request alone."""
+"""What the scripted model says, by purpose.
+
+A reply depends on its request's schema and seed, and on names and markers that a test planted.
+Nothing here may read the product's own wording, or a prompt would be rewarded for its faults.
+"""
 
 import re
 from functools import partial
@@ -7,6 +11,9 @@ NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)+"
 ORGANISATIONS = ("Transit", "Union", "Association", "Council", "Hospital", "Alliance", "Shipyard")
 ORGANISATIONS += ("Water", "Capital")
 ANALYST = ("outline", "analyst_step", "analyst_draft")
+POLLS = ("poll", "poll_trust", "poll_belief", "poll_anger", "poll_action")
+ODDS = {"reply": 3, "comment": 4, "post": 2, "like": 2, "upvote": 2}
+ODDS |= dict.fromkeys(("follow", "unfollow", "mute", "search", "do_nothing"), 0.3)
 VOCABULARY = [
     "boats",
     "fares",
@@ -31,17 +38,8 @@ VOCABULARY = [
 ]
 
 
-def passage_of(call):
-    return call.user.removeprefix("Text:\n").rsplit("\n\n", 1)[0]
-
-
-def world_facts(call):
-    sentences = re.findall(r"[^.\n]{10,200}\.", call.system.partition("\n\n")[2])
-    return {name: sentences[i % len(sentences)] for i, name in enumerate(call.fields)}
-
-
 def entities(call):
-    names = dict.fromkeys(re.findall(NAME, passage_of(call)))
+    names = dict.fromkeys(re.findall(NAME, call.user))
     found = [
         {"name": name, "type": "organization" if name.endswith(ORGANISATIONS) else "person"}
         for name in names
@@ -70,6 +68,12 @@ def pick(schema, wanted, details):
     return {key: pick(branch[key], wanted, details), "details": given}
 
 
+def every_option(schema):
+    yield from schema.get("enum", ())
+    for branch in schema.get("anyOf", ()):
+        yield from next(iter(branch["properties"].values()))["enum"]
+
+
 def literal_relations(types=None, details=None):
     """A reader that takes a statement only if the passage makes it in the same words."""
 
@@ -77,17 +81,19 @@ def literal_relations(types=None, details=None):
         return option == (types or {}).get(name, option)
 
     def reply(call):
-        text = passage_of(call).replace(" now ", " ")
+        text = call.user.replace(" now ", " ")
 
-        def stated(guess, answer):
-            said = guess.rstrip("?") if answer == "yes" else answer.removeprefix("no, ")
-            return said in text or (answer == "yes" and said.endswith("not related"))
+        def link(question, schema):
+            def statement(option):
+                return question.rstrip("?") if option == "yes" else option.removeprefix("no, ")
+
+            options = list(every_option(schema))
+            stated = [option for option in options if statement(option) in text]
+            denials = [option for option in options if statement(option).endswith("not related")]
+            return pick(schema, (stated or denials or options[-1:])[0].__eq__, details or {})
 
         return {
-            "links": {
-                guess: pick(schema, partial(stated, guess), details or {})
-                for guess, schema in call.fields["links"]["properties"].items()
-            },
+            "links": {q: link(q, s) for q, s in call.fields["links"]["properties"].items()},
             "types": {
                 name: pick(schema, partial(typed, name), details or {})
                 for name, schema in call.fields["types"]["properties"].items()
@@ -107,61 +113,112 @@ def kinds(call):
 
 def contradictions(call):
     """A later fact supersedes an earlier one if it has the word "now"."""
-    cases = re.findall(r'Later: "(.*)"', call.user)
+    cases = re.findall(r'"(.*)"', call.user)[1::2]
     return {
         name: field["enum"][" now " in later]
         for (name, field), later in zip(call.fields.items(), cases, strict=True)
     }
 
 
-def reasons(call):
-    return {
-        name: "clerk" if name == "my_job" else f"Because of the {' and '.join(words(call, 3))}."
-        for name in call.fields
-    }
+def prose(random, characters):
+    sentences = []
+    while sum(map(len, sentences)) < characters - 30 or not sentences:
+        count = max(1, min(8, characters // 9 - 1))
+        sentences.append(f"{' '.join(random.sample(VOCABULARY, count)).capitalize()}. ")
+    return "".join(sentences).strip()
 
 
-def words(call, count):
-    return call.random.sample(VOCABULARY, count)
-
-
-def turn(call, text=None):
-    """Any action on offer, seldom none. If the turn has a text, it is `text` or else random."""
-    reply = any_reply(call.fields, call.random)
-    spoken = [name for name, field in call.fields.items() if field.get("maxLength") == 280]
-    return reply | dict.fromkeys(spoken if text else (), text)
+def any_value(schema, random):
+    """Texts fill a good part of their room, as a real model's do, so that a cut would show."""
+    if "anyOf" in schema:
+        return any_value(random.choice(schema["anyOf"]), random)
+    if "enum" in schema:
+        return random.choice(schema["enum"])
+    match schema["type"]:
+        case "object":
+            return any_reply(schema["properties"], random)
+        case "array":
+            count = random.randint(schema["minItems"], schema["maxItems"])
+            return [any_value(schema["items"], random) for _ in range(count)]
+        case "integer":
+            return random.randint(schema["minimum"], schema["maximum"])
+        case "string":
+            return prose(random, schema["maxLength"] * 3 // 5)
+    return None
 
 
 def any_reply(fields, random):
-    def value(field):
-        if "enum" in field:
-            return random.choice(field["enum"] + [o for o in field["enum"] if o != "do_nothing"])
-        count = 8 if field["maxLength"] > 100 else 2
-        return f"Think of {' '.join(random.sample(VOCABULARY, count))}."
-
-    return {name: value(field) for name, field in fields.items()}
+    return {name: any_value(field, random) for name, field in fields.items()}
 
 
-def groups(*names):
-    alike = {"worry": "fares", "age": "all ages", "how_many": "some"}
-    return {"groups": [{"people": name, **alike} for name in names]}
+def anything(call):
+    return any_reply(call.fields, call.random)
 
 
-def agreeing(share):
-    return {"answer": {"agree": share, "disagree": 1 - share}}
+def offered(fields):
+    """By action, the fields that go with it."""
+    branches = [branch["properties"] for branch in fields.get("choice", {}).get("anyOf", ())]
+    return {action: branch for branch in branches for action in branch["action"]["enum"]}
+
+
+def act(fields, random, prefer=(), text=None):
+    """The first preferred action that is on offer, or else one by the usual odds."""
+    reply = any_reply(fields, random)
+    if branches := offered(fields):
+        liked = [action for action in prefer if action in branches]
+        [action] = liked[:1] or random.choices([*branches], [ODDS.get(a, 1) for a in branches])
+        reply["choice"] = any_reply(branches[action], random) | {"action": action}
+        if text and "text" in reply["choice"] and action != "search":
+            reply["choice"]["text"] = text
+    return reply
+
+
+def turn(call, text=None, prefer=()):
+    return act(call.fields, call.random, prefer, text)
+
+
+def briefing(call):
+    schema, random = call.fields["sentences"], call.random
+    numbers = range(1, schema["items"]["properties"]["number"]["maximum"] + 1)
+    chosen = random.sample(numbers, schema["maxItems"])
+    return {"sentences": [{"number": number, "who": ""} for number in chosen]}
+
+
+def groups(*names, percents=None, opinions=None):
+    """A script for segments. `percents` and `opinions` go by name."""
+
+    def reply(call):
+        schema = call.fields["groups"]
+        fields = schema["items"]["properties"]
+        alike = {"worry": "fares", "youngest": 18, "oldest": 80, "gender": "any"}
+        found = []
+        for name in names[: schema["maxItems"]]:
+            group = any_reply(fields, call.random) | alike
+            group |= {"name": name, "percent": (percents or {}).get(name, 25)}
+            if "opinions" in fields:
+                shares = (opinions or {}).get(name, [20] * 5)
+                group["opinions"] = dict(zip(group["opinions"], shares, strict=True))
+            found.append(group)
+        return {"groups": found}
+
+    return reply
+
+
+def position(call):
+    if call.speaker and call.speaker.endswith(("Union", "Association")):
+        return {"role": "opponent", "voice": "loud", "stance": "against"}
+    return {"role": "supporter", "voice": "ordinary", "stance": "for"}
+
+
+def at_level(level):
+    """Probabilities on a scale from 1 to 7 whose expected value is `level`, from 0 to 1."""
+    point, above = divmod(1 + 6 * min(max(level, 0), 1), 1)
+    shares = {str(int(point)): 1 - above, str(int(point) + 1): above}
+    return {"answer": {point: share for point, share in shares.items() if share > 1e-9}}
 
 
 def poll(call):
-    start = 0.2 if "opponent" in call.system else 0.8 if "supporter of" in call.system else 0.5
-    return agreeing(start + (0.15 if re.search(r"\(you saw\) (?!Someone)", call.user) else 0))
-
-
-def stance(call):
-    name = call.user.rpartition("\n")[2]
-    share = 0.1 if "Union" in name or "Association" in name else 0.9
-    return (
-        {"answer": {"happy": share, "unhappy": 1 - share}} if "happy" in name else agreeing(share)
-    )
+    return at_level(call.random.uniform(0.1, 0.9))
 
 
 def evenly(call):
@@ -176,18 +233,14 @@ def outline(call):
     return plan | (own if own.keys() <= call.fields.keys() else {})
 
 
-def any_call(call):
-    random = call.random
-    return any_reply(random.choice(call.fields["call"]["anyOf"])["properties"], random)
-
-
 def finding(text, evidence=1):
     return {"points": [{"evidence": str(evidence), "finding": text}]}
 
 
 SCRIPT = {
     "canary": lambda call: {"answer": {"heron": 0.7, "walnut": 0.3}},
-    "world_facts": world_facts,
+    "briefing": briefing,
+    "author_side": lambda call: {"answer": {"agree": 0.9, "disagree": 0.1}},
     "proposition": lambda call: {"who": "The operator", "decided_to": "raise the fares"},
     "ontology": lambda call: {
         "job_titles": ["mayor", "executive"],
@@ -200,22 +253,24 @@ SCRIPT = {
     "relations": lambda call: first_options(call.schema),
     "kinds": kinds,
     "contradictions": contradictions,
-    "stance": stance,
-    "stakeholder": reasons,
-    "segments": lambda call: groups("commuters", "students", "retirees", "shop owners"),
-    "life": reasons,
+    "position": position,
+    "stakeholder": anything,
+    "segments": groups("commuters", "students", "retirees", "shop owners"),
+    "segment_polls": lambda call: {"opinions": None},
+    "life": anything,
     "turn": turn,
-    "reflection": turn,
-    "goal": turn,
-    "poll": poll,
+    "reflection": anything,
+    "goal": anything,
+    **dict.fromkeys(POLLS, poll),
+    "tone": anything,
     "outline": outline,
-    "analyst_step": lambda call: {"call": any_call(call)},
+    "analyst_step": anything,
     "analyst_draft": lambda call: finding("They keep coming back to the cost."),
-    "interview": turn,
-    "questioning": turn,
+    "interview": anything,
+    "questioning": anything,
     "closed_question": evenly,
-    "open_question": turn,
+    "open_question": anything,
     "themes": lambda call: {"themes": ["Cost", "Boats"]},
-    "theme": turn,
+    "theme": anything,
     "backtest": evenly,
 }

@@ -71,7 +71,7 @@ def files_in(path: Path, say: Callable[[str], None]) -> list[Path]:
         if Form.named(file) in (None, Form.XLSX) and file.suffix.lower() not in ("", *_TO_CONVERT)
     ]
     if others:
-        more = f" and {len(others) - _LISTED} more" * (len(others) > _LISTED)
+        more = f" and {len(others) - _LISTED} more" if len(others) > _LISTED else ""
         say(f"Left out of {path}, as not documents: {', '.join(others[:_LISTED])}{more}.")
     if len(others) == len(found):
         raise BadInput(f"The folder {path} holds no documents.")

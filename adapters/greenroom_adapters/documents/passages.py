@@ -6,38 +6,32 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from greenroom_simulation.knowledge import Document, Passage, Role
-from greenroom_simulation.text import estimate_tokens, sentences
+from greenroom_simulation.text import sentences
 
-PASSAGE_SIZE = 220
-"""About 500 characters of English, or 150 of Chinese. A small model misses names in more."""
 LONG_SENTENCE = 2
-"""A sentence is kept whole up to so many times that."""
+"""A sentence is kept whole up to so many times a passage's size."""
 _CLAUSE = re.compile(r"[,;:] |[，、；：]")
 
 _Span = tuple[int, int]
 _Fits = Callable[[str], bool]
 
 
-def size(text: str) -> float:
-    """Like tokens, but less harsh on other scripts, or hardly a sentence of theirs would fit."""
-    return estimate_tokens(text) - 0.75 * (len(text.encode()) - len(text))
-
-
-def split(documents: Iterable[Document], tokens: int | None = None) -> list[Passage]:
+def split(documents: Iterable[Document], size: int) -> list[Passage]:
     """Public documents come first, so an entity is met under its public name before any other.
 
-    `tokens` is a limit that no passage may pass, in place of the usual size.
+    `size` is in bytes of UTF-8, which hold about as much meaning in one script as in another.
     """
-    measure, most = (estimate_tokens, tokens) if tokens else (size, PASSAGE_SIZE)
-    longest = tokens or LONG_SENTENCE * most
 
-    def fits(text: str, room: int = most) -> bool:
-        return len(text) <= 3 * room and measure(text) <= room
+    def fits(text: str, room: int = size) -> bool:
+        return len(text) <= room and len(text.encode()) <= room
+
+    def stays_whole(sentence: str) -> bool:
+        return fits(sentence, LONG_SENTENCE * size)
 
     spans = (
         (document, span)
         for document in sorted(documents, key=lambda document: document.role is not Role.PUBLIC)
-        for span in _packed(document.text, fits, lambda text: fits(text, longest), 3 * most)
+        for span in _packed(document.text, fits, stays_whole, size)
     )
     return [_passage(id, document, *span) for id, (document, span) in enumerate(spans)]
 

@@ -47,7 +47,8 @@ class Reader:
         if skipped:
             self.say(
                 f"{name}: skipped as scanned, with no text to read: "
-                f"page{'s' * (len(skipped) > 1)} {ranges(skipped)}. To include that, run OCR first."
+                f"{'pages' if skipped[1:] else 'page'} {ranges(skipped)}. To include that,"
+                " run OCR first."
             )
         pages = (0, *read.pages) if read.pages or form is Form.PDF else ()
         return Document(path.name, read.text, pages=pages, skipped=tuple(skipped))

@@ -64,7 +64,8 @@ def read_grid(path: Path, reader: Reader) -> tuple[list[str], list[tuple[str, li
         if _filled(row[len(header) :]):
             raise BadInput(f"{sheet.place(line)}: {_NO_COLUMN}")
         padded = [*map(_tidy, row[: len(header)]), *[""] * (len(header) - len(row))]
-        rows += [(sheet.place(line), padded)] * (padded != header)
+        if padded != header:
+            rows.append((sheet.place(line), padded))
         if len(rows) * len(header) > limits.SURVEY_BYTES:
             raise BadInput(f"{path} has more than {limits.SURVEY_BYTES:,} cells.")
     return header, rows
@@ -110,7 +111,7 @@ def _body(sheet: Sheet, start: int, reader: Reader) -> Rows:
             continue
         yield from (*lone, (line, row))
         all_fuller = all_fuller and not lone and _filled(row) > 1
-        lone, end = [], line + "".join(row).count("\n") * (not sheet.length)
+        lone, end = [], line if sheet.length else line + "".join(row).count("\n")
     if lone:
         reader.say(f"{sheet.place(lone[0][0])}: from here on is taken for a footer, and left out.")
 

@@ -16,11 +16,10 @@ from greenroom_adapters.graph.tenses import marks_change
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import as_key, one_of, record
 from greenroom_simulation.tasks import together
-from greenroom_simulation.text import figures, one_line, shorten
+from greenroom_simulation.text import figures, one_line
 
 _LATEST_OF_A_PAIR = 4
 _CASES_A_CALL = 4
-_FACT_TOKENS = 110
 # Relations in which a new target, or a new source, may well take the place of the last.
 _ONE_TARGET = re.compile(r"works (?:for|at)|employed|lives|resides|located|based|married|owned")
 _ONE_SOURCE = re.compile(r"leads|heads|chairs|\b(?:ceo|head|mayor|president) of|married")
@@ -97,7 +96,7 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
     """Asked if a fact still holds, a small model always says no. It can finish a sentence."""
 
     def quoted(edge: Edge) -> str:
-        return shorten(one_line(edge.fact), _FACT_TOKENS)
+        return one_line(edge.fact)
 
     def options(case: Case) -> list[str]:
         """The first says that the earlier fact stands."""
@@ -105,10 +104,10 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
         verb = "is related to" if old.name == UNTYPED else phrase(old.name)
         source, rest = name(old.source), f"{verb} {name(old.target)}"
         before, after = figures(old.fact), figures(case.later.fact)
-        corrected = [f"{source} {rest}, with a corrected figure"] * bool(
-            before - after and after - before
-        )
-        return [f"{source} still {rest}", f"{source} no longer {rest}", *corrected]
+        verdicts = [f"{source} still {rest}", f"{source} no longer {rest}"]
+        if before - after and after - before:
+            verdicts.append(f"{source} {rest}, with a corrected figure")
+        return verdicts
 
     def read(reply: Reply) -> list[Case]:
         return [case for field, case in fields.items() if reply[field] != options(case)[0]]
@@ -128,6 +127,6 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
             f"{listing}\nWhat is true now?",
         ),
         record(**{field: one_of(options(case)) for field, case in fields.items()}),
-        20 + (_FACT_TOKENS + 60) * len(cases),
+        20 + sum(60 + len(field) for field in fields),
         read,
     )

@@ -18,7 +18,7 @@ from greenroom_simulation.text import one_line, shorten
 _KINDS = {kind.value: kind for kind in Kind if kind is not Kind.PRODUCT} | {"thing": Kind.PRODUCT}
 _GENERAL = {"organisation": Kind.ORGANIZATION, "location": Kind.PLACE, "object": Kind.PRODUCT}
 _GENERAL |= {kind.value: kind for kind in Kind}
-_GLOSSARY_TOKENS = 900
+_GLOSSARY_CHARACTERS = 2700
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ async def applicable(declared: Declared, model: Model) -> Ontology:
 def _kinds(types: list[DeclaredType]) -> Question[dict[str, Kind]]:
     # A small model gets this right only when the field reads as the start of the answer.
     fields = {type.name: as_key(f"A {phrase(type.name)} is a kind of") for type in types}
-    share = _GLOSSARY_TOKENS // len(types)
+    share = _GLOSSARY_CHARACTERS // len(types)
     glossary = "\n".join(
         shorten(one_line(f"{phrase(t.name)}: {t.description}"), share) for t in types
     )

@@ -1,14 +1,13 @@
 """The second call of lean extraction: each name's type, and how each pair of names is related.
 
-The model chooses among whole statements, pair by pair: asked for a free list, a small model relates
-each name to itself. It also picks one type for nearly every pair, so it is handed a guess
-to confirm or correct: the type whose description is nearest to the words between the two names.
+The model chooses among whole statements, pair by pair. A small one picks one type for nearly every
+pair, so it is handed a guess to confirm or correct: the type whose description is nearest to the
+words between the two names.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from greenroom_adapters.graph import mentions
@@ -17,15 +16,14 @@ from greenroom_adapters.graph.ontology import EntityType, Kind, Ontology, Relati
 from greenroom_adapters.graph.pairs import Pair, pairs
 from greenroom_adapters.graph.tenses import marks_change, marks_ending
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply, Vector
+from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply, Tokenizer, Vector
 from greenroom_simulation.schemas import as_key, record
-from greenroom_simulation.text import estimate_tokens, one_line, shorten
+from greenroom_simulation.tasks import together
+from greenroom_simulation.text import one_line, shorten
+from greenroom_simulation.tokens import fits
 
 UNTYPED = "RELATES_TO"
 """The name of a relation that no type fits."""
-_MOST_OVERLOOKED = 20
-_MOST_PAIRS = 10
-_GLOSSARY_TOKENS = 1700
 _NAMED_END_BONUS = 0.3
 _NOT_A_NAME = "not a name"
 
@@ -58,9 +56,10 @@ class _Link:
         pair: Pair,
         ontology: Ontology,
         types: _Types,
-        vectors: Mapping[str, Vector],
+        vectors: Mapping[str, Vector] | None,
         alone: bool,
     ) -> None:
+        """With `vectors`, it is put as a guess."""
         self.pair = pair
         self._types = types
         tenses = {"": False} | ({"no longer ": True} if marks_change(pair.sentence) else {})
@@ -75,14 +74,18 @@ class _Link:
             for tense, ended in tenses.items()
         }
         self._otherwise = f"{pair.one} and {pair.other} are related in another way"
-        # Two names alone in a sentence are related somehow, though a small model likes to deny it.
-        self._denial = None if alone else f"{pair.one} and {pair.other} are not related"
-        self.guess = self._likeliest(vectors)
+        self._denial: str | None = f"{pair.one} and {pair.other} are not related"
+        if vectors is not None and alone:  # They are related, though a small model denies it.
+            self._denial = None
         attributes = {said: type.attributes for said, (type, _) in self._typed.items()}
-        others = filter(None, [*self._typed, self._otherwise, self._denial])
-        self._answers = {"yes": self.guess} | {
-            f"no, {said}": said for said in others if said != self.guess
-        }
+        statements = list(filter(None, [*self._typed, self._otherwise, self._denial]))
+        if vectors is None:
+            self.question = f"{pair.one} and {pair.other}"
+            self._answers = {said: said for said in statements}
+        else:
+            guess = self._likeliest(vectors)
+            self.question = f"{guess}?"
+            self._answers = {"yes": guess} | {f"no, {s}": s for s in statements if s != guess}
         self.options: Options = {
             answer: attributes.get(said, ()) for answer, said in self._answers.items()
         }
@@ -128,7 +131,8 @@ async def details(
     passage: Passage,
     names: Mapping[str, Kind],
 ) -> tuple[dict[str, Mention], tuple[Relation, ...]]:
-    overlooked = mentions.overlooked(names, passage.text)[:_MOST_OVERLOOKED]
+    tier = model.tier
+    overlooked = mentions.overlooked(names, passage.text)
     types = {name: _options(name, ontology.of_kind(kind)) for name, kind in names.items()}
     types |= {name: _options(name, ontology.types) for name in overlooked}
     typings: dict[str, Options] = {
@@ -136,53 +140,58 @@ async def details(
         | ({_NOT_A_NAME: ()} if name in overlooked else {})
         for name, options in types.items()
     }
-    together = list(islice(pairs(passage, {name: names.get(name) for name in types}), _MOST_PAIRS))
-    sharing = Counter(pair.sentence for pair in together)
-    texts = list(
-        dict.fromkeys([*map(_cue, together), *(s for r in ontology.relations for s in _senses(r))])
-    )
-    vectors = dict(zip(texts, await embedder.embed(texts), strict=True)) if together else {}
-    asked = (
-        _Link(pair, ontology, types, vectors, alone=sharing[pair.sentence] == 1)
-        for pair in together
-    )
-    links = {as_key(f"{link.guess}?"): link for link in asked}
-
-    def read(reply: Reply) -> tuple[dict[str, Mention], tuple[Relation, ...]]:
-        found = {}
-        for name in types:
-            answer = reply["types"][as_key(name)]
-            label, values = chosen("type", typings[name], answer, passage.text)
-            if label != _NOT_A_NAME:
-                found[name] = Mention(types[name][label], values)
-        return found, tuple(
-            filter(None, (link.read(reply["links"][key], found) for key, link in links.items()))
-        )
-
+    paired = list(pairs(passage, {name: names.get(name) for name in types}))
+    sharing, vectors = Counter(pair.sentence for pair in paired), None
+    if tier.checks_extraction and paired:
+        senses = (sense for type in ontology.relations for sense in _senses(type))
+        texts = list(dict.fromkeys([*map(_cue, paired), *senses]))
+        vectors = dict(zip(texts, await embedder.embed(texts), strict=True))
+    links: dict[str, _Link] = {}
+    for pair in paired:
+        link = _Link(pair, ontology, types, vectors, alone=sharing[pair.sentence] == 1)
+        question = as_key(link.question)
+        links[f"{question} {as_key(pair.sentence)}" if question in links else question] = link
+    prompt, keys = await relations_prompt(model, ontology, passage), list(links)
     fields = max(len(type.attributes) for type in ontology.every_type)
-    return await model.ask(
-        Question(
-            Prompt(
-                "relations",
-                str(passage.id),
-                "You build a knowledge graph from a text. Answer in JSON.\n"
-                + _glossary(ontology, min(_GLOSSARY_TOKENS, model.context * 2 // 5)),
-                f"Text:\n{passage.text}\n\nEach link is a guess: say yes if the text supports it, "
-                "or "
-                "else correct it. Then give the most specific type that fits each name."
-                + " Copy details from the text, or use null."
-                * bool(fields),
-            ),
-            record(
-                links=record(
-                    **{key: choice("answer", link.options) for key, link in links.items()}
-                ),
-                types=record(**{as_key(name): choice("type", typings[name]) for name in types}),
-            ),
-            40 + 25 * len(types) + 50 * len(links) + 25 * fields * (len(types) + len(links)),
-            read,
+
+    def question_from(start: int) -> Question[Reply]:
+        """The first gives the types too."""
+        asked, typed = keys[start : start + tier.pairs_a_call], {} if start else typings
+        schema = record(
+            links=record(**{key: choice("answer", links[key].options) for key in asked}),
+            types=record(**{as_key(name): choice("type", typed[name]) for name in typed}),
         )
-    )
+        room = 40 + 25 * len(typed) + 50 * len(asked) + 25 * fields * (len(typed) + len(asked))
+        return Question(prompt, schema, room, lambda reply: reply)
+
+    starts = range(0, len(keys) or 1, tier.pairs_a_call)
+    replies = await together(model.ask(question_from(start)) for start in starts)
+    found = {}
+    for name in types:
+        answer = replies[0]["types"][as_key(name)]
+        label, values = chosen("type", typings[name], answer, passage.text)
+        if label != _NOT_A_NAME:
+            found[name] = Mention(types[name][label], values)
+    answers = (links[key].read(said, found) for r in replies for key, said in r["links"].items())
+    return found, tuple(filter(None, answers))
+
+
+async def relations_prompt(model: Tokenizer, ontology: Ontology, passage: Passage) -> Prompt:
+    if model.tier.checks_extraction:
+        task = "Each link is a guess: say yes if the text supports it, or else correct it."
+    else:
+        task = (
+            "Under `links`, say how the text relates each pair: as one name, a relationship and "
+            "the other name, in whichever order is true, with 'no longer' before one that has "
+            "ended. Or name the two and say that they 'are related in another way' or 'are not "
+            "related'."
+        )
+    task += " Then give the most specific type that fits each name."
+    if any(type.attributes for type in ontology.every_type):
+        task += " Copy details from the text, or use null."
+    system = "You build a knowledge graph from a text. Answer in JSON.\n"
+    system += await _glossary(model, ontology)
+    return Prompt("relations", str(passage.id), system, f"Text:\n{passage.text}\n\n{task}")
 
 
 def _cue(pair: Pair) -> str:
@@ -190,15 +199,16 @@ def _cue(pair: Pair) -> str:
 
 
 def _senses(type: RelationType) -> tuple[str, str]:
-    return type.phrase, shorten(type.description, 100) or type.phrase
+    return type.phrase, type.description or type.phrase
 
 
-def _glossary(ontology: Ontology, tokens: int) -> str:
-    """The longest entries give way first."""
+async def _glossary(model: Tokenizer, ontology: Ontology) -> str:
+    """Where a declared ontology is too long for the context, its longest entries give way."""
 
     def entry(name: str, type: EntityType | RelationType) -> str:
         fields = "; ".join(f"{a.name}: {a.description}" for a in type.attributes)
-        return one_line(f"{name}: {type.description}{f' ({fields})' * bool(fields)}").rstrip(":")
+        described = f"{type.description} ({fields})" if fields else type.description
+        return one_line(f"{name}: {described}").rstrip(":")
 
     lines = [
         "Types:",
@@ -206,11 +216,11 @@ def _glossary(ontology: Ontology, tokens: int) -> str:
         "Relationships:",
         *(entry(type.phrase, type) for type in ontology.relations),
     ]
-    sizes = list(map(estimate_tokens, lines))
-    share = max(sizes)
-    while sum(min(size, share) + 1 for size in sizes) > tokens and share > 4:
-        share -= 1 + share // 20
-    return "\n".join(shorten(line, share) for line in lines)
+    longest = max(map(len, lines))
+    while longest > 12 and not await fits(model, ["\n".join(lines)], model.tier.context * 2 // 5):
+        longest = longest * 4 // 5
+        lines = [shorten(line, longest) for line in lines]
+    return "\n".join(lines)
 
 
 def _options(name: str, types: Sequence[EntityType]) -> dict[str, EntityType]:

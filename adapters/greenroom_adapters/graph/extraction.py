@@ -5,7 +5,7 @@ its type. A name that is not in the passage is dropped, and a fact is the passag
 so the graph can be incomplete or mislabelled but holds nothing invented.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from greenroom_adapters.graph import mentions
@@ -15,9 +15,12 @@ from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import array, one_of, record, string
 from greenroom_simulation.text import words
+from greenroom_simulation.tier import Tier
 
-_MOST_NAMES = 20
+_BYTES_A_NAME = 10
 _UNCAPITALISED_NAMES = 3
+_ENOUGH_NAMES = 3
+"""In a passage with fewer proper names, "drivers" and "the charge" are entities too."""
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,23 @@ class Extraction:
 
 
 async def extract(
-    model: Model, embedder: Embedder, ontology: Ontology, passage: Passage
+    model: Model, embedder: Embedder, ontology: Ontology, passage: Passage, *, unnamed: bool = False
 ) -> Extraction:
-    names, invented = await model.ask(listed_names(passage, ontology))
-    for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
-        if not await model.ask(_is_proper_noun(name)):
-            del names[name]
+    """With `unnamed`, what the text speaks of by a common noun may be an entity."""
+    names, invented = await model.ask(listed_names(passage, ontology, model.tier, unnamed=unnamed))
+    if model.tier.checks_extraction and not (unnamed and _has_few_names(names, passage)):
+        for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
+            if not await model.ask(_is_proper_noun(name)):
+                del names[name]
     if not names:
         return Extraction({}, invented=invented)
     entities, relations = await details(model, embedder, ontology, passage, names)
     return Extraction(entities, relations, invented)
 
 
-def listed_names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[str, Kind], int]]:
+def listed_names(
+    passage: Passage, ontology: Ontology, tier: Tier, *, unnamed: bool
+) -> Question[tuple[dict[str, Kind], int]]:
     text = passage.text
     kinds = {kind.value: kind for kind in Kind}
     # Such things as illnesses and topics have names without capitals.
@@ -50,14 +57,16 @@ def listed_names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[st
 
     def read(reply: Reply) -> tuple[dict[str, Kind], int]:
         names: dict[str, Kind] = {}
+        nouns: dict[str, Kind] = {}
         invented = 0
         for entity in reply["entities"]:
             written = mentions.as_written(entity["name"], text)
             invented += written is None
-            if written and entity["type"] not in common:
-                written = mentions.proper_part(written, text)
             if written and words(written):
-                names.setdefault(written, kinds[entity["type"]])
+                name = written if entity["type"] in common else mentions.proper_part(written, text)
+                (names if name else nouns).setdefault(name or written, kinds[entity["type"]])
+        if unnamed and _has_few_names(names, passage):
+            names |= nouns
         # "The Council" is the Borough Council of the sentence before, not a body of its own.
         short = {
             n.rpartition(" ")[2]
@@ -72,22 +81,31 @@ def listed_names(passage: Passage, ontology: Ontology) -> Question[tuple[dict[st
         }
         return whole, invented
 
-    # A small model pads its list with repeats for as long as the schema lets it.
-    most = (mentions.most_names(text) or _MOST_NAMES) + _UNCAPITALISED_NAMES * bool(common)
-    most = min(most, _MOST_NAMES)
-    also = f" Also list each {', '.join(ontology.also_sought)}." * bool(ontology.also_sought)
+    most = len(text.encode()) // _BYTES_A_NAME + _UNCAPITALISED_NAMES
+    if tier.checks_extraction:  # A small model pads its list for as long as the schema lets it.
+        capitals = mentions.most_names(text) or most // 3
+        most = capitals + (_UNCAPITALISED_NAMES if common or unnamed else 0)
+    task = "List all the people and organizations named in the text, in order of appearance, "
+    task += f"each with its type ({', '.join(kinds)})."
+    if ontology.also_sought:
+        task += f" Also list each {', '.join(ontology.also_sought)}."
+    if unnamed:
+        task += (
+            " If it has few names, also list the groups, bodies and things that it is about, in "
+            "its own words."
+        )
+    system = "You extract entities. Answer in JSON."
     return Question(
-        Prompt(
-            "entities",
-            str(passage.id),
-            "You extract named entities. Answer in JSON.",
-            f"Text:\n{text}\n\nList all the people and organizations named in the text, in order "
-            f"of appearance, each with its type.{also}",
-        ),
+        Prompt("entities", str(passage.id), system, f"Text:\n{text}\n\n{task}"),
         record(entities=array(record(name=string(80), type=one_of(kinds)), most)),
-        60 + 40 * most,
+        60 + min(40 * most, 4 * len(text.encode())),
         read,
     )
+
+
+def _has_few_names(names: Iterable[str], passage: Passage) -> bool:
+    proper = (n for n in names if not (n.islower() or mentions.only_opens_sentences(n, passage)))
+    return len(list(proper)) < _ENOUGH_NAMES
 
 
 def _is_proper_noun(word: str) -> Question[bool]:

@@ -1,10 +1,11 @@
 """Building a document graph: passages are extracted side by side, and written in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
 
 from greenroom_adapters.graph.database import Database
+from greenroom_adapters.graph.details import Mention
 from greenroom_adapters.graph.documents import DocumentGraph, Finding
 from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
 from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
@@ -12,7 +13,7 @@ from greenroom_adapters.graph.mentions import most_names
 from greenroom_adapters.graph.names import EntityResolver, fullest_first
 from greenroom_adapters.graph.ontology import Ontology, phrase
 from greenroom_simulation.errors import GateFailed, GraphLost, NoUsableReply
-from greenroom_simulation.knowledge import Fact, Passage
+from greenroom_simulation.knowledge import Entity, Fact, Passage
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress, counted
 from greenroom_simulation.tasks import together
@@ -34,7 +35,9 @@ async def try_out(model: Model, passages: Sequence[Passage]) -> None:
     failed = invented = 0
     for passage in trial:
         try:
-            names, unfounded = await model.ask(listed_names(passage, Ontology((), ())))
+            names, unfounded = await model.ask(
+                listed_names(passage, Ontology((), ()), model.tier, unnamed=True)
+            )
         except NoUsableReply:
             failed += 1
             continue
@@ -52,7 +55,8 @@ class Ingest:
     database: Database
     graph: DocumentGraph
     progress: Progress
-    _resolver: EntityResolver = field(default_factory=EntityResolver)
+    _resolver: EntityResolver[int] = field(default_factory=lambda: EntityResolver(count().__next__))
+    _entities: dict[int, Entity] = field(default_factory=dict)
     _invented: int = 0
     _failed: int = 0
 
@@ -61,7 +65,7 @@ class Ingest:
         for window, start in enumerate(range(0, len(passages), _WINDOW), 1):
             await self._add(passages[start : start + _WINDOW])
             # Counting takes longer as the graph grows, so it is done ever less often.
-            if window.bit_count() == 1 and self._resolver.entities:
+            if window.bit_count() == 1 and self._entities:
                 await self._gate(passages[: start + _WINDOW], len(passages))
         return await self._gate(passages, len(passages))
 
@@ -71,7 +75,9 @@ class Ingest:
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:
-            return await extract(self.model, self.graph.embedder, self.ontology, passage)
+            return await extract(
+                self.model, self.graph.embedder, self.ontology, passage, unnamed=True
+            )
         except NoUsableReply as failure:
             self._failed += 1
             self.progress.say(f"Passage {passage.id} of {passage.cite()} is left out. {failure}")
@@ -79,14 +85,15 @@ class Ingest:
 
     def _registered(self, passage: Passage, extraction: Extraction) -> Finding:
         self._invented += extraction.invented
+        self._resolver.turn_page()
         ids = {
-            name: self._resolver.meet(name, extraction.entities[name], passage).id
+            name: self._meet(name, extraction.entities[name], passage)
             for name in fullest_first(extraction.entities)
         }
         facts = [
             Fact(
                 ids[r.source],
-                "no longer " * r.ended + phrase(r.name),
+                f"no longer {phrase(r.name)}" if r.ended else phrase(r.name),
                 ids[r.target],
                 r.sentence,
                 passage.id,
@@ -94,23 +101,33 @@ class Ingest:
             for r in extraction.relations
             if ids[r.source] != ids[r.target]
         ]
-        entities = [self._resolver.entities[id] for id in dict.fromkeys(ids.values())]
+        entities = [self._entities[id] for id in dict.fromkeys(ids.values())]
         return Finding(passage, entities, facts)
+
+    def _meet(self, text: str, mention: Mention, passage: Passage) -> int:
+        id, type = self._resolver.meet(text, mention, passage), mention.type
+        new = Entity(id, text, type.name, type.speaks, passage.public, (), ())
+        entity = self._entities.get(id, new)
+        # A fuller name from a confidential passage would put that passage's words in public.
+        fuller = len(text) > len(entity.name) and (passage.public or not entity.public)
+        aliases = tuple(dict.fromkeys((*entity.aliases, text)))
+        self._entities[id] = replace(entity, name=text if fuller else entity.name, aliases=aliases)
+        return id
 
     async def _gate(self, read: Sequence[Passage], total: int) -> Counts:
         cause = _why_empty(self._failed, self._invented)
-        if self._resolver.entities:
+        if self._entities:
             cause = "Entities were written, but FalkorDB does not hold them. Check its log."
         counts = await pass_gate(self.database, self.graph.id, _origin(read, total), cause)
-        if counts.nodes < len(self._resolver.entities):
+        if counts.nodes < len(self._entities):
             raise GraphLost(f"The graph {self.graph.id} has lost entities. Check FalkorDB's log.")
         return counts
 
 
 def _origin(read: Sequence[Passage], total: int) -> str:
     share = f"{len(read)} of {total}" if len(read) < total else str(total)
-    documents = shorten(", ".join(dict.fromkeys(passage.document for passage in read)), 100)
-    return f"{share} passage{'s' * (total != 1)} of {documents}"
+    documents = shorten(", ".join(dict.fromkeys(passage.document for passage in read)), 300)
+    return f"{share} {'passage' if total == 1 else 'passages'} of {documents}"
 
 
 def _why_empty(failed: int, invented: int) -> str:
@@ -119,5 +136,5 @@ def _why_empty(failed: int, invented: int) -> str:
     elif invented:
         cause = f"The model gave {invented} names, and none of them is in the text."
     else:
-        cause = "The model found no names: either the text has none, or the model is too weak."
+        cause = "The model found nobody and nothing in the text. It may be too weak."
     return f"{cause} See the text with `greenroom read`; test the model with `greenroom smoke`."

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from greenroom_adapters.graph.details import UNTYPED, Mention, Relation
 from greenroom_adapters.graph.extraction import Extraction
-from greenroom_adapters.graph.names import Name, as_met, fullest_first, same_entity
+from greenroom_adapters.graph.names import EntityResolver, Name, fullest_first
 from greenroom_adapters.graph.ontology import Kind, Ontology, phrase
 from greenroom_adapters.graph.records import Edge, Episode, Node, latest_notes
 from greenroom_adapters.graph.tenses import stated_date
@@ -28,8 +28,8 @@ class Held(Protocol):
         """The latest few that still hold, with its name and its source or its target."""
 
 
-def name_of(node: Node, at_hand: bool = False) -> Name:
-    return Name(node.name, node.person, frozenset(node.titles), at_hand)
+def name_of(node: Node) -> Name:
+    return Name(node.name, node.person, frozenset(node.titles))
 
 
 class Merge:
@@ -40,6 +40,8 @@ class Merge:
         self._relations = {type.name: type for type in ontology.relations}
         self._episode = episode
         self._now = now
+        self._fetched: dict[str, Node] = {}
+        self._resolver = EntityResolver(lambda: str(uuid4()), self._stored)
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
 
@@ -54,16 +56,15 @@ class Merge:
             if source and target and source != target:
                 self._relate(source, target, relation)
 
+    def _stored(self, keys: Sequence[str]) -> dict[str, Name]:
+        nodes = self._held.filed_under(keys)
+        self._fetched.update((node.uuid, node) for node in nodes)
+        return {node.uuid: name_of(node) for node in nodes}
+
     def _meet(self, text: str, mention: Mention, passage: Passage) -> str:
-        name = as_met(text, mention, passage.text)
-        stored = [node for node in self._held.filed_under(name.keys) if node.uuid not in self.nodes]
-        known = [*self.nodes.values(), *stored]
-        found = same_entity(name, [name_of(node, node.uuid in self.nodes) for node in known])
-        node = (
-            Node(str(uuid4()), text, self._now, person=name.person)
-            if found is None
-            else known[found]
-        )
+        uuid = self._resolver.meet(text, mention, passage)
+        name = self._resolver.names[uuid]
+        node = self.nodes.get(uuid) or self._fetched.get(uuid) or Node(uuid, text, self._now)
         # A specific type takes the place of a general one, and nothing else changes a type.
         general = all(phrase(type) in list(Kind) for type in node.types)
         retype = (
@@ -74,12 +75,12 @@ class Merge:
         types = (mention.type.name,) if retype else node.types
         self.nodes[node.uuid] = replace(
             node,
-            name=max(node.name, text, key=len),
+            name=name.text,
             types=types,
             attributes=node.attributes
             | dict(mention.attributes if mention.type.name in types else {}),
-            person=node.person or name.person,
-            titles=tuple(sorted(name.titles.union(node.titles))),
+            person=name.person,
+            titles=tuple(sorted(name.titles)),
             notes=latest_notes(*node.notes, *(s for s in passage.sentences if spelling(text, s))),
         )
         return node.uuid

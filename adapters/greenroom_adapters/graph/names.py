@@ -2,13 +2,16 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
 
 from greenroom_adapters.graph.details import Mention
 from greenroom_adapters.graph.ontology import Kind
-from greenroom_simulation.knowledge import Entity, Passage
+from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.text import titles
+
+K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -35,11 +38,6 @@ class Name:
     def keys(self) -> list[str]:
         """Where its matches are filed, even if the model once mistook what it is."""
         return list(dict.fromkeys([" ".join(self.parts), self.parts[-1]]))
-
-
-def as_met(name: str, mention: Mention, text: str) -> Name:
-    held = frozenset(titles(name, text))
-    return Name(name, mention.type.kind is Kind.PERSON or bool(held), held)
 
 
 def fullest_first(names: Collection[str]) -> list[str]:
@@ -86,36 +84,39 @@ def _spouses(one: Name, other: Name) -> bool:
     return "mr" in differing and bool({"mrs", "ms"} & differing)
 
 
-class EntityResolver:
-    """The entities met so far in a study's documents. Which passages name each, the graph knows."""
+class EntityResolver(Generic[K]):
+    """Tells which entity each name stands for, among those that it has met and those `stored`."""
 
-    def __init__(self) -> None:
-        self.entities: list[Entity] = []
-        self._names: list[Name] = []
-        self._last_met: dict[int, int] = {}
-        self._filed: defaultdict[str, list[int]] = defaultdict(list)
+    def __init__(
+        self,
+        new_key: Callable[[], K],
+        stored: Callable[[Sequence[str]], Mapping[K, Name]] | None = None,
+    ) -> None:
+        """`stored` gives the entities that are filed under some of `Name.keys`."""
+        self._new_key = new_key
+        self._stored = stored
+        self._filed: defaultdict[str, list[K]] = defaultdict(list)
+        self._at_hand: dict[K, None] = {}
+        self.names: dict[K, Name] = {}
+        """The fullest, with every title that each was given."""
 
-    def meet(self, text: str, mention: Mention, passage: Passage) -> Entity:
-        name, type = as_met(text, mention, passage.text), mention.type
-        ids = [id for key in name.keys for id in self._filed[key]]
-        known = [replace(self._names[id], at_hand=self._last_met[id] == passage.id) for id in ids]
-        found = same_entity(name, known)
-        id = len(self.entities) if found is None else ids[found]
-        if found is None:
-            self.entities.append(Entity(id, text, type.name, type.speaks, passage.public, (), ()))
-            self._names.append(name)
-            self._filed[name.key].append(id)
-        entity = self.entities[id]
-        # A fuller name from a confidential passage would put that passage's words in public.
-        fuller = len(text) > len(entity.name) and (passage.public or not entity.public)
-        self.entities[id] = entity = replace(
-            entity,
-            name=text if fuller else entity.name,
-            aliases=tuple(dict.fromkeys((*entity.aliases, text))),
-        )
-        self._last_met[id] = passage.id
-        met = self._names[id]
-        self._names[id] = replace(
-            met, text=max(met.text, text, key=len), titles=met.titles | name.titles
-        )
-        return entity
+    def turn_page(self) -> None:
+        """What was named so far is no longer at hand."""
+        self._at_hand.clear()
+
+    def meet(self, text: str, mention: Mention, passage: Passage) -> K:
+        held = frozenset(titles(text, passage.text))
+        name = Name(text, mention.type.kind is Kind.PERSON or bool(held), held)
+        met = (*self._at_hand, *(key for word in name.keys for key in self._filed[word]))
+        known = {key: replace(self.names[key], at_hand=key in self._at_hand) for key in met}
+        if self._stored:
+            known |= {key: n for key, n in self._stored(name.keys).items() if key not in known}
+        found = same_entity(name, list(known.values()))
+        key = self._new_key() if found is None else list(known)[found]
+        before = known.get(key, name)
+        fullest = max(before.text, text, key=len)
+        self.names[key] = Name(fullest, before.person or name.person, before.titles | name.titles)
+        if key not in self._filed[self.names[key].key]:
+            self._filed[self.names[key].key].append(key)
+        self._at_hand[key] = None
+        return key

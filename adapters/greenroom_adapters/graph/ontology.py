@@ -126,8 +126,8 @@ async def design_ontology(
     model: Model, passages: Sequence[Passage], progress: Progress
 ) -> Ontology:
     """Every part of the text proposes types. Those that most parts propose are kept."""
-    cut = parts([passage.text for passage in passages], model.context)
-    proposals = await ask_each(model, cut, _proposal, progress)
+    cut = await parts(model, [passage.text for passage in passages])
+    proposals = await ask_each(model, cut, proposed_types, progress)
 
     def chosen(field: str) -> list[str]:
         votes = Counter(name for proposal in proposals for name in proposal[field])
@@ -141,7 +141,7 @@ async def design_ontology(
     return Ontology(tuple(types.values()), tuple(_relation(n, types.values()) for n in names))
 
 
-def _proposal(texts: Sequence[str]) -> Question[dict[str, list[str]]]:
+def proposed_types(texts: Sequence[str]) -> Question[dict[str, list[str]]]:
     reading = prefix(texts)
     # Compared by their opening letters, so that "support" is not added beside "supports".
     general = {name[:4] for name in GENERAL_RELATIONS}

@@ -39,7 +39,7 @@ RETURN count(e)
 _BETWEEN = """
 MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
 RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector,
-       e.actor, e.addressee, e.post, e.seen, e.told
+       e.actor, e.addressee, e.post, e.seen, e.told, e.folded
 ORDER BY e.number
 """
 
@@ -114,13 +114,23 @@ class FalkorRunGraph:
             "post": fact.post,
             "seen": list(fact.seen),
             "told": list(fact.told),
+            "folded": fact.folded,
         }
 
 
 def _fact(row: list[Any]) -> RunFact:
-    id, round, name, sentence, importance, vector, actor, addressee, post, seen, told = row
-    decoded = np.frombuffer(base64.b64decode(vector), "<f4")
+    id, round, name, sentence, importance, vector, actor, addressee, post, seen, told, folded = row
     return RunFact(
-        *(id, round, name.lower(), sentence, importance, decoded),
-        *(actor, addressee, post, tuple(seen), tuple(told)),
+        id=id,
+        round=round,
+        kind=name.lower(),
+        sentence=sentence,
+        importance=importance,
+        vector=np.frombuffer(base64.b64decode(vector), "<f4"),
+        actor=actor,
+        addressee=addressee,
+        post=post,
+        seen=tuple(seen),
+        told=tuple(told),
+        folded=folded,
     )

@@ -24,13 +24,10 @@ async def embedded_falkordb(folder: Path, *, revive: bool = False) -> AsyncItera
     # The socket is not in `folder`, whose path may be too long for one.
     with sole_writer(folder), tempfile.TemporaryDirectory(prefix="greenroom-") as private:
         path = f"{private}/falkordb.sock"
-        command = [
-            falkordb_bin.get_redis_server(),
-            *("--port", "0", "--unixsocket", path, "--dir", str(folder)),
-            # With snapshots alone, a crash loses every recent write.
-            *("--appendonly", "yes", "--save", ""),
-            *("--loadmodule", falkordb_bin.get_falkordb_module()),
-        ]
+        command = [falkordb_bin.get_redis_server(), "--port", "0", "--unixsocket", path]
+        # With snapshots alone, a crash loses every recent write.
+        command += ["--dir", str(folder), "--appendonly", "yes", "--save", ""]
+        command += ["--loadmodule", falkordb_bin.get_falkordb_module()]
         async with child_server("FalkorDB", command, lambda: _answers(path), revive=revive):
             (folder / _ADDRESS).write_text(path)
             try:

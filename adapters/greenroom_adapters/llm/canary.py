@@ -49,14 +49,15 @@ async def prove_guided(chat: Chat, seconds: float | None = None) -> int:
 
 
 async def prove_logprobs(chat: Chat, reasoning_tokens: int) -> None:
-    """Polls read token probabilities. Learn now, not after the cast is paid for, if none come."""
+    """Without token probabilities, a reading has to be sampled, at many times the cost."""
     request = Request(_CHOICE, _SCHEMA, 32 + reasoning_tokens, seed=0, logprobs=True)
     try:
         probabilities(await chat.complete(request), _OPTIONS)
     except (Refused, Rejected) as reason:
         raise GateFailed(
-            f"The model server gives no usable token probabilities ({reason}), and polls need "
-            "them. It must honour `logprobs` and 20 `top_logprobs` (vLLM: --max-logprobs 20)."
+            f"The model server gives no usable token probabilities ({reason}), so polls will be "
+            "slow and noisy. It must honour `logprobs` and 20 `top_logprobs` "
+            "(vLLM: --max-logprobs 20)."
         ) from None
 
 

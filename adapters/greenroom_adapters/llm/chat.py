@@ -1,5 +1,8 @@
 """One model on an OpenAI-compatible server."""
 
+import asyncio
+import math
+from collections import OrderedDict
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -15,15 +18,22 @@ SMALLEST_CONTEXT = 2048
 ASSUMED_CONTEXT = 4096
 _TEMPLATE_TOKENS = 48
 _SHORTEST_REPLY = 16
+_COUNTS_KEPT = 20_000
+_MARGIN = 1.25
+"""On an estimate, since some tokenizers are that much less thrifty than Qwen's."""
 _OVERFLOW = ("input_tokens", "exceed_context_size", "maximum context length")
 
 
 class Chat:
     def __init__(self, endpoint: Endpoint, model: str, context: int | None) -> None:
         self._endpoint = endpoint
-        self._can_count = True
+        self._counts: OrderedDict[str, int] = OrderedDict()
+        self._counting = asyncio.Lock()
+        self.can_count = True
         self.url = endpoint.url
         self.model = model
+        self.origin = ""
+        """The checkpoint behind it, if the server says. A served name can be anything."""
         self.context = context or ASSUMED_CONTEXT
         self.context_is_assumed = context is None
 
@@ -35,6 +45,7 @@ class Chat:
         card = await _model_card(endpoint, model)
         known = [length for length in (context, await _context(endpoint, card)) if length]
         chat = cls(endpoint, card["id"], min(known, default=None))
+        chat.origin = str(card.get("root") or "")
         if chat.context < SMALLEST_CONTEXT:
             raise GateFailed(
                 f"The model's context is {chat.context} tokens, and Greenroom needs "
@@ -64,21 +75,37 @@ class Chat:
                 ) from refusal
             raise
 
-    async def _room(self, request: Request) -> int:
-        """The tokens left for the reply. The server counts only when the call is close."""
-        text = f"{request.prompt.system}\n{request.prompt.user}"
-        available = self.context - _TEMPLATE_TOKENS
-        surely = available - len(text.encode())  # No token is shorter than a byte.
-        if surely >= request.max_tokens:
-            return surely
-        if self._can_count:
+    async def count(self, text: str) -> int:
+        """By the model's own tokenizer, which is asked once about each text."""
+        if text not in self._counts:
+            async with self._counting:
+                if text not in self._counts:
+                    self._counts[text] = await self._tokenize(text)
+                    if len(self._counts) > _COUNTS_KEPT:
+                        self._counts.popitem(last=False)
+        self._counts.move_to_end(text)
+        return self._counts[text]
+
+    async def _tokenize(self, text: str) -> int:
+        if self.can_count:
             try:
                 # vLLM reads `prompt`, and llama.cpp `content`.
                 body = {"model": self.model, "prompt": text, "content": text}
-                return available - len((await self._endpoint.post("/tokenize", body))["tokens"])
+                return len((await self._endpoint.post("/tokenize", body))["tokens"])
             except (Refused, BadInput, KeyError, TypeError):  # A proxy may pass only /v1.
-                self._can_count = False
-        return available - estimate_tokens(text)
+                self.can_count = False
+        return min(math.ceil(_MARGIN * estimate_tokens(text)), len(text.encode()))
+
+    async def _room(self, request: Request) -> int:
+        """The tokens left for the reply. No token is shorter than a byte, so a message is counted
+        only if the call is close: first the system's, which many prompts share.
+        """
+        messages = request.prompt.system, request.prompt.user
+        room = self.context - _TEMPLATE_TOKENS - sum(len(text.encode()) for text in messages)
+        for text in messages:
+            if room < request.max_tokens:
+                room += len(text.encode()) - await self.count(text)
+        return room
 
 
 async def model_cards(endpoint: Endpoint) -> dict[str, dict[str, Any]]:

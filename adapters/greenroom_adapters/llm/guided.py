@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import itemgetter
 from typing import Protocol, TypeVar
 
 from greenroom_adapters.llm.chat import Chat
@@ -15,6 +14,7 @@ from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.model import Prompt, Question, Rejected
 from greenroom_simulation.schemas import Schema, one_of, record
 from greenroom_simulation.tasks import together
+from greenroom_simulation.tier import Tier
 
 T = TypeVar("T")
 
@@ -66,12 +66,14 @@ class GuidedModel:
     def __init__(
         self,
         chat: Chat | Pool,
+        tier: Tier,
         log: ReplyLog,
         seed: int,
         reasoning_tokens: int = 0,
         samples: int = 0,
     ) -> None:
         """With `samples`, options are weighed by asking so many times, not by probabilities."""
+        self.tier = tier
         self._samples = samples
         self._chat = chat
         self._log = log
@@ -81,9 +83,8 @@ class GuidedModel:
         self._asked: Counter[str] = Counter()
         self._failed: Counter[str] = Counter()
 
-    @property
-    def context(self) -> int:
-        return self._chat.context
+    async def count(self, text: str) -> int:
+        return await self._chat.count(text)
 
     async def ask(self, question: Question[T]) -> T:
         return (await self.ask_verbatim(question))[0]
@@ -103,9 +104,12 @@ class GuidedModel:
             parse(completion, schema)
             return probabilities(completion, options)
 
+        def answer(completion: Completion) -> str:
+            return str(parse(completion, schema)["answer"])
+
         async def draw(number: int) -> str:
-            hot = replace(prompt, subject=f"{prompt.subject}, sample {number}", temperature=1)
-            return await self.ask(Question(hot, schema, _ANSWER_TOKENS, itemgetter("answer")))
+            hot = replace(prompt, temperature=1)
+            return await self._insist(hot, schema, _ANSWER_TOKENS, answer, sample=number)
 
         if not self._samples:
             return await self._insist(prompt, schema, _ANSWER_TOKENS, read, logprobs=True)
@@ -119,10 +123,11 @@ class GuidedModel:
         reply_tokens: int,
         read: Callable[[Completion], T],
         logprobs: bool = False,
+        sample: int = 0,
     ) -> T:
         asked, max_tokens = prompt, reply_tokens + self._reasoning_tokens
         for attempt in range(ATTEMPTS):
-            seed = seed_for(self._seed, prompt.purpose, prompt.subject, attempt)
+            seed = seed_for(self._seed, prompt.purpose, prompt.subject, ATTEMPTS * sample + attempt)
             try:
                 completion = await self._complete(
                     Request(asked, schema, max_tokens, seed, logprobs, self._chat.model)

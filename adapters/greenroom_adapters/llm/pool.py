@@ -1,9 +1,10 @@
 """One model on several servers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from time import monotonic
+from typing import TypeVar
 
 from greenroom_adapters.addresses import redacted
 from greenroom_adapters.llm.canary import prove_guided
@@ -12,6 +13,8 @@ from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.chance import seed_for
 from greenroom_simulation.errors import GreenroomError, Unreachable
+
+T = TypeVar("T")
 
 REST_SECONDS = 60
 """How long a server that failed is passed over, before it is tested again."""
@@ -32,29 +35,32 @@ class Pool:
         """Those that have failed, and when each is next tested."""
 
     async def complete(self, request: Request) -> Completion:
+        prompt = request.prompt
+        key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
         if self._throttle is None:
-            return await self._anywhere(request)
-        async with self._throttle.slot(urgent=request.prompt.urgent) as slot:
-            completion = await self._anywhere(request)
+            return await self._anywhere(key, lambda chat: chat.complete(request))
+        async with self._throttle.slot(urgent=prompt.urgent) as slot:
+            completion = await self._anywhere(key, lambda chat: chat.complete(request))
             slot.did(*completion.counted(request))
             return completion
 
-    async def _anywhere(self, request: Request) -> Completion:
+    async def count(self, text: str) -> int:
+        return await self._anywhere("count", lambda chat: chat.count(text))
+
+    async def _anywhere(self, key: object, job: Callable[[Chat], Awaitable[T]]) -> T:
         if len(self.chats) == 1:
-            return await self.chats[0].complete(request)
+            return await job(self.chats[0])
         await self._readmit()
-        prompt = request.prompt
-        key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
         # Rendezvous hashing: when a server fails, only its own agents move, and they spread evenly.
         *others, last = sorted(self.chats, key=lambda c: (c in self._resting, seed_for(key, c.url)))
         for chat in others:
             try:
-                return await chat.complete(request)
+                return await job(chat)
             except Unreachable:
                 if chat not in self._resting:
                     self._say(f"{redacted(chat.url)} has failed. Its agents move to other servers.")
                 self._resting[chat] = monotonic() + REST_SECONDS
-        return await last.complete(request)
+        return await job(last)
 
     async def _readmit(self) -> None:
         """One request waits for the test. Sent back untested, all would wait on a hung server."""

@@ -5,12 +5,14 @@ import sqlite3
 from collections.abc import Sequence
 
 from greenroom_adapters.store.bodies import load
+from greenroom_simulation.arenas.registry import ARENAS
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.errors import Missing
-from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.events import Event
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.tones import Tone
 
-_ANYWHERE = f"platform IN ({', '.join(repr(platform.value) for platform in Platform)})"
+_ANYWHERE = f"platform IN ({', '.join(map(repr, ARENAS))})"
 _LAST = 2**62
 _CONCERNING = " UNION ".join(
     f"SELECT * FROM (SELECT rowid AS id FROM events WHERE run = :run AND {how} AND rowid < :before "
@@ -24,16 +26,18 @@ _MATCHING = """
 """
 # The LIMIT keeps SQLite from merging the two queries, and then sorting whole agents.
 _SEGMENTS = """
-    SELECT json_extract(few, '$[0]'), json_extract(few, '$[1]'), count(*),
+    SELECT json_extract(few, '$[0]'), json_extract(few, '$[1]'),
+           total(ifnull(json_extract(few, '$[4]'), 1)),
            min(json_extract(few, '$[2]')), max(json_extract(few, '$[2]'))
     FROM (
-        SELECT id, json_extract(body, '$.segment', '$.stance', '$.age', '$.stakeholder') AS few
+        SELECT id, json_extract(body, '$.segment', '$.stance', '$.age', '$.stakeholder', '$.weight')
+            AS few
         FROM agents LIMIT -1
     ) WHERE NOT json_extract(few, '$[3]') GROUP BY 1, 2 ORDER BY min(id)
 """
 _SUPPORT = """
-    SELECT round, avg(support) FROM polls
-    WHERE run = ? AND agent IN (SELECT value FROM json_each(?)) GROUP BY round
+    SELECT round, sum(support * value) / sum(value)
+    FROM json_each(?) JOIN polls ON run = ? AND agent = CAST(key AS INTEGER) GROUP BY round
 """
 
 
@@ -42,7 +46,7 @@ class Browser:
         self._db = connection
         connection.create_function("folded", 1, str.casefold, deterministic=True)
 
-    def posts(self, run: int, platform: Platform, before: int | None, limit: int) -> list[Event]:
+    def posts(self, run: int, platform: str, before: int | None, limit: int) -> list[Event]:
         """The latest first."""
         where = "run = ? AND platform = ? AND post < ? ORDER BY post DESC LIMIT ?"
         return self._events(where, run, platform, before or _LAST, limit)
@@ -53,15 +57,17 @@ class Browser:
         return found[0]
 
     def answers(self, run: int, post: int, after: int, limit: int) -> list[Event]:
-        where = (
-            "run = ? AND target = ? AND action IN ('reply', 'quote', 'comment') AND +post > ? "
-            "ORDER BY +post LIMIT ?"
-        )
+        where = "run = ? AND target = ? AND +post > ? ORDER BY +post LIMIT ?"
         return self._events(where, run, post, after, limit)
 
-    def responses(self, run: int, post: int) -> dict[Action, int]:
+    def responses(self, run: int, post: int) -> dict[str, int]:
         query = "SELECT action, count(*) FROM events WHERE run = ? AND target = ? GROUP BY action"
-        return {Action(action): count for action, count in self._db.execute(query, (run, post))}
+        return dict(self._db.execute(query, (run, post)))
+
+    def tone(self, run: int, post: int) -> Tone | None:
+        query = "SELECT tone FROM tones WHERE run = ? AND post = ?"
+        row = self._db.execute(query, (run, post)).fetchone()
+        return Tone(row[0]) if row else None
 
     def concerning(
         self, run: int, agent: int, before: int | None, limit: int
@@ -82,8 +88,8 @@ class Browser:
         rows = self._db.execute(query, (json.dumps(ids[offset : offset + limit]),))
         return [load(Agent, body) for (body,) in rows], len(ids)
 
-    def public(self) -> list[tuple[str, Stance, int, int | None, int | None]]:
-        """For each segment and stance: how many, and the ages of the youngest and the oldest."""
+    def public(self) -> list[tuple[str, Stance, float, int | None, int | None]]:
+        """For each segment and stance: its weight, and its youngest and oldest ages."""
         return [(r[0], Stance(r[1]), r[2], r[3], r[4]) for r in self._db.execute(_SEGMENTS)]
 
     def ties(self, source: int) -> list[Tie]:
@@ -93,9 +99,10 @@ class Browser:
         query = "SELECT agent FROM polls WHERE run = ? AND round = 0"
         return [agent for (agent,) in self._db.execute(query, (run,))]
 
-    def support(self, run: int, agents: Sequence[int]) -> dict[int, float]:
+    def support(self, run: int, agents: Sequence[Agent]) -> dict[int, float]:
         """Their mean, by round."""
-        return dict(self._db.execute(_SUPPORT, (run, json.dumps(agents))))
+        weights = json.dumps({agent.id: agent.weight for agent in agents})
+        return dict(self._db.execute(_SUPPORT, (weights, run)))
 
     def _events(self, where: str, *given: object) -> list[Event]:
         rows = self._db.execute(f"SELECT body FROM events WHERE {where}", given)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -81,10 +81,10 @@ class CallLog:
         row = self._db.execute(query, (request.prompt.subject, request.fingerprint)).fetchone()
         return completion_in(row and row[0])
 
-    def replies_about(self, subjects: Iterable[str]) -> dict[str, str]:
+    def replies_about(self, subject: str) -> dict[str, str]:
         """Their bodies, by request."""
         query = "SELECT request, body FROM replies WHERE subject = ? ORDER BY id DESC"
-        return dict(row for subject in subjects for row in self._db.execute(query, (subject,)))
+        return dict(self._db.execute(query, (subject,)))
 
     def log_reply(self, request: Request, completion: Completion) -> None:
         self.add([Entry.of(request, completion)], [])

@@ -4,7 +4,7 @@ import asyncio
 import math
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from greenroom_adapters.disk import write_whole
@@ -39,7 +39,7 @@ def send(study: Path, message: str, seconds: float = math.inf) -> str:
     return text.removeprefix(_ACCEPTED)
 
 
-async def attend(study: Path, handle: Callable[[str], str]) -> None:
+async def attend(study: Path, handle: Callable[[str], Awaitable[str]]) -> None:
     """Answer messages in the order sent, until cancelled."""
     while True:
         for letter in sorted((study / FOLDER).glob("*.message")):
@@ -49,7 +49,7 @@ async def attend(study: Path, handle: Callable[[str], str]) -> None:
             except FileNotFoundError:  # Its sender gave up.
                 continue
             try:
-                answer = _ACCEPTED + handle(message)
+                answer = _ACCEPTED + await handle(message)
             except BadInput as refusal:
                 answer = _REFUSED + str(refusal)
             write_whole(letter.with_suffix(".answer"), answer)

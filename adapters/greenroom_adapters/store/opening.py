@@ -12,11 +12,11 @@ from pydantic import ValidationError
 
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.store.study import StudyStore
-from greenroom_adapters.store.versioned import Format
+from greenroom_adapters.store.versioned import Format, stored_version
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 FILE = "study.db"
-FORMAT = Format(b"GRNR", 1, "greenroom_adapters.store")
+FORMAT = Format(b"GRNR", 2, "greenroom_adapters.store")
 # With a write-ahead log, each reply is committed without waiting for the disk.
 _LOGGING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 
@@ -27,7 +27,7 @@ def require_unused(folder: Path) -> None:
 
 
 @contextmanager
-def create_study(folder: Path) -> Iterator[StudyStore]:
+def create_study(folder: Path, version: int = FORMAT.version) -> Iterator[StudyStore]:
     """The folder appears only once what is stored here is whole, so it can always be resumed."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -37,11 +37,27 @@ def create_study(folder: Path) -> Iterator[StudyStore]:
     try:
         with _connected(aside / FILE) as connection:
             connection.executescript(_LOGGING)
-            yield _created(connection)
+            FORMAT.create(connection, version)
+            yield StudyStore(connection)
         require_unused(folder)
         aside.rename(folder)
     finally:
         shutil.rmtree(aside, ignore_errors=True)
+
+
+@contextmanager
+def import_study(journal: Path, folder: Path) -> Iterator[StudyStore]:
+    """As `create_study`, from a journal that cannot be trusted.
+
+    Only its rows are taken, into tables of its own version, so a migration runs none of its SQL.
+    """
+    with _connected(journal, sealed=True) as theirs:
+        _require_study(theirs, journal.parent)
+        version = stored_version(theirs)
+    with create_study(folder, version) as store:
+        store.fill_from(journal)
+        store.migrate(FORMAT)
+        yield store
 
 
 def last_written(folder: Path) -> float | None:
@@ -59,7 +75,10 @@ def last_written(folder: Path) -> float | None:
 
 @contextmanager
 def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
-    """For `reading` it takes no lock, and sees a running study as it was on opening."""
+    """For `reading` it takes no lock, and sees a running study as it was on opening.
+
+    An older format is migrated: in place for a writer, and in a passing copy for a reader.
+    """
     if not (folder / FILE).is_file():
         raise BadInput(f"{folder} is not a study: it has no {FILE}.")
     # SQLite reads through a file of its own beside the journal, unless told that nothing can write.
@@ -68,23 +87,25 @@ def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
         nullcontext() if reading else sole_writer(folder),
         _connected(folder / FILE, sealed=sealed) as connection,
     ):
-        try:
-            is_study = FORMAT.check(connection, folder)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError:
-            is_study = False
-        if not is_study:
-            raise BadInput(f"{folder / FILE} is not a Greenroom study, or is damaged.")
+        _require_study(connection, folder)
         connection.executescript("BEGIN" if reading else _LOGGING)
-        yield StudyStore(connection)
+        if reading and stored_version(connection) < FORMAT.version:
+            # With no name, SQLite keeps it in a file that nobody else can open.
+            with closing(sqlite3.connect("")) as copy:
+                connection.backup(copy)
+                FORMAT.migrate(copy, FORMAT.version)
+                yield StudyStore(copy)
+        else:
+            FORMAT.migrate(connection, FORMAT.version)
+            yield StudyStore(connection)
 
 
 @contextmanager
 def scratch_store() -> Iterator[StudyStore]:
     """For work that leaves no study behind."""
     with _connected(":memory:") as connection:
-        yield _created(connection)
+        FORMAT.create(connection, FORMAT.version)
+        yield StudyStore(connection)
 
 
 @contextmanager
@@ -99,6 +120,12 @@ def _connected(path: Path | str, *, sealed: bool = False) -> Iterator[sqlite3.Co
         raise GreenroomError(f"Cannot use {path}: {cause}.") from error
 
 
-def _created(connection: sqlite3.Connection) -> StudyStore:
-    FORMAT.create(connection)
-    return StudyStore(connection)
+def _require_study(connection: sqlite3.Connection, folder: Path) -> None:
+    try:
+        is_study = FORMAT.check(connection, folder)
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:
+        is_study = False
+    if not is_study:
+        raise BadInput(f"{folder / FILE} is not a Greenroom study, or is damaged.")

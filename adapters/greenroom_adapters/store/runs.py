@@ -1,12 +1,18 @@
-"""One run's rounds and polls."""
+"""One run's rounds, polls and tones."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from greenroom_adapters.store.bodies import dump, load
+from greenroom_simulation.analysis.history import History
 from greenroom_simulation.events import Event
 from greenroom_simulation.polls import Reading
-from greenroom_simulation.scene import Run
+from greenroom_simulation.readings import Measure
+from greenroom_simulation.scene import Run, Scene
+from greenroom_simulation.tones import Tone
+
+METHOD = 2
+"""How polls and tones are read. Figures from two methods are never set side by side."""
 
 
 class RunJournal:
@@ -42,19 +48,42 @@ class RunJournal:
         [facts] = self._db.execute("SELECT facts FROM runs WHERE id = ?", (self.id,)).fetchone()
         return None if facts is None else int(facts)
 
+    def is_outdated(self) -> bool:
+        query = "SELECT method < ? FROM runs WHERE id = ?"
+        return bool(self._db.execute(query, (METHOD, self.id)).fetchone()[0])
+
     def has_poll(self, round: int) -> bool:
         query = "SELECT 1 FROM polls WHERE run = ? AND round = ?"
         return self._db.execute(query, (self.id, round)).fetchone() is not None
 
     def log_poll(self, readings: Sequence[Reading]) -> None:
-        rows = ((self.id, reading.round, reading.agent, reading.support) for reading in readings)
+        rows = ((self.id, r.round, r.agent, *map(r.levels.get, Measure)) for r in readings)
         with self._db:
-            self._db.executemany("INSERT INTO polls VALUES (?, ?, ?, ?)", rows)
+            self._db.executemany("INSERT INTO polls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def log_tones(self, tones: Mapping[int, Tone]) -> None:
+        query = "SELECT post, round FROM events WHERE run = ? AND post IS NOT NULL"
+        rounds = dict(self._db.execute(query, (self.id,)))
+        rows = ((self.id, rounds[post], post, tone) for post, tone in tones.items())
+        with self._db:
+            self._db.executemany("INSERT INTO tones VALUES (?, ?, ?, ?)", rows)
+
+    def tones(self) -> dict[int, Tone]:
+        rows = self._db.execute("SELECT post, tone FROM tones WHERE run = ?", (self.id,))
+        return {post: Tone(tone) for post, tone in rows}
 
     def events(self) -> list[Event]:
         query = "SELECT body FROM events WHERE run = ? ORDER BY round, position"
         return [load(Event, body) for (body,) in self._db.execute(query, (self.id,))]
 
     def readings(self) -> list[Reading]:
-        query = "SELECT round, agent, support FROM polls WHERE run = ? ORDER BY round, agent"
-        return [Reading(*row) for row in self._db.execute(query, (self.id,))]
+        query = f"SELECT round, agent, {', '.join(Measure)} FROM polls WHERE run = ? ORDER BY 1, 2"
+        return [
+            Reading(
+                round, agent, {m: x for m, x in zip(Measure, levels, strict=True) if x is not None}
+            )
+            for round, agent, *levels in self._db.execute(query, (self.id,))
+        ]
+
+    def history(self, scene: Scene) -> History:
+        return History(self.run, scene, self.events(), self.readings(), self.tones())

@@ -1,4 +1,5 @@
--- A `body` is JSON. Any change to a table or a body needs a new format version and a migration.
+-- Format 1, which each `to_N.sql` builds on. A `body` is JSON. Any change to a table or a body
+-- needs a new format version.
 
 -- What a study has one of: its plan, brief, ontology, state and so on.
 CREATE TABLE parts (name TEXT PRIMARY KEY, body TEXT NOT NULL);

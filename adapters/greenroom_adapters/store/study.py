@@ -10,12 +10,14 @@ from typing import TypeVar
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.browsing import Browser
 from greenroom_adapters.store.calls import CallLog
-from greenroom_adapters.store.runs import RunJournal
+from greenroom_adapters.store.runs import METHOD, RunJournal
+from greenroom_adapters.store.versioned import Format
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import BadInput, Missing
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
 
 T = TypeVar("T")
@@ -27,11 +29,9 @@ _TABLES: dict[type, str] = {
     Fact: "facts",
     Agent: "agents",
 }
-_OF_A_ROUND = {
-    "rounds": "round",
-    "events": "round, position, body",
-    "polls": "round, agent, support",
-}
+_PLAYED = {"rounds": "round", "events": "round, position, body"}
+_READ = {"polls": f"round, agent, {', '.join(Measure)}", "tones": "round, post, tone"}
+_OF_A_ROUND = _PLAYED | _READ
 
 
 class StudyStore:
@@ -101,12 +101,15 @@ class StudyStore:
         return [load(kind, body) for (body,) in rows]
 
     def begin_run(self, run: Run, parent: RunJournal | None = None, at: int = 0) -> RunJournal:
-        """With a parent, the run starts with that run's rounds and polls before round `at`."""
+        """With a parent, the run starts with that run's rounds before round `at`, and with their
+        readings unless those were taken in an older way.
+        """
         fork = (parent.id, at) if parent else (None, None)
-        query = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL)"
+        query = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, NULL, ?)"
         with self._db:
-            id = self._db.execute(query, (*astuple(run), *fork)).lastrowid
-            for table, columns in _OF_A_ROUND.items() if parent else ():
+            id = self._db.execute(query, (*astuple(run), *fork, METHOD)).lastrowid
+            copied = _PLAYED if parent and parent.is_outdated() else _OF_A_ROUND
+            for table, columns in copied.items() if parent else ():
                 self._db.execute(
                     f"INSERT INTO {table} SELECT ?, {columns} FROM {table} "
                     "WHERE run = ? AND round < ? ORDER BY rowid",
@@ -140,6 +143,9 @@ class StudyStore:
                 self._db.execute(f"DELETE FROM {table} WHERE run > ?", (run,))
             self._db.execute("DELETE FROM runs WHERE id > ?", (run,))
             self._db.execute("DELETE FROM injections WHERE id > ?", (injection,))
+
+    def migrate(self, format: Format) -> None:
+        format.migrate(self._db, format.version)
 
     def copy_to(self, path: Path) -> None:
         """A plain copy of a journal that is open would lack its latest commits, or be torn."""

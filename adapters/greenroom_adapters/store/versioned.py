@@ -1,4 +1,4 @@
-"""A format of SQLite database: knowing one, refusing a newer one, and beginning a new one."""
+"""A format of SQLite database: knowing one, beginning one, and migrating an older one."""
 
 import sqlite3
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ class Format:
     mark: bytes
     version: int
     package: str
-    """The one that holds its `schema.sql`."""
+    """It holds `schema.sql`, for the first version, and a `to_N.sql` for each later one."""
 
     def check(self, connection: sqlite3.Connection, name: Path | str) -> bool:
         """Whether the database is of this format. One of a later version is refused."""
@@ -25,12 +25,22 @@ class Format:
             raise BadInput(f"{name} was written by a newer Greenroom. Upgrade to open it.")
         return True
 
-    def create(self, connection: sqlite3.Connection) -> None:
-        schema = files(self.package).joinpath("schema.sql").read_text()
-        connection.executescript(
-            f"BEGIN; PRAGMA application_id = {int.from_bytes(self.mark)};"
-            f"PRAGMA user_version = {self.version}; {schema} COMMIT;"
-        )
+    def create(self, connection: sqlite3.Connection, version: int) -> None:
+        """As the first version, and then migrated, so that old and new databases cannot differ."""
+        mark = f"PRAGMA application_id = {int.from_bytes(self.mark)};"
+        steps = (f"to_{later}.sql" for later in range(2, version + 1))
+        self._run(connection, mark + "".join(map(self._sql, ["schema.sql", *steps])), version)
+
+    def migrate(self, connection: sqlite3.Connection, version: int) -> None:
+        """Each step is one transaction, so an interruption leaves some version whole."""
+        for later in range(stored_version(connection) + 1, version + 1):
+            self._run(connection, self._sql(f"to_{later}.sql"), later)
+
+    def _sql(self, name: str) -> str:
+        return files(self.package).joinpath(name).read_text()
+
+    def _run(self, connection: sqlite3.Connection, sql: str, version: int) -> None:
+        connection.executescript(f"BEGIN; {sql} PRAGMA user_version = {version}; COMMIT;")
 
     def opened(self, path: Path, *, any_thread: bool = False) -> sqlite3.Connection:
         """For one of a server's own databases, whose every commit must last."""
@@ -55,4 +65,9 @@ class Format:
             "PRAGMA secure_delete = ON;"
         )
         if not tables:
-            self.create(connection)
+            self.create(connection, self.version)
+        self.migrate(connection, self.version)
+
+
+def stored_version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])

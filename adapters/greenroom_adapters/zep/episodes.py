@@ -9,9 +9,10 @@ from greenroom_adapters.documents.passages import split
 from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.graph.records import Episode
 from greenroom_simulation.knowledge import Document, Passage
-from greenroom_simulation.text import estimate_tokens, words
+from greenroom_simulation.text import words
+from greenroom_simulation.tier import Tier
 
-_PASSAGE_CHARACTERS = 700
+_LEAST_CHARACTERS = 700
 _LEAD_CHARACTERS = 60
 _SPEAKER = re.compile(r"\n(?=[^\n:：]{1,60}[:：])")
 
@@ -24,12 +25,13 @@ def text_of(episode: Episode) -> str:
     return clean(text, "The episode") if words(text) else ""
 
 
-def passages(episode: Episode, context: int) -> list[Passage]:
+def passages(episode: Episode, tier: Tier) -> list[Passage]:
     """Cut by characters, not tokens, so that an episode costs the same calls in any script."""
     if not (text := text_of(episode)):
         return []
-    tokens = min(estimate_tokens(text) * _PASSAGE_CHARACTERS // len(text), context * 2 // 5)
-    return split([Document("episode", text)], tokens)
+    characters = max(tier.passage_bytes, _LEAST_CHARACTERS)
+    size = min(characters * len(text.encode()) // len(text), tier.context * 2 // 5)
+    return split([Document("episode", text)], size)
 
 
 def _objects(value: Any, lead: str) -> Iterator[str]:

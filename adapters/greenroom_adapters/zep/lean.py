@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from greenroom_adapters.embedding_caches import RecentEmbedder
+from greenroom_adapters.embedding_caches import CachedEmbedder, LazyEmbedder
 from greenroom_adapters.graph.contradictions import superseded, suspects
 from greenroom_adapters.graph.declared import Declared, applicable
 from greenroom_adapters.graph.extraction import extract
@@ -35,18 +35,17 @@ class Lean:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._journal = store.journal
-        self._embedder: RecentEmbedder | None = None
+        self._embedder = CachedEmbedder(LazyEmbedder(store.backends.embedder))
         self._ontologies: dict[Declared, Ontology] = {}
         self._sorting = asyncio.Lock()
 
     async def read(self, graph: Graph, episode: Episode, model: Model, strict: bool) -> Plan:
         declared = self._journal.graphs.ontology(graph)
         ontology = await self._applicable(declared, model)
-        embedder = self._embedder = self._embedder or RecentEmbedder(
-            await self._store.backends.embedder()
+        parts = passages(episode, model.tier)
+        found = await together(
+            extract(model, self._embedder, ontology, passage) for passage in parts
         )
-        parts = passages(episode, model.context)
-        found = await together(extract(model, embedder, ontology, passage) for passage in parts)
 
         async def plan() -> list[Record]:
             if self._journal.graphs.ontology(graph) != declared:

@@ -177,7 +177,11 @@ class Stock:
             fields = (a for r in declared.relations if r.name == edge.name for a in r.attributes)
             before = stored.find(Edge, edge.uuid)
             changed[edge.uuid] = Edge(
-                *(edge.uuid, *ends, edge.name, edge.fact, edge.created_at),
+                edge.uuid,
+                *ends,
+                edge.name,
+                edge.fact,
+                edge.created_at,
                 told_at=before.told_at if before else episode.created_at,
                 valid_at=edge.valid_at,
                 invalid_at=edge.invalid_at,

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from greenroom_adapters.embedding_caches import in_batches
+from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.graph import writer
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.index import Index
@@ -73,7 +73,7 @@ class Store:
     async def embed(self, graph: Graph, texts: Sequence[str]) -> list[Vector]:
         await self.embedding()
         self.open(graph)
-        return await in_batches(await self.backends.embedder(), texts)
+        return await CachedEmbedder(await self.backends.embedder()).embed(texts)
 
     async def change(self, graph: Graph, plan: Callable[[], Awaitable[Change]]) -> None:
         """Commit a plan, made again if the graph changed while it waited for a model.

@@ -21,7 +21,7 @@ async def settle(store: Store, graph: Graph, *, final: bool) -> bool:
     held, failure = journal.jobs.of_graph(graph, State.HELD), None
     # With no ontology nobody asked for types, and fact triples have none.
     if journal.graphs.ontology(graph).types or not counts.nodes:
-        origin = f"{len(held)} episode{'s' * (len(held) != 1)} of {graph.graph_id}"
+        origin = f"{len(held)} {'episode' if len(held) == 1 else 'episodes'} of {graph.graph_id}"
         try:
             judge(counts, origin, _WHY_EMPTY, _WHY_UNTYPED)
         except GateFailed as error:

@@ -45,7 +45,7 @@ def show(as_json: Json = False) -> None:
     if as_json:
         print_json({"keys": list(map(asdict, keys))})
     for key in () if as_json else keys:
-        typer.echo(f"{key.name}  {key.role}{f'  revoked {key.revoked}' * bool(key.revoked)}")
+        typer.echo(f"{key.name}  {key.role}{f'  revoked {key.revoked}' if key.revoked else ''}")
 
 
 @app.command()

@@ -49,5 +49,5 @@ def tallies(poll: Poll) -> Iterator[str]:
 
 
 def _cited(evidence: Evidence) -> str:
-    post = f" (post {evidence.post})" * (evidence.post is not None)
+    post = "" if evidence.post is None else f" (post {evidence.post})"
     return one_line(f"{evidence.source}{post}: {evidence.text}")

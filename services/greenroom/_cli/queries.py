@@ -78,7 +78,8 @@ def interview(
             said: Iterable[Exchange] = map(talk.ask, turns)
         else:
             said = study.questioning(
-                *(agent, next(turns)),
+                agent,
+                next(turns),
                 by=by,
                 follow_ups=2 if follow_ups is None else follow_ups,
                 variant=variant,
@@ -152,8 +153,9 @@ def _turns(given: list[str] | None) -> Iterator[str]:
 
 
 def _typed() -> Iterator[str]:
-    asked, prompt = False, "> " * sys.stdin.isatty()
-    typer.echo(f"Type a question. Ctrl-D ends.\n{prompt}" * bool(prompt), nl=False, err=True)
+    asked, prompt = False, "> " if sys.stdin.isatty() else ""
+    if prompt:
+        typer.echo(f"Type a question. Ctrl-D ends.\n{prompt}", nl=False, err=True)
     for line in sys.stdin:
         if line.strip():
             asked = True

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_SLOW_CALLS = 600
+_SLOW_CALLS = 800
 _EDITABLE = ("cast.csv", "ties.csv", "ontology.yaml")
 _EVENT = (
     "Plain text for news, or as in a study file: '{author: Harbor Transit, text: \"Sorry, all.\"}'"
@@ -48,10 +48,20 @@ Budget = Annotated[
 def run(
     inputs: Inputs = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder.")] = None,
+    draft: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A text to test. Repeat it to compare several."),
+    ] = None,
+    private: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="What only the drafts' author knows.")
+    ] = None,
+    author: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of the drafts [default: read from them].")
+    ] = None,
     text: Text = None,
     encoding: Encoding = None,
     question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
-    agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 12].")] = None,
+    agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 24].")] = None,
     rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
     seed: Annotated[int | None, typer.Option(help="For every random draw [default: 0].")] = None,
     replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
@@ -68,9 +78,9 @@ def run(
     from greenroom._cli.terminal import Terminal
     from greenroom._pipeline.estimate import estimate, time_for
     from greenroom._runtime.settings import load_settings
+    from greenroom._spec.drafts import Drafts
     from greenroom._spec.inputs import gather
     from greenroom_adapters import loop
-    from greenroom_adapters.documents.passages import split
     from greenroom_adapters.store.opening import require_unused
 
     options = {
@@ -82,12 +92,13 @@ def run(
         "token_budget": token_budget,
         "sensitivity": sensitivity or None,
     }
-    study, settings = gather(inputs or [], text, options, reader(encoding)), load_settings()
+    drafts = Drafts(draft or (), private or (), author)
+    study, settings = gather(inputs or [], text, options, reader(encoding), drafts), load_settings()
     if out is not None:
         require_unused(out)
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
-    costs = estimate(study, split(study.documents))
+    costs = estimate(study, settings)
     with Terminal() as terminal:
         terminal.estimate(costs)
         seconds = time_for(study, costs, settings, terminal.say)

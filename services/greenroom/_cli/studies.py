@@ -71,7 +71,8 @@ def steps(folder: Folder, as_json: Json = False) -> None:
         done = (
             plain.steps(sections[item.topic]) if item.topic in sections else ["  Not written yet."]
         )
-        print_lines([f"\n{item.title}", *[f"  plan: {item.focus}"] * bool(item.focus), *done])
+        plan = [f"  plan: {item.focus}"] if item.focus else []
+        print_lines([f"\n{item.title}", *plan, *done])
 
 
 @app.command()

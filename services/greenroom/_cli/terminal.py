@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from greenroom._pipeline.estimate import Costs
 
 _LOG_EVERY_SECONDS = 20
-_SHOWN_TOKENS = 200
+_SHOWN_CHARACTERS = 600
 _QUICKEST_SECONDS = 0.02
 """A terminal is spared posts that come faster than anyone could read."""
 
@@ -40,11 +40,11 @@ class Terminal:
         self._live.stop()
 
     def estimate(self, costs: "Costs") -> None:
-        table = Table("Estimate", box=None, pad_edge=False)
-        for heading in ("Calls", "Prompt tokens", "Reply tokens"):
+        table = Table(f"Estimate ({costs.tier} tier)", box=None, pad_edge=False)
+        for heading in ("Calls", "Prompt tokens", "Of those, shared", "Reply tokens"):
             table.add_column(heading, justify="right")
         for cost in (*costs.stages, costs.total):
-            figures = (cost.calls, cost.prompt_tokens, cost.reply_tokens)
+            figures = (cost.calls, cost.prompt_tokens, cost.shared_tokens, cost.reply_tokens)
             table.add_row(cost.stage, *(f"{figure:,}" for figure in figures))
         self._console.print(table)
 
@@ -69,7 +69,7 @@ class Terminal:
         self._print(Text(f"  {message}"))
 
     def action(self, headline: str, text: str) -> None:
-        said = f": {shorten(text, _SHOWN_TOKENS)}" if text else ""
+        said = f": {shorten(text, _SHOWN_CHARACTERS)}" if text else ""
         if not self._console.is_terminal:  # Rich takes a twentieth of a turn's time for a line.
             print(f"    {one_line(headline + said)}", file=self._console.file, flush=True)
         elif monotonic() - self._acted > _QUICKEST_SECONDS:

@@ -18,6 +18,7 @@ from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.progress import Labelled
+from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
 from greenroom_simulation.swarm.jobs import Executor
 from greenroom_simulation.swarm.player import Player
@@ -25,7 +26,7 @@ from greenroom_simulation.swarm.swarm import Dispatch, Swarm
 from greenroom_simulation.tasks import alongside
 from greenroom_simulation.world import World
 
-_Hire = Callable[[World], AbstractContextManager[Executor]]
+_ExecutorFor = Callable[[World], AbstractContextManager[Executor]]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Debate:
         casts = (self.scene.under(lean).agents for lean in preparation.study.plan.leans)
         concerns = await concerns_of(chain.from_iterable(casts), preparation.embedder)
         if not workers:
-            await self._direct(
+            await self._play_all(
                 scheduler, folder, lambda w: nullcontext(Player(w, preparation.router, concerns))
             )
             return
@@ -53,10 +54,12 @@ class Debate:
         seed = preparation.study.plan.seed
         briefing = briefing_for(self.scene, concerns, seed, self.models, self.stack)
         cluster = Workers(workers, briefing, log, self.stack.throttle, say)
-        directing = self._direct(scheduler, folder, lambda world: cluster.executor(world.run))
-        await alongside(directing, cluster.serve())
+        playing = self._play_all(scheduler, folder, lambda world: cluster.executor(world.run))
+        await alongside(playing, cluster.serve())
 
-    async def _direct(self, scheduler: Scheduler, folder: Path, hire: _Hire) -> None:
+    async def _play_all(
+        self, scheduler: Scheduler, folder: Path, executor_for: _ExecutorFor
+    ) -> None:
         preparation, scene, plan = self.preparation, self.scene, self.preparation.study.plan
         passages, steps = (
             preparation.store.all(Passage),
@@ -71,7 +74,11 @@ class Debate:
                 f"{preparation.graph}_run{journal.id}",
                 preparation.progress,
             )
-            if journal.facts() == (await count(preparation.database, name)).edges:
+            # A run of an older format that has ended is left as it is, even if its graph is lost.
+            if (
+                journal.is_outdated()
+                or journal.facts() == (await count(preparation.database, name)).edges
+            ):
                 progress.more(-steps)
                 return
             if several:
@@ -79,9 +86,10 @@ class Debate:
             graph = await FalkorRunGraph.create(preparation.database, name, scene)
             world = World(run, scene)
             memory = Memory(world, passages, graph, preparation.embedder)
-            with hire(world) as executor:
+            with executor_for(world) as executor:
                 swarm = Swarm(world, memory, executor, dispatch, progress)
-                await Engine(world, swarm, memory, journal, progress).play(schedule)
+                reader = preparation.router.of(Stage.POLLS)
+                await Engine(world, swarm, memory, journal, reader, progress).play(schedule)
             journal.end(memory.count)
 
-        await scheduler.direct(folder, play, steps)
+        await scheduler.play_all(folder, play, steps)

@@ -1,35 +1,65 @@
-"""What a study will cost, worked out with no model. Retries and reasoning come on top."""
+"""What a study will cost, worked out with no model. Retries and reasoning come on top.
+
+It builds the prompts that a study would send, with stand-ins for what a model has yet to write.
+"""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from itertools import cycle, islice
 from statistics import fmean
+from typing import Any
 
-from greenroom._results.analyst.reporting import effort_for
+from greenroom._pipeline.stand_ins import (
+    PUBLIC_ACTIVITY,
+    USUAL_LENGTH,
+    WRITING_SHARE,
+    Filler,
+    Sample,
+    play_sample,
+    stand_ins,
+)
+from greenroom._results.analyst.inquiry import system_prompt
 from greenroom._results.report.topics import topics
 from greenroom._runtime.settings import Settings
+from greenroom._runtime.stack import likely_tier
 from greenroom._runtime.throughput import saved
-from greenroom._spec.plan import RUNS_AT_ONCE, Plan, StudySpec
+from greenroom._spec.plan import RUNS_AT_ONCE, Plan, PlannedEvent, StudySpec
+from greenroom_adapters import loop
+from greenroom_adapters.documents.passages import split
+from greenroom_adapters.graph.details import relations_prompt
+from greenroom_adapters.graph.extraction import listed_names
+from greenroom_adapters.graph.ontology import Ontology, general_types, proposed_types
+from greenroom_simulation.actions import REFLECT, SET_GOAL
+from greenroom_simulation.arenas.registry import ARENAS
+from greenroom_simulation.brief import Brief
+from greenroom_simulation.briefing import chief_sentences
+from greenroom_simulation.cast import personas, stakeholders
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.casting import CANDIDATES_A_PLACE, STAKEHOLDER_ACTIVITY, unshown
+from greenroom_simulation.cast.segments import propose_segments
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Origin, Platform
-from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.parts import PART_TOKENS, parts
-from greenroom_simulation.polls import CONTROLS, ORDERS, PANEL_SIZE
+from greenroom_simulation.mind.prompts import shared_prompt
+from greenroom_simulation.mind.thoughts import think
+from greenroom_simulation.model import Prompt, Question
+from greenroom_simulation.parts import parts
+from greenroom_simulation.polls import PANEL_SIZE
 from greenroom_simulation.progress import span
-from greenroom_simulation.rules import Rules
+from greenroom_simulation.proposition import Framing, decision_in
+from greenroom_simulation.readings import scales
+from greenroom_simulation.schemas import Schema
 from greenroom_simulation.text import estimate_tokens
+from greenroom_simulation.tier import Tier, TierName
+from greenroom_simulation.tokens import Estimator, leading
+from greenroom_simulation.tones import tones_of
 
-_TOKENS_PER_ESTIMATED = 0.65  # `estimate_tokens` errs high by design.
-_SPEAKERS_A_PASSAGE = 3
-_LONGEST_EXCERPT = 3900
-_STAKEHOLDER_ACTIVITY, _PUBLIC_ACTIVITY = 0.9, 0.75
-_TURNS_TO_REFLECT_ON = 2
-_BIOS_SAMPLED = 200
-_DRAFTS = 1.3
-_FACTS_SHARE = 0.05
-"""Of a long text, what is read again as its parts' facts."""
-# The tokens of each part of an agent's prompt, as the embedded model's runs have them.
-_PERSONA, _STAKEHOLDER_BIO, _TASK, _QUESTION, _POST, _READ, _NOTICE = 215, 65, 105, 25, 48, 35, 145
+_STAGES = ("Reading", "Knowledge graph", "Stances", "Cast", "Turns", "Thoughts", "Polls", "Tones")
+_BYTES_A_SPEAKER, _BYTES_A_REPLY_TOKEN = 250, 5
+"""Of a document: for each speaker that it names, and each token of what is extracted."""
+_TURNS_TO_REFLECT_ON, _MOST_REFLECTED_ON = 2, 60
+_ANSWER_TOKENS = 7
+_ANALYST_DRAFTS, _ANALYST_REPLY, _FIGURE_TOKENS = 1.3, 40, 40
 
 
 @dataclass(frozen=True)
@@ -38,55 +68,23 @@ class Cost:
     calls: int
     prompt_tokens: int
     reply_tokens: int
+    shared_tokens: int
+    """Of the prompts' tokens, those that a whole crowd shares, which a prefix cache serves."""
+
+    @property
+    def fresh_tokens(self) -> int:
+        return self.prompt_tokens - self.shared_tokens + self.reply_tokens
 
 
 @dataclass(frozen=True)
 class Costs:
     stages: list[Cost]
     total: Cost
+    tier: TierName
 
 
-def estimate(study: StudySpec, passages: Sequence[Passage]) -> Costs:
-    plan, given = study.plan, study.given
-    text = sum(_tokens(passage.text) for passage in passages)
-    found = min(plan.places, _SPEAKERS_A_PASSAGE * len(passages))
-    stakeholders = max(found, len(given.stakeholders))
-    public = len(given.public) or plan.agents - stakeholders
-    unweighed = stakeholders - sum(bool(p.stance) for p in given.stakeholders.values())
-    stances = 0 if plan.open_question else unweighed * len(ORDERS) * (1 if plan.proposition else 2)
-    personas = stakeholders - sum(bool(p.reason) for p in given.stakeholders.values())
-    lives = min(public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
-    cut = len(parts([passage.text for passage in passages], 2 * PART_TOKENS))
-    reading = (
-        cut * (2 - bool(given.ontology)) + (cut > 1) + math.ceil(cut * _FACTS_SHARE) * (cut > 20)
-    )
-    reading += not (plan.proposition or plan.open_question)
-    debate = _debate(study, stakeholders, public)
-    effort = effort_for(debate[0][1] / len(plan.leans))
-    stages = (
-        ("Reading", reading, min(text, _LONGEST_EXCERPT) + 80, 80),
-        ("Knowledge graph", 2 * len(passages), text / len(passages) + 90, 100),
-        ("Stances", stances, min(text, _LONGEST_EXCERPT) + 60 if plan.proposition else 130, 7),
-        ("Cast", personas + (not (plan.cast.segments or given.public)) + lives, 220, 45),
-        *debate,
-        (
-            "Report",
-            2 + len(topics(plan)) * (effort.steps + _DRAFTS),
-            170 + 50 * (effort.posts + effort.figures),
-            45,
-        ),
-    )
-    costs = [
-        Cost(stage, round(calls), round(calls * prompt), round(calls * reply))
-        for stage, calls, prompt, reply in stages
-    ]
-    total = Cost(
-        "Total",
-        sum(cost.calls for cost in costs),
-        sum(cost.prompt_tokens for cost in costs),
-        sum(cost.reply_tokens for cost in costs),
-    )
-    return Costs(costs, total)
+def estimate(study: StudySpec, settings: Settings) -> Costs:
+    return loop.run(_Estimate(study, likely_tier(settings)).costs())
 
 
 def time_for(
@@ -105,70 +103,183 @@ def time_for(
     rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
     rounds *= plan.replicates * len(plan.leans)
     at_once = turns / rounds * min(plan.replicates, RUNS_AT_ONCE)
-    seconds = measured.seconds(total.prompt_tokens + total.reply_tokens, at_once)
+    seconds = measured.seconds(total.fresh_tokens, at_once)
     say(f"About {span(seconds)}, at the rate that was measured on {measured.measured}.")
     return math.ceil(seconds)
 
 
-def _debate(
-    study: StudySpec, stakeholders: int, public: int
-) -> list[tuple[str, float, float, float]]:
-    """Each kind's calls, and the tokens of one call's prompt and reply."""
-    plan, rules, size = study.plan, study.plan.rules, stakeholders + public
-    turns, thoughts = _turns_and_thoughts(study, stakeholders, public)
-    persona = _PERSONA + (stakeholders * _STAKEHOLDER_BIO + public * _bio(study)) / size
-    feed, each = _posts_shown(rules), max(round(turns / size), 1)
-    recalled = fmean(min(rules.mind.memories, n * (feed + 1)) for n in range(each))
-    situation = persona + _notices(plan) + _READ + _POST * recalled
-    turn = min(situation + _TASK + _POST * feed, _TOKENS_PER_ESTIMATED * rules.mind.prompt_tokens)
-    starts = _first_rounds_paid_for(plan)
-    replicates = plan.replicates * len(plan.leans)
-    runs = replicates * sum(plan.rounds + 1 - start for start in starts) / plan.rounds
-    polls = replicates * sum(poll >= start for start in starts for poll in plan.polls)
-    controls = (1 + CONTROLS) * bool(polls) * len(plan.leans)
-    poll = (polls * situation + controls * (persona + _POST)) / max(polls + controls, 1)
-    return [
-        ("Turns", runs * turns, turn, 60),
-        ("Thoughts", runs * thoughts, persona + _QUESTION + 5 * _POST, 35),
-        ("Polls", min(size, PANEL_SIZE) * len(ORDERS) * (polls + controls), poll + _QUESTION, 7),
-    ]
+class _Estimate:
+    def __init__(self, study: StudySpec, tier: Tier) -> None:
+        self._study, self._plan, self._tier = study, study.plan, tier
+        self._model = Estimator(tier)
+        self._passages = split(study.documents, tier.passage_bytes)
+        self._filler = Filler(" ".join(" ".join(p.text.split()) for p in self._passages[:8]))
+        self._sums = {stage: [0.0] * 4 for stage in (*_STAGES, "Report")}
+        read = [p for p in self._passages if p.public] or self._passages[:1]
+        self._speakers = math.ceil(sum(len(p.text.encode()) for p in read) / _BYTES_A_SPEAKER)
+        self._named = max(min(self._plan.places, self._speakers), len(study.given.stakeholders))
+        self._public = len(study.given.public) or self._plan.agents - self._named
+
+    async def costs(self) -> Costs:
+        study, brief = self._study, await self._reading()
+        await self._graph()
+        agents = stand_ins(study, self._named, self._public, self._tier, self._filler)
+        await self._cast(brief, agents)
+        sample = await play_sample(self._model, study, brief, agents, self._passages, self._filler)
+        for events, first in zip(
+            self._plan.variants.values(), _first_rounds_paid_for(self._plan), strict=True
+        ):
+            self._rounds(sample, events, first)
+        self._poll(sample, 0, estimate_tokens(shared_prompt(brief)), len(self._plan.leans))
+        await self._thoughts(sample)
+        self._report(brief)
+        stages = [Cost(stage, *map(round, sums)) for stage, sums in self._sums.items()]
+        totals = map(sum, zip(*(astuple(cost)[1:] for cost in stages), strict=True))
+        return Costs(stages, Cost("Total", *totals), self._tier.name)
+
+    def _add(self, stage: str, calls: float, shared: float, own: float, reply: float) -> None:
+        """The tokens are those of one call."""
+        cached = max(calls - 1, 0) * shared
+        for place, more in enumerate((calls, calls * (shared + own), calls * reply, cached)):
+            self._sums[stage][place] += more
+
+    def _ask(self, stage: str, calls: float, question: Question[Any]) -> None:
+        self._add(stage, calls, *_tokens(question.prompt), self._reply(question.schema))
+
+    def _reply(self, schema: Schema) -> float:
+        """The tokens of a usual one."""
+        if "anyOf" in schema:
+            return fmean(map(self._reply, schema["anyOf"]))
+        if "properties" in schema:
+            return sum(4 + self._reply(field) for field in schema["properties"].values())
+        if "items" in schema:
+            return float(
+                (schema["minItems"] + schema["maxItems"]) / 2 * self._reply(schema["items"])
+            )
+        return 1 + estimate_tokens(self._filler.usual(schema.get("maxLength", 5)))
+
+    async def _reading(self) -> Brief:
+        plan, room = self._plan, self._tier.background
+        public = [passage.text for passage in self._passages if passage.public]
+        shown = await leading(self._model, public, room)
+        brief = Brief(tuple(shown), None, whole=len(shown) == len(public))
+        for part in () if brief.whole else await parts(self._model, public):
+            self._ask("Reading", 1.2, chief_sentences(part, room // 30))
+        if not self._study.given.ontology:
+            for part in await parts(self._model, [passage.text for passage in self._passages]):
+                self._ask("Reading", 1, proposed_types(part))
+        if plan.open_question:
+            return brief
+        drafts = list(dict.fromkeys(draft.text for draft in plan.first_drafts))
+        self._ask("Reading", 1, decision_in(brief, drafts, Framing()))
+        proposition = plan.proposition or self._filler.of(80)
+        return replace(brief, proposition=proposition, author=self._filler.of(18))
+
+    async def _graph(self) -> None:
+        ontology = self._study.given.ontology or Ontology(tuple(general_types().values()), ())
+        for passage in self._passages:
+            reply = len(passage.text.encode()) / _BYTES_A_REPLY_TOKEN
+            names = listed_names(passage, ontology, self._tier, unnamed=True).prompt
+            for prompt in (names, await relations_prompt(self._model, ontology, passage)):
+                self._add("Knowledge graph", 1, *_tokens(prompt), reply)
+
+    async def _cast(self, brief: Brief, agents: Sequence[Agent]) -> None:
+        plan, given, tier = self._plan, self._study.given, self._tier
+        profiles, first, last = given.stakeholders.values(), agents[0], agents[-1]
+        if brief.proposition:
+            found = max(min(self._speakers, CANDIDATES_A_PLACE * plan.places), self._named)
+            part = stakeholders.Part(first.name, "", frozenset(), (first.bio,))
+            unplaced = found - sum(bool(profile.stance) for profile in profiles)
+            self._ask("Stances", unplaced, stakeholders.position_of(part, brief, tier))
+        unwritten = self._named - sum(bool(p.reason and p.goal) for p in profiles)
+        self._ask("Cast", unwritten, stakeholders.persona_of(first, brief, tier))
+        lives = min(self._public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
+        self._ask("Cast", lives, personas.persona_of(personas.Outline(last), brief, tier))
+        if not (plan.cast.segments or given.public):
+            self._ask("Cast", 1, propose_segments(brief, (), self._public, tier))
+            unread = [passage.text for passage in unshown(self._passages, brief)]
+            for texts in await parts(self._model, unread) if brief.proposition else ():
+                self._add("Cast", 1, 0, sum(map(estimate_tokens, texts)), _ANSWER_TOKENS)
+
+    def _turns_in(self, round: int) -> float:
+        return self._busiest * self._plan.rules.clock.activity(round)
+
+    @cached_property
+    def _busiest(self) -> float:
+        """The turns of a round at the busiest hour."""
+        plan, rules, size = self._plan, self._plan.rules, self._named + self._public
+        shares = [(row.activity, 1.0) for row in self._study.given.public]
+        shares = shares or [(s.activity, s.share) for s in plan.cast.segments] or [(None, 1.0)]
+        activities = [PUBLIC_ACTIVITY if activity is None else activity for activity, _ in shares]
+        awake = self._public * fmean(activities, [share for _, share in shares])
+        awake = (awake + self._named * STAKEHOLDER_ACTIVITY) if rules.open_platforms else 0
+        called = sum(ARENAS[name].summons(rules, size, self._named) for name in {*rules.platforms})
+        return awake + called * (1 - awake / size)
+
+    def _rounds(self, sample: Sample, events: Sequence[PlannedEvent], first: int) -> None:
+        """Of one variant, from the first that it does not share with another."""
+        plan, world = self._plan, sample.world
+        runs, polls = plan.replicates * len(plan.leans), plan.polls
+        asked = [own or [q for some in sample.turns for q in some] for own in sample.turns]
+        sizes = [fmean(_tokens(q.prompt)[1] for q in own) if own else 0 for own in asked]
+        reply = fmean(self._reply(q.schema) for q in asked[-1]) if asked[-1] else 0
+        post = next((post for post in world.posts if not post.scheduled), None)
+        for round in range(first, plan.rounds + 1):
+            released = (
+                (e.origin, e.text) for e in events if e.origin.is_release and e.round <= round
+            )
+            shared = estimate_tokens(shared_prompt(world.brief, tuple(released)))
+            turns = runs * self._turns_in(round)
+            self._add("Turns", turns, shared, sizes[min(round, len(sizes) - 1)], reply)
+            if round in polls:
+                self._poll(sample, round, shared, runs)
+            if polls and post:
+                written, batch = WRITING_SHARE * turns / runs, self._tier.tones_a_call
+                calls = math.ceil(written / batch)
+                question = tones_of(world, [post] * math.ceil(written / (calls or 1) or 1))
+                own = _tokens(question.prompt)[1]
+                self._add("Tones", runs * calls, shared, own, self._reply(question.schema))
+
+    def _poll(self, sample: Sample, round: int, shared: int, runs: int) -> None:
+        brief, prompts = sample.world.brief, sample.polls[min(round, len(sample.polls) - 1)]
+        own = fmean(_tokens(prompt)[1] for prompt in prompts)
+        calls = runs * min(self._named + self._public, PANEL_SIZE)
+        for scale in scales(brief.proposition, brief.author).values() if brief.proposition else ():
+            question = estimate_tokens(next(scale.wordings())[0])
+            self._add("Polls", calls, shared, own + question, _ANSWER_TOKENS)
+
+    async def _thoughts(self, sample: Sample) -> None:
+        plan, mind, size = self._plan, self._plan.rules.mind, self._named + self._public
+        each = sum(map(self._turns_in, range(1, plan.rounds + 1))) / size
+        paid = sum(plan.rounds + 1 - first for first in _first_rounds_paid_for(plan))
+        minds = size * plan.replicates * len(plan.leans) * paid / plan.rounds
+        goals = plan.rules.clock.day(plan.rounds) - 1 if mind.daily_goal else 0
+        reflections = (plan.rounds - 1) // mind.reflect_every if mind.reflect_every else 0
+        reflections = min(reflections, int(each // _TURNS_TO_REFLECT_ON))
+        lived = each / max(reflections, 1) * (fmean(sample.seen or [0]) + 1)
+        for thought, count, memories in (
+            (SET_GOAL, min(goals, each), self._tier.memories),
+            (REFLECT, reflections, min(int(lived), _MOST_REFLECTED_ON)),
+        ):
+            world, shown = sample.world, list(islice(cycle(sample.memories), memories))
+            question = await think(self._model, world, world.agents[-1], thought.name, shown)
+            self._ask("Thoughts", minds * count, question)
+
+    def _report(self, brief: Brief) -> None:
+        plan, tier = self._plan, self._tier
+        released = {
+            n: [e.text for e in own if e.origin.is_release] for n, own in plan.variants.items()
+        }
+        shared = estimate_tokens(system_prompt(plan.question, brief, released))
+        post = estimate_tokens(self._filler.of(USUAL_LENGTH * tier.longest_post / 2))
+        evidence = min(tier.evidence, tier.analyst_items * (post + _FIGURE_TOKENS))
+        calls = 1 + len(topics(plan)) * (tier.analyst_steps + _ANALYST_DRAFTS)
+        self._add("Report", calls, shared, evidence + 100, _ANALYST_REPLY)
 
 
-def _tokens(text: str) -> float:
-    return _TOKENS_PER_ESTIMATED * estimate_tokens(text)
-
-
-def _bio(study: StudySpec) -> float:
-    """That of a member of the public."""
-    segments, rows = study.plan.cast.segments, study.given.public
-    shared = fmean(_tokens(segment.bio or "") for segment in segments) if segments else 0
-    sample = rows[:: len(rows) // _BIOS_SAMPLED + 1]
-    return fmean(_tokens(row.bio) if row.bio else shared for row in sample) if rows else shared
-
-
-def _posts_shown(rules: Rules) -> float:
-    feeds = {
-        Platform.MICROBLOG: rules.microblog.feed,
-        Platform.FORUM: rules.forum.page,
-        Platform.SQUARE: rules.square.last,
-    }
-    feed = fmean([feeds[platform] for platform in rules.open_platforms] or [0])
-    urges = rules.mind.impulses
-    browsing = urges.write + urges.react + urges.answer * (not rules.mind.focus)
-    whole = urges.write + urges.react + urges.answer + urges.withdraw + urges.search
-    return min(feed, 1) + max(feed - 1, 0) * browsing / (whole or 1)
-
-
-def _notices(plan: Plan) -> float:
-    """The mean over rounds and variants, of the two latest."""
-    shown = []
-    for events in plan.variants.values():
-        told = [e for e in events if e.origin in (Origin.STATEMENT, Origin.NEWS)]
-        told.sort(key=lambda event: event.round)
-        for place, event in enumerate(told):
-            until = told[place + 2].round if place + 2 < len(told) else plan.rounds + 1
-            shown.append(min(_tokens(event.text), _NOTICE) * (until - event.round) / plan.rounds)
-    return sum(shown) / len(plan.variants)
+def _tokens(prompt: Prompt) -> tuple[int, int]:
+    """Those that are shared, and its own."""
+    return estimate_tokens(prompt.system), estimate_tokens(prompt.user)
 
 
 def _first_rounds_paid_for(plan: Plan) -> list[int]:
@@ -180,24 +291,3 @@ def _first_rounds_paid_for(plan: Plan) -> list[int]:
         )
         for place, own in enumerate(variants)
     ]
-
-
-def _turns_and_thoughts(study: StudySpec, stakeholders: int, public: int) -> tuple[float, float]:
-    """In one run."""
-    plan, rules = study.plan, study.plan.rules
-    shares = [(row.activity, 1.0) for row in study.given.public]
-    shares = shares or [(s.activity, s.share) for s in plan.cast.segments] or [(None, 1.0)]
-    activity = sum(share * (_PUBLIC_ACTIVITY if a is None else a) for a, share in shares)
-    activity /= sum(share for _, share in shares)
-    busy = sum(rules.clock.activity(n + 1) for n in range(plan.rounds))
-    groups = [(stakeholders, _STAKEHOLDER_ACTIVITY * busy), (public, activity * busy)]
-    if not rules.open_platforms:
-        meetings = min(rules.backchannel.meetings, stakeholders // 2) / rules.backchannel.every
-        groups = [(stakeholders, 2 * meetings * busy / max(stakeholders, 1))]
-    mind = rules.mind
-    goals = (rules.clock.day(plan.rounds) - 1) * mind.daily_goal
-    reflections = (plan.rounds - 1) // mind.reflect_every if mind.reflect_every else 0
-    return sum(size * each for size, each in groups), sum(
-        size * (min(goals, each) + min(reflections, each // _TURNS_TO_REFLECT_ON))
-        for size, each in groups
-    )

@@ -65,7 +65,7 @@ async def ontology_for(
 
 
 async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) -> BuiltGraph:
-    passages, stages = split(study.documents), study.plan.rules.models
+    stages = study.plan.rules.models
     named = [stages[stage] for stage in (Stage.READING, Stage.GRAPH) if stage in stages]
     progress.stage("Starting", 1)
     async with open_stack(settings, progress) as stack:
@@ -79,6 +79,7 @@ async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) 
             guided, embedder = models.logging_to(store.calls, seed=0)
             router = ModelRouter(guided, stages)
             model = router.of(Stage.GRAPH)
+            passages = split(study.documents, model.tier.passage_bytes)
             graph = DocumentGraph(database, store.get("graph", str), embedder)
             await database.delete(graph.id)
             progress.stage("Reading", 1)

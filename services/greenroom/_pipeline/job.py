@@ -3,14 +3,14 @@
 import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 
 from greenroom._pipeline.debate import Debate
 from greenroom._pipeline.ingest import new_graph_id
 from greenroom._pipeline.pausing import outlasting, pausing, within_budget
-from greenroom._pipeline.preparation import Preparation
+from greenroom._pipeline.preparation import Preparation, background_room
 from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
@@ -20,15 +20,15 @@ from greenroom._results.record import StudyRecord
 from greenroom._runtime.cluster.joining import joined
 from greenroom._runtime.models import Models
 from greenroom._runtime.settings import Settings
-from greenroom._runtime.stack import Stack, open_stack
+from greenroom._runtime.stack import Stack, open_stack, with_model_of
 from greenroom._runtime.stored import STOPPED, Provenance, State, finish, stored_study
 from greenroom._spec.plan import StudySpec
 from greenroom_adapters.graph.database import Database
+from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.opening import create_study, open_study
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
+from greenroom_simulation.errors import BadInput, Unreachable
 from greenroom_simulation.knowledge import Document
-from greenroom_simulation.mind.turn import REPLY_TOKENS
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
@@ -43,11 +43,13 @@ class Job:
     cast_only: bool = False
 
     async def run(self, study: StudySpec) -> None:
-        async with self._started(study) as (stack, models, workers):
+        async with self._started(study, self.settings) as (stack, models, workers):
+            guided = {name: proven.guided(NoLog(), 0) for name, proven in models.chats.items()}
+            await background_room(study, ModelRouter(guided, study.plan.rules.models))
             # The folder is made only now, so a wrong setting can be fixed and the run tried again.
             with create_study(self.folder) as store:
                 made_by = version("greenroom"), models.names, stack.embedding_model
-                store.put("provenance", Provenance(*made_by, new_graph_id("study")))
+                store.put("provenance", Provenance(*made_by, new_graph_id("study"), models.tiers))
                 store.put("plan", study.plan)
                 store.put("given", study.given)
                 store.put("state", STOPPED)
@@ -59,7 +61,8 @@ class Job:
         """`prepare` may change the study. Until then, a wrong setting leaves it as it was."""
         with open_study(self.folder) as store:
             made_by = store.get("provenance", Provenance)
-            async with self._started(stored_study(store)) as (stack, models, workers):
+            settings = with_model_of(self.settings, made_by.models[0])
+            async with self._started(stored_study(store), settings) as (stack, models, workers):
                 used = [*made_by.models, made_by.embedding_model]
                 if (found := [*models.names, stack.embedding_model]) != used:
                     raise BadInput(
@@ -67,16 +70,19 @@ class Job:
                         f"same, not {', '.join(found)}. Check GREENROOM_LLM_MODEL and "
                         "GREENROOM_EMBED_MODEL."
                     )
+                models = models.keeping(made_by.tiers or models.tiers)
+                store.put("provenance", replace(made_by, tiers=models.tiers))
                 prepare(store)
                 with pausing(store, self.folder, self.progress):
                     await self._carry_on(stored_study(store), store, stack, models, workers)
 
     @asynccontextmanager
-    async def _started(self, study: StudySpec) -> AsyncIterator[tuple[Stack, Models, int]]:
+    async def _started(
+        self, study: StudySpec, settings: Settings
+    ) -> AsyncIterator[tuple[Stack, Models, int]]:
         self.progress.stage("Starting", 1)
-        async with open_stack(self.settings, self.progress, lasting=True) as stack:
+        async with open_stack(settings, self.progress, lasting=True) as stack:
             models = await stack.models(polls=bool(study.plan.polls), named=study.models)
-            _require_context(study, models)
             async with joined(self.settings, 0 if self.cast_only else self.workers) as workers:
                 self.progress.step()
                 yield stack, models, workers
@@ -88,16 +94,19 @@ class Job:
         stack.throttle.check = lambda: within_budget(store, plan.token_budget)
         database, graph = await self._database(stack), store.get("provenance", Provenance).graph
 
+        for proven in models.chats.values():
+            progress.say(f"{proven.name} plays in the {proven.tier.name} tier.")
+
         async def work() -> None:
             guided, embedder = models.logging_to(store.calls, plan.seed)
             router = ModelRouter(guided, plan.rules.models)
             preparation = Preparation(study, store, router, embedder, database, graph, progress)
             scene, roster = await preparation.stage()
             write_cast(store, folder)
-            scheduler = Scheduler(plan, roster, store, progress)
             if self.cast_only:
                 store.put("state", State("paused", "It has its cast."))
                 return
+            scheduler = Scheduler(plan, roster, store, preparation.check_fit, progress)
             debate = Debate(preparation, scene, stack, models)
             await debate.hold(scheduler, folder, workers)
             record = StudyRecord.read(store)
@@ -121,16 +130,3 @@ class Job:
             self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
             shutil.rmtree(self.folder / "graph")
             return await stack.database(self.folder)
-
-
-def _require_context(study: StudySpec, models: Models) -> None:
-    """Or agents would drop out later on, as their memories filled the prompt."""
-    rules = study.plan.rules
-    playing = {rules.models.get(stage) for stage in (Stage.TURNS, Stage.THOUGHTS, Stage.POLLS)}
-    for name in (*playing, *study.agents_models):
-        pool = models.chats[name].pool
-        if rules.mind.prompt_tokens + REPLY_TOKENS > pool.context:
-            raise GateFailed(
-                f"{pool.model} has a context of {pool.context} tokens, too few for a reply and "
-                f"`prompt_tokens` of {rules.mind.prompt_tokens}. Lower that, or raise the context."
-            )

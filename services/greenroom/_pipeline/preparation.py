@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from greenroom._pipeline.ingest import before_the_graph, ontology_for
-from greenroom._runtime.stored import Aliases, stored_roster, stored_scene
+from greenroom._pipeline.polling_again import poll_again
+from greenroom._runtime.stored import Aliases, stored_fit, stored_roster, stored_scene
+from greenroom._spec.checks import check_stakeholders
 from greenroom._spec.events import Roster
-from greenroom._spec.plan import StudySpec
+from greenroom._spec.fit import Fit
+from greenroom._spec.plan import Injection, StudySpec
 from greenroom_adapters.documents import language
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.graph.database import Database
@@ -15,22 +18,40 @@ from greenroom_adapters.graph.gate import Counts, count
 from greenroom_adapters.graph.ingest import Ingest, try_out
 from greenroom_adapters.graph.ontology import Kind, Ontology
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.brief import Brief, write_brief, write_open_brief
+from greenroom_simulation.brief import Brief
+from greenroom_simulation.briefing import write_briefing
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.cast.casting import Cast, Caster, Casting
+from greenroom_simulation.cast.casting import AUTHOR, Cast, Caster, Casting
+from greenroom_simulation.cast.profile import Profile
 from greenroom_simulation.errors import BadInput, GraphLost
-from greenroom_simulation.events import Origin, Platform
-from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role
-from greenroom_simulation.mind.prompts import require_room
-from greenroom_simulation.model import Embedder
+from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role, shared_sentences
+from greenroom_simulation.model import Embedder, Model
 from greenroom_simulation.network.building import public_ties, stakeholder_ties
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.progress import Progress
+from greenroom_simulation.proposition import Framing, framed
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
+from greenroom_simulation.tokens import size
 
 _ENGLISH = language.Language("en", "English")
+_AROUND = 60
+"""The tokens of the wording around the background."""
+
+
+def _readers(study: StudySpec, router: ModelRouter) -> list[Model]:
+    """The models whose prompts hold the drafts."""
+    staged = (router.of(stage) for stage in Stage if stage is not Stage.GRAPH)
+    return list(dict.fromkeys([*staged, *(router.models[name] for name in study.agents_models)]))
+
+
+async def background_room(study: StudySpec, router: ModelRouter) -> int:
+    """In tokens, once the drafts have theirs. A draft that cannot fit is refused."""
+    plan, has_some = study.plan, any(d.role is Role.PUBLIC for d in study.documents)
+    fit = Fit(Brief((), None), plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
+    spares = [min(await fit.check(m) - _AROUND, m.tier.background) for m in _readers(study, router)]
+    return min(spares)
 
 
 @dataclass(frozen=True)
@@ -45,12 +66,23 @@ class Preparation:
 
     async def stage(self) -> tuple[Scene, Roster]:
         """From the journal, if it has got that far. If not, no reply is paid for twice."""
-        if self.store.find("cast", Aliases) is None:
-            scene = await self._build()
+        store = self.store
+        if store.find("cast", Aliases) is None:
+            await self._build()
         else:
-            scene = stored_scene(self.store)
             await self._restore_graph()
-        return scene, stored_roster(self.store, scene.agents)
+        await poll_again(store, self.router.of(Stage.READING), self.progress)
+        scene = stored_scene(store)
+        if not any(journal.is_outdated() for journal in store.runs().values()):
+            await self._check(stored_fit(store, scene.agents))
+        return scene, stored_roster(store, scene.agents)
+
+    async def check_fit(self, injection: Injection) -> None:
+        await self._check(stored_fit(self.store, self.store.all(Agent), injection))
+
+    async def _check(self, fit: Fit) -> None:
+        for model in _readers(self.study, self.router):
+            await fit.check(model)
 
     async def _restore_graph(self) -> None:
         """From what was extracted, so that no later prompt can change what the cast rests on."""
@@ -63,9 +95,9 @@ class Preparation:
             if await count(self.database, self.graph) != counts:
                 raise GraphLost(f"FalkorDB did not keep all of {self.graph}. Check its log.")
 
-    async def _build(self) -> Scene:
+    async def _build(self) -> None:
         study, store = self.study, self.store
-        passages = split(study.documents)
+        passages = split(study.documents, self.router.of(Stage.GRAPH).tier.passage_bytes)
         store.put_all(Passage, passages)
         self.progress.stage("Reading", 2)
         spoken, needs_saying = self._language()
@@ -76,15 +108,9 @@ class Preparation:
         store.put("ontology", ontology)
         knowledge = await self._knowledge(passages, ontology)
         cast = await self._cast(brief, knowledge, ontology, spoken.code)
-        roster = Roster(cast.agents, cast.named)
-        self._query_authors(cast, roster)
-        scene = Scene(brief, cast.agents, self._ties(cast, knowledge, roster), study.plan.rules)
-        store.put_ties(scene.ties)
-        if Platform.BACKCHANNEL in scene.rules.platforms and len(scene.stakeholders) < 2:
-            raise BadInput("The backchannel needs two stakeholders. Name them under `cast`.")
-        require_room(scene)
+        store.put_ties(self._ties(cast, knowledge, Roster(cast.agents, cast.named)))
+        check_stakeholders(study.plan.rules, sum(agent.stakeholder for agent in cast.agents))
         store.put("cast", Aliases(cast.named))
-        return scene
 
     def _language(self) -> tuple[language.Language, bool]:
         """And whether agents need telling."""
@@ -99,18 +125,47 @@ class Preparation:
         return found, found != _ENGLISH
 
     async def _brief(self, passages: Sequence[Passage], language: str | None) -> Brief:
-        plan, model = self.study.plan, self.router.of(Stage.READING)
-        if plan.open_question:
-            writing = write_open_brief(model, passages, self.progress)
-        else:
-            writing = write_brief(model, passages, plan.question, plan.proposition, self.progress)
-        brief = replace(await before_the_graph(writing, self.progress), language=language)
-        self.store.put("brief", brief)
-        if brief.proposition:
-            self.progress.say(f"Polls will ask: {brief.proposition}")
+        plan, say = self.study.plan, self.progress.say
+        brief = await before_the_graph(self._background(passages), self.progress)
+        brief = replace(brief, language=language)
+        if not plan.open_question:
+            brief = await framed(self.router.of(Stage.READING), brief, self._framing())
+            brief = replace(brief, is_embargoed=plan.is_embargoed)
+            say(f"Polls will ask: {brief.proposition}")
+        if brief.is_reversed:
+            say(f"To agree is to go against {brief.author}, so support counts disagreement.")
         if language:
-            self.progress.say(f"Agents will write in {language}.")
+            say(f"Agents will write in {language}.")
+        self.store.put("brief", brief)
         return brief
+
+    async def _background(self, passages: Sequence[Passage]) -> Brief:
+        model, room = self.router.of(Stage.READING), await background_room(self.study, self.router)
+        texts = [d.text for d in self.study.documents if d.role is Role.PUBLIC]
+        public = [passage for passage in passages if passage.public]
+        if (tokens := await size(model, (passage.text for passage in public))) <= max(room, 0):
+            return Brief(tuple(texts), None, whole=True)
+        sentences = [sentence for passage in public for sentence in passage.sentences]
+        facts = await write_briefing(model, sentences, room, self.progress)
+        self.progress.say(
+            f"The public documents have {tokens:,} tokens, and there is room for {room:,}. Agents "
+            f"get a briefing of {len(facts):,} of their {len(sentences):,} sentences, and can "
+            "recall the rest."
+        )
+        return Brief(facts, None)
+
+    def _framing(self) -> Framing:
+        plan, drafts = self.study.plan, self.study.plan.first_drafts
+        if not drafts:
+            return Framing(proposition=plan.proposition)
+        author = drafts[0].names[0]
+        stance = self.study.given.stakeholders.get(author, Profile()).stance
+        return Framing(
+            drafts=list(dict.fromkeys(draft.text for draft in drafts)),
+            author=None if author == AUTHOR else author,
+            author_side=stance.side if stance else 0,
+            proposition=plan.proposition,
+        )
 
     async def _knowledge(self, passages: Sequence[Passage], ontology: Ontology) -> Knowledge:
         await self.database.delete(self.graph)
@@ -139,30 +194,20 @@ class Preparation:
             institutions={type.name for type in ontology.types if type.kind is not Kind.PERSON},
             language=language,
         )
+        drafts = [draft.text for draft in plan.first_drafts]
+        if drafts and not (brief.facts or plan.is_embargoed):
+            knowledge = knowledge.sharing(drafts)
+            brief = replace(brief, facts=tuple(shared_sentences(drafts)))
         model = self.router.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
         self.store.put_all(Agent, cast.agents)
         named = [
-            agent.name + f" ({agent.stance})" * bool(brief.proposition)
+            f"{agent.name} ({agent.stance})" if brief.proposition else agent.name
             for agent in cast.agents
             if agent.stakeholder
         ]
         self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
         return cast
-
-    def _query_authors(self, cast: Cast, roster: Roster) -> None:
-        """An author who is misread argues against its own statement, and sways the result."""
-        events = (event for own in self.study.plan.variants.values() for event in own)
-        authors = (name for e in events if e.origin is Origin.STATEMENT for name in e.names)
-        given = self.study.given.stakeholders
-        chosen = {roster.id(name) for name, profile in given.items() if profile.stance}
-        for id in sorted(set(map(roster.id, authors)) - chosen):
-            if (author := cast.agents[id]).stance.side < 0:
-                self.progress.say(
-                    f"Take care: {author.name} issues a statement, but the model read it as "
-                    f"{author.stance}. If that is wrong, give its `stance` under `cast` and begin "
-                    "again."
-                )
 
     def _ties(self, cast: Cast, knowledge: Knowledge, roster: Roster) -> list[Tie]:
         """A file with any tie between two stakeholders is taken to have them all."""

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from greenroom._runtime.stored import ALREADY_INJECTED, known_variant
 from greenroom._spec.events import Roster, check_event
-from greenroom._spec.plan import RUNS_AT_ONCE, Injection, Plan
+from greenroom._spec.plan import RUNS_AT_ONCE, Injection, Plan, with_injections
 from greenroom_adapters.store import inbox
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
@@ -32,31 +32,33 @@ class _Overtaken(Exception):
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, roster: Roster, store: StudyStore, progress: Progress) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        roster: Roster,
+        store: StudyStore,
+        check_fit: Callable[[Injection], Awaitable[None]],
+        progress: Progress,
+    ) -> None:
         self._plan = plan
         self._roster = roster
         self._store = store
         self._progress = progress
-        self._scheduled = {
-            variant: [roster.event(event) for event in events]
-            for variant, events in plan.variants.items()
-        }
-        injections = store.injections(Injection)
-        for injection in injections:
-            self._schedule(injection)
+        self._check_fit = check_fit
+        self._schedule()
         self._journals = store.runs()
         self._waiting = set(plan.runs)
         self._opened = {run: journal.last_round() for run, journal in self._journals.items()}
         self._forks: dict[Run, int] = {}
         self._steps = 0
         # The study may have stopped between journalling an event and forking for it.
-        for round in sorted({injection.event.round for injection in injections}):
+        for round in sorted({injection.event.round for injection in store.injections(Injection)}):
             for run, journal in self._journals.items():
                 events, due = journal.committed(round), self._due(run.variant, round)
                 if events is not None and sum(event.scheduled for event in events) < len(due):
                     self._forks.setdefault(run, round)
 
-    async def direct(self, folder: Path, play: Play, steps: int) -> None:
+    async def play_all(self, folder: Path, play: Play, steps: int) -> None:
         """`steps` is the progress expected of one run."""
         self._steps = steps
         self._progress.stage("Debate", steps * len(self._waiting))
@@ -106,16 +108,11 @@ class Scheduler:
     def _due(self, variant: str, round: int) -> list[ScheduledEvent]:
         return [event for event in self._scheduled[variant] if event.round == round]
 
-    def _schedule(self, injection: Injection) -> list[str]:
-        event = self._roster.event(injection.event)
-        variants = [injection.variant] if injection.variant else list(self._plan.variants)
-        if injection.parent:
-            self._scheduled[variants[0]] = list(self._scheduled[injection.parent])
-        for variant in variants:
-            self._scheduled[variant].append(event)
-        return variants
+    def _schedule(self) -> None:
+        variants = with_injections(self._plan.variants, self._store.injections(Injection))
+        self._scheduled = {n: list(map(self._roster.event, own)) for n, own in variants.items()}
 
-    def _inject(self, message: str) -> str:
+    async def _inject(self, message: str) -> str:
         try:
             injection, plan = load(Injection, message), self._plan
         except ValidationError:
@@ -124,13 +121,16 @@ class Scheduler:
         if injection in self._store.injections(Injection):
             return ALREADY_INJECTED
         check_event(event, plan, known_variant(plan, injection.variant or plan.runs[0].variant))
-        variants = self._schedule(injection)
+        self._roster.event(event)
+        await self._check_fit(injection)
         self._store.inject(injection)
-        runs = [run for run in plan.runs if run.variant in variants]
+        self._schedule()
+        runs = [run for run in plan.runs if injection.variant in (None, run.variant)]
         past = [run for run in runs if self._opened.get(run, 0) >= event.round]
         for run in past:
             self._forks[run] = min(event.round, self._forks.get(run, event.round))
-            self._progress.more(self._steps * (run not in self._waiting))
+            if run not in self._waiting:
+                self._progress.more(self._steps)
             self._waiting.add(run)
         answer = (
             f"The {event.origin} is journalled for round {event.round}. Runs that it reaches: "

@@ -100,13 +100,19 @@ async def backtest(
     sample = draw_sample(survey, people or usual[0], statements or usual[1], seed)
     progress.stage("Starting", 1)
     async with open_stack(settings, progress) as stack:
-        proven = await stack.pollster()
+        proven = await stack.proven(polls=True)
         progress.step()
         model, at_once = proven.guided(NoLog(), seed), stack.throttle.most
         answers, bare = await poll_sample(model, survey, sample, at_once, progress)
     overall, groups = score(survey, sample, answers, bare)
     failures = sum(len(sample.held_out) - len(given) for given in (*answers, bare))
     return Backtest(
-        *(proven.name, seed, bool(proven.samples), len(sample.known)),
-        *(overall, groups, failures, monotonic() - began),
+        model=proven.name,
+        seed=seed,
+        sampled=bool(proven.samples),
+        known=len(sample.known),
+        overall=overall,
+        groups=groups,
+        failures=failures,
+        seconds=monotonic() - began,
     )

@@ -26,6 +26,7 @@ def read_diary(
             "text": event.text or None,
             "withheld": event.withheld,
             "reason": event.reason or None if entry.own else None,
+            "view": event.view if entry.own else None,
             "reply": event.reply or None if entry.own and raw else None,
             "mood": round(entry.temper.mood, 3),
             "traits": {trait: round(v, 3) for trait, v in asdict(entry.temper.traits).items()},
@@ -46,11 +47,13 @@ def diary_lines(entries: Sequence[dict[str, Any]]) -> Iterator[str]:
         if entry["round"] != round:
             round = entry["round"]
             yield f"\nRound {round}, {entry['time'][:16].replace('T', ' ')}"
-        yield f"  {entry['what']}{' (withheld)' * entry['withheld']}. Mood {entry['mood']:+.2f}."
+        withheld = " (withheld)" if entry["withheld"] else ""
+        yield f"  {entry['what']}{withheld}. Mood {entry['mood']:+.2f}."
         for label, key in (
             ("About", "about"),
             ("Said", "text"),
             ("Why", "reason"),
+            ("View", "view"),
             ("Reply", "reply"),
         ):
             if entry[key] and (entry["own"] or key != "about"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,8 +12,14 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED, spoken
 from greenroom._runtime.settings import Settings, load_settings
 from greenroom._runtime.stack import Stack
-from greenroom._runtime.stored import Provenance, stored_history, stored_roster, stored_study
-from greenroom_adapters.embedding_caches import ReplayedEmbedder
+from greenroom._runtime.stored import (
+    Provenance,
+    stored_fit,
+    stored_history,
+    stored_roster,
+    stored_study,
+)
+from greenroom_adapters.embedding_caches import CachedEmbedder, LazyEmbedder, RecentVectors
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.analysis.history import History
@@ -66,7 +72,9 @@ class Queries:
         self._exits = AsyncExitStack()
         self._progress = progress
         self._store = self._exits.enter_context(open_study(folder, reading=True))
-        self._embedder = ReplayedEmbedder(self._store.calls, self._own_embedder)
+        # The log lacks a vector if the study stopped first, or another version worded that memory.
+        vectors = RecentVectors(self._store.calls)
+        self._embedder = CachedEmbedder(LazyEmbedder(self._own_embedder), vectors)
         self._router: ModelRouter | None = None
         self._samples = False
 
@@ -121,17 +129,23 @@ class Queries:
         history, round = self._history(when)
         agents = _audience(history, segment, sample)
         snapshot, router = await self._snapshot(history, round, agents), await self._models()
-        canvass = SurveyOfAgents(
+        survey = SurveyOfAgents(
             router, snapshot, question, self._stack.throttle.most, self._progress
         )
         if options is None:
-            method, responses = "themes", await canvass.open(agents)
+            method, responses = "themes", await survey.open(agents)
         else:
             method = "sampling" if self._samples else "probabilities"
-            responses = await canvass.closed(agents, options)
+            responses = await survey.closed(agents, options)
         return Poll(
-            *(question, history.run.variant, history.run.replicate, round),
-            *(method, len(agents), list(tally(responses)), responses),
+            question=question,
+            variant=history.run.variant,
+            replicate=history.run.replicate,
+            round=round,
+            method=method,
+            asked=len(agents),
+            tallies=list(tally(responses, {agent.name: agent.weight for agent in agents})),
+            responses=responses,
         )
 
     def _history(self, when: When) -> tuple[History, int]:
@@ -141,7 +155,13 @@ class Queries:
         return history, last if when.round is None else when.round
 
     async def _snapshot(self, history: History, round: int, agents: Sequence[Agent]) -> Snapshot:
-        return await Snapshot.of(history, round, agents, self._store.all(Passage), self._embedder)
+        """A model that stands in may have too little room for the drafts."""
+        passages, router = self._store.all(Passage), await self._models()
+        fit = stored_fit(self._store, agents)
+        fit = replace(fit, variants={history.run.variant: fit.variants[history.run.variant]})
+        for model in dict.fromkeys(router.models.values()):
+            await fit.check(model)
+        return await Snapshot.of(history, round, agents, passages, self._embedder)
 
     @cached_property
     def _settings(self) -> Settings:
@@ -165,11 +185,11 @@ class Queries:
         """The study's own, where the servers have them. Any other is announced."""
         if self._router is None:
             study, say = stored_study(self._store), self._progress.say
-            usual = await self._stack.pollster()
+            usual = await self._stack.proven(polls=True)
             proven = dict.fromkeys([None, *study.models], usual)
             for name in study.models if self._settings.llm_url else ():
                 with suppress(BadInput):  # No server has it.
-                    proven[name] = await self._stack.pollster(name)
+                    proven[name] = await self._stack.proven(name, polls=True)
             wanted = self._store.get("provenance", Provenance).models
             for name, found in zip(wanted, proven.values(), strict=True):
                 if name != found.name:

@@ -28,6 +28,8 @@ class StudyRecord:
     """With the public as assumed."""
     comparisons: dict[Lean, Comparison]
     """Empty without polls, or with one variant."""
+    is_outdated: bool
+    """Whether its polls were taken as format 1 took them."""
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
@@ -36,7 +38,7 @@ class StudyRecord:
 
         def under(lean: Lean) -> list[History]:
             runs = (run for run in plan.runs if run.lean is lean)
-            found = [History(r, scene, journals[r].events(), journals[r].readings()) for r in runs]
+            found = [journals[run].history(scene) for run in runs]
             align(found)
             return found
 
@@ -55,6 +57,7 @@ class StudyRecord:
                 for lean in plan.leans
                 if plan.polls and len(plan.variants) > 1
             },
+            is_outdated=any(journal.is_outdated() for journal in journals.values()),
         )
 
     @property
@@ -70,8 +73,12 @@ class StudyRecord:
         return [history for history in self.histories if history.run.variant == variant]
 
     def name_of(self, run: Run) -> str:
-        return run.variant + f", replicate {run.replicate}" * (self.plan.replicates > 1)
+        return (
+            run.variant
+            if self.plan.replicates == 1
+            else f"{run.variant}, replicate {run.replicate}"
+        )
 
     def within(self, run: Run) -> str:
         """What to add to a byline, if there are other runs."""
-        return f", in {self.name_of(run)}" * (len(self.histories) > 1)
+        return f", in {self.name_of(run)}" if len(self.histories) > 1 else ""

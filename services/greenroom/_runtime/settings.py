@@ -14,6 +14,7 @@ from greenroom._runtime.env_file import from_env_file, warn_of_misspellings
 from greenroom_adapters.child import Child
 from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.tier import TierName
 
 
 class Settings(BaseModel):
@@ -23,6 +24,7 @@ class Settings(BaseModel):
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
     llm_context: int | None = Field(None, ge=1)
+    llm_tier: TierName | None = None
     llm_concurrency: int = Field(256, ge=1)
     llm_timeout: float = Field(600, gt=0, allow_inf_nan=False)
     embed_url: str | None = None

@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,12 +21,14 @@ from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.progress import Progress
+from greenroom_simulation.tier import Tier, tier_for
 
 if TYPE_CHECKING:
     from greenroom_adapters.graph.database import Database
 
 _SIDE_CONCURRENCY = 8
 _SAMPLES = 8
+_USUAL_CONTEXT = 32_768
 
 
 class Stack:
@@ -73,28 +74,22 @@ class Stack:
         return Models(chats, embedder)
 
     async def proven(self, model: str | None = None, *, polls: bool = False) -> Proven:
-        pool, reasoning_tokens = await self.pool(model), 0
-        for chat in pool.chats:
-            reasoning_tokens = max(reasoning_tokens, await prove_guided(chat))
-            if polls:
-                await prove_logprobs(chat, reasoning_tokens)
-        return Proven(pool, reasoning_tokens)
-
-    async def pollster(self, model: str | None = None) -> Proven:
-        """For a poll on its own, which can do without token probabilities. A study cannot: its
-        polls are corrected by a ratio, which the noise of sampling would swamp.
-        """
-        proven = await self.proven(model)
+        pool = await self.pool(model)
+        reasoning_tokens, samples = max([await prove_guided(chat) for chat in pool.chats]), 0
         try:
-            for chat in proven.pool.chats:
-                await prove_logprobs(chat, proven.reasoning_tokens)
+            for chat in pool.chats if polls else ():
+                await prove_logprobs(chat, reasoning_tokens)
         except GateFailed:
+            samples = _SAMPLES
             self._progress.say(
-                "The server gives no token probabilities, so each answer is sampled "
-                f"{_SAMPLES} times in each order."
+                f"The server gives no token probabilities, so each answer is sampled {samples} "
+                "times."
             )
-            return replace(proven, samples=_SAMPLES)
-        return proven
+        return Proven(pool, self.tier_of(pool), reasoning_tokens, samples)
+
+    def tier_of(self, pool: Pool) -> Tier:
+        names = " ".join([pool.model, *(chat.origin for chat in pool.chats)])
+        return tier_for(names, pool.context, self._settings.llm_tier)
 
     async def pool(self, model: str | None = None, *, every_server: bool = False) -> Pool:
         """With no name, the model of the settings."""
@@ -239,3 +234,21 @@ async def open_stack(
 ) -> AsyncIterator[Stack]:
     async with AsyncExitStack() as exits:
         yield Stack(settings, progress, exits, lasting=lasting)
+
+
+def likely_tier(settings: Settings) -> Tier:
+    """From the settings alone, for an estimate."""
+    if settings.llm_url:
+        model, context = settings.llm_model or "", _USUAL_CONTEXT
+    else:
+        model, context = settings.llm_model or launch.DEFAULT_MODEL, launch.DEFAULT_CONTEXT
+    return tier_for(model, settings.llm_context or context, settings.llm_tier)
+
+
+def with_model_of(settings: Settings, name: str) -> Settings:
+    """For a study that was begun on an embedded model which is no longer the default."""
+    model = launch.checkpoint_of(name)
+    if settings.llm_url or settings.llm_model or model in (None, launch.DEFAULT_MODEL):
+        return settings
+    own = {field: getattr(settings, field) for field in Settings.model_fields}
+    return Settings(**own | {"llm_model": model})

@@ -1,13 +1,14 @@
 """A study as its journal has it, and where it stands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from greenroom._spec.checks import check_sensitivity
 from greenroom._spec.events import Roster, check_event
-from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, StudySpec
+from greenroom._spec.fit import Fit
+from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, StudySpec, with_injections
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History
@@ -17,6 +18,7 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import nearest
+from greenroom_simulation.tier import Tier
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Provenance:
     """The first is that of the settings."""
     embedding_model: str
     graph: str
+    tiers: list[Tier] = field(default_factory=list)
+    """Of each model. A study of format 1 has none until it goes on."""
 
     @property
     def distinct_models(self) -> list[str]:
@@ -76,8 +80,17 @@ def stored_study(store: StudyStore) -> StudySpec:
 
 def stored_scene(store: StudyStore) -> Scene:
     store.get("cast", Aliases)
-    rules = store.get("plan", Plan).rules
-    return Scene(store.get("brief", Brief), store.all(Agent), store.ties(), rules)
+    plan, brief = store.get("plan", Plan), store.get("brief", Brief)
+    if any(journal.is_outdated() for journal in store.runs().values()):
+        brief = replace(brief, author_side=0)  # Their support was never turned.
+    drafts = frozenset(draft.text for draft in plan.first_drafts)
+    return Scene(brief, store.all(Agent), store.ties(), plan.rules, drafts)
+
+
+def stored_fit(store: StudyStore, agents: Sequence[Agent], *added: Injection) -> Fit:
+    plan, injections = stored_plan(store), [*store.injections(Injection), *added]
+    variants = with_injections(plan.variants, injections)
+    return Fit(store.get("brief", Brief), variants, agents, plan.rules.mind.prompt_tokens)
 
 
 def stored_roster(store: StudyStore, agents: Sequence[Agent]) -> Roster:
@@ -106,7 +119,7 @@ def stored_history(store: StudyStore, variant: str | None, replicate: int) -> tu
         raise BadInput(
             f"The study has no such run. {'It has yet to be played' if known else there}."
         )
-    return History(run, stored_scene(store), journals[run].events(), journals[run].readings()), last
+    return journals[run].history(stored_scene(store)), last
 
 
 def extend(store: StudyStore, replicates: int | None, sensitivity: bool) -> None:
@@ -134,11 +147,14 @@ def set_budget(store: StudyStore, tokens: int) -> None:
     store.put("plan", replace(store.get("plan", Plan), token_budget=tokens))
 
 
-def check_events(store: StudyStore, events: Sequence[PlannedEvent], variant: str) -> None:
-    plan, roster = stored_plan(store), stored_roster(store, store.all(Agent))
-    for event in events:
-        check_event(event, plan, variant)
-        roster.event(event)
+def check_injections(store: StudyStore, injections: Sequence[Injection]) -> None:
+    plan, agents = stored_plan(store), store.all(Agent)
+    roster = stored_roster(store, agents)
+    for injection in injections:
+        check_event(injection.event, plan, injection.variant or next(iter(plan.variants)))
+        roster.event(injection.event)
+    tiers = store.get("provenance", Provenance).tiers
+    stored_fit(store, agents, *injections).check_by_estimate(tiers)
 
 
 def branch_of(
@@ -150,8 +166,9 @@ def branch_of(
     name = (name or "").strip() or f"branch {len(plan.variants)}"
     if name in plan.variants:
         raise BadInput(f"The study already has a variant {name}. Give another name.")
-    check_events(store, events, name)
-    return [Injection(events[0], name, parent), *(Injection(e, name) for e in events[1:])]
+    injections = [Injection(events[0], name, parent), *(Injection(e, name) for e in events[1:])]
+    check_injections(store, injections)
+    return injections
 
 
 def add_injections(store: StudyStore, injections: Sequence[Injection]) -> None:

@@ -87,6 +87,8 @@ def ties_csv(ties: Iterable[Tie], agents: Sequence[Agent]) -> str:
 def _records(path: Path, kind: type[T], reader: Reader) -> Iterator[tuple[str, T]]:
     columns, place = keys(kind), ""
 
+    known = [*columns, _SIMULATED] if kind is Row else [*columns]
+
     def value(column: str, cell: str) -> object:
         if get_origin(columns[column]) is tuple:
             return [item for item in cell.split(_LIST) if item.strip()]
@@ -95,7 +97,7 @@ def _records(path: Path, kind: type[T], reader: Reader) -> Iterator[tuple[str, T
         except LookupError as unknown:
             raise BadInput(f"{place}: {column}: {unknown}") from None
 
-    for place, cells in read_table(path, [*columns, *[_SIMULATED] * (kind is Row)], reader):
+    for place, cells in read_table(path, known, reader):
         cells.pop(_SIMULATED, None)
         content = {column: value(column, cell) for column, cell in cells.items()}
         yield place, validated(kind, content, place)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from greenroom._spec.events import check_event
 from greenroom._spec.plan import Given, Plan, PlannedEvent
 from greenroom._spec.study_file import MOST_ROUNDS
+from greenroom_simulation.arenas.registry import ARENAS, StudyRules
 from greenroom_simulation.cast.agent import STAKEHOLDERS
 from greenroom_simulation.cast.profile import CastRules, Row
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Platform
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.rules import Rules
 from greenroom_simulation.text import nearest
@@ -27,24 +27,22 @@ def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
         raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
     check_sensitivity(plan)
     polled = not (plan.proposition or plan.open_question)
-    if polled and all(document.role is not Role.PUBLIC for document in documents):
+    is_unknown = all(document.role is not Role.PUBLIC for document in documents)
+    if polled and is_unknown and not plan.first_drafts:
         raise BadInput(
             "No document is public, so there is nothing to draw the poll from without giving a "
-            "secret away. Add a public document, or a `proposition`."
+            "secret away. Add a public document, a draft, or a `proposition`."
         )
     if plan.rounds > MOST_ROUNDS:
         raise BadInput(f"That makes {plan.rounds:,} rounds, and the most is {MOST_ROUNDS:,}.")
-    stakeholders = max(plan.places, len(given.stakeholders))
-    if Platform.BACKCHANNEL in plan.rules.platforms and stakeholders < 2:
-        raise BadInput("The backchannel needs two stakeholders. Name them under `cast`.")
+    check_stakeholders(plan.rules, max(plan.places, len(given.stakeholders)))
     if len(segment_names(plan.cast, ())) < len(plan.cast.segments):
         raise BadInput("Two segments have the same name.")
     if idle := list(_idle(plan.rules)):
         raise BadInput("\n".join(f"`{key}` does nothing {why}." for key, why in idle))
     segments = segment_names(plan.cast, given.public)
-    speechless = not (
-        plan.rules.mind.impulses.write or Platform.BACKCHANNEL in plan.rules.platforms
-    )
+    impulses, rules = plan.rules.mind.impulses, plan.rules
+    speechless = impulses and not impulses.write and set(rules.platforms) <= {*rules.open_platforms}
     for variant, events in plan.variants.items():
         if speechless and not events:
             raise BadInput(
@@ -56,6 +54,12 @@ def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
             _check_audience(event, plan, segments)
 
 
+def check_stakeholders(rules: Rules, stakeholders: int) -> None:
+    for platform in rules.platforms:
+        if stakeholders < (least := ARENAS[platform].least_stakeholders):
+            raise BadInput(f"The {platform} needs {least} stakeholders. Name them under `cast`.")
+
+
 def check_sensitivity(plan: Plan) -> None:
     if plan.sensitivity and (plan.open_question or len(plan.variants) < 2):
         raise BadInput(
@@ -65,19 +69,23 @@ def check_sensitivity(plan: Plan) -> None:
 
 def _idle(rules: Rules) -> Iterator[tuple[str, str]]:
     """The settings that were changed, but that another one switches off."""
-    usual, network = Rules(), rules.network
-    for platform in Platform:
+    usual, network = StudyRules(), rules.network
+    for platform in ARENAS:
         if platform not in rules.platforms and getattr(rules, platform) != getattr(usual, platform):
             yield platform, "unless it is among the `platforms`"
-    off = {
-        "without `exposure: linear_threshold`": ("threshold",)
-        * (network.exposure != "linear_threshold"),
-        "without `edges`": ("mutual",) * (not network.edges),
-        "with `edges`": _DRAWING * bool(network.edges),
-        "in a `scale_free` network": ("rewiring",) * (network.shape == "scale_free"),
-    }
-    for why, keys in off.items():
-        yield from ((k, why) for k in keys if getattr(network, k) != getattr(usual.network, k))
+    conditions = (
+        (
+            "without `exposure: linear_threshold`",
+            ["threshold"],
+            network.exposure != "linear_threshold",
+        ),
+        ("without `edges`", ["mutual"], not network.edges),
+        ("with `edges`", _DRAWING, bool(network.edges)),
+        ("in a `scale_free` network", ["rewiring"], network.shape == "scale_free"),
+    )
+    for why, keys, is_off in conditions:
+        if is_off:
+            yield from ((k, why) for k in keys if getattr(network, k) != getattr(usual.network, k))
 
 
 def _check_audience(event: PlannedEvent, plan: Plan, segments: set[str]) -> None:

@@ -24,13 +24,17 @@ def plan_post(post: OpeningPost) -> PlannedEvent:
     )
 
 
-def plan_event(event: EventEntry, read: Callable[[str], str]) -> PlannedEvent:
+def plan_event(
+    event: EventEntry, read: Callable[[str], str], is_draft: bool = False
+) -> PlannedEvent:
     """`read` gives an announcement's text."""
     typed = event.text or event.news or event.rumour
     text = clean(typed, "An event") if typed else read(event.announcement or "")
     if not event.rumour:
         origin, names = (Origin.STATEMENT, (event.author,)) if event.author else (Origin.NEWS, ())
-        return PlannedEvent(event.round, origin, text, names, platform=event.platform)
+        return PlannedEvent(
+            event.round, origin, text, names, platform=event.platform, is_draft=is_draft
+        )
     rule = " ".join(event.to).casefold().replace("-", "_").replace(" ", "_") or Choice.RANDOM
     if rule in tuple(Choice):
         chosen = (), Choice(rule), event.count or 1, event.segment
@@ -68,7 +72,7 @@ def check_event(event: PlannedEvent, plan: Plan, variant: str) -> None:
     if event.platform not in (None, *platforms):
         raise BadInput(f"An event is for the {event.platform}, where this study cannot post.")
     if event.origin in (Origin.RUMOUR, Origin.OPENING) and not platforms:
-        raise BadInput(f"Each {event.origin} needs a platform other than the backchannel.")
+        raise BadInput(f"Each {event.origin} needs a platform that agents can post on.")
 
 
 class Roster:

@@ -1,11 +1,13 @@
 """From what the user typed to a `StudySpec`. Mistakes are found here, before anything starts."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from greenroom._spec.checks import check, segment_names
+from greenroom._spec.drafts import Drafts, refuse_versions
 from greenroom._spec.events import plan_event, plan_post
-from greenroom._spec.plan import Given, Plan, PlannedEvent, StudySpec
+from greenroom._spec.plan import Given, Plan, StudySpec, Variants
 from greenroom._spec.resolver import InputResolver, OnDisk
 from greenroom._spec.study_file import (
     DocumentEntry,
@@ -15,23 +17,39 @@ from greenroom._spec.study_file import (
 )
 from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.documents.reader import Reader
+from greenroom_adapters.graph.mentions import overlooked
 from greenroom_simulation.cast.agent import STAKEHOLDERS
-from greenroom_simulation.cast.casting import SMALLEST_PUBLIC
+from greenroom_simulation.cast.casting import AUTHOR, SMALLEST_PUBLIC
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.knowledge import Document
+from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.text import bare_name, spelling
 
-_AGENTS = 12
+_AGENTS = 24
 _HOURS = 72
+_MISSPELT = 0.88
 
 
 def gather(
-    inputs: Sequence[Path], text: str | None, options: Mapping[str, object], reader: Reader
+    inputs: Sequence[Path],
+    text: str | None,
+    options: Mapping[str, object],
+    reader: Reader,
+    drafts: Drafts | None = None,
 ) -> StudySpec:
-    file, base = _study_file(inputs, text, reader)
+    if not (inputs or drafts) and text is None:
+        raise BadInput('Give documents, a folder, a study file (.yaml), --draft, or --text "...".')
+    if any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
+        if len(inputs) > 1 or text is not None or drafts:
+            raise BadInput("A study file stands alone. List the documents and drafts inside it.")
+        file = read_study_file(inputs[0], reader)
+        return assemble(with_options(file, options), OnDisk(inputs[0].parent, reader))
+    file = StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs))
+    file = drafts.added_to(file) if drafts else file
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
-    return assemble(with_options(file, options), OnDisk(base, reader), typed)
+    study = assemble(with_options(file, options), OnDisk(Path(), reader), typed)
+    refuse_versions([document for document in study.documents if document.role is Role.PUBLIC])
+    return study
 
 
 def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document] = ()) -> StudySpec:
@@ -39,10 +57,15 @@ def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document]
         resolver.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
     variants = {
-        name: opening + [plan_event(e, resolver.announcement) for e in file.events_of(variant)]
+        name: opening
+        + [
+            plan_event(event, resolver.announcement, is_draft)
+            for event, is_draft in file.events_of(variant)
+        ]
         for name, variant in file.variants.items()
     }
     documents = [*resolver.documents, *typed]
+    documents += _typed_drafts(variants, documents)
     rows = resolver.cast(file.cast.file) if file.cast.file else []
     given = Given(
         _named(file, rows, documents, variants),
@@ -72,21 +95,20 @@ def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document]
     return StudySpec(plan, given, documents)
 
 
-def _study_file(inputs: Sequence[Path], text: str | None, reader: Reader) -> tuple[StudyFile, Path]:
-    if not inputs and text is None:
-        raise BadInput('Give documents, a folder, a study file (.yaml), or --text "...".')
-    if not any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
-        return StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs)), Path()
-    if len(inputs) > 1 or text is not None:
-        raise BadInput("A study file stands alone. List the other documents inside it.")
-    return read_study_file(inputs[0], reader), inputs[0].parent
+def _typed_drafts(variants: Variants, documents: Sequence[Document]) -> list[Document]:
+    """With no background, the graph is built from the drafts, even those typed in place."""
+    if any(document.role is Role.PUBLIC for document in documents):
+        return []
+    read = {document.text for document in documents}
+    names = {e.text: name for name, own in variants.items() for e in own if e.is_draft}
+    return [Document(n, text, Role.ANNOUNCEMENT) for text, n in names.items() if text not in read]
 
 
 def _named(
     file: StudyFile,
     rows: Sequence[Row],
     documents: Sequence[Document],
-    variants: Mapping[str, Sequence[PlannedEvent]],
+    variants: Variants,
 ) -> dict[str, Profile]:
     """The stakeholders of the cast file, and whoever else the study file names."""
     listed = {row.name.casefold(): row for row in rows if row.name}
@@ -100,20 +122,29 @@ def _named(
         if row.stakeholder and row.name
     }
     speakers = [name for events in variants.values() for event in events for name in event.names]
+    authors = {e.names[0] for events in variants.values() for e in events if e.is_draft}
     segments = {STAKEHOLDERS.casefold(), *segment_names(file.cast, rows)}
     for name in speakers:
         if name.casefold() in segments and name.casefold() not in listed:
             raise BadInput(f"{name} is a segment, not an agent. Give it as `segment`.")
     for name in [*insiders, *(name for name in speakers if name.casefold() not in listed)]:
         profile = file.cast.stakeholders.get(name, Profile())
-        known = name.casefold() in listed or profile.bio
-        if not known and not any(spelling(name, document.text) for document in documents):
-            raise BadInput(
-                f"The study file names {name}, but no document does. Check the spelling."
-            )
+        if not (name == AUTHOR or name.casefold() in listed or profile.bio):
+            _check_spelling(name, documents, is_author=name in authors)
         earlier = named.get(name, Profile())
         named[name] = Profile(**earlier.given() | profile.given())  # type: ignore[arg-type]
     return named
+
+
+def _check_spelling(name: str, documents: Sequence[Document], *, is_author: bool) -> None:
+    """An author need not be named, since a draft may well say only "we"."""
+    if any(spelling(name, document.text) for document in documents):
+        return
+    names = [found for document in documents for found in overlooked((), document.text)]
+    if meant := get_close_matches(name, names, 1, _MISSPELT):
+        raise BadInput(f"The study names {name}, but no document does. Did you mean {meant[0]}?")
+    if not is_author:
+        raise BadInput(f"The study names {name}, but no document does. Check the spelling.")
 
 
 def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:

@@ -75,7 +75,9 @@ def ontology_of(file: OntologyFile, path: str) -> Ontology:
 
     def relation(entry: RelationEntry) -> RelationType:
         pairs = tuple(product(ends(entry.sources), ends(entry.targets)))
-        return RelationType(entry.name, entry.description, ends=pairs * (pairs != ((None, None),)))
+        return RelationType(
+            entry.name, entry.description, ends=() if pairs == ((None, None),) else pairs
+        )
 
     return Ontology(tuple(types.values()), tuple(map(relation, file.relations)))
 

@@ -1,17 +1,17 @@
 """What a study is to do, once its inputs are read and checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
 from greenroom._spec.cast_file import Edge
 from greenroom_adapters.graph.ontology import Ontology
+from greenroom_simulation.arenas.registry import Platform, StudyRules
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.cast.profile import CastRules, Profile, Row
-from greenroom_simulation.events import Origin, Platform
+from greenroom_simulation.events import Origin
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.polls import poll_rounds
-from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run
 from greenroom_simulation.scheduled import Choice
 
@@ -30,6 +30,11 @@ class PlannedEvent:
     count: int = 1
     segment: str | None = None
     platform: Platform | None = None
+    is_draft: bool = False
+    """Whether it is a text under test: an announcement, or a variant's own statement."""
+
+
+Variants = Mapping[str, Sequence[PlannedEvent]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,16 @@ class Injection:
     """None is every variant."""
     parent: str | None = None
     """For a branch: `variant` is new, and begins as a copy of this one."""
+
+
+def with_injections(variants: Variants, injections: Iterable[Injection]) -> Variants:
+    events = {name: list(own) for name, own in variants.items()}
+    for injection in injections:
+        if injection.variant and injection.parent:
+            events[injection.variant] = list(events[injection.parent])
+        for name in [injection.variant] if injection.variant else events:
+            events[name].append(injection.event)
+    return events
 
 
 @dataclass(frozen=True)
@@ -55,7 +70,7 @@ class Plan:
     seed: int
     replicates: int
     variants: dict[str, list[PlannedEvent]]
-    rules: Rules
+    rules: StudyRules
     cast: CastRules
     token_budget: int | None
     sensitivity: bool = False
@@ -68,6 +83,18 @@ class Plan:
     def runs(self) -> list[Run]:
         every = product(self.leans, self.variants, range(1, self.replicates + 1))
         return [Run(variant, replicate, self.seed, lean) for lean, variant, replicate in every]
+
+    @property
+    def first_drafts(self) -> list[PlannedEvent]:
+        """That of each variant which has one."""
+        drafts = ([event for event in own if event.is_draft] for own in self.variants.values())
+        return [min(own, key=lambda event: event.round) for own in drafts if own]
+
+    @property
+    def is_embargoed(self) -> bool:
+        """Whether there are drafts, and a run that begins without its own."""
+        rounds = [draft.round for draft in self.first_drafts]
+        return bool(rounds) and rounds != [1] * len(self.variants)
 
     @property
     def polls(self) -> list[int]:

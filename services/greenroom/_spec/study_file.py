@@ -1,4 +1,4 @@
-"""The study file's format. Its sections on the society are `Rules` and `CastRules`."""
+"""The study file's format. Its sections on the society are `StudyRules` and `CastRules`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -10,10 +10,10 @@ from pydantic import BeforeValidator
 
 from greenroom._spec.typed import FORMAT_VERSION, read_yaml, validated
 from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.arenas.registry import Platform, StudyRules
+from greenroom_simulation.cast.casting import AUTHOR
 from greenroom_simulation.cast.profile import CastRules
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Platform
-from greenroom_simulation.rules import Rules
 from greenroom_simulation.sections import Section, Text, Weight
 
 MOST_AGENTS, MOST_ROUNDS = 1_000_000, 10_000
@@ -66,7 +66,8 @@ class EventEntry(Section):
 class AnnouncementEntry(Section):
     """The draft under test, which each variant may swap for its own."""
 
-    author: Text
+    author: Text = AUTHOR
+    """By default the model reads it from the drafts."""
     path: Text | None = None
     round: Annotated[int, Ge(1)] = 1
     platform: Platform | None = None
@@ -96,7 +97,7 @@ class Size(Section):
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyFile(Rules, Size):
+class StudyFile(StudyRules, Size):
     version: Annotated[int, Ge(1), Le(FORMAT_VERSION)] = 1
     """A file that gives none is always of the first."""
     documents: tuple[Annotated[DocumentEntry, BeforeValidator(_bare_path)], ...] = ()
@@ -115,14 +116,21 @@ class StudyFile(Rules, Size):
     )
 
     @property
-    def rules(self) -> Rules:
-        return Rules(**{field.name: getattr(self, field.name) for field in fields(Rules)})
+    def rules(self) -> StudyRules:
+        return StudyRules(**{field.name: getattr(self, field.name) for field in fields(StudyRules)})
 
-    def events_of(self, variant: VariantEntry) -> list[EventEntry]:
-        events, shared = [*self.events, *variant.events], self.announcement
-        if shared and (draft := variant.announcement or shared.path):
+    @property
+    def has_drafts(self) -> bool:
+        return any(draft for own in self.variants.values() for _, draft in self.events_of(own))
+
+    def events_of(self, variant: VariantEntry) -> list[tuple[EventEntry, bool]]:
+        """Each with whether it is a draft."""
+        events = [(event, bool(event.announcement)) for event in self.events]
+        events += ((event, bool(event.author)) for event in variant.events)
+        shared = self.announcement or AnnouncementEntry()
+        if draft := variant.announcement or shared.path:
             release = EventEntry(shared.round, shared.author, None, draft, platform=shared.platform)
-            events.insert(0, release)
+            events.insert(0, (release, True))
         return events
 
 
@@ -131,16 +139,11 @@ def read_study_file(path: Path, reader: Reader) -> StudyFile:
 
 
 def checked(file: StudyFile, path: str) -> StudyFile:
-    if not file.documents:
-        raise BadInput(f"{path}: `documents` must list at least one file.")
+    if not (file.documents or file.has_drafts):
+        raise BadInput(f"{path}: `documents` must list at least one file, unless there are drafts.")
     if file.hours and file.rounds:
         raise BadInput(f"{path}: give `hours` or `rounds`, not both.")
     swapped = any(variant.announcement for variant in file.variants.values())
-    if swapped and not file.announcement:
-        raise BadInput(
-            f"{path}: a variant has an `announcement`, so say at the top level who makes it: "
-            "`announcement: {author: NAME}`."
-        )
     if file.announcement and not (swapped or file.announcement.path):
         raise BadInput(f"{path}: `announcement` needs a `path`, unless a variant gives its own.")
     return file

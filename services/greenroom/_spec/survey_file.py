@@ -61,7 +61,7 @@ def read_survey(path: Path, scale: str | None, reader: Reader) -> Survey:
         (sorted(set(rest) - {*asked, *traits}), "are left out"),
     ):
         if places:
-            reader.say(f"These columns {fate}: {'; '.join(shorten(header[p], 15) for p in places)}")
+            reader.say(f"These columns {fate}: {'; '.join(shorten(header[p], 45) for p in places)}")
     people = [
         Person(
             _answers(where, [(header[p], row[p]) for p in asked], ends),
@@ -79,7 +79,9 @@ def _under_all_headers(header: list[str], rows: _Rows) -> tuple[list[str], _Rows
     if len(more) == len(rows):
         return header, rows
     columns = zip(header, *(row for _, row in more), strict=True)
-    named = [max(cells, key=lambda cell: cell.count(" ") * (cell[:1] != "{")) for cells in columns]
+    named = [
+        max(cells, key=lambda cell: 0 if cell[:1] == "{" else cell.count(" ")) for cells in columns
+    ]
     return named, rows[len(more) :]
 
 
@@ -160,7 +162,7 @@ def _answers(where: str, cells: Sequence[tuple[str, str]], scale: _Scale | None)
     """`cells` are each a header and what is under it."""
     votes = [_vote(cell, scale) for _, cell in cells]
     if None in votes:
-        column, cell = (shorten(text, 20) for text in cells[votes.index(None)])
+        column, cell = (shorten(text, 60) for text in cells[votes.index(None)])
         raise BadInput(
             f"{where}: `{cell}` is not an answer to `{column}`. Give agree, disagree or pass, a "
             "number within --scale, or nothing."

@@ -21,7 +21,7 @@ from greenroom_simulation.text import nearest
 T = TypeVar("T")
 Place = tuple[str | int, ...]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MOST_PROBLEMS = 10
 _LARGEST_BYTES = 1_000_000
 # "1,500" could be either, so it is left to be refused.

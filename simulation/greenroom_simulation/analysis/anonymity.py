@@ -18,7 +18,7 @@ class Channel:
     posts: int
     authors: int
     critical: float
-    """The share of the posts that opponents wrote."""
+    """The share of the posts whose tone is critical."""
     words: list[str]
     """Those at least twice as common here as in the other channel, the most marked first."""
 
@@ -31,7 +31,7 @@ class Anonymity:
     """Of the agents who used both, the two last posts, named and anonymous, that differ most."""
 
 
-def masks(history: History) -> Anonymity | None:
+def anonymity(history: History) -> Anonymity | None:
     """None unless something was said in both ways."""
     named = [post for post in history.written if not post.pseudonymous]
     anonymous = [post for post in history.written if post.pseudonymous]

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.events import ANSWERS, Action, Event
+from greenroom_simulation.events import Event
 
 
 @dataclass
@@ -54,4 +54,4 @@ def cascades(history: History) -> list[Cascade]:
 
 
 def _passes_on(event: Event) -> bool:
-    return event.action is Action.REPOST or (event.action in ANSWERS and not event.withheld)
+    return event.kind.reposts or (event.kind.answers and not event.withheld)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import ENDORSEMENTS, Event
+from greenroom_simulation.events import Event
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def coalitions(history: History) -> list[Coalition]:
 def _coalition(history: History, camp: Camp) -> Coalition:
     ids = {id for id, its_camp in history.camps.items() if its_camp is camp}
     events = [event for event in history.events if event.agent in ids and event.is_turn]
-    endorsements = [event for event in events if event.action in ENDORSEMENTS]
+    endorsements = [event for event in events if event.kind.warmth > 0]
     return Coalition(
         camp,
         [history.agents[id] for id in sorted(ids)],

@@ -6,18 +6,22 @@ effects.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from statistics import fmean
 
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.intervals import interval, replicates_needed
 from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups, outcomes
+from greenroom_simulation.readings import Measure
 
 LEAST_SPREAD = 0.5
+NOTABLE_GAP = 3
+"""In points. A smaller one on another measure is not held against the leader."""
 _OF_SUPPORT = (Outcome.SUPPORT, Outcome.CHANGE)
 """One test, since variants share their first poll."""
+_COUNTED = (Outcome.POLARISATION, Outcome.CRITICISM)
 
 _Key = tuple[str, Outcome]
 _Results = Mapping[str, Mapping[int, Mapping[_Key, float]]]
@@ -45,6 +49,15 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Disagreement:
+    """A measure by which another variant is better for the author than the leader is."""
+
+    measure: Measure
+    variant: str
+    points: float
+
+
+@dataclass(frozen=True)
 class Comparison:
     winner: str | None
     """The variant whose overall support is clearly above that of every other."""
@@ -52,6 +65,9 @@ class Comparison:
     """By overall support, the highest first. Without a winner, the order may be chance."""
     replicates: int
     differences: list[Difference]
+    measures: dict[str, dict[Measure, float]] = field(default_factory=dict)
+    """By variant, the public's mean at the end, from 0 to 100."""
+    disagreements: list[Disagreement] = field(default_factory=list)
 
 
 def lead(comparison: Comparison, variant: str, over: str) -> Difference | None:
@@ -79,15 +95,28 @@ def compare(histories: Sequence[History]) -> Comparison:
     found = [_difference(results, *test, sizes[test[2][0]]) for test in tests]
     differences = list(filter(None, found))
 
-    def support(variant: str) -> float:
-        runs, key = results[variant].values(), (OVERALL, Outcome.SUPPORT)
-        return fmean([run[key] for run in runs if key in run] or [0])
-
-    ranking = sorted(results, key=lambda variant: -support(variant))
-    unnamed = Comparison(None, ranking, len(results[first]), differences)
+    levels = {variant: _levels(runs) for variant, runs in results.items()}
+    ranking = sorted(results, key=lambda variant: -levels[variant].get(Measure.SUPPORT, 0))
+    disagreements = list(_disagreements(levels, ranking))
+    unnamed = Comparison(None, ranking, len(results[first]), differences, levels, disagreements)
     leads = [lead(unnamed, ranking[0], other) for other in ranking[1:]]
     wins = all(difference and difference.clear for difference in leads)
-    return Comparison(ranking[0] if wins else None, ranking, unnamed.replicates, differences)
+    return replace(unnamed, winner=ranking[0] if wins else None)
+
+
+def _levels(runs: Mapping[int, Mapping[_Key, float]]) -> dict[Measure, float]:
+    keys = {measure: (OVERALL, Outcome(measure)) for measure in Measure}
+    found = {m: [run[key] for run in runs.values() if key in run] for m, key in keys.items()}
+    return {measure: fmean(values) for measure, values in found.items() if values}
+
+
+def _disagreements(
+    levels: Mapping[str, Mapping[Measure, float]], ranking: Sequence[str]
+) -> Iterator[Disagreement]:
+    for measure, leaders in levels[ranking[0]].items():
+        gains = {v: measure.sign * (levels[v].get(measure, leaders) - leaders) for v in ranking}
+        if gains[best := max(gains, key=gains.__getitem__)] >= NOTABLE_GAP:
+            yield Disagreement(measure, best, gains[best])
 
 
 def align(histories: Sequence[History]) -> None:
@@ -119,7 +148,7 @@ def _difference(
     clear = False
     if len(gaps) > 1:
         # These move in steps of about one agent, so in a small group equal values are no surprise.
-        least = max(LEAST_SPREAD, 0 if key[1] in _OF_SUPPORT else 25 / size)
+        least = max(LEAST_SPREAD, 25 / size if key[1] in _COUNTED else 0)
         low, high = interval(gaps, family, least)
         low, high = max(low, -100.0), min(high, 100.0)  # No difference can lie beyond.
         clear = low > 0 or high < 0

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from greenroom_simulation.actions import SET_GOAL
 from greenroom_simulation.analysis.history import Camp, History
-from greenroom_simulation.events import Action
 from greenroom_simulation.knowledge import Fact, Knowledge
 
 _ENDED = "no longer "
-_TIES = {Action.FOLLOW: "follows", Action.UNFOLLOW: "no longer follows", Action.MUTE: "has muted"}
 _SIDES = {Camp.OPPONENTS: "opposes", Camp.UNDECIDED: "is undecided on", Camp.SUPPORTERS: "supports"}
 
 
@@ -65,18 +64,19 @@ def of_run(history: History) -> list[Dated]:
 def _changes(history: History) -> Iterator[tuple[object, int, str]]:
     """What each is about, its round, and what holds from then on. For one subject, in order."""
     agents = history.agents
+    what = history.scene.brief.author if history.scene.brief.is_reversed else "the proposition"
     for round, poll in history.polls.items():
         for id, support in poll.items():
-            yield id, round, f"{agents[id].name} {_SIDES[Camp.of(support)]} the proposition."
+            yield id, round, f"{agents[id].name} {_SIDES[Camp.of(support)]} {what}."
     for event in history.events:
-        if event.action in _TIES and event.addressee is not None:
+        if event.kind.tie and event.addressee is not None:
             pair = event.actor, event.addressee
             yield (
                 pair,
                 event.round,
-                f"{agents[pair[0]].name} {_TIES[event.action]} {agents[pair[1]].name}.",
+                f"{agents[pair[0]].name} {event.kind.tie} {agents[pair[1]].name}.",
             )
-        elif event.action is Action.SET_GOAL:
+        elif event.kind is SET_GOAL:
             yield (
                 (event.actor, "goal"),
                 event.round,

@@ -1,15 +1,17 @@
 """A finished run, indexed for analysis."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import SILENT, Action, Event
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run, Scene
+from greenroom_simulation.tones import Tone
 from greenroom_simulation.world import World
 
 UNDECIDED_BAND = (0.4, 0.6)
@@ -28,25 +30,42 @@ class Camp(StrEnum):
         )
 
 
+_CAMPS = {
+    Tone.CRITICAL: Camp.OPPONENTS,
+    Tone.NEUTRAL: Camp.UNDECIDED,
+    Tone.SUPPORTIVE: Camp.SUPPORTERS,
+}
+
+
 class History:
     def __init__(
-        self, run: Run, scene: Scene, events: Sequence[Event], readings: Iterable[Reading]
+        self,
+        run: Run,
+        scene: Scene,
+        events: Sequence[Event],
+        readings: Iterable[Reading],
+        tones: Mapping[int, Tone],
     ) -> None:
         self.run = run
         self.scene = scene = scene.under(run.lean)
         self.agents = scene.agents
         self.events = events
         self.posts = {event.post: event for event in events if event.post is not None}
-        self.polls: dict[int, dict[int, float]] = {}
-        """By round, in order, and then by agent."""
+        self.tones = tones
+        """By post."""
+        self.levels: dict[Measure, dict[int, dict[int, float]]] = {}
+        """By measure, by round in order, and then by agent."""
         for reading in readings:
-            self.polls.setdefault(reading.round, {})[reading.agent] = reading.support
+            for measure, level in reading.levels.items():
+                polls = self.levels.setdefault(measure, {})
+                polls.setdefault(reading.round, {})[reading.agent] = level
+        self.polls = self.levels.get(Measure.SUPPORT, {})
         self.responses: defaultdict[int | None, list[Event]] = defaultdict(list)
         """By post. A mute, an unfollow or a withheld answer is none: nobody saw it."""
         self.by_round: defaultdict[int, list[Event]] = defaultdict(list)
         for event in events:
             self.by_round[event.round].append(event)
-            if event.target is not None and not event.withheld and event.action not in SILENT:
+            if event.target is not None and not event.withheld and event.kind.notice != "none":
                 self.responses[event.target].append(event)
         latest = {agent: value for poll in self.polls.values() for agent, value in poll.items()}
         self.camps = {agent: Camp.of(support) for agent, support in sorted(latest.items())}
@@ -86,13 +105,8 @@ class History:
 
     @cached_property
     def criticism(self) -> dict[int, Event]:
-        """By id, those of them whose author was an opponent when it wrote them."""
-        return {p.id: p for p in self.written if self.camp_at(p.actor, p.round) is Camp.OPPONENTS}
-
-    def camp_at(self, agent: int, round: int) -> Camp:
-        """By the poll that ends the stretch with that round in it. Outside the panel, by stance."""
-        later = (poll[agent] for n, poll in self.polls.items() if n >= round and agent in poll)
-        return Camp.of(next(later, (1 + self.agents[agent].stance.side) / 2))
+        """By id, those of them whose tone is critical."""
+        return {post.id: post for post in self.written if self.tones.get(post.id) is Tone.CRITICAL}
 
     def replay(self, world: World) -> Iterator[Event]:
         """Each event, once it has been applied to a world that was new."""
@@ -102,7 +116,12 @@ class History:
             yield event
 
     def camp(self, post: Event) -> Camp | None:
-        return None if post.agent is None else self.camp_at(post.agent, post.round)
+        """The one that it speaks for, by its tone."""
+        if post.id in self.tones:
+            return _CAMPS[self.tones[post.id]]
+        name = self.scene.name(post)
+        is_authors = post.origin is Origin.STATEMENT and name == self.scene.brief.author
+        return Camp.SUPPORTERS if is_authors else None
 
     def headline(self, event: Event) -> str:
         target = None if event.target is None else self.posts[event.target]
@@ -112,12 +131,18 @@ class History:
     def public(self) -> list[Agent]:
         return [agent for agent in self.agents if not agent.stakeholder]
 
-    def support(self, agents: Iterable[Agent]) -> dict[int, float]:
-        """The mean support of those of the agents who answered every poll, by round."""
-        ids = [agent.id for agent in agents if agent.id in self.steady]
-        return {n: fmean(poll[id] for id in ids) for n, poll in self.polls.items() if ids}
+    def means(self, agents: Iterable[Agent], measure: Measure) -> dict[int, float]:
+        """Over those of the agents who answered every poll, by round."""
+        weights = {agent.id: agent.weight for agent in agents if agent.id in self.steady}
+        polls = self.levels.get(measure, {}) if weights else {}
+        return {
+            n: fmean([poll[id] for id in weights], weights.values()) for n, poll in polls.items()
+        }
 
-    def actions(self) -> Counter[Action]:
+    def support(self, agents: Iterable[Agent]) -> dict[int, float]:
+        return self.means(agents, Measure.SUPPORT)
+
+    def actions(self) -> Counter[str]:
         return Counter(event.action for event in self.events if event.is_turn)
 
     def by_response(self, posts: Iterable[Event]) -> list[Event]:

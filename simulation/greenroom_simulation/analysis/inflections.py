@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from greenroom_simulation.analysis.history import Camp, History
-from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.events import Event
 
 NOTABLE_MOVE = 0.1
@@ -46,6 +46,18 @@ def converts(history: History) -> list[Move]:
     changed = (move for move in moves if Camp.of(move.before) is not Camp.of(move.after))
     notable = (move for move in changed if abs(move.after - move.before) >= NOTABLE_MOVE)
     return sorted(notable, key=lambda move: -abs(move.after - move.before))
+
+
+def change_of_view(history: History, move: Move) -> Event | None:
+    """The first turn in which the agent itself said that it had moved that way."""
+    order, agent = list(Stance), move.agent
+    rising = (move.after > move.before) != history.scene.brief.is_reversed
+    for event in history.events:
+        if event.agent == agent.id and event.view:
+            step = order.index(event.view) - order.index(agent.stance)
+            if step and (step > 0) == rising:
+                return event
+    return None
 
 
 def _between(history: History, start: int, end: int) -> Inflection | None:

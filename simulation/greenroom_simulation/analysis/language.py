@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.events import ANSWERS, Event
+from greenroom_simulation.events import Event
 from greenroom_simulation.text import word_pairs
 
 _LOOP = 3
@@ -45,7 +45,7 @@ def language(events: Iterable[Event]) -> Language | None:
 
 
 def loops(history: History) -> Loops:
-    answers = [id for id, post in history.posts.items() if post.action in ANSWERS]
+    answers = [id for id, post in history.posts.items() if post.kind.answers]
     lengths = Counter(map(history.ending.exchange, answers))
     looping = sum(count for length, count in lengths.items() if length >= _LOOP)
     return Loops(max(lengths, default=0), looping / len(answers) if answers else None)

@@ -54,14 +54,16 @@ def measure(history: History, rounds: int) -> Iterator[RoundMeasures]:
 
 
 def cross_camp_exposure(history: History, events: Sequence[Event]) -> float | None:
-    """Of the posts shown to those who started on a side, by those who did, the share from the
-    other side.
-    """
+    """Of the posts shown to those who were on a side, by those who were, the other side's share."""
+
+    def side(event: Event) -> int:
+        return (event.view or history.agents[event.actor].stance).side
+
     sides = [
-        history.agents[event.actor].stance.side * history.agents[author].stance.side
+        side(event) * side(post)
         for event in events
-        for id in event.seen
-        if (author := history.posts[id].agent) is not None and author != event.agent
+        for post in map(history.posts.__getitem__, event.seen)
+        if post.agent not in (None, event.agent)
     ]
     return fmean(side < 0 for side in sides if side) if any(sides) else None
 
@@ -74,12 +76,13 @@ def _measures(
     among: Collection[int] | None,
 ) -> Measures:
     poll = history.polls.get(round, {})
+    ids = [id for id in poll if among is None or id in among]
     return Measures(
         turns=len(turns),
         posts=sum(event.post is not None for event in turns),
         withheld=sum(event.withheld for event in turns),
         cross_camp_exposure=cross_camp_exposure(history, turns),
-        opinion=opinion([value for id, value in poll.items() if among is None or id in among]),
+        opinion=opinion([poll[id] for id in ids], [history.agents[id].weight for id in ids]),
         language=language(turns),
         network=structure.shape(among) if structure else None,
     )

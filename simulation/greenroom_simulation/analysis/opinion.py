@@ -18,13 +18,17 @@ class Opinion:
     polarisation: float
 
 
-def opinion(support: Sequence[float]) -> Opinion | None:
+def opinion(support: Sequence[float], weights: Sequence[float]) -> Opinion | None:
     if not support:
         return None
     bins = Counter(min(int(value * _BINS), _BINS - 1) for value in support)
     distribution = [bins[place] for place in range(_BINS)]
     return Opinion(
-        len(support), fmean(support), pvariance(support), distribution, polarisation(support)
+        len(support),
+        fmean(support, weights),
+        pvariance(support),
+        distribution,
+        polarisation(support),
     )
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
-from statistics import fmean
 
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.opinion import polarisation
@@ -17,13 +16,17 @@ class Outcome(StrEnum):
     CHANGE = "change in support"
     POLARISATION = "polarisation"
     CRITICISM = "reach of criticism"
+    TRUST = "trust"
+    BELIEF = "belief"
+    ANGER = "anger"
+    ACTION = "action"
 
 
 def groups(history: History) -> dict[str, Sequence[Agent]]:
     """`OVERALL` is the public, or everyone where there is none. Then each other segment."""
     whole = history.public or history.agents
     return {OVERALL: whole} | {
-        name + " (segment)" * (name == OVERALL): agents
+        f"{name} (segment)" if name == OVERALL else name: agents
         for name, agents in history.segments.items()
         if len(agents) != len(whole) or agents[0] not in whole
     }
@@ -36,16 +39,19 @@ def outcomes(history: History) -> dict[tuple[str, Outcome], float]:
     for event in history.events:
         for id in event.seen:
             # The study's own posts are left out, or a statement would win by taking up room.
-            if history.posts[id].agent != event.agent and not history.posts[id].scheduled:
+            post = history.posts[id]
+            if post.agent != event.agent and not post.scheduled and id in history.tones:
                 shown[event.actor] += 1
                 critical[event.actor] += id in history.criticism
     polls, found = list(history.polls.values()), {}
     for name, agents in groups(history).items():
         if ids := [agent.id for agent in agents if agent.id in history.steady]:
-            first, last = ([poll[id] for id in ids] for poll in (polls[0], polls[-1]))
-            found[name, Outcome.SUPPORT] = fmean(last)
-            found[name, Outcome.CHANGE] = fmean(last) - fmean(first)
-            found[name, Outcome.POLARISATION] = polarisation(last)
+            first, *_, last = history.support(agents).values()
+            found[name, Outcome.SUPPORT] = last
+            found[name, Outcome.CHANGE] = last - first
+            found[name, Outcome.POLARISATION] = polarisation([polls[-1][id] for id in ids])
         if views := sum(shown[agent.id] for agent in agents):
             found[name, Outcome.CRITICISM] = sum(critical[agent.id] for agent in agents) / views
+        for measure in history.levels if ids else ():
+            found[name, Outcome(measure)] = [*history.means(agents, measure).values()][-1]
     return {key: 100 * value for key, value in found.items()}

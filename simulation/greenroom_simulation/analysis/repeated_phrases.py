@@ -36,7 +36,7 @@ class RepeatedPhrase:
 
 
 def objections(history: History, most: int) -> list[RepeatedPhrase]:
-    """Opponents' posts, gathered where they share their words, the widest seen first."""
+    """Critical posts, gathered where they share their words, the widest seen first."""
     topic = stems(history.scene.brief.proposition or "")
     widest = heapq.nsmallest(
         _CANDIDATES, history.criticism.values(), key=lambda post: -len(history.readers[post.id])
@@ -50,8 +50,8 @@ def objections(history: History, most: int) -> list[RepeatedPhrase]:
                 break
         else:
             gathered.append((own, [post]))
-    echoes = (_echo(history, posts) for _, posts in gathered)
-    return sorted(echoes, key=lambda echo: (-echo.reached, -echo.others))[:most]
+    repeated = (_repeated(history, posts) for _, posts in gathered)
+    return sorted(repeated, key=lambda found: (-found.reached, -found.others))[:most]
 
 
 def phrases(history: History, background: Iterable[str], most: int) -> list[RepeatedPhrase]:
@@ -69,13 +69,13 @@ def phrases(history: History, background: Iterable[str], most: int) -> list[Repe
     found: list[RepeatedPhrase] = []
     for gram in heapq.nsmallest(_CANDIDATES, authors, key=lambda gram: -authors[gram]):
         posts = using[gram]
-        told = any(2 * len({*posts} & {*echo.posts}) > len(posts) for echo in found)
+        told = any(2 * len({*posts} & {*other.posts}) > len(posts) for other in found)
         if authors[gram] > 1 and not told and len(found) < most:
-            found.append(_echo(history, posts, _longest(gram, posts)))
+            found.append(_repeated(history, posts, _longest(gram, posts)))
     return found
 
 
-def _echo(history: History, posts: Sequence[Event], phrase: str = "") -> RepeatedPhrase:
+def _repeated(history: History, posts: Sequence[Event], phrase: str = "") -> RepeatedPhrase:
     readers = set[int]().union(*(history.readers[post.id] for post in posts))
     return RepeatedPhrase(sorted(posts, key=lambda post: post.id), len(readers), phrase)
 

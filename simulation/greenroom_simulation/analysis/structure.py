@@ -10,7 +10,7 @@ import networkx
 import numpy as np
 from scipy.sparse.csgraph import shortest_path
 
-from greenroom_simulation.events import ANSWERS, ENDORSEMENTS, Action, Event
+from greenroom_simulation.events import Event
 
 _PATH_SOURCES = 200
 
@@ -26,14 +26,13 @@ class Shape:
     """The group's share of it."""
 
 
-def links(
-    events: Iterable[Event], actions: Collection[Action] = ANSWERS | ENDORSEMENTS
-) -> Counter[tuple[int, int]]:
-    """How often each agent did one of these to each other."""
+def links(events: Iterable[Event], *, answers: bool = True) -> Counter[tuple[int, int]]:
+    """How often each agent endorsed each other or, with `answers`, answered it."""
     return Counter(
         (event.actor, event.addressee)
         for event in events
-        if event.addressee is not None and not event.withheld and event.action in actions
+        if event.addressee is not None and not event.withheld
+        if event.kind.warmth > 0 or (answers and event.kind.answers)
     )
 
 

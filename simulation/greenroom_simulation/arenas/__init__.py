@@ -1,1 +1,1 @@
-"""The places where agents meet. A new platform is one new arena."""
+"""The places where agents meet. A new one is a module or package, and a line in `registry`."""

@@ -1,15 +1,17 @@
-"""What an agent feels like doing.
+"""Dice for what an agent feels like doing, weighted by its state and by its company.
 
-Offered every action at once, a model picks the same one nearly every time. So the engine draws an
-impulse, weighted by temper and by company, and the model chooses among the actions that serve it.
+They are thrown where a study sets `impulses`, or the tier asks for them. The model then chooses
+among the actions that serve the impulse.
 """
 
 import random
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 
+from greenroom_simulation.actions import Action
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
+from greenroom_simulation.rules import Impulses
 from greenroom_simulation.society import Society
 
 
@@ -21,9 +23,18 @@ class Impulse(StrEnum):
     SEARCH = "search"
 
 
+def impulse_of(action: Action) -> Impulse:
+    if action.writes:
+        return Impulse.ANSWER if action.aim else Impulse.WRITE
+    if action.aim is None:
+        return Impulse.SEARCH
+    return Impulse.WITHDRAW if action.notice == "none" else Impulse.REACT
+
+
 def draw_impulse(
     society: Society,
     agent: Agent,
+    base: Impulses,
     feed: Sequence[Event],
     possible: Collection[Impulse],
     random: random.Random,
@@ -31,7 +42,7 @@ def draw_impulse(
     named: bool,
 ) -> Impulse | None:
     rules, temper = society.rules.mind, society.tempers.of(agent.id, society.round)
-    base, traits = rules.impulses, temper.traits
+    traits = temper.traits
     sides = [society.side(agent.id, post) for post in feed]
     weights = {
         Impulse.WRITE: base.write * (0.5 + traits.extraversion),

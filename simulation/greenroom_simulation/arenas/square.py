@@ -3,46 +3,56 @@
 import random
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from greenroom_simulation.actions import POST, Action
 from greenroom_simulation.arenas.action_prompts import Item
-from greenroom_simulation.arenas.board import Board
+from greenroom_simulation.arenas.board import LIKE, REPLY, Board
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.events import Event
+from greenroom_simulation.rules import FeedSize, OpenRules
 from greenroom_simulation.society import Society
+
+_KEPT = 20
+
+
+@dataclass(frozen=True)
+class SquareRules(OpenRules):
+    last: FeedSize = None
 
 
 class Square(Board):
-    platform = Platform.SQUARE
-    noun = "remark"
-    answers = (Action.REPLY,)
+    name = "square"
+    settings = SquareRules
+    actions = (POST, REPLY, LIKE)
+    description = "the floor of an open meeting, where all hear the latest remarks"
+    characters = 500
 
     def __init__(self, society: Society) -> None:
         super().__init__(society)
-        self._last: deque[Event] = deque(maxlen=society.rules.square.last)
+        self._rules: SquareRules = getattr(society.rules, self.name)
+        self._last: deque[Event] = deque(maxlen=_KEPT)
         self._acted_on: defaultdict[int, set[int]] = defaultdict(set)
 
-    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
+    def feed(self, agent: Agent, usual: int, random: random.Random) -> list[Item]:
+        last = list(self._last)[-(self._rules.last or usual) :]
         # Shuffled, or a whole crowd would answer the one post on top.
-        return [Item(post) for post in random.sample(self._last, len(self._last))]
+        return [Item(post) for post in random.sample(last, len(last))]
 
-    def is_open_to(self, agent: Agent, item: Item) -> bool:
-        return item.post.agent != agent.id and item.post.id not in self._acted_on.get(agent.id, ())
+    def allows(self, agent: Agent, action: Action, item: Item) -> bool:
+        done = item.post.agent == agent.id or item.post.id in self._acted_on.get(agent.id, ())
+        return not done and super().allows(agent, action, item)
 
-    def context(self, agent: Agent, item: Item, most: int) -> list[Item]:
-        if item.post.told:
-            return []
-        return [Item(post) for post in self._last if post is not item.post][:most]
-
-    def reactions(self, agent: Agent, feed: Sequence[Item]) -> list[Action]:
-        return [Action.LIKE]
+    def context(self, agent: Agent, item: Item, shown: Sequence[Item]) -> list[Item]:
+        return [other for other in shown if other != item]
 
     def resolve(self, decisions: list[Event]) -> list[Event]:
         """Speakers take the floor in an order drawn each round, or the last in the cast would
         always have the last word.
         """
-        here = [decision for decision in decisions if decision.platform is self.platform]
+        here = [decision for decision in decisions if decision.platform == self.name]
         self.society.run.chance(self.society.round, None, "floor").shuffle(here)
-        return [decision for decision in decisions if decision.platform is not self.platform] + here
+        return [decision for decision in decisions if decision.platform != self.name] + here
 
     def record(self, event: Event) -> None:
         if event.target is not None:

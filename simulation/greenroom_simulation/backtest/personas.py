@@ -6,36 +6,29 @@ from itertools import product
 from greenroom_simulation.backtest.survey import Person, Sample, Survey
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt
-from greenroom_simulation.polls import agreement
 from greenroom_simulation.progress import Progress
+from greenroom_simulation.readings import agreement, level
 from greenroom_simulation.tasks import each
 from greenroom_simulation.text import bullets, quoted
 
 Answers = dict[int, float]
-"""By statement, the probability of agreeing. One with no usable reply is missing."""
+"""By statement, agreement from 0 to 1. One with no usable reply is missing."""
 
 NOBODY = Person({})
-_KNOWN_TOKENS, _POLLED_TOKENS, _TOPIC_TOKENS, _ABOUT_TOKENS = 110, 400, 80, 30
-_MOST_ABOUT = 8
 _RULES = "You are an ordinary member of the public, answering a survey. Answer in JSON."
-_ENDING = "\nDo you agree with this statement? Answer {}."
-_ANSWERS = ("yes", "no")
 
 
 def persona(survey: Survey, person: Person, known: Sequence[int]) -> str:
-    parts = [
-        _RULES + f" The topic: {quoted(survey.topic or '', _TOPIC_TOKENS)}" * bool(survey.topic)
-    ]
+    parts = [f"{_RULES} The topic: {quoted(survey.topic)}" if survey.topic else _RULES]
     if person.about:
-        about = (quoted(line, _ABOUT_TOKENS) for line in person.about[:_MOST_ABOUT])
-        parts.append(f"About you:\n{bullets(about)}")
+        parts.append(f"About you:\n{bullets(map(quoted, person.about))}")
     earlier = [
-        f"Statement: {quoted(survey.statements[id], _KNOWN_TOKENS)}\n"
-        f"Do you agree? {_ANSWERS[not person.agrees[id]]}"
+        f"You {'agreed' if person.agrees[id] else 'disagreed'}: {quoted(survey.statements[id])}"
         for id in known
         if id in person.agrees
     ]
-    parts += ["\n".join(["Your earlier answers:", *earlier])] * bool(earlier)
+    if earlier:
+        parts.append(f"Your earlier answers:\n{bullets(earlier)}")
     return "\n\n".join(parts)
 
 
@@ -49,10 +42,9 @@ async def poll_sample(
 
     async def poll(pair: tuple[int, int]) -> None:
         place, id = pair
-        statement = f"Statement: {quoted(survey.statements[id], _POLLED_TOKENS)}"
-        prompt = Prompt("backtest", f"{place}, {id}", systems[place], statement, agent=place)
+        prompt = Prompt("backtest", f"{place}, {id}", systems[place], "", agent=place)
         try:
-            answers[place][id] = await agreement(model, prompt, _ENDING, _ANSWERS)
+            answers[place][id] = await level(model, prompt, agreement(survey.statements[id]))
         except NoUsableReply as failure:
             progress.say(f"One answer is left out. {failure}")
         progress.step()

@@ -7,7 +7,7 @@ STAKEHOLDERS = "Stakeholders"
 
 
 class Stance(StrEnum):
-    """Where an agent starts on the proposition. Where it is later, only a poll can say."""
+    """Where an agent stands on the proposition."""
 
     STRONGLY_AGAINST = "strongly against"
     AGAINST = "against"
@@ -40,16 +40,17 @@ class Agent:
     """Its place in the cast."""
     name: str
     handle: str
-    """Its pseudonym on the forum."""
+    """Its pseudonym on the forum. Someone real has none, unless the study gives one."""
     stakeholder: bool
     segment: str
     occupation: str
     bio: str
     stance: Stance
     reason: str
+    """The two are what it thought at the start."""
     goal: str
     voice: str
-    """How it writes. The first word is the gist."""
+    """How it writes."""
     activity: float
     """The chance that it takes a turn in a round at the busiest hour."""
     influence: float
@@ -62,3 +63,7 @@ class Agent:
     documents: tuple[str, ...] = ()
     """The names of the private documents that it knows."""
     model: str | None = None
+    stake: str = ""
+    """What it stands to gain or lose."""
+    weight: float = 1.0
+    """How much it counts for in a group's mean."""

@@ -3,38 +3,32 @@
 from collections.abc import Awaitable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from statistics import fmean
 from typing import TypeVar
 
 from greenroom_simulation.brief import Brief
-from greenroom_simulation.cast import voices
+from greenroom_simulation.cast import personas, stakeholders
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
 from greenroom_simulation.cast.names import Names
-from greenroom_simulation.cast.personas import life, to_voice, voiced
 from greenroom_simulation.cast.profile import CastRules, Profile, Row, Segment, draw_traits
-from greenroom_simulation.cast.public import draw_public, rows_of
-from greenroom_simulation.cast.segments import propose_segments
-from greenroom_simulation.cast.stakeholders import (
-    UNGRAPHED,
-    Part,
-    choose_parts,
-    deciders,
-    leaning,
-    persona,
-    stances,
-)
+from greenroom_simulation.cast.public import draw_public, rows_of, weighted_rows_of
+from greenroom_simulation.cast.segments import polled_segments, propose_segments
+from greenroom_simulation.cast.stakeholders import UNGRAPHED, Part, Position, Standing
 from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import NoUsableReply
-from greenroom_simulation.knowledge import Document, Knowledge
+from greenroom_simulation.knowledge import Document, Knowledge, Passage, Role
 from greenroom_simulation.model import Model
-from greenroom_simulation.parts import excerpt
+from greenroom_simulation.parts import parts
 from greenroom_simulation.progress import Progress, counted
 from greenroom_simulation.tasks import together
+from greenroom_simulation.text import bare_name, one_line, words
 
 T = TypeVar("T")
 
+AUTHOR = "(the author)"
+"""What a study calls an author whom it leaves the model to name."""
 SMALLEST_PUBLIC = 2
-_STAKEHOLDER_ACTIVITY = 0.9
+STAKEHOLDER_ACTIVITY = 0.9
+CANDIDATES_A_PLACE = 4
 _TOPICS = 8
 
 
@@ -73,112 +67,128 @@ class Caster:
     progress: Progress
 
     async def cast(self) -> Cast:
-        casting = self.casting
-        parts = choose_parts(self.knowledge, list(casting.required), casting.places)
-        taken = [part.name for part in parts] + [
+        casting, author = self.casting, self.brief.author or "The author"
+        required = {name: author if name == AUTHOR else name for name in casting.required}
+        most = CANDIDATES_A_PLACE * casting.places if casting.places > len(required) else 0
+        found = stakeholders.candidates(self.knowledge, required, most)
+        self.progress.stage("Cast", 1)
+        positions = await self._positions(found)
+        chosen = stakeholders.choose(positions, casting.places)
+        played = await self._stakeholders({part: positions[part].stance for part in chosen})
+        taken = [part.name for part in found] + [
             name
             for profile in (*casting.public, *casting.required.values())
             for name in (getattr(profile, "name", None), profile.handle)
             if name
         ]
         names = Names(taken, casting.seed, casting.language)
-        self.progress.stage("Cast", 2 * len(parts) + 1)
-        played = await self._stakeholders(parts, names)
-        stakeholders = [replace(agent, id=id) for id, (_, agent) in enumerate(played)]
-        segments, public = await self._public(parts, names, len(stakeholders))
+        segments, public = await self._public(chosen, names, len(played))
         return Cast(
-            [*stakeholders, *public],
+            [*(replace(agent, id=id) for id, agent in enumerate(played.values())), *public],
             segments,
-            {name: id for id, (part, _) in enumerate(played) for name in sorted(part.known_as)},
-            {part.entity: id for id, (part, _) in enumerate(played) if part.entity is not None},
+            {name: id for id, part in enumerate(played) for name in sorted(part.known_as)},
+            {part.entity: id for id, part in enumerate(played) if part.entity is not None},
         )
 
-    async def _stakeholders(self, parts: Sequence[Part], names: Names) -> list[tuple[Part, Agent]]:
+    async def _positions(self, found: Sequence[Part]) -> dict[Part, Position]:
+        """Less those that the model could not place."""
+        brief = self.brief
+
+        async def position(part: Part) -> Position:
+            given, is_author = self._profile(part).stance, self._is_author(part)
+            placed = Position(Standing.OTHER, Stance.UNDECIDED)
+            if brief.issue and given:
+                sides = {-1: Standing.OPPONENT, 0: Standing.OTHER, 1: Standing.SUPPORTER}
+                placed = Position(sides[brief.side(given)], given)
+            elif brief.issue and not (is_author and brief.author_side):
+                placed = await self.model.ask(
+                    stakeholders.position_of(part, brief, self.model.tier)
+                )
+            placed = stakeholders.loyal(placed, brief, is_author=is_author)
+            return replace(placed, stance=given or placed.stance)
+
+        self.progress.more(len(found))
+        positions = await together(self._attempt(part, position(part)) for part in found)
+        return {part: placed for part, placed in zip(found, positions, strict=True) if placed}
+
+    def _is_author(self, part: Part) -> bool:
+        author = words(bare_name(self.brief.author or ""))
+        names = (words(bare_name(name)) for name in (part.name, *part.known_as))
+        return AUTHOR in part.known_as or author in names
+
+    async def _stakeholders(self, stances: Mapping[Part, Stance]) -> dict[Part, Agent]:
         """One that the model cannot play gives way to the public, unless the study names it."""
-        for part in parts:
-            if part.role == UNGRAPHED and not self._profile(part).bio:
+
+        async def played(part: Part) -> Agent:
+            agent = self._profile(part).over(self._outline(part, stances[part]))
+            if part.type == UNGRAPHED and not self._profile(part).bio:
                 self.progress.say(f"{part.name} is not in the public graph: it is cast by name.")
-        sides = await self._stances(parts)
-        self.progress.more(len(sides) - len(parts))
-        drafts = [(parts[id], self._draft(id, parts[id], sides[id], names)) for id in sides]
-
-        async def voice(part: Part, agent: Agent) -> Agent:
             if agent.reason and agent.goal:
-                return agent
-            reason, goal = await self.model.ask(persona(part, agent.bio, agent.stance, self.brief))
-            return replace(agent, reason=agent.reason or reason, goal=agent.goal or goal)
+                return replace(agent, voice=agent.voice or "plain and direct")
+            return await self.model.ask(stakeholders.persona_of(agent, self.brief, self.model.tier))
 
-        agents = await together(self._attempt(part, voice(part, agent)) for part, agent in drafts)
-        return [(part, agent) for (part, _), agent in zip(drafts, agents, strict=True) if agent]
+        self.progress.more(len(stances))
+        agents = await together(self._attempt(part, played(part)) for part in stances)
+        return {part: agent for part, agent in zip(stances, agents, strict=True) if agent}
 
-    async def _stances(self, parts: Sequence[Part]) -> dict[int, Stance]:
-        """By place, less those that could not be weighed."""
-        given = {id: self._profile(part).stance for id, part in enumerate(parts)}
-        if self.brief.proposition is None:
-            given = {id: stance or Stance.UNDECIDED for id, stance in given.items()}
-        public = [passage for passage in self.knowledge.passages if passage.public]
-        reading, committed = excerpt(public, self.model.context), deciders(parts, self.brief)
-
-        async def weigh(id: int) -> float:
-            if stance := given[id]:
-                return (1 + stance.side) / 2
-            if id in committed:
-                return 1.0
-            return await leaning(self.model, parts[id], reading, self.brief)
-
-        weighed = await together(self._attempt(parts[id], weigh(id)) for id in given)
-        own = {id: value for id, value in enumerate(weighed) if value is not None}
-        # Someone who heads a body seldom breaks with it in public.
-        leanings = [fmean(own[n] for n in (id, *parts[id].leads) if n in own) for id in own]
-        return {id: given[id] or stance for id, stance in zip(own, stances(leanings), strict=True)}
-
-    def _draft(self, id: int, part: Part, stance: Stance, names: Names) -> Agent:
+    def _outline(self, part: Part, stance: Stance) -> Agent:
         casting = self.casting
-        manners = voices.STAKEHOLDER[stance.side] if self.brief.proposition else voices.CHARACTER
-        goals = voices.GOALS[stance.side]
-        agent = Agent(
-            id=id,
+        return Agent(
+            id=0,
             name=part.name,
-            handle=names.handle(),
+            handle="",
             stakeholder=True,
             segment=STAKEHOLDERS,
-            occupation=part.role,
-            bio=part.bio,
+            occupation=part.type,
+            bio=part.bio(self.model.tier),
             stance=stance,
             reason="",
-            goal=goals[id % len(goals)] if self.brief.proposition else "",
-            voice=manners[id % len(manners)],
-            activity=_STAKEHOLDER_ACTIVITY,
+            goal="",
+            voice="",
+            activity=STAKEHOLDER_ACTIVITY,
             influence=min(1.0, round(0.5 + 0.1 * len(part.neighbours), 2)),
-            institution=part.role in casting.institutions,
+            institution=part.type in casting.institutions,
             interests=part.neighbours[:2],
             traits=draw_traits(chance(casting.seed, "traits", part.name)),
             documents=tuple(d.name for d in casting.documents if part.known_as & set(d.holders)),
         )
-        return self._profile(part).over(agent)
 
     async def _public(
-        self, parts: Sequence[Part], names: Names, first: int
+        self, chosen: Sequence[Part], names: Names, first: int
     ) -> tuple[Sequence[Segment], list[Agent]]:
-        casting, brief = self.casting, self.brief
+        casting, brief, size = self.casting, self.brief, self.casting.size - first
         segments: Sequence[Segment] = casting.rules.segments
-        if proposed := not (segments or casting.public) and casting.size > first:
-            segments = await self.model.ask(propose_segments(brief, [p.name for p in parts]))
         rows = casting.public
         if segments and not rows:
-            rows = rows_of(segments, casting.size - first, in_pairs=proposed)
+            rows = rows_of(segments, size)
+        elif not rows and size > 0:
+            segments = await self._proposed([part.name for part in chosen], size)
+            rows = weighted_rows_of(segments, size)
         things = (e for e in self.knowledge.entities if e.public and e.type in casting.institutions)
         topics = [thing.name for thing in islice(things, _TOPICS)]
         sides = brief.proposition is not None
         members = list(draw_public(rows, segments, topics, names, first, casting.seed, sides=sides))
-        wanted = to_voice(members, casting.rules.lives)
+        wanted = personas.outlines(members, casting.rules.lives)
         self.progress.more(len(wanted))
         self.progress.step()
-        lives = await together(
-            self._spared(self.model.ask(life(voice, brief)), "One life of the public")
-            for voice in wanted
+        questions = (personas.persona_of(outline, brief, self.model.tier) for outline in wanted)
+        written = await together(
+            self._spared(self.model.ask(question), "One life of the public")
+            for question in questions
         )
-        return segments, list(voiced(members, [lived for lived in lives if lived]))
+        bios = {one_line(segment.bio or "") for segment in segments}
+        return segments, list(personas.with_personas(members, list(filter(None, written)), bios))
+
+    async def _proposed(self, taken: Sequence[str], size: int) -> Sequence[Segment]:
+        model, brief = self.model, self.brief
+        segments = await model.ask(propose_segments(brief, taken, size, model.tier))
+        unread = [passage.text for passage in unshown(self.knowledge.passages, brief)]
+        for part in await parts(model, unread) if brief.issue else ():
+            try:
+                segments = await model.ask(polled_segments(part, segments, brief.issue or ""))
+            except NoUsableReply as failure:
+                self.progress.say(f"A part of the documents is not searched for polls. {failure}")
+        return segments
 
     def _profile(self, part: Part) -> Profile:
         profiles = (self.casting.required[name].given() for name in sorted(part.known_as))
@@ -197,3 +207,9 @@ class Caster:
             return None
         finally:
             self.progress.step()
+
+
+def unshown(passages: Sequence[Passage], brief: Brief) -> list[Passage]:
+    """Those that may report a poll which the background does not."""
+    roles = [Role.PRIVATE] if brief.whole else [Role.PRIVATE, Role.PUBLIC]
+    return [passage for passage in passages if passage.role in roles]

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Le, MaxLen
 
@@ -14,6 +14,7 @@ from greenroom_simulation.text import one_line
 
 MOST_SEGMENTS = 100
 Age = Annotated[int, Ge(1), Le(120)]
+Gender = Literal["any", "women", "men"]
 Name = Annotated[Text, MaxLen(80)]
 
 
@@ -24,6 +25,7 @@ class Profile(Section):
     age: Age | None = None
     occupation: Name | None = None
     bio: Text | None = None
+    stake: Text | None = None
     stance: Stance | None = None
     reason: Text | None = None
     goal: Text | None = None
@@ -38,6 +40,7 @@ class Profile(Section):
     influence: Share | None = None
     secrets: tuple[Text, ...] | None = None
     model: Text | None = None
+    weight: Annotated[Weight, Gt(0)] | None = None
 
     def given(self) -> dict[str, object]:
         values = {field.name: getattr(self, field.name) for field in fields(Profile)}
@@ -67,6 +70,7 @@ class Segment(Section):
     stances: dict[Stance, Weight] = field(default_factory=dict)
     """Their shares. With none, stances are dealt evenly."""
     ages: tuple[Age, Age] = (18, 80)
+    gender: Gender = "any"
     interests: tuple[Text, ...] = ()
     activity: Share | None = None
     model: Text | None = None
@@ -85,7 +89,7 @@ class CastRules(Section):
     stakeholders: Mapping[Name, Profile] = field(default_factory=dict)
     segments: Annotated[tuple[Segment, ...], MaxLen(MOST_SEGMENTS)] = ()
     lives: Annotated[int, Ge(6), Le(100_000)] = 60
-    """The most calls spent on giving the public its voice. Beyond that, members share lives."""
+    """The most calls spent on writing the public's lives. Beyond that, members share lives."""
 
 
 def draw_traits(random: random.Random) -> Traits:

@@ -1,6 +1,4 @@
-"""The synthetic public. Code draws each member, because a model left to itself writes a crowd that
-agrees; the model only gives it voice, in `lives`.
-"""
+"""The synthetic public. Code draws each member from its segment, and the model writes its life."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,13 +16,18 @@ from greenroom_simulation.text import one_line
 T = TypeVar("T")
 
 _UNSEGMENTED = "Public"
-# Dealt in opposing pairs, so that no group starts out leaning one way.
+# For a study that gives a public but no stances. In opposing pairs, so that it favours no side.
 _STANCES = (
-    *(Stance.STRONGLY_AGAINST, Stance.STRONGLY_FOR),
-    *(Stance.AGAINST, Stance.FOR),
-    *(Stance.UNDECIDED, Stance.UNDECIDED),
-    *(Stance.STRONGLY_FOR, Stance.STRONGLY_AGAINST),
-    *(Stance.FOR, Stance.AGAINST),
+    Stance.STRONGLY_AGAINST,
+    Stance.STRONGLY_FOR,
+    Stance.AGAINST,
+    Stance.FOR,
+    Stance.UNDECIDED,
+    Stance.UNDECIDED,
+    Stance.STRONGLY_FOR,
+    Stance.STRONGLY_AGAINST,
+    Stance.FOR,
+    Stance.AGAINST,
 )
 
 
@@ -40,19 +43,19 @@ def apportion(shares: Mapping[T, float], seats: int) -> dict[T, int]:
     return given
 
 
-def rows_of(segments: Sequence[Segment], size: int, *, in_pairs: bool) -> list[Row]:
-    """`in_pairs` gives up exact shares so that each segment's dealt stances cancel out."""
-    shares = {place: segment.share for place, segment in enumerate(segments)}
-    sizes = apportion(shares, size // 2 if in_pairs else size)
-    if in_pairs:
-        sizes = {place: 2 * pairs for place, pairs in sizes.items()}
-        sizes[min(reversed(sizes), key=sizes.__getitem__)] += size % 2
-    # An odd segment comes last, so that no pair of stances is split between two.
-    return [
-        row
-        for place in sorted(sizes, key=lambda place: in_pairs and sizes[place] % 2)
-        for row in [Row(segment=segments[place].name)] * sizes[place]
-    ]
+def rows_of(segments: Sequence[Segment], size: int) -> list[Row]:
+    sizes = apportion({segment.name: segment.share for segment in segments}, size)
+    return [row for name, seats in sizes.items() for row in [Row(segment=name)] * seats]
+
+
+def weighted_rows_of(segments: Sequence[Segment], size: int) -> list[Row]:
+    """A small group can have most at stake, so each gets a seat. Weights restore their sizes."""
+    shares = {segment.name: segment.share for segment in segments[:size]}
+    rows = []
+    for name, further in apportion(shares, size - len(shares)).items():
+        weight = size * shares[name] / sum(shares.values()) / (1 + further)
+        rows += [Row(segment=name, weight=float(f"{weight:.4g}"))] * (1 + further)
+    return rows
 
 
 def _dealt(shares: Mapping[Stance, float], size: int, random: Random) -> Iterator[Stance]:
@@ -86,7 +89,7 @@ def draw_public(
         yield row.over(
             Agent(
                 id=first + index,
-                name=one_line(row.name or names.name()),
+                name=one_line(row.name or names.name(segment.gender)),
                 handle=names.handle(),
                 stakeholder=False,
                 segment=one_line(segment.name),
@@ -94,7 +97,7 @@ def draw_public(
                 bio=one_line(segment.bio or ""),
                 stance=stance,
                 reason="",
-                goal=random.choice(voices.GOALS[stance.side if sides else None]),
+                goal=random.choice(voices.GOALS),
                 voice=voices.PUBLIC[(index + seed) % len(voices.PUBLIC)],
                 activity=activity if segment.activity is None else segment.activity,
                 influence=round(min(0.5, 0.03 * random.paretovariate(1.5)), 2),

@@ -5,34 +5,45 @@ it would leak by accident; secrets reach their holders through recall, marked as
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from greenroom_simulation.brief import Brief
-from greenroom_simulation.cast.agent import Stance
+from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.knowledge import Entity, Knowledge
-from greenroom_simulation.mind.prompts import (
-    checked_reason,
-    describe_stance,
-    reason_request,
-    world_prompt,
-)
-from greenroom_simulation.model import Model, Prompt, Question, Reply
-from greenroom_simulation.polls import agreement
-from greenroom_simulation.schemas import record, string
-from greenroom_simulation.tasks import together
-from greenroom_simulation.text import bare_name, first_sentence, shorten, spelling, within
+from greenroom_simulation.mind.prompts import history, shared_prompt
+from greenroom_simulation.model import Prompt, Question, Reply
+from greenroom_simulation.schemas import one_of, record, string
+from greenroom_simulation.text import bare_name, quoted, whole_sentences
+from greenroom_simulation.tier import Tier
+from greenroom_simulation.tokens import reply_tokens
 
 UNGRAPHED = "named in the study file"
-_GROUNDING_TOKENS = 260
-_BIO_TOKENS = 130
 _SUBJECT_CHARACTERS = 20
-_REASON_CHARACTERS = 240
-_MIDDLE = (0.25, 0.65)
-_UNDECIDED_MARGIN = 0.03
-_REASON_TOKENS = 150
-_GOAL_CHARACTERS = 120
+_GOAL_CHARACTERS, _VOICE_CHARACTERS = 120, 60
+_LOUDNESS = ("loud", "ordinary", "quiet")
+
+
+class Standing(StrEnum):
+    OPPONENT = "opponent"
+    PRESS = "press"
+    AUTHOR = "insider"
+    SUPPORTER = "supporter"
+    OTHER = "onlooker"
+    NOBODY = "no single voice"
+
+
+_QUEUES = {
+    Standing.OPPONENT: (0, 1),
+    Standing.PRESS: (0.5, 4),
+    Standing.AUTHOR: (-1, 2.5),
+    Standing.SUPPORTER: (1.6, 2),
+    Standing.OTHER: (1.7, 2),
+}
+"""When the first of each role is cast, and how long each further one waits."""
+_AUTHORS_VOICES = 2
+"""A further one comes after everyone else."""
 
 
 @dataclass(frozen=True)
@@ -40,27 +51,32 @@ class Part:
     """A stakeholder as the graph has it, before the model gives it a persona."""
 
     name: str
-    role: str
+    type: str
     known_as: frozenset[str]
     """The study file's names for it."""
     about: tuple[str, ...]
     """What is said of it, starting with the sentences that open with its name."""
-    nearby: tuple[str, ...]
-    """What is said of its neighbours in the graph."""
     entity: int | None = None
     neighbours: tuple[str, ...] = ()
     """The names of those closest to it in the graph."""
-    leads: tuple[int, ...] = ()
-    """The places of the bodies that it heads."""
 
-    @property
-    def bio(self) -> str:
-        known = [*self.about[:2], *self.nearby[:1], *self.about[2:]]
-        return " ".join(within((shorten(s, _BIO_TOKENS - 4) for s in known), _BIO_TOKENS))
+    def bio(self, tier: Tier) -> str:
+        return " ".join(self.about[: tier.bio_sentences])
 
 
-def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> list[Part]:
-    """Those whom the study names, and then the most central speakers that are known in public."""
+@dataclass(frozen=True)
+class Position:
+    role: Standing
+    stance: Stance
+    loudness: int = 0
+    """0 is the loudest."""
+
+
+def candidates(knowledge: Knowledge, required: Mapping[str, str], most: int) -> list[Part]:
+    """Those whom the study names, and up to `most` of the most central public speakers.
+
+    `required` has the name to look for, by the study's name for it.
+    """
     links: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for fact in knowledge.public_facts():
         links[fact.source][fact.target] += 1
@@ -70,118 +86,107 @@ def choose_parts(knowledge: Knowledge, required: Sequence[str], places: int) -> 
         return len(links[entity.id]), len(knowledge.public_sentences(entity))
 
     chosen: dict[Entity | str, list[str]] = {}
-    for name in required:
+    for alias, name in required.items():
         entity = knowledge.named(name)
-        chosen.setdefault(
-            entity if entity and entity.public else bare_name(name).casefold(), []
-        ).append(name)
+        who = entity if entity and entity.public else bare_name(name).casefold()
+        chosen.setdefault(who, []).append(alias)
     speakers = [e for e in knowledge.entities if e.speaks and e.public and e not in chosen]
-    for entity in sorted(speakers, key=centrality, reverse=True)[: max(0, places - len(chosen))]:
+    for entity in sorted(speakers, key=centrality, reverse=True)[:most]:
         chosen[entity] = []
-
-    headships = [fact for fact in knowledge.public_facts() if fact.relation == "leads"]
-    by_id = {entity.id: entity for entity in knowledge.entities}
-    place = {who.id: index for index, who in enumerate(chosen) if isinstance(who, Entity)}
+    names = {entity.id: entity.name for entity in knowledge.entities}
 
     def opens(sentence: str, who: Entity) -> bool:
         return any(0 <= sentence.find(name) <= _SUBJECT_CHARACTERS for name in who.aliases)
 
-    def part(who: Entity | str, names: list[str]) -> Part:
+    def part(who: Entity | str, aliases: list[str]) -> Part:
         if isinstance(who, str):
-            about = knowledge.public_sentences_naming(who)
-            return Part(names[0], UNGRAPHED, frozenset(names), tuple(about), ())
-        closest = [other for other, _ in links[who.id].most_common()]
-        about = sorted(knowledge.public_sentences(who), key=lambda s: not opens(s, who))
-        nearby = [s for other in closest[:2] for s in knowledge.public_sentences(by_id[other])[:1]]
-        return Part(
-            who.name,
-            who.type,
-            frozenset(names),
-            tuple(about),
-            tuple(sentence for sentence in dict.fromkeys(nearby) if sentence not in about),
-            who.id,
-            tuple(by_id[other].name for other in closest),
-            tuple(place[f.target] for f in headships if f.source == who.id and f.target in place),
+            about = tuple(knowledge.public_sentences_naming(who))
+            return Part(_capitalised(required[aliases[0]]), UNGRAPHED, frozenset(aliases), about)
+        about = tuple(sorted(knowledge.public_sentences(who), key=lambda s: not opens(s, who)))
+        closest = tuple(names[other] for other, _ in links[who.id].most_common())
+        return Part(_capitalised(who.name), who.type, frozenset(aliases), about, who.id, closest)
+
+    return [part(who, aliases) for who, aliases in chosen.items()]
+
+
+def _capitalised(name: str) -> str:
+    return name[0].upper() + name[1:] if name.islower() else name
+
+
+def position_of(part: Part, brief: Brief, tier: Tier) -> Question[Position]:
+    def read(reply: Reply) -> Position:
+        loudness = _LOUDNESS.index(reply["voice"])
+        return Position(Standing(reply["role"]), Stance(reply["stance"]), loudness)
+
+    task = (
+        f"{part.name}. {part.bio(tier)}\n\nPlay no character now. What is the `role` of "
+        f"{part.name}, as regards {brief.author}? An {Standing.OPPONENT} criticises it. The "
+        f"{Standing.PRESS} reports on it. An {Standing.AUTHOR} is part of it, or works for it. A "
+        f"{Standing.SUPPORTER} backs it from outside. An {Standing.OTHER} has taken no "
+        f"side. A place, a thing or a crowd has {Standing.NOBODY}. Is its `voice` in this debate "
+        f"loud, ordinary or quiet? What is its likely `stance` on the view "
+        f"{quoted(brief.issue or '')}: {', '.join(Stance)}?"
+    )
+    schema = record(role=one_of(Standing), voice=one_of(_LOUDNESS), stance=one_of(Stance))
+    return Question(Prompt("position", part.name, shared_prompt(brief), task), schema, 60, read)
+
+
+def loyal(position: Position, brief: Brief, *, is_author: bool) -> Position:
+    """An author stands by its own statement, and its own people do not break with it."""
+    if not brief.author_side:
+        return position
+    if is_author:
+        firmly = Stance.STRONGLY_AGAINST if brief.is_reversed else Stance.STRONGLY_FOR
+        return Position(Standing.AUTHOR, firmly)
+    if position.role is Standing.AUTHOR and brief.side(position.stance) < 1:
+        return replace(position, stance=Stance.AGAINST if brief.is_reversed else Stance.FOR)
+    return position
+
+
+def choose(positions: Mapping[Part, Position], places: int) -> list[Part]:
+    """All whom the study names, and then each side in turn, its loudest first."""
+    chosen = [part for part in positions if part.known_as]
+    counts = Counter(positions[part].role for part in chosen)
+    turns = {}
+    for part in sorted(positions, key=lambda part: positions[part].loudness):
+        if not part.known_as and (role := positions[part].role) is not Standing.NOBODY:
+            first, wait = _QUEUES[role]
+            is_surplus = role is Standing.AUTHOR and counts[role] >= _AUTHORS_VOICES
+            turns[part] = is_surplus, first + wait * counts[role]
+            counts[role] += 1
+    return chosen + sorted(turns, key=turns.__getitem__)[: max(0, places - len(chosen))]
+
+
+def persona_of(agent: Agent, brief: Brief, tier: Tier) -> Question[Agent]:
+    """It fills in what the agent lacks."""
+    longest = tier.thought * 2 // 3
+    sizes = {"stake": longest, "reason": longest, "goal": _GOAL_CHARACTERS}
+    sizes["voice"] = _VOICE_CHARACTERS
+
+    def read(reply: Reply) -> Agent:
+        stake, reason, goal, voice = (whole_sentences(reply[f], size) for f, size in sizes.items())
+        return replace(
+            agent,
+            stake=agent.stake or stake,
+            reason=agent.reason or reason,
+            goal=agent.goal or goal,
+            voice=agent.voice or voice.rstrip("."),
         )
 
-    return [part(who, names) for who, names in chosen.items()]
-
-
-def deciders(parts: Sequence[Part], brief: Brief) -> set[int]:
-    """The places of whoever made the decision, with their head or the body that they head."""
-    who = brief.decided_by or ""
-    named = {
-        place
-        for place, part in enumerate(parts)
-        if spelling(part.name, who) or spelling(bare_name(who), part.name)
-    }
-    bodies = named.union(*(parts[place].leads for place in named))
-    return bodies | {place for place, part in enumerate(parts) if bodies.intersection(part.leads)}
-
-
-async def leaning(model: Model, part: Part, reading: str, brief: Brief) -> float:
-    """The probability that it agrees with the proposition, given the public documents."""
-    if brief.decided_by is not None:
-        # Shown the whole document, a small model gives everyone the document's own mood.
-        said = " ".join(within(part.about, _GROUNDING_TOKENS))
-        news = Prompt(
-            "stance",
-            part.name,
-            f'A decision has been announced: "{brief.proposition}" Answer in JSON.',
-            said,
-        )
-        return fmean(
-            await together(
-                [
-                    agreement(model, news, f"\nDoes {part.name} {{}} with the decision?"),
-                    agreement(
-                        model,
-                        news,
-                        f"\nIs {part.name} {{}} about the decision?",
-                        ("happy", "unhappy"),
-                    ),
-                ]
-            )
-        )
-    unread = [sentence for sentence in (*part.about, *part.nearby) if sentence not in reading]
-    grounding = "".join(f"{sentence}\n" for sentence in within(unread, _GROUNDING_TOKENS))
-    prompt = Prompt("stance", part.name, reading, f'{grounding}Statement: "{brief.proposition}"')
-    return await agreement(model, prompt, f"\nDoes {part.name} {{}} with the statement?")
-
-
-def stances(leanings: Sequence[float]) -> list[Stance]:
-    """A small model ranks well but is not calibrated, so the line is drawn near the mean."""
-    line = min(max(fmean(leanings), _MIDDLE[0]), _MIDDLE[1]) if leanings else 0.5
-
-    def stance(leaning: float) -> Stance:
-        if abs(leaning - line) < _UNDECIDED_MARGIN:
-            return Stance.UNDECIDED
-        return Stance.FOR if leaning > line else Stance.AGAINST
-
-    return [stance(leaning) for leaning in leanings]
-
-
-def persona(part: Part, bio: str, stance: Stance, brief: Brief) -> Question[tuple[str, str]]:
-    """Its reason, and its goal if there is no stance to deal one by."""
-    field, request = reason_request(stance, brief)
-    fields = {field: string(_REASON_CHARACTERS, 15)}
-    if brief.proposition is None:
-        fields["my_goal"] = string(_GOAL_CHARACTERS)
-        request += " Then say in a few words what your goal is."
-
-    def read(reply: Reply) -> tuple[str, str]:
-        reason = shorten(first_sentence(reply[field], _REASON_CHARACTERS), _REASON_TOKENS)
-        checked_reason(reason, stance, brief)
-        return reason, first_sentence(reply["my_goal"], _GOAL_CHARACTERS) if len(reply) > 1 else ""
-
-    lines = [
-        f"You are {part.name}. {shorten(bio, _GROUNDING_TOKENS)}",
-        describe_stance(stance, brief),
-        request,
-    ]
+    lines = [f"You are {agent.name}. {agent.bio}".rstrip()]
+    reason = "as your `reason`, what is on your mind"
+    if brief.issue:
+        lines.append(f"At the start, {history(agent.stance, brief)}")
+        reason = "your `reason` for that"
+    lines.append(
+        f"In the first person, and in one or two short sentences of at most {longest} characters "
+        f"each, give your `stake`, which is what you stand to gain or lose, and {reason}. Then in "
+        "a few words give your `goal`, as the interest that you are there to serve, and your "
+        "`voice`, as your usual manner of writing."
+    )
     return Question(
-        Prompt("stakeholder", part.name, world_prompt(brief), "\n".join(filter(None, lines)), 0.3),
-        record(**fields),
-        220,
+        Prompt("stakeholder", agent.name, shared_prompt(brief), "\n".join(lines), 0.3),
+        record(**{field: string(size, 4) for field, size in sizes.items()}),
+        reply_tokens(sum(sizes.values())),
         read,
     )

@@ -1,32 +1,25 @@
 """The writing half of the memory loop: documents and actions become facts in the run's graph."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from greenroom_simulation.events import SILENT, Action, Event
-from greenroom_simulation.knowledge import Passage, Role
+import numpy as np
+
+from greenroom_simulation.actions import REFLECT
+from greenroom_simulation.events import Event
+from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.society import Society
-from greenroom_simulation.text import quoted, sentences, shorten
+from greenroom_simulation.text import quoted, sentences
 
 READ = "read"
 SECRET = "secret"
 UNFORGETTABLE = 0.9
 """A fact this important is never folded into a reflection."""
-_BACKGROUND_SENTENCES = 200
-_QUOTED_TOKENS = 80
-_SENTENCE_TOKENS = 120
-_IMPORTANCE = {
-    **dict.fromkeys((Action.MEET, Action.DISCLOSE, Action.REFLECT), 1.0),
-    **dict.fromkeys((Action.REPLY, Action.QUOTE, Action.COMMENT), 0.8),
-    Action.POST: 0.7,
-    **dict.fromkeys((Action.REPOST, Action.UNFOLLOW, Action.MUTE), 0.4),
-    **dict.fromkeys((Action.LIKE, Action.FOLLOW, Action.UPVOTE, Action.DOWNVOTE), 0.3),
-    Action.SEARCH: 0.2,
-    **dict.fromkeys((Action.DO_NOTHING, Action.SET_GOAL), 0.0),
-}
-_UNQUOTED = SILENT | {Action.FOLLOW}
+_EXCERPT_BYTES = 360
+"""About as much as a sentence embedder reads."""
+_NO_VECTOR = np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +40,8 @@ class RunFact:
     seen: tuple[int, ...] = ()
     told: tuple[int, ...] = ()
     """Those who learn of it without having to see it in a feed."""
+    folded: int = 0
+    """How many of its actor's oldest memories a reflection replaces."""
 
 
 class RunGraph(Protocol):
@@ -57,19 +52,20 @@ class RunGraph(Protocol):
 
 
 @dataclass(frozen=True)
-class _Note:
-    """A fact that has yet to get its id, and the vector of `gist`."""
+class PassingGraph:
+    """In place of a run's graph, which need not be on this machine. A fact is read once."""
 
-    gist: str
-    round: int
-    kind: str
-    sentence: str
-    importance: float
-    actor: int | None = None
-    addressee: int | None = None
-    post: int | None = None
-    seen: tuple[int, ...] = ()
-    told: tuple[int, ...] = ()
+    facts: dict[int, RunFact] = field(default_factory=dict)
+
+    async def add(self, facts: Sequence[RunFact]) -> None:
+        self.facts.update((fact.id, fact) for fact in facts)
+
+    async def between(self, first: int, end: int) -> list[RunFact]:
+        return [self.facts.pop(id) for id in range(first, end)]
+
+
+_Note = tuple[str, RunFact]
+"""What to embed, and a fact that has yet to get its id and that vector."""
 
 
 class Memory:
@@ -85,70 +81,76 @@ class Memory:
 
     async def begin(self) -> None:
         """Record what is known before the first round. An announcement is not."""
-        public = _sentences(p for p in self._passages if p.role is Role.PUBLIC)
-        background = [s for s in public if s not in self._society.brief.facts]
-        stride = -(-len(background) // _BACKGROUND_SENTENCES) or 1
-        notes = [_Note(s, 0, READ, shorten(s, _SENTENCE_TOKENS), 0.5) for s in background[::stride]]
+        notes: list[_Note] = []
+        if not self._society.brief.whole:
+            public = _excerpts(passage for passage in self._passages if passage.public)
+            notes += ((text, RunFact(0, 0, READ, text, 0.5, _NO_VECTOR)) for text in public)
         for agent in self._society.agents:
             if agent.secrets or agent.documents:
-                known = _sentences(p for p in self._passages if p.document in agent.documents)
+                known = _excerpts(p for p in self._passages if p.document in agent.documents)
                 notes += (
-                    _Note(s, 0, SECRET, shorten(s, _SENTENCE_TOKENS), 1.0, agent.id)
-                    for s in (*agent.secrets, *known)
+                    (text, RunFact(0, 0, SECRET, text, 1.0, _NO_VECTOR, agent.id))
+                    for text in (*agent.secrets, *known)
                 )
         await self._add(notes)
 
     async def record(self, events: Sequence[Event]) -> None:
         """With no model call. A like has the vector of its post, which the embedder has cached."""
-        await self._add([note for event in events for note in self._notes(event)])
+        await self._add(list(map(self._note, events)))
 
     async def fetch(self) -> list[RunFact]:
         """From the graph itself, what has been recorded since the last fetch."""
         first, self._fetched = self._fetched, self.count
         return await self._graph.between(first, self.count)
 
-    def _notes(self, event: Event) -> Iterator[_Note]:
-        society = self._society
+    def _note(self, event: Event) -> _Note:
+        society, kind = self._society, event.kind
         about = event if event.text else society.target(event)
-        sentence = society.headline(event) + " (the platform withheld it)" * event.withheld
-        if about is None or event.action in _UNQUOTED:
+        sentence = society.headline(event)
+        if event.withheld:
+            sentence += " (the platform withheld it)"
+        if about is None or (about is not event and kind.aim == "agent"):
             sentence += "."
         else:
-            sentence += f": {quoted(about.text, _QUOTED_TOKENS)}"
-        importance = 1.0 if event.is_notice or event.told else _IMPORTANCE[event.action]
-        if event.meeting and event.meeting.met_with is None:  # It came to nothing.
-            importance = 0
-        yield _Note(
-            about.text if about else sentence,
-            event.round,
-            event.action.value,
-            event.text if event.action is Action.REFLECT else sentence,
-            importance,
-            event.agent,
-            event.addressee,
-            about.post if about else None,
-            event.seen,
-            event.informs,
+            sentence += f": {quoted(event.text) if about is event else society.words_of(about)}"
+        importance = 1.0 if event.is_notice or event.told else kind.importance
+        fact = RunFact(
+            id=0,
+            round=event.round,
+            kind=event.action,
+            sentence=event.text if kind is REFLECT else sentence,
+            # Every prompt holds the releases, so nobody need remember them.
+            importance=0 if event.void or event.origin.is_release else importance,
+            vector=_NO_VECTOR,
+            actor=event.agent,
+            addressee=event.addressee,
+            post=about.post if about else None,
+            seen=event.seen,
+            told=event.informs,
+            folded=event.folded,
         )
-        if event.is_notice:  # A memory of a post holds only its beginning.
-            for said in (s for line in event.text.splitlines() for s in sentences(line)):
-                line = f"{society.scene.name(event)} said: {quoted(said, _SENTENCE_TOKENS)}"
-                yield _Note(said, event.round, READ, line, 0.9)
+        return about.text if about else sentence, fact
 
     async def _add(self, notes: Sequence[_Note]) -> None:
         if notes:
-            vectors = await self._embedder.embed([note.gist for note in notes])
-            await self._graph.add(
-                [
-                    RunFact(
-                        *(id, n.round, n.kind, n.sentence, n.importance, vector),
-                        *(n.actor, n.addressee, n.post, n.seen, n.told),
-                    )
-                    for id, (n, vector) in enumerate(zip(notes, vectors, strict=True), self.count)
-                ]
-            )
+            vectors = await self._embedder.embed([gist for gist, _ in notes])
+            placed = enumerate(zip(notes, vectors, strict=True), self.count)
+            await self._graph.add([replace(f, id=id, vector=v) for id, ((_, f), v) in placed])
             self.count += len(notes)
 
 
-def _sentences(passages: Iterable[Passage]) -> list[str]:
-    return list(dict.fromkeys(sentence for passage in passages for sentence in passage.sentences))
+def _excerpts(passages: Iterable[Passage]) -> list[str]:
+    """All of their text, a few sentences at a time, so that "he says" stays with who he is."""
+    lines = (line for passage in passages for line in passage.text.splitlines())
+    return list(dict.fromkeys(excerpt for line in lines for excerpt in _joined(sentences(line))))
+
+
+def _joined(parts: Iterable[str]) -> Iterator[str]:
+    held = ""
+    for part in parts:
+        if held and len(f"{held} {part}".encode()) > _EXCERPT_BYTES:
+            yield held
+            held = ""
+        held = f"{held} {part}".lstrip()
+    if held:
+        yield held

@@ -8,11 +8,12 @@ from enum import StrEnum
 
 import numpy as np
 
+from greenroom_simulation.actions import REFLECT
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import WRITINGS, Action
 from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.rules import Rules
+from greenroom_simulation.tier import Tier
 
 _RECENT = 48
 _IMPORTANT = 16
@@ -20,7 +21,6 @@ _REFLECTIONS = 8
 _UNFOLDED = 4
 """A reflection leaves this many of the latest experiences as they are."""
 _WORTH_FOLDING = 4
-_SHOWN_FOR_FOLDING = 8
 
 Concerns = Mapping[str, Vector]
 """The vector of each agent's reason, which cues its recall."""
@@ -61,8 +61,8 @@ class Recall:
         self._decay = 0.5 ** (rules.clock.hours(1) / rules.mind.half_life_hours)
         self._posts: dict[int, RunFact] = {}
         self._read: list[Recollection] = []
-        self._read_table: tuple[Vector, Vector] | None = None
-        """Their vectors and importance. Every agent scores the same ones."""
+        self._read_vectors: Vector | None = None
+        """Every agent scores the same ones."""
         self._secrets: defaultdict[int, list[Recollection]] = defaultdict(list)
         self._experiences: defaultdict[int, list[Recollection]] = defaultdict(list)
         self._reflections: defaultdict[int, deque[Recollection]] = defaultdict(
@@ -74,18 +74,19 @@ class Recall:
             self._file(fact)
 
     def recall(
-        self, agent: int, round: int, concern: Vector, in_sight: Collection[int] = ()
+        self, agent: int, round: int, tier: Tier, concern: Vector, in_sight: Collection[int] = ()
     ) -> list[Recollection]:
         """What the agent's concern and the posts in sight bring to mind, less those posts."""
         cue = sum((self._posts[id].vector for id in in_sight), concern)
         cue = cue / (math.sqrt(cue @ cue) or 1)
         experiences = [e for e in self._experiences.get(agent, ()) if e.fact.post not in in_sight]
         # Each kind has places of its own, or a long document would crowd out the debate.
+        count = tier.memories if self._count is None else self._count
         return [
-            *self._best(self._secrets.get(agent, ()), cue, None, 2),
+            *self._best(self._secrets.get(agent, ()), cue, None, tier.secrets),
             *self._best(list(self._reflections.get(agent, ())), cue, round, 1),
-            *self._best(experiences, cue, round, self._count),
-            *self._best_read(cue),
+            *self._best(experiences, cue, round, count),
+            *self._best_read(cue, tier.excerpts),
         ]
 
     def known(self, agent: int) -> list[Recollection]:
@@ -97,13 +98,17 @@ class Recall:
             *reversed(self._read),
         ]
 
+    def last_words(self, agent: int) -> list[Recollection]:
+        """Its latest post, if it remembers one."""
+        own = (e for e in reversed(self._experiences.get(agent, [])) if e.source is Source.DID)
+        return [e for e in own if self._posts.get(e.fact.post or 0) is e.fact][:1]
+
     def to_fold(self, agent: int) -> list[Recollection]:
-        """The last reflection and the weightiest older experiences, or none if those are few."""
+        """The last reflection and the older experiences in order, or none if those are few."""
         older = self._older(agent)
         if len(older) < _WORTH_FOLDING:
             return []
-        older.sort(key=lambda e: (-e.fact.importance, -e.fact.id))
-        return [*list(self._reflections.get(agent, ()))[-1:], *older[:_SHOWN_FOR_FOLDING]]
+        return [*list(self._reflections.get(agent, ()))[-1:], *older]
 
     def _older(self, agent: int) -> list[Recollection]:
         held = self._experiences.get(agent, [])
@@ -112,10 +117,10 @@ class Recall:
     def _file(self, fact: RunFact) -> None:
         if fact.kind == READ:
             self._read.append(Recollection(Source.READ, fact, fact.round))
-            self._read_table = None
+            self._read_vectors = None
             return
-        if fact.kind in WRITINGS and fact.post is not None:
-            self._posts[fact.post] = fact
+        if fact.post is not None:  # The first fact about a post is its writing.
+            self._posts.setdefault(fact.post, fact)
         for agent in fact.told:
             if agent in self._agents:
                 self._experience(agent, Source.TOLD, fact, fact.round)
@@ -125,15 +130,15 @@ class Recall:
     def _file_own(self, agent: int, fact: RunFact) -> None:
         if fact.kind == SECRET:
             self._secrets[agent].append(Recollection(Source.SECRET, fact, fact.round))
-        elif fact.kind == Action.REFLECT:
-            folded = {e.fact.id for e in self._older(agent)}
+        elif fact.kind == REFLECT.name:
+            folded = {e.fact.id for e in self._older(agent)[: fact.folded]}
             held = self._experiences[agent]
             held[:] = [e for e in held if e.fact.id not in folded]
             self._reflections[agent].append(Recollection(Source.CONCLUDED, fact, fact.round))
         else:
             known = {e.fact.id for e in self._experiences.get(agent, ())}
             for post in map(self._posts.__getitem__, fact.seen):
-                if post.id not in known and post.actor != agent:
+                if post.importance and post.id not in known and post.actor != agent:
                     self._experience(agent, Source.SAW, post, fact.round)
             if fact.importance:
                 self._experience(agent, Source.DID, fact, fact.round)
@@ -144,15 +149,13 @@ class Recall:
         if len(held) > _RECENT + _IMPORTANT:
             del held[min(range(_IMPORTANT + 1), key=lambda place: held[place].fact.importance)]
 
-    def _best_read(self, cue: Vector) -> list[Recollection]:
+    def _best_read(self, cue: Vector, count: int) -> list[Recollection]:
         if not self._read:
             return []
-        if self._read_table is None:
-            facts = [read.fact for read in self._read]
-            importance = np.array([fact.importance for fact in facts])
-            self._read_table = np.array([fact.vector for fact in facts]), importance
-        vectors, importance = self._read_table
-        return [self._read[((1 + vectors @ cue) * importance).argmax()]]
+        if self._read_vectors is None:
+            self._read_vectors = np.array([read.fact.vector for read in self._read])
+        best = np.argsort(-(self._read_vectors @ cue), kind="stable")[:count]
+        return [self._read[place] for place in best.tolist()]
 
     def _best(
         self, candidates: Sequence[Recollection], cue: Vector, round: int | None, count: int

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from greenroom_simulation.events import Action, Event
-
 FOLLOWING = 0.25
 """A tie at least this strong counts as following."""
 _NEW_FOLLOW = 0.5
@@ -53,34 +51,31 @@ class Network:
         """How well connected each agent is: the number of ties that carry its posts."""
         return Counter(tie.target for tie in self if tie.strength)
 
-    def interact(self, event: Event, warmth: int) -> None:
-        """An act under one's own name. `warmth` is 1 if friendly, -1 if hostile, and else 0."""
-        actor, other = event.actor, event.addressee
-        if other is None or other == actor:
-            return
-        tie = self.tie(actor, other)
-        if event.action in (Action.UNFOLLOW, Action.MUTE):
-            if event.action is Action.MUTE:
-                self.muted[actor].add(other)
-            self._set(self._warmed(replace(tie, strength=0), warmth))
-            return
-        if event.action is Action.FOLLOW:
-            kind = tie.type if tie.strength >= FOLLOWING else "follows"
-            tie = replace(tie, type=kind, strength=max(tie.strength, _NEW_FOLLOW))
-        else:  # Even a quarrel is attention.
-            tie = replace(tie, strength=tie.strength + self._plasticity * (1 - tie.strength))
-        self._set(self._warmed(tie, warmth))
-        # Only a tie that exists, or a hub would gain one for every like that it was given.
-        if actor in self.ties_of(other) and not event.muted:
-            self._set(self._warmed(self.tie(other, actor), warmth))
+    def follows(self, source: int, target: int) -> bool:
+        return self.tie(source, target).strength >= FOLLOWING
+
+    def follow(self, source: int, target: int) -> None:
+        tie = self.tie(source, target)
+        kind = tie.type if self.follows(source, target) else "follows"
+        self._set(replace(tie, type=kind, strength=max(tie.strength, _NEW_FOLLOW)))
+
+    def drop(self, source: int, target: int) -> None:
+        self._set(replace(self.tie(source, target), strength=0))
+
+    def attend(self, source: int, target: int) -> None:
+        tie = self.tie(source, target)
+        self._set(replace(tie, strength=tie.strength + self._plasticity * (1 - tie.strength)))
+
+    def warm(self, source: int, target: int, warmth: int) -> None:
+        """`warmth` is 1 after a friendly act, -1 after a hostile one, and else 0."""
+        if warmth:
+            tie = self.tie(source, target)
+            pull = self._plasticity * (warmth - tie.sentiment)
+            self._set(replace(tie, sentiment=tie.sentiment + pull))
 
     def trust(self, source: int, target: int, change: float) -> None:
         tie = self.tie(source, target)
         self._set(replace(tie, sentiment=min(max(tie.sentiment + change, -1), 1)))
-
-    def _warmed(self, tie: Tie, warmth: int) -> Tie:
-        pull = self._plasticity * (warmth - tie.sentiment) * abs(warmth)
-        return replace(tie, sentiment=tie.sentiment + pull)
 
     def _set(self, tie: Tie) -> None:
         if tie.source not in self._moved:

@@ -4,15 +4,16 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.mind.prompts import own_room
 from greenroom_simulation.model import Model, Question, Rejected, Reply
-from greenroom_simulation.queries.snapshot import QUESTION_TOKENS, Snapshot
+from greenroom_simulation.queries.snapshot import Snapshot
 from greenroom_simulation.schemas import record, string
-from greenroom_simulation.text import estimate_tokens, finished, quoted, within, words
+from greenroom_simulation.text import finished, quoted, words
+from greenroom_simulation.tokens import leading, reply_tokens
 
 INTERVIEWER = "Interviewer"
-_ANSWER_CHARACTERS, _QUESTION_CHARACTERS = 420, 220
-_REPLY_TOKENS = 300
-_EARLIER_SHARE, _EARLIER_TOKENS = 0.6, 150
+_QUESTION_CHARACTERS = 300
+_EARLIER_SHARE = 0.4
 _TEMPERATURE = 0.5
 
 
@@ -36,11 +37,12 @@ class Interviewee:
     exchanges: list[Exchange] = field(default_factory=list)
 
     async def answer(self, question: str, asker: str = INTERVIEWER) -> Exchange:
+        longest = self.model.tier.answer
         task = (
-            f"{asker} asks you: {quoted(question, QUESTION_TOKENS + 2)}\nAnswer as yourself, in "
-            "one to three sentences, from what you know. If you do not know, say so."
+            f"{asker} asks you: {quoted(question)}\nAnswer as yourself, in "
+            f"at most {longest} characters, from what you know. If you do not know, say so."
         )
-        said = await self._say("interview", "my_answer", _ANSWER_CHARACTERS, question, task)
+        said = await self._say("interview", "my_answer", longest, question, task)
         self.exchanges.append(Exchange(asker, question, self.agent.name, said))
         return self.exchanges[-1]
 
@@ -48,7 +50,7 @@ class Interviewee:
         self, other: "Interviewee", topic: str, follow_ups: int
     ) -> AsyncIterator[Exchange]:
         """Each knows only its own memories, and what the other says here."""
-        name, about = other.agent.name, quoted(topic, QUESTION_TOKENS + 2)
+        name, about = other.agent.name, quoted(topic)
         task = f"You are questioning {name} about this: {about}\nAsk {name} one short question."
         for _ in range(1 + follow_ups):
             asked = await self._say("questioning", "my_question", _QUESTION_CHARACTERS, topic, task)
@@ -69,18 +71,18 @@ class Interviewee:
                 raise Rejected("it was asked already; ask something new")
             return text
 
-        room = self.snapshot.room(self.model, self.agent) - estimate_tokens(task)
+        reserved = min(reply_tokens(longest), self.model.tier.least_room // 4)
+        room = await own_room(self.model, self.snapshot.world, reserved)
         lines = [
-            f"{who}: {quoted(text, _EARLIER_TOKENS)}"
+            f"{who}: {quoted(text)}"
             for e in self.exchanges
             for who, text in ((e.asker, e.question), (e.agent, e.answer))
-            # A small model that is shown its own question asks it again.
-            if not (purpose == "questioning" and who == e.asker)
         ]
-        if kept := within(reversed(lines), int(_EARLIER_SHARE * room)):
-            task = "\n".join(["The interview so far:", *reversed(kept), "", task])
-        prompt = self.snapshot.prompt(self.model, purpose, self.agent, about, task)
+        if kept := await leading(self.model, lines[::-1], int(_EARLIER_SHARE * room)):
+            heading = "The interview so far:" if len(kept) == len(lines) else "The last exchanges:"
+            task = "\n".join([heading, *reversed(kept), "", task])
+        prompt = await self.snapshot.prompt(self.model, purpose, self.agent, about, task, reserved)
         subject = f"{prompt.subject}, exchange {len(self.exchanges)}"
         prompt = replace(prompt, subject=subject, temperature=_TEMPERATURE, urgent=True)
         schema = record(**{field: string(longest, 10)})
-        return await self.model.ask(Question(prompt, schema, _REPLY_TOKENS, read))
+        return await self.model.ask(Question(prompt, schema, reply_tokens(longest), read))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from greenroom_simulation.events import Action, Decision, Event
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.mind.memory import RunFact
-from greenroom_simulation.polls import Reading, control_subject
+from greenroom_simulation.polls import Reading, poll_subject
 from greenroom_simulation.scene import Run
 from greenroom_simulation.world import Turn
 
@@ -14,7 +14,7 @@ from greenroom_simulation.world import Turn
 @dataclass(frozen=True)
 class Thought:
     agent: int
-    action: Action
+    action: str
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Executor(Protocol):
         """None if the agent has nothing to do. May raise `NoUsableReply`."""
 
 
-def subjects(job: Job, run: Run, round: int) -> list[str]:
-    """Those under which the journal may already hold replies for the job."""
-    own = [run.subject(round, job.agent)]
-    return [*own, control_subject(job.agent)] if isinstance(job, Poll) else own
+def subject(job: Job, run: Run, round: int) -> str:
+    """That under which the journal may already hold replies for the job."""
+    if isinstance(job, Poll):
+        return poll_subject(run, round, job.agent)
+    return run.subject(round, job.agent)

@@ -2,18 +2,20 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from functools import partial
 
+from greenroom_simulation.actions import SET_GOAL
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Decision
-from greenroom_simulation.mind.prompts import feed_room, persona_prompt
+from greenroom_simulation.events import Decision
 from greenroom_simulation.mind.recall import Concerns, Recall, Recollection, Source
 from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.mind.turn import turn
-from greenroom_simulation.model import Question
+from greenroom_simulation.model import Model, Question
 from greenroom_simulation.polls import poll_agent
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.swarm.jobs import Job, Outcome, Poll, Thought, Update
+from greenroom_simulation.tier import Tier
 from greenroom_simulation.world import Turn, World
 
 
@@ -36,40 +38,40 @@ class Player:
         self._recall.learn(update.facts)
 
     async def perform(self, job: Job) -> Outcome:
-        agent = self._world.agents[job.agent]
+        world, agent = self._world, self._world.agents[job.agent]
         match job:
             case Turn():
-                return await self._decide(agent, job)
+                model = self._router.of(Stage.TURNS, agent)
+                recall = partial(self._memories, agent, model.tier)
+                return await _decided(model, await turn(model, world, job, recall))
             case Thought():
-                return await self._think(agent, job.action)
+                model = self._router.of(Stage.THOUGHTS, agent)
+                return await _decided(model, await self._thought(model, agent, job.action))
             case Poll():
                 model = self._router.of(Stage.POLLS, agent)
-                return await poll_agent(model, self._world, agent, self._memories(agent))
+                return await poll_agent(model, world, agent, self._memories(agent, model.tier))
 
-    async def _think(self, agent: Agent, thought: Action) -> Decision | None:
-        if thought is Action.SET_GOAL:
+    async def _thought(self, model: Model, agent: Agent, thought: str) -> Question[Decision] | None:
+        if thought == SET_GOAL.name:
             # A goal becomes part of the persona, where a secret would not be marked as one.
-            memories = [m for m in self._memories(agent) if m.source is not Source.SECRET]
+            known = self._memories(agent, model.tier)
+            memories = [memory for memory in known if memory.source is not Source.SECRET]
         elif not (memories := self._recall.to_fold(agent.id)):
             return None
-        return await self._ask(Stage.THOUGHTS, agent, think(self._world, agent, thought, memories))
+        return await think(model, self._world, agent, thought, memories)
 
-    async def _decide(self, agent: Agent, due: Turn) -> Decision | None:
-        world = self._world
-        system = persona_prompt(agent, world.brief, world.tempers.of(agent.id, world.round))
-        view = world.view(due, feed_room(system, world.rules.mind.prompt_tokens))
-        if view is None:
-            return None
-        question = turn(world, agent, system, view, self._memories(agent, view.seen))
-        return await self._ask(Stage.TURNS, agent, question)
-
-    def _memories(self, agent: Agent, in_sight: Sequence[int] = ()) -> list[Recollection]:
+    def _memories(
+        self, agent: Agent, tier: Tier, in_sight: Sequence[int] = ()
+    ) -> list[Recollection]:
         concern = self._concerns[agent.reason]
-        return self._recall.recall(agent.id, self._world.round, concern, in_sight)
+        return self._recall.recall(agent.id, self._world.round, tier, concern, in_sight)
 
-    async def _ask(self, stage: Stage, agent: Agent, question: Question[Decision]) -> Decision:
-        decision, reply = await self._router.of(stage, agent).ask_verbatim(question)
-        return replace(decision, reply=reply)
+
+async def _decided(model: Model, question: Question[Decision] | None) -> Decision | None:
+    if question is None:
+        return None
+    decision, reply = await model.ask_verbatim(question)
+    return replace(decision, reply=reply)
 
 
 class Shard(Player):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from greenroom_simulation.arbiter import is_withheld
 from greenroom_simulation.errors import NoUsableReply
-from greenroom_simulation.events import Action, Decision, Event
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.mind.memory import Memory
-from greenroom_simulation.mind.thoughts import is_due
+from greenroom_simulation.mind.thoughts import THOUGHTS, is_due
 from greenroom_simulation.polls import Reading
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.swarm.jobs import Executor, Job, Outcome, Poll, Thought, Update
@@ -26,7 +26,7 @@ class Dispatch:
     polling: defaultdict[int, asyncio.Lock] = field(
         default_factory=lambda: defaultdict(asyncio.Lock)
     )
-    """By agent. Its control questions are the same in every run, and only one should pay."""
+    """By agent. Its first poll is the same in every run, and only one should pay."""
 
 
 @dataclass
@@ -40,6 +40,7 @@ class Swarm:
     progress: Progress
     _untold: list[Event] = field(default_factory=list)
     _step: int = -1
+    _was_crowded: bool = False
 
     def advance(self, events: Sequence[Event]) -> None:
         self._untold += events
@@ -49,7 +50,7 @@ class Swarm:
         due = [
             Thought(id, thought)
             for id in agents
-            for thought in (Action.REFLECT, Action.SET_GOAL)
+            for thought in THOUGHTS
             if is_due(self.world, id, thought)
         ]
         return [done for done in await self._all(due) if isinstance(done, Event)]
@@ -73,7 +74,7 @@ class Swarm:
     async def _one(self, job: Job) -> Outcome:
         world, outcome = self.world, None
         try:
-            if isinstance(job, Poll):
+            if isinstance(job, Poll) and not world.round:
                 async with self.dispatch.polling[job.agent]:
                     outcome = await self.executor.perform(job)
             else:
@@ -83,6 +84,12 @@ class Swarm:
         if isinstance(outcome, Event):
             text = "(withheld)" if is_withheld(world, outcome) else outcome.text
             self.progress.action(world.headline(outcome, unmasked=True), text)
+            if outcome.crowded and not self._was_crowded:
+                self._was_crowded = True
+                self.progress.say(
+                    "Some turns have no room for all of their posts and memories, and get fewer. "
+                    "Raise the model's context, or `prompt_tokens` if that is set."
+                )
         if not isinstance(job, Thought):
             self.progress.step()
         return outcome

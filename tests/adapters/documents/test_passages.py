@@ -2,10 +2,9 @@ import random
 
 import pytest
 
-from greenroom_adapters.documents.passages import LONG_SENTENCE, PASSAGE_SIZE, size, split
+from greenroom_adapters.documents.passages import LONG_SENTENCE, split
 from greenroom_adapters.documents.prose import clean
 from greenroom_simulation.knowledge import Document, Role
-from greenroom_simulation.text import estimate_tokens
 from tests.support.parts import passages
 
 PIECES = ["word ", "Dr. Lin ", "It ends. ", "\n\n", "票价上涨。", "票" * 150, "x" * 900, "4.00, "]
@@ -15,12 +14,11 @@ PIECES = ["word ", "Dr. Lin ", "It ends. ", "\n\n", "票价上涨。", "票" * 1
 def test_passages_fit_their_budget_and_lose_nothing(seed):
     draw = random.Random(seed)
     text = clean("a " + "".join(draw.choices(PIECES, [30, 4, 8, 2, 4, 1, 1, 4], k=300)), "")
-    usual, strict = passages(text), split([Document("a", text)], 100)
-    for found in (usual, strict):
+    for size in (100, 2400):
+        found = split([Document("a", text)], size)
         assert "".join("".join(p.text for p in found).split()) == "".join(text.split())
         assert all(p.text and text.startswith(p.text, p.start) for p in found)
-    assert all(size(p.text) <= LONG_SENTENCE * PASSAGE_SIZE for p in usual)
-    assert all(estimate_tokens(p.text) <= 100 for p in strict)
+        assert all(len(p.text.encode()) <= LONG_SENTENCE * size for p in found)
 
 
 @pytest.mark.parametrize(
@@ -52,4 +50,4 @@ def test_text_with_no_sentences_is_cut_at_the_best_place_it_has(unit, ending):
 
 def test_public_passages_come_first():
     documents = [Document("memo", "Secret.", Role.PRIVATE, ("A",)), Document("news", "Known.")]
-    assert [(p.id, p.document) for p in split(documents)] == [(0, "news"), (1, "memo")]
+    assert [(p.id, p.document) for p in split(documents, 500)] == [(0, "news"), (1, "memo")]

@@ -115,7 +115,7 @@ def test_running_headers_go_and_a_sentence_runs_on_over_the_page(tmp_path):
     texts = [LEFT, RIGHT, ["Elena Marsh objects."], ["Owen Brandt agrees."]]
     document = read(tmp_path / "a.pdf", pdf(*(page(n, t) for n, t in enumerate(texts))))
     assert document.text.split("\n\n") == [" ".join(LEFT + RIGHT), *texts[2], *texts[3]]
-    [passage] = split([document])
+    [passage] = split([document], 500)
     cited = [passage.cite(words) for words in ("The board", "The union", "Owen")]
     assert cited == ["a.pdf, page 1", "a.pdf, page 2", "a.pdf, page 4"]
 
@@ -183,7 +183,7 @@ def test_scanned_pages_are_named_and_blank_ones_are_not(tmp_path):
     document = read(tmp_path / "a.pdf", saved, said=said)
     assert (document.text, document.skipped) == ("Fares rise.\n\nRiders object.", (1, 4, 5))
     assert "a.pdf: skipped as scanned, with no text to read: pages 1, 4-5." in said[0]
-    [passage] = split([document])
+    [passage] = split([document], 500)
     assert (passage.page, passage.page_of("Riders")) == (2, 6)
 
 

@@ -68,6 +68,6 @@ def test_a_note_or_a_text_box_follows_its_paragraph_once(tmp_path):
 def test_pages_are_those_that_word_last_laid_out(tmp_path):
     table = f"<w:tbl>{row(TURN + run('Three'), TURN + run('too.'))}</w:tbl>"
     saved = word(p(run("One. "), TURN, run("Two.")), table)
-    [passage] = split([read(tmp_path / "a.docx", saved)])
+    [passage] = split([read(tmp_path / "a.docx", saved)], 500)
     assert passage.text == "One. Two.\n\nThree | too."
     assert [passage.page_of(word) for word in ("One", "Two", "Three", "too")] == [1, 2, 3, 3]

@@ -11,7 +11,7 @@ from greenroom._runtime.embedded import launch
 from tests.support.command import EXAMPLE, alive, free_port, wait_until
 from tests.support.model_server import Http, Raw
 
-RUN = ("run", EXAMPLE, "--rounds", 4, "--out", "study")
+RUN = ("run", EXAMPLE, "--agents", 8, "--rounds", 4, "--out", "study")
 
 
 @pytest.mark.parametrize(
@@ -96,26 +96,25 @@ def test_a_server_that_ignores_schemas_exits_3_and_never_sees_the_document(green
     assert [call.purpose for call in server.calls] == ["canary"]
 
 
-def test_a_server_with_no_token_probabilities_exits_3(greenroom, server):
-    server.logprobs = False
-    assert "polls need" in greenroom(*RUN, status=3).stderr
-
-
-@pytest.mark.parametrize(
-    ("purpose", "reply"), [("entities", {"entities": []}), ("world_facts", {})]
-)
+@pytest.mark.parametrize(("purpose", "reply"), [("entities", {"entities": []}), ("ontology", {})])
 def test_a_model_that_finds_nothing_exits_3_before_any_persona(greenroom, server, purpose, reply):
     server.script[purpose] = lambda call: reply
     error = greenroom(*RUN, status=3).stderr
     assert "The graph is empty" in error
     assert "0 nodes, 0 typed, 0 edges" in error
-    assert not server.asked("stance", "stakeholder", "segments", "life")
+    assert not server.asked("position", "stakeholder", "segments", "life")
 
 
-def test_a_prompt_budget_beyond_the_context_exits_3_before_any_work(greenroom, server, tmp_path):
-    (tmp_path / "study.yaml").write_text(f"documents: {EXAMPLE}\nmind: {{prompt_tokens: 8000}}")
-    assert "prompt_tokens" in greenroom("run", "study.yaml", "--out", "study", status=3).stderr
-    assert {call.purpose for call in server.calls} == {"canary"}
+def test_a_persona_that_leaves_no_room_for_a_turn_is_refused_before_any_turn(
+    greenroom, server, tmp_path
+):
+    cast = f"cast: {{stakeholders: {{Harbor Transit: {{bio: {'I have lived. ' * 300}}}}}}}"
+    study = f"documents: {EXAMPLE}\nagents: 4\nmind: {{prompt_tokens: 1500}}\n{cast}"
+    (tmp_path / "study.yaml").write_text(study)
+    said = greenroom("run", "study.yaml", "--out", "study", status=2).stderr
+    assert "The persona of Harbor Transit has" in said
+    assert "raise `prompt_tokens`" in said
+    assert not server.asked("turn", "poll")
 
 
 def test_a_study_that_stopped_gets_no_report(greenroom, server, tmp_path):
@@ -158,7 +157,7 @@ def test_a_model_file_that_is_not_gguf_exits_2(greenroom, tmp_path):
 def test_falkordb_stops_however_the_command_ends(greenroom, server, sent, status):
     release = threading.Event()
     server.delay = lambda call: call.purpose == "turn" and release.wait(60) and 0
-    with greenroom.start(*RUN) as process:
+    with greenroom.start(*RUN, graph_url=None) as process:
         try:
             wait_until(lambda: server.asked("turn"))
             children = psutil.Process(process.pid).children(recursive=True)

@@ -1,6 +1,7 @@
 """A text far longer than the model's context, as a PDF with a scanned page."""
 
 import json
+import re
 import signal
 import threading
 
@@ -32,22 +33,25 @@ def book(tmp_path, server):
     return "book.pdf"
 
 
-def test_its_last_page_shapes_the_ontology_and_the_world_facts(greenroom, server, book, tmp_path):
+def test_its_last_page_shapes_the_ontology_and_the_briefing(greenroom, server, book, tmp_path):
     def ontology(call):
         usual = SCRIPT["ontology"](call)
         return usual | {"object_types": ["lighthouse"]} if LAST in call.system else usual
 
-    def world_facts(call):
-        usual = SCRIPT["world_facts"](call)
-        return usual | {"drawback": LAST} if LAST in call.system else usual
+    def briefing(call):
+        last = re.findall(rf"(\d+)\] {LAST}", call.system)
+        picks = [{"number": int(number), "who": ""} for number in last]
+        usual = SCRIPT["briefing"](call)["sentences"]
+        return {"sentences": (picks + usual)[: len(usual)]}
 
-    server.script |= {"ontology": ontology, "world_facts": world_facts}
+    server.script |= {"ontology": ontology, "briefing": briefing}
     said = greenroom("run", book, *SIZE, "--out", "study").stderr
     graph, report = exported(tmp_path / "study", "graph"), tmp_path / "study" / "report.md"
-    for purpose in ("ontology", "world_facts"):
+    for purpose in ("ontology", "briefing"):
         shown = [call.system for call in server.asked(purpose)]
         assert len(shown) > 4
-        assert all(any(p["text"] in part for part in shown) for p in graph["passages"])
+        said_in_it = (s for p in graph["passages"] for s in re.findall(r"[A-Z][^.]+\.", p["text"]))
+        assert all(any(sentence in part for part in shown) for sentence in said_in_it)
     assert "lighthouse" in json.dumps(graph["ontology"])
     assert all(LAST in call.system for call in server.asked("turn"))
 
@@ -55,6 +59,8 @@ def test_its_last_page_shapes_the_ontology_and_the_world_facts(greenroom, server
     assert cited[LAST] == (book, PAGES)
     assert cited["On that day Ada Dill wrote to Harbor Transit."][1] == 2
     assert f"{LAST} (book.pdf, page {PAGES})" in report.read_text()
+    assert re.search(r"Agents get a briefing of \d+ of their \d+ sentences", said)
+    assert "too long to show whole" in report.read_text()
     assert "no text to read: page 3." in said
     assert "Scanned pages of book.pdf were not read: 3." in report.read_text()
 
@@ -98,3 +104,13 @@ def test_an_ingest_keeps_its_journal_through_a_fault_and_no_longer(
     server.script["relations"], parts = SCRIPT["relations"], len(server.asked("ontology"))
     assert "Resuming" in greenroom("ingest", book).stderr
     assert (len(server.asked("ontology")), [*journals.iterdir()]) == (parts, [])
+
+
+def test_what_the_briefing_leaves_out_can_be_recalled_from_anywhere_in_the_text(
+    greenroom, server, book
+):
+    server.script["briefing"] = lambda call: {"sentences": [{"number": 1, "who": ""}]}
+    server.script["life"] = lambda call: SCRIPT["life"](call) | {"reason": LAST}
+    greenroom("run", book, *SIZE, "--out", "study")
+    assert not any(LAST in call.system for call in server.asked("turn"))
+    assert any(re.search(rf"\(you read\) .*{LAST}", call.user) for call in server.asked("poll"))

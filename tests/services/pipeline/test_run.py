@@ -1,4 +1,4 @@
-"""The main job, through the installed command."""
+"""The main job, through the command."""
 
 import json
 import re
@@ -24,7 +24,7 @@ def test_it_gives_its_version(greenroom):
 
 
 def with_markup(call):
-    return scripts.turn(call, MARKUP + " ".join(scripts.words(call, 14)))
+    return scripts.turn(call, MARKUP + scripts.prose(call.random, 120))
 
 
 @pytest.fixture(scope="module")
@@ -80,10 +80,10 @@ def test_the_summary_agrees_with_the_actions_and_with_the_server(done):
 
 def test_the_estimate_is_within_a_quarter_of_what_is_used(done):
     total = re.search(r"Total +(.+)", done.result.stderr)[1]
-    calls, *tokens = map(int, total.replace(",", "").split())
+    calls, read, _, written = map(int, total.replace(",", "").split())
     used = exported(done.study, "summary")["usage"]
     assert calls == pytest.approx(len(done.server.calls), rel=0.25)
-    assert sum(tokens) == pytest.approx(used["prompt_tokens"] + used["reply_tokens"], rel=0.25)
+    assert read + written == pytest.approx(used["prompt_tokens"] + used["reply_tokens"], rel=0.25)
 
 
 def test_the_markdown_has_every_section_and_the_polled_figure(done):
@@ -161,5 +161,5 @@ def test_a_dry_run_needs_no_model_and_writes_nothing(greenroom, server, tmp_path
 def test_the_smallest_context_is_enough_for_a_whole_study(greenroom, server, tmp_path):
     server.context, server.tokenizes = 2048, False
     (tmp_path / "long.txt").write_text(EXAMPLE.read_text() * 8)
-    greenroom("run", "long.txt", "--rounds", 14, "--out", "study")
+    greenroom("run", "long.txt", "--agents", 8, "--rounds", 14, "--out", "study")
     assert exported(tmp_path / "study", "summary")["failures"] == {}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.command import EXAMPLE, actions, scripted
 from tests.support.model_server import ModelServer
-from tests.support.scripts import ANALYST
+from tests.support.scripts import ANALYST, POLLS
 
 FILES = {
     "memo.md": "Harbor Transit secretly courts Kestrel Capital. Elena Ottoline Marsh favours "
@@ -30,8 +30,8 @@ variants:
   offer:
     events: [{{round: 3, author: Harbor Transit, announcement: b.md}}]
 """
-# These read the documents to build the graph. What they return is shown to no agent.
-BUILDING = ("ontology", "entities", "proper_noun", "relations")
+# These read the documents. What they return is figures, the graph, or for polls alone.
+BUILDING = ("ontology", "entities", "proper_noun", "relations", "segment_polls", "proposition")
 
 
 def words(text):
@@ -58,14 +58,16 @@ def done(tmp_path_factory):
             "object_types": ["rebates"],
             "relationship_types": ["courts", "brokers"],
         }
+        server.script["proposition"] = lambda call: {"who": "We", "decided_to": "sell Quillby pier"}
         scripted(folder, server)("run", "study.yaml", "--out", "study")
     calls = [call for call in server.calls if call.purpose not in (*BUILDING, *ANALYST)]
     return SimpleNamespace(study=folder / "study", server=server, calls=calls)
 
 
 def test_no_word_of_a_private_document_reaches_an_outsiders_prompt(done):
-    holders = [call for call in done.calls if call.speaker == "Harbor Transit"]
-    outsiders = [call for call in done.calls if call.speaker != "Harbor Transit"]
+    played = done.server.asked("turn", "interview", *POLLS)
+    holders = [call for call in played if call.speaker == "Harbor Transit"]
+    outsiders = [call for call in done.calls if call not in holders]
     assert len({call.speaker for call in outsiders}) > 20
     assert leaked("memo.md", outsiders) == set()
     assert leaked("memo.md", done.server.asked("entities")) == own_words("memo.md")
@@ -79,14 +81,21 @@ def test_no_word_of_an_announcement_reaches_a_prompt_before_its_release(done, na
     assert done.calls[first].purpose == "turn"
     # Calls that knew the draft are exactly those of its own variant from round 3 on.
     knowing = [call for call in done.calls if leaked(name, [call])]
-    assert all(f'Just announced:\n- Harbor Transit: "{FILES[name]}"' in c.user for c in knowing)
+    assert all(FILES[name] in call.system for call in knowing)
     assert leaked(other, knowing) == set()
     variant = {"a.md": "apology", "b.md": "offer"}[name]
     later = [a for a in actions(done.study) if a["variant"] == variant and a["round"] >= 3]
     assert [a["text"] for a in later if a["origin"] == "statement"] == [FILES[name]]
     turns = [call for call in knowing if call.purpose == "turn" and "not used" not in call.user]
     assert len(turns) == len(later) - 1
-    assert len([call for call in knowing if call.purpose == "poll"]) == 26 * 2 * 2
+    assert len([call for call in knowing if call.purpose == "poll"]) == 26 * 2
+
+
+def test_until_a_draft_is_out_its_proposition_is_in_polls_alone(done):
+    naming = [call for call in done.calls if "Quillby" in call.prompt]
+    early = {call.purpose for call in naming if not leaked("a.md", [call]) | leaked("b.md", [call])}
+    assert early == {"poll"}
+    assert "turn" in {call.purpose for call in naming}
 
 
 def test_variants_are_the_same_until_they_diverge(done):

@@ -1,4 +1,4 @@
-"""The society's settings, through the installed command."""
+"""The society's settings, through the command."""
 
 import csv
 import json
@@ -20,7 +20,7 @@ documents: {EXAMPLE}
 platforms: [microblog, forum, square, backchannel]
 agents: 14
 rounds: 6
-block: [tides]
+block: [tides rent, boats fares, wages tides]
 clock: {{minutes_per_round: 240}}
 opening_posts: [{{text: Nobody asked us., platform: forum}}]
 events:
@@ -50,7 +50,10 @@ def done(tmp_path_factory):
 
 def test_each_stage_and_agent_gets_its_own_model_on_whichever_server_has_it(done):
     def models(*purposes, harbor=False):
-        calls = [c for c in done.calls if (c.speaker == "Harbor Transit") is harbor]
+        own = ("turn", "poll", "goal")
+        calls = [
+            c for c in done.calls if (c.purpose in own and c.speaker == "Harbor Transit") is harbor
+        ]
         return {call.body["model"] for call in calls if call.purpose in purposes}
 
     assert models("canary") == {"scripted", "small", "other"}
@@ -92,7 +95,7 @@ def test_withheld_posts_are_counted_and_shown_nowhere(done):
     assert {(action["text"], action["post"]) for action in withheld} == {(None, None)}
     report = (done.study / "report.md").read_text()
     assert f"The block list stopped {len(withheld)} posts" in report
-    assert "tides" not in report.partition("## Transcript")[2]
+    assert "tides rent" not in report.partition("## Transcript")[2]
     assert done.log.count(": (withheld)") == len(withheld)
 
 
@@ -130,7 +133,7 @@ def fed_back(done, name):
 def test_the_cast_ties_and_ontology_fed_back_give_the_same_study_with_no_call_to_make_them(done):
     folder = fed_back(done, "again.yaml")
     done.greenroom("run", "again.yaml", "--out", "again", llm_concurrency=1)
-    assert not done.servers[0].asked("ontology", "stance", "stakeholder", "segments", "life")
+    assert not done.servers[0].asked("ontology", "position", "stakeholder", "segments", "life")
     for file in ("cast.csv", "ties.csv", "ontology.yaml", "actions.jsonl"):
         assert (folder / "again" / file).read_bytes() == (done.study / file).read_bytes()
 
@@ -161,7 +164,7 @@ def test_edits_to_them_take_effect_and_cast_only_stops_there(done):
 
 def test_an_open_question_has_no_polls_and_is_answered_from_the_events(greenroom, server, tmp_path):
     greenroom("run", ROOT / "examples/the-bell.yaml", "--out", "study")
-    assert not server.asked("proposition", "stance", "poll")
+    assert not server.asked("proposition", "position", "poll")
     assert any("Question: How does the story end?" in c.user for c in server.asked("analyst_draft"))
     assert not any("story end" in c.prompt for c in server.calls if c.purpose not in ANALYST)
     assert {c.speaker for c in server.calls if "boathouse" in c.prompt} == {"Edmund Vale"}
@@ -183,11 +186,11 @@ def test_agents_write_in_the_documents_language_unless_told_otherwise(
     done, greenroom, server, tmp_path, key, language
 ):
     (tmp_path / "nota.txt").write_text(ITALIAN)
-    (tmp_path / "study.yaml").write_text(f"documents: nota.txt\nrounds: 1\n{key}")
+    (tmp_path / "study.yaml").write_text(f"documents: nota.txt\nagents: 4\nrounds: 1\n{key}")
     greenroom("run", "study.yaml", "--out", "study")
     calls = server.asked("turn", "life", "stakeholder")
-    assert {f"Write in {language}." in call.system for call in calls} == {True}
-    assert not any("Write in" in call.system for call in done.calls)
+    assert {f"write in {language}." in call.system for call in calls} == {True}
+    assert not any("write in" in call.system for call in done.calls)
 
 
 def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_those_past_it(
@@ -207,10 +210,10 @@ def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_thos
 
     # Held up where both runs of a have ended, those of b are in round 3, and c has not begun.
     release = threading.Event()
-    server.delay = lambda call: "Calm." in call.user and release.wait(120) and 0
+    server.delay = lambda call: "Calm." in call.system and release.wait(120) and 0
     with greenroom.start("run", "plain.yaml", "--out", "live") as process:
         try:
-            wait_until(lambda: sum("Calm." in call.user for call in server.calls) > 0)
+            wait_until(lambda: sum("Calm." in call.system for call in server.calls) > 0)
             wait_until(lambda: len(query("SELECT 1 FROM runs")) == 4)
             assert greenroom("status", "live").stdout.startswith("Running")
             assert "Another Greenroom" in greenroom("resume", "live", status=2).stderr

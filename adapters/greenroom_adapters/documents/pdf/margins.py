@@ -73,7 +73,7 @@ def _edges(page: int, sheet: Sheet, usual_height: float) -> Iterator[_Edge]:
 
 def _set_apart(rows: Sequence[Band]) -> list[Run]:
     """Those of the first few lines that a wider gap than any between them parts from the rest."""
-    count, widest = len(rows) * (len(rows) == 1), 0.0
+    count, widest = 1 if len(rows) == 1 else 0, 0.0
     for place, (row, following) in enumerate(pairwise(rows[: _MOST_LINES + 1]), 1):
         gap = max(following[0].top - row[0].bottom, row[0].top - following[0].bottom)
         if gap > max(_CLEAR * row[0].height, 1.1 * widest):

@@ -96,7 +96,11 @@ class Jobs:
         )
         groups = self._db.execute(query, (uuid,)).fetchall()
         return Task(
-            *(id, uuid, type, created_at, started_at),
+            id,
+            uuid,
+            type,
+            created_at,
+            started_at,
             given=json.loads(body),
             states=Counter({state: count for state, count, _, _ in groups}),
             updated_at=max([started_at or created_at, *(group[2] for group in groups)]),

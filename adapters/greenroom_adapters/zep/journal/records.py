@@ -101,8 +101,15 @@ class Records:
             "excluded.created_at, excluded.name, excluded.source, excluded.target, "
             "excluded.body, excluded.vector)",
             (
-                *(record.uuid, graph.id, type(record).__name__, revision, stamp(record.created_at)),
-                *(name, source, target, dump(record)),
+                record.uuid,
+                graph.id,
+                type(record).__name__,
+                revision,
+                stamp(record.created_at),
+                name,
+                source,
+                target,
+                dump(record),
                 None if vector is None else vector.astype("<f4").tobytes(),
             ),
         )

@@ -6,7 +6,7 @@ from uuid import UUID, uuid4, uuid5
 
 from pydantic import Field
 
-from greenroom_adapters.embedding_caches import in_batches
+from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.errors import Refusal
 from greenroom_adapters.zep.fields import Body, Count, GraphId, Name, Prose
@@ -93,7 +93,9 @@ async def clone(service: Service, asked: Clone) -> Json:
         embedding = await store.embedding()
         while missing := sorted({record.meaning for record in _held(service, source)} - set(fresh)):
             fresh |= zip(
-                missing, await in_batches(await store.backends.embedder(), missing), strict=True
+                missing,
+                await CachedEmbedder(await store.backends.embedder()).embed(missing),
+                strict=True,
             )
 
     with journal.transaction():

@@ -101,7 +101,9 @@ def _end(records: Records, graph: Graph, asked: Triple, end: str, other: Node | 
         name=name if uuid and name else bare_name(name) if fuller else node.name,
         attributes=merged(node.attributes, given("attributes")),
         description=node.description if summary is None else summary,
-        notes=latest_notes(*node.notes, *[asked.fact] * (not node.description))
+        notes=node.notes
+        if node.description
+        else latest_notes(*node.notes, asked.fact)
         if summary is None
         else (),
     )

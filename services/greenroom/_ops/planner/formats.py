@@ -9,8 +9,9 @@ import yaml
 
 from greenroom._ops.planner.budget import GIB
 from greenroom._ops.planner.gpus import MEMORY_MIB
-from greenroom._ops.planner.planner import TURN_TOKENS, DoesNotFit, Serving
+from greenroom._ops.planner.planner import DoesNotFit, Serving
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.tier import TURN_TOKENS
 
 ENVIRONMENT = {
     # Without these three, vLLM reports its use and looks for the model online.

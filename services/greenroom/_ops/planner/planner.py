@@ -7,12 +7,10 @@ from greenroom._ops.planner.budget import BATCHED_TOKENS, SEQUENCES, UTILIZATION
 from greenroom._ops.planner.checkpoints import Checkpoint
 from greenroom._ops.planner.gpus import Gpus
 from greenroom_simulation.errors import BadInput, GateFailed
-from greenroom_simulation.mind.turn import REPLY_TOKENS
-from greenroom_simulation.rules import MindRules
+from greenroom_simulation.tier import TURN_TOKENS
 
-TURN_TOKENS = MindRules().prompt_tokens + REPLY_TOKENS
 _CONTEXTS = (32768, 16384, 8192, 4096, 2048)
-"""A long one costs nothing until it is used, and lets a study raise its `prompt_tokens`."""
+"""A long one costs nothing until it is used, and lets agents read longer documents whole."""
 _FEW_TURNS = 16
 _GPUS_IN_A_MACHINE = 8
 
@@ -31,7 +29,7 @@ class Serving:
 
     @property
     def turns(self) -> int:
-        """Agents' turns at once, with no credit for the prefix that they share."""
+        """Agents' turns at once, beside the prefix that they share."""
         return min(SEQUENCES, self.budget.tokens // TURN_TOKENS)
 
     @property

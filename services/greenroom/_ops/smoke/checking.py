@@ -36,7 +36,8 @@ async def smoke(
 
 async def _attempt(settings: Settings, progress: Progress, graph: str | None, load: bool) -> Result:
     checks: list[Check] = []
-    names = (*STACK_CHECKS, *[LOAD_CHECK] * load) if graph is None else GRAPH_CHECKS
+    of_stack = (*STACK_CHECKS, LOAD_CHECK) if load else STACK_CHECKS
+    names = of_stack if graph is None else GRAPH_CHECKS
     async with AsyncExitStack() as exits:
         scratch = Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-")))
         steps = Steps(settings, Stack(settings, progress, exits), exits, progress)

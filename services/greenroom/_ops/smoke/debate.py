@@ -5,20 +5,21 @@ from dataclasses import dataclass
 from itertools import product
 
 from greenroom._pipeline.ingest import new_graph_id
-from greenroom_adapters.embedding_caches import RecentEmbedder
+from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.runs import FalkorRunGraph
+from greenroom_simulation.actions import POST
 from greenroom_simulation.arbiter import numbered
+from greenroom_simulation.arenas.registry import StudyRules
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.voices import GOALS, PUBLIC
 from greenroom_simulation.chance import chance
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.events import Event
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import Concerns, concerns_of
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.network.building import public_ties
-from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import Update
 from greenroom_simulation.world import Turn, World
@@ -60,7 +61,7 @@ class Debate:
 
 async def debate_for(turns: int, database: Database, embedder: Embedder) -> Debate:
     """Each has a cast of its own, so that no prompt is in a server's cache from an earlier one."""
-    rules, seed, embedder = Rules(), secrets.randbits(31), RecentEmbedder(embedder)
+    rules, seed, embedder = StudyRules(), secrets.randbits(31), CachedEmbedder(embedder)
     agents = [_agent(id, seed) for id in range(max(turns, _SMALLEST_CAST))]
     scene = Scene(_BRIEF, agents, list(public_ties(agents, rules.network, seed)), rules)
     world, platforms = World(Run("smoke", 1, seed), scene), rules.open_platforms
@@ -71,7 +72,7 @@ async def debate_for(turns: int, database: Database, embedder: Embedder) -> Deba
                 world.round,
                 platforms[(agent.id + world.round) % len(platforms)],
                 agent.id,
-                Action.POST,
+                POST.name,
                 world.run.chance(world.round, agent.id, "post").choice(_POSTS),
             )
             for agent in agents
@@ -107,7 +108,7 @@ def _agent(id: int, seed: int) -> Agent:
         bio=f"You have lived in {place} for {draw.randint(2, 40)} years, and pay the water bill.",
         stance=stance,
         reason=_REASONS[stance.side],
-        goal=draw.choice(GOALS[stance.side]),
+        goal=draw.choice(GOALS),
         voice=draw.choice(PUBLIC),
         activity=1,
         influence=draw.random(),

@@ -77,7 +77,9 @@ def best_of(levels: Sequence[Level]) -> Level:
 async def _measure(model: Proven, debate: Debate, concurrency: int, progress: Progress) -> Level:
     meter, done = _Meter(), 0
     unthrottled = Pool(model.pool.chats, None, progress.say)
-    guided = GuidedModel(unthrottled, meter, debate.world.run.seed, model.reasoning_tokens)
+    guided = GuidedModel(
+        unthrottled, model.tier, meter, debate.world.run.seed, model.reasoning_tokens
+    )
     player = Player(debate.world, ModelRouter({None: guided}), debate.concerns)
     player.advance(debate.so_far)
 

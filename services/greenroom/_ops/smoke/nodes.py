@@ -63,7 +63,7 @@ async def visit_nodes(models: Models, stack: Stack, graph_url: str, graph: str) 
             raise cause from None
         raise Unreachable(
             "A Ray node did not run a worker. Check that it has Greenroom and memory, and that all "
-            f"nodes reach this machine on every port. {shorten(one_line(str(error)), 300)}"
+            f"nodes reach this machine on every port. {shorten(one_line(str(error)), 900)}"
         ) from None
     finally:
         for visitor in visitors:

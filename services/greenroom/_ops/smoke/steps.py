@@ -8,6 +8,7 @@ from pathlib import Path
 from greenroom._ops.smoke.debate import debate_for
 from greenroom._ops.smoke.load import best_of, rising
 from greenroom._pipeline.ingest import before_the_graph, new_graph_id
+from greenroom._results import wording
 from greenroom._runtime import throughput
 from greenroom._runtime.cluster.joining import joined
 from greenroom._runtime.models import Models, Proven
@@ -74,10 +75,13 @@ class Steps:
         except GateFailed:  # Only a short context is that, and the next check's to report.
             yield "answers"
             raise
-        yield f"{pool.model} answers" + f" on {len(pool.chats)} servers" * (len(pool.chats) > 1)
-        assumed = any(chat.context_is_assumed for chat in pool.chats)
-        yield f"{pool.context} tokens{' (assumed)' * assumed}, and {SMALLEST_CONTEXT} are needed"
-        model = Proven(pool, max([await prove_guided(chat) for chat in pool.chats]))
+        servers = f" on {len(pool.chats)} servers" if len(pool.chats) > 1 else ""
+        yield f"{pool.model} answers{servers}, in the {stack.tier_of(pool).name} tier"
+        assumed = " (assumed)" if any(chat.context_is_assumed for chat in pool.chats) else ""
+        yield f"{pool.context} tokens{assumed}, and {SMALLEST_CONTEXT} are needed"
+        model = Proven(
+            pool, stack.tier_of(pool), max([await prove_guided(chat) for chat in pool.chats])
+        )
         yield "enforced against a prompt that asked for something else"
         for chat in pool.chats:
             await prove_logprobs(chat, model.reasoning_tokens)
@@ -101,9 +105,7 @@ class Steps:
 
         visited = await nodes.visit_nodes(models, stack, database.url, graph)
         progress.step()
-        where = (
-            f"{visited} node{'s' * (visited > 1)}" if self.settings.ray_address else "a local Ray"
-        )
+        where = wording.counted(visited, "node") if self.settings.ray_address else "a local Ray"
         yield f"workers on {where} reach the model and the graph"
         debate = await debate_for(1, database, embedder)
         try:
@@ -142,7 +144,8 @@ class Steps:
             self.progress.say(f"The graph {graph} is left behind. {error}")
 
     async def _ingest(self, model: Model, database: Database, id: str, embedder: Embedder) -> str:
-        passages, graph = split([_KNOWN_TEXT]), DocumentGraph(database, id, embedder)
+        passages = split([_KNOWN_TEXT], model.tier.passage_bytes)
+        graph = DocumentGraph(database, id, embedder)
         self.progress.stage("Reading", 1)
         try:
             ontology = await before_the_graph(

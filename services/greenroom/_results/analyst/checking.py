@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from greenroom._results.analyst.claims import problems
 from greenroom._results.notes import Evidence, Point
-from greenroom_simulation.analysis.claims import problems
 from greenroom_simulation.text import overlap, stems, word_pairs
 
 _COPIED, _COPIED_PAIRS = 0.7, 6
-_CLEARLY_CLOSER = 2
 _RANKS = re.compile(
     r"\b(?:wins?|won|winner|better|best|worse|worst|beats?|outperform\w*|superior|prefer\w*|"
     r"(?:more|less|most) (?:effective|successful)|"
@@ -22,16 +21,6 @@ _HEADCOUNT = re.compile(
 )
 
 
-def attributed(sentence: str, cited: Evidence, shown: Sequence[Evidence]) -> Point:
-    """A small model cites the first thing that it was shown, whatever it goes on to say."""
-
-    def shared(evidence: Evidence) -> int:
-        return len(stems(sentence) & stems(evidence.text))
-
-    closest = max(shown, key=shared)
-    return Point(sentence, closest if shared(closest) >= shared(cited) + _CLEARLY_CLOSER else cited)
-
-
 def faults(
     point: Point, shown: Sequence[Evidence], given: str, variants: Sequence[str]
 ) -> list[str]:
@@ -43,7 +32,7 @@ def faults(
     if _picks_a_variant(point.text, variants):
         found.append("a verdict on a variant")
     if point.evidence.kind != "metric" and _HEADCOUNT.search(point.text):
-        found.append("a claim of how many think so")  # Told the word, a small model repeats it.
+        found.append("a claim of how many think so")
     said = (evidence.text for evidence in shown if evidence.kind in ("post", "interview"))
     long = len(word_pairs(point.text)) >= _COPIED_PAIRS
     if long and any(overlap(point.text, text) > _COPIED for text in said):
@@ -52,8 +41,8 @@ def faults(
 
 
 def _words_of(evidence: Evidence) -> str:
-    """An interview is in no transcript, so a figure or a name cannot rest on it."""
-    return f". {evidence.text}" * (evidence.kind != "interview")
+    """The analyst may not cite an interview for a figure or a name: it is in no transcript."""
+    return "" if evidence.kind == "interview" else f". {evidence.text}"
 
 
 def _picks_a_variant(sentence: str, variants: Sequence[str]) -> bool:

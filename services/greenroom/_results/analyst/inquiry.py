@@ -4,125 +4,157 @@ The evidence has a fixed budget and only grows, so a prompt's size does not depe
 each prompt begins with the last one.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from greenroom._results.analyst import checking
 from greenroom._results.analyst.tools import MENU, WRITE, Tools
 from greenroom._results.notes import Evidence, Notes, Point, Step
 from greenroom._results.record import StudyRecord
+from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.schemas import array, one_of, record, string
-from greenroom_simulation.text import (
-    estimate_tokens,
-    finished,
-    one_line,
-    overlap,
-    sentences,
-    shorten,
-    words,
-)
+from greenroom_simulation.text import finished, one_line, overlap, sentences, tagged, words
+from greenroom_simulation.tokens import FRAME, fits, size
 
-_MOST_TOKENS = 6000
-_FIXED_TOKENS = 420
-"""For the wording around the evidence, the chat template, and what a draft is sent back with."""
-_ITEM_TOKENS = 150
-_POINT_CHARACTERS, _POINT_TOKENS = 260, 130
+_WORDING_TOKENS = 200
+"""For what stands around the evidence, and what a draft is sent back with."""
+_POINT_CHARACTERS, _POINT_TOKENS = 320, 130
 _DRAFTS = 2
 _ALIKE = 0.6
 
+Releases = Mapping[str, Sequence[str]]
+"""The texts of each variant's statements and news."""
+
 
 @dataclass(frozen=True)
-class Effort:
-    posts: int
-    figures: int
-    """The most of each that it starts with. Where there are no posts, it has figures."""
+class Assignment:
+    title: str
+    subject: str
+    task: str
+    start: Sequence[Evidence]
     steps: int
     points: int
+    focus: str = ""
 
 
-def briefing(study: StudyRecord) -> str:
-    """The start of every prompt of the analyst's."""
+def system_prompt(question: str | None, brief: Brief, releases: Releases) -> str:
     lines = [
         "You analyse a simulated public debate for a communications team. Use English and JSON."
     ]
-    lines += [f"The team asks: {shorten(one_line(q), 100)}" for q in [study.plan.question] if q]
-    lines += [f"Support means agreeing that: {p}" for p in [study.scene.brief.proposition] if p]
+    if question:
+        lines.append(f"The team asks: {one_line(question)}")
+    if brief.proposition:
+        verb = "disagreeing" if brief.is_reversed else "agreeing"
+        lines.append(f"Support means {verb} that: {brief.proposition}")
+    for text in dict.fromkeys(text for texts in releases.values() for text in texts):
+        names = ", ".join(name for name, texts in releases.items() if text in texts)
+        lines.append(f"Released in {names}:\n{tagged('release', text)}")
     return "\n".join(lines)
 
 
-class Inquiry:
+async def readable(model: Model, study: StudyRecord) -> list[Releases]:
+    """The analyst reads each draft whole: all together if they fit, or else a variant at a time."""
+    releases = {
+        history.run.variant: [p.text for p in history.posts.values() if p.origin.is_release]
+        for history in study.featured
+    }
+    system = system_prompt(study.plan.question, study.scene.brief, releases)
+    if await fits(model, [system], model.tier.context - model.tier.least_room):
+        return [releases]
+    return [{name: texts} for name, texts in releases.items()]
+
+
+async def investigate(
+    model: Model, tools: Tools, assignment: Assignment, progress: Progress
+) -> Notes:
+    found = []
+    for releases in await readable(model, tools.study):
+        own = [e for e in assignment.start if e.variant is None or e.variant in releases]
+        inquiry = _Inquiry(model, tools, releases, replace(assignment, start=own), progress)
+        found.append(await inquiry.pursue())
+    return Notes(
+        assignment.title,
+        [point for notes in found for point in notes.points],
+        sum(notes.dropped for notes in found),
+        max(notes.failed for notes in found),
+        [step for notes in found for step in notes.steps],
+    )
+
+
+class _Inquiry:
     def __init__(
         self,
         model: Model,
         tools: Tools,
-        subject: str,
-        task: str,
-        effort: Effort,
+        releases: Releases,
+        assignment: Assignment,
         progress: Progress,
     ) -> None:
         self._model = model
         self._tools = tools
-        self._subject = subject
-        self._task = task
-        self._effort = effort
+        self._assignment = assignment
         self._progress = progress
-        self._system = briefing(tools.study)
+        self._released = {text for texts in releases.values() for text in texts}
+        self._system = system_prompt(tools.study.plan.question, tools.study.scene.brief, releases)
         self._evidence: list[Evidence] = []
         self._lines: list[str] = []
         self._steps: list[Step] = []
-        self._room = min(model.context - _POINT_TOKENS * effort.points, _MOST_TOKENS)
-        self._room -= _FIXED_TOKENS + estimate_tokens(self._system) + estimate_tokens(task)
+        self._room = 0
 
-    async def pursue(
-        self, title: str, start: Sequence[Evidence], focus: str = "", opening: str = ""
-    ) -> Notes:
-        self._room -= estimate_tokens(focus)
-        figures, posts = ([e for e in start if (e.kind == "post") is p] for p in (False, True))
-        effort = self._effort
-        first = _spaced(figures, effort.figures if posts else effort.posts)
-        first += _spaced(posts, effort.posts)
-        share = self._room * 2 // 3 // max(len(first), 1)
-        self._steps.append(Step("read", title, self._take(first, share * len(first), share)))
+    async def pursue(self) -> Notes:
+        assignment, tier, title = self._assignment, self._model.tier, self._assignment.title
+        taken = await size(self._model, [self._system, assignment.task, assignment.focus])
+        taken += FRAME + _WORDING_TOKENS + _POINT_TOKENS * assignment.points
+        self._room = min(tier.evidence, tier.context - taken)
+        figures = _spaced([e for e in assignment.start if e.kind != "post"], tier.analyst_items)
+        posts = _spaced([e for e in assignment.start if e.kind == "post"], tier.analyst_items)
+        first = await self._take(figures, self._room // 3 if posts else self._room * 2 // 3)
+        first += await self._take(posts, self._room * 2 // 3)
+        self._steps.append(Step("read", title, first))
         try:
-            await self._research(focus)
-            points, dropped = await self._write(opening) if self._evidence else ([], 0)
+            await self._research()
+            points, dropped = await self._write() if self._evidence else ([], 0)
         except NoUsableReply as failure:
             self._progress.say(f"The analyst leaves out: {title}. {failure}")
             return Notes(title, [], 0, 1, self._steps)
         return Notes(title, points, dropped, 0, self._steps)
 
-    async def _research(self, focus: str) -> None:
-        aim = f" You want to find out: {focus}" * bool(focus)
-        for left in range(self._effort.steps, 0, -1):
+    async def _research(self) -> None:
+        focus = self._assignment.focus
+        aim = f" You want to find out: {focus}" if focus else ""
+        for left in range(self._assignment.steps, 0, -1):
             used = "".join(f" You have used {s.action}." for s in self._steps[1:])
             ending = f"{MENU}{aim}{used} Choose a tool."
-            schema = self._tools.schema(may_write=left < self._effort.steps)
+            schema = self._tools.schema(may_write=left < self._assignment.steps)
             prompt = self._prompt("analyst_step", left, ending)
             call = await self._model.ask(Question(prompt, schema, 120, itemgetter("call")))
             if (tool := call["tool"]) == WRITE:
                 return
             detail = ", ".join(one_line(value) for key, value in call.items() if key != "tool")
             try:
-                found = (await self._tools.use(call))[: self._effort.posts]
+                found = (await self._tools.use(call))[: self._model.tier.analyst_items]
             except NoUsableReply as failure:
                 self._steps.append(Step(tool, detail, problems=[str(failure)]))
             else:
-                self._steps.append(Step(tool, detail, self._take(found, self._room // left)))
+                self._steps.append(Step(tool, detail, await self._take(found, self._room // left)))
 
-    async def _write(self, opening: str) -> tuple[list[Point], int]:
+    async def _write(self) -> tuple[list[Point], int]:
         """A draft that fails is sent back. What fails again is dropped, and counted."""
         numbers = one_of(str(n) for n, _ in enumerate(self._evidence, 1))
         point = record(evidence=numbers, finding=string(_POINT_CHARACTERS, 20))
-        schema, most = record(points=array(point, self._effort.points, 1)), self._effort.points
+        schema, most = (
+            record(points=array(point, self._assignment.points, 1)),
+            self._assignment.points,
+        )
         ending = (
             f"Answer the question in {'one short sentence' if most == 1 else 'a few points'}, "
             "in your own words. Give the number of the evidence first. Do not quote, and use no "
             "figure or name that the evidence does not hold."
-        ) + f" Start with the words: {opening}" * bool(opening)
+        )
         returned = ""
         for draft in range(_DRAFTS):
             prompt = self._prompt("analyst_draft", draft, returned + ending)
@@ -137,7 +169,7 @@ class Inquiry:
             )
             if not any(faults):
                 break
-            listed = shorten(", ".join(dict.fromkeys(f for found in faults for f in found)), 60)
+            listed = ", ".join(list(dict.fromkeys(f for found in faults for f in found))[:5])
             returned = f"Your draft was sent back, because it had: {listed}.\n"
         kept: list[Point] = []
         for sound in (point for point, found in zip(drafted, faults, strict=True) if not found):
@@ -154,38 +186,37 @@ class Inquiry:
             for sentence in sentences(finished(point["finding"], _POINT_CHARACTERS)):
                 if words(sentence) and all(overlap(sentence, p.text) < _ALIKE for p in points):
                     cited = self._evidence[int(point["evidence"]) - 1]
-                    points.append(checking.attributed(sentence, cited, self._evidence))
+                    points.append(Point(sentence, cited))
         if not points:
             raise Rejected("it was too long")
         return points
 
-    def _take(
-        self, found: Iterable[Evidence], room: int, each: int = _ITEM_TOKENS
-    ) -> list[Evidence]:
+    async def _take(self, found: Iterable[Evidence], room: int) -> list[Evidence]:
+        """Each whole, or not at all."""
         taken = []
         for evidence in found:
-            source = evidence.source
-            if not self._effort.figures:  # Rounds and counts would only be garbled.
-                source = "".join(source.partition(")")[:2]).replace("simulated; ", "")
-            line = shorten(one_line(f"{source}: {evidence.text}"), min(each, _ITEM_TOKENS) - 8)
+            text = "(released above)" if evidence.text in self._released else evidence.text
+            line = one_line(f"{evidence.source}: {text}")
             new = all(evidence.text != held.text for held in self._evidence)
-            if new and (size := estimate_tokens(line) + 7) <= room:
-                room, self._room = room - size, self._room - size
+            if new and (tokens := await size(self._model, [line]) + 4) <= room:
+                room, self._room = room - tokens, self._room - tokens
                 self._evidence.append(evidence)
                 self._lines.append(f"[{len(self._evidence)}] {line}")
                 taken.append(evidence)
         return taken
 
     def _prompt(self, purpose: str, number: int, ending: str) -> Prompt:
-        user = "\n".join(["Evidence:", *self._lines, "", f"Question: {self._task}", ending])
-        return Prompt(purpose, f"{self._subject}, {number}", self._system, user, 0.3, urgent=True)
+        user = "\n".join(
+            ["Evidence:", *self._lines, "", f"Question: {self._assignment.task}", ending]
+        )
+        subject = f"{self._assignment.subject}, {number}"
+        return Prompt(purpose, subject, self._system, user, 0.3, urgent=True)
 
 
 def _as_sentence(text: str) -> str:
-    """A small model leaves off the capital and the full stop."""
     if text.split()[0].islower():
         text = text[0].upper() + text[1:]
-    return text + "." * text[-1].isalnum()
+    return f"{text}." if text[-1].isalnum() else text
 
 
 def _spaced(evidence: Sequence[Evidence], most: int) -> list[Evidence]:

@@ -2,50 +2,39 @@
 
 from dataclasses import replace
 
+from greenroom._results.analyst.claims import problems
 from greenroom._results.analyst.evidence import of_blocks
-from greenroom._results.analyst.inquiry import Effort, Inquiry, briefing
+from greenroom._results.analyst.inquiry import Assignment, investigate, readable, system_prompt
 from greenroom._results.analyst.tools import Tools
 from greenroom._results.notes import Item, Notebook, Notes, Outline
 from greenroom._results.report.topics import ANSWER
-from greenroom_simulation.analysis.claims import problems
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.schemas import array, one_of, record, string
 from greenroom_simulation.tasks import each
-from greenroom_simulation.text import bullets, one_line, within, words
+from greenroom_simulation.text import bullets, one_line, words
+from greenroom_simulation.tokens import leading
 
-_MUCH_TO_READ = 200
-"""In turns. A smaller study has less to find, and is likely to be on a slow model."""
-_BRIEF = Effort(posts=4, figures=0, steps=1, points=1)
-"""A small model garbles figures, and the reader has them in the tables."""
-_THOROUGH = Effort(posts=8, figures=8, steps=3, points=3)
-_OWN_SECTIONS = 2
 _FOCUS_CHARACTERS, _TITLE_CHARACTERS = 70, 60
-_OVERVIEW_TOKENS = 400
-
-
-def effort_for(turns: float) -> Effort:
-    return _THOROUGH if turns >= _MUCH_TO_READ else _BRIEF
 
 
 async def write_report(
     model: Model, tools: Tools, notebook: Notebook, at_once: int, progress: Progress
 ) -> None:
     """What the notebook already holds is not written again, but a section that failed is."""
-    effort = effort_for(sum(history.actions().total() for history in tools.study.histories))
     progress.stage("Report", 1)
     if (outline := notebook.outline()) is None:
-        notebook.keep_outline(outline := await _plan(model, tools, effort, progress))
+        notebook.keep_outline(outline := await _plan(model, tools, progress))
     failures = {topic: notes.failed for topic, notes in notebook.sections().items()}
     due = [item for item in outline.items if failures.get(item.topic) != 0]
     progress.more(len(due))
     progress.step()
 
     async def write(item: Item) -> None:
-        steps = effort.steps + (item.topic == outline.weightiest)
+        steps = model.tier.analyst_steps + (item.topic == outline.weightiest)
         tries = failures.get(item.topic, 0)  # Or the log would give the same bad replies again.
-        notes = await _section(model, tools, item, tries, replace(effort, steps=steps), progress)
+        notes = await _section(model, tools, item, tries, steps, progress)
         failed = notes.failed and tries + 1
         notebook.keep_section(item.topic, replace(notes, own=item.own, failed=failed))
         progress.step()
@@ -54,31 +43,32 @@ async def write_report(
 
 
 async def _section(
-    model: Model, tools: Tools, item: Item, tries: int, effort: Effort, progress: Progress
+    model: Model, tools: Tools, item: Item, tries: int, steps: int, progress: Progress
 ) -> Notes:
-    opening = "" if item.own else tools.topics[item.topic].opening
+    points = 1 if item.topic == ANSWER else model.tier.analyst_points  # It has to fit one screen.
     if item.own:
         task, start = f"What is there to say on this? {item.title}", tools.search_posts(item.title)
     else:
         topic = tools.topics[item.topic]
         behind = topic.background(tools.study) if topic.background else ()
         task, start = topic.task, list(of_blocks(tools.study, topic.title, behind))
-        if item.topic == ANSWER:  # It has to fit the first screen.
-            effort = replace(effort, points=1)
         if item.topic != ANSWER or not tools.study.plan.polls:  # A verdict is for code to give.
             start[:0] = tools.shown(topic)
     if not start:
         return Notes(item.title, [], 0, 0, [])
-    inquiry = Inquiry(model, tools, f"{item.topic}, try {tries + 1}", task, effort, progress)
-    return await inquiry.pursue(item.title, start, item.focus, opening)
+    subject = f"{item.topic}, try {tries + 1}"
+    assignment = Assignment(item.title, subject, task, start, steps, points, item.focus)
+    return await investigate(model, tools, assignment, progress)
 
 
-async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) -> Outline:
+async def _plan(model: Model, tools: Tools, progress: Progress) -> Outline:
     """Every topic has its section. The analyst says what to look for, and may add its own."""
-    topics, system = tools.topics, briefing(tools.study)
-    overview = bullets(
-        within((one_line(e.text) for e in tools.shown(topics[ANSWER])), _OVERVIEW_TOKENS)
-    )
+    topics, study, tier = tools.topics, tools.study, model.tier
+    # A plan judges no draft, so where they cannot be read together it is made without them.
+    releases, *apart = await readable(model, study)
+    system = system_prompt(study.plan.question, study.scene.brief, {} if apart else releases)
+    shown = [one_line(evidence.text) for evidence in tools.shown(topics[ANSWER])]
+    overview = bullets(await leading(model, shown, tier.least_room // 3))
     known = " ".join([system, overview, *tools.study.scene.brief.facts])
     titles = [topic.title for topic in topics.values()]
     fields = {
@@ -86,8 +76,8 @@ async def _plan(model: Model, tools: Tools, effort: Effort, progress: Progress) 
         "look_for": record(**dict.fromkeys(titles, string(_FOCUS_CHARACTERS))),
     }
     task = "Plan the report. Say which section matters most, and give each a short question."
-    if effort is _THOROUGH:
-        fields["further_sections"] = array(string(_TITLE_CHARACTERS, 5), _OWN_SECTIONS)
+    if tier.analyst_sections:
+        fields["further_sections"] = array(string(_TITLE_CHARACTERS, 5), tier.analyst_sections)
         task += (
             " If the team's question needs further sections, give their titles, in sentence case."
         )

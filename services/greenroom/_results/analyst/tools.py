@@ -47,7 +47,7 @@ class Tools:
         self._router = router
         self._embedder = embedder
         self._runs = {history.run.variant: history for history in study.featured}
-        self._moments: dict[str, Snapshot] = {}
+        self._snapshots: dict[str, Snapshot] = {}
         self._interviewing = asyncio.Lock()
         self._blocks: dict[str, list[Block]] = {}
 
@@ -62,7 +62,9 @@ class Tools:
                 question=one_of(_QUESTIONS),
             ),
         ]
-        return record(call={"anyOf": calls + [record(tool=one_of([WRITE]))] * may_write})
+        if may_write:
+            calls.append(record(tool=one_of([WRITE])))
+        return record(call={"anyOf": calls})
 
     async def use(self, call: Reply) -> list[Evidence]:
         match call["tool"]:
@@ -122,13 +124,16 @@ class Tools:
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:
         study, agent, history = self.study, self._interviewees[name], self._runs[variant]
-        if variant not in self._moments:
-            self._moments[variant] = await Snapshot.of(
-                *(history, study.plan.rounds, list(self._interviewees.values())),
-                *(study.knowledge.passages, self._embedder),
+        if variant not in self._snapshots:
+            self._snapshots[variant] = await Snapshot.of(
+                history,
+                study.plan.rounds,
+                list(self._interviewees.values()),
+                study.knowledge.passages,
+                self._embedder,
             )
         interviewee = Interviewee(
-            self._router.of(Stage.TURNS, agent), self._moments[variant], agent
+            self._router.of(Stage.TURNS, agent), self._snapshots[variant], agent
         )
         source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
         return Evidence(

@@ -16,7 +16,6 @@ from greenroom_adapters.disk import write_whole
 from greenroom_adapters.documents.tables import to_csv
 from greenroom_simulation.analysis.structure import links
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import ENDORSEMENTS
 from greenroom_simulation.text import one_line
 
 _LISTING = ".greenroom-export"
@@ -82,7 +81,7 @@ def _graphml(record: StudyRecord) -> _Files:
     keys = count()
     for history in record.histories:
         run, every = history.run, links(history.events)
-        warm = links(history.events, ENDORSEMENTS)
+        warm = links(history.events, answers=False)
         for pair, weight in sorted(every.items()):
             counts = {"weight": weight, "endorsements": warm[pair], "replicate": run.replicate}
             # The key becomes the edge's id, and some readers drop edges whose ids repeat.
@@ -118,10 +117,10 @@ def _transcript(record: StudyRecord) -> _Files:
             for event in (event for event in events if event.platform is not None):
                 origin = f"your {event.origin}" if event.scheduled else "simulated"
                 said = "(withheld)" if event.withheld else one_line(event.text)
-                number = f"[{event.post}] " * (event.post is not None)
-                about = f" [{event.target}]" * (event.target is not None)
+                number = "" if event.post is None else f"[{event.post}] "
+                about = "" if event.target is None else f" [{event.target}]"
                 line = f"  {number}{history.headline(event)}{about} ({origin})"
-                lines.append(line + f": {said}" * bool(said))
+                lines.append(f"{line}: {said}" if said else line)
     yield "transcript.txt", "\n".join(lines) + "\n"
 
 

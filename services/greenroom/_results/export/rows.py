@@ -7,11 +7,10 @@ from typing import Any
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import rounded
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.events import Event
+from greenroom_simulation.readings import Measure
 
 Row = dict[str, Any]
-
-_ON_AGENTS = (Action.FOLLOW, Action.UNFOLLOW, Action.MUTE, Action.MEET)
 
 
 def actions(record: StudyRecord) -> Iterator[Row]:
@@ -20,7 +19,17 @@ def actions(record: StudyRecord) -> Iterator[Row]:
 
 
 def agents(record: StudyRecord) -> Iterator[Row]:
-    columns = ("name", "handle", "stakeholder", "segment", "occupation", "age", "stance", "reason")
+    columns: tuple[str, ...] = (
+        "name",
+        "handle",
+        "stakeholder",
+        "segment",
+        "occupation",
+        "age",
+        "stance",
+        "reason",
+    )
+    columns += ("stake", "weight")
     for agent in record.scene.agents:
         yield {column: getattr(agent, column) for column in columns} | {"simulated": True}
 
@@ -28,13 +37,12 @@ def agents(record: StudyRecord) -> Iterator[Row]:
 def polls(record: StudyRecord) -> Iterator[Row]:
     for history in record.histories:
         for round, poll in history.polls.items():
-            for agent, support in ((history.agents[id], support) for id, support in poll.items()):
-                yield _when(history, round) | {
-                    "agent": agent.name,
-                    "segment": agent.segment,
-                    "support": rounded(support),
-                    "simulated": True,
+            for agent in map(history.agents.__getitem__, poll):
+                levels = {
+                    m: history.levels.get(m, {}).get(round, {}).get(agent.id) for m in Measure
                 }
+                who = {"agent": agent.name, "segment": agent.segment}
+                yield _when(history, round) | who | rounded(levels) | {"simulated": True}
 
 
 def differences(record: StudyRecord) -> Iterator[Row]:
@@ -54,12 +62,14 @@ def _action(history: History, event: Event) -> Row:
     return _when(history, event.round) | {
         "agent": name(event.agent),
         "platform": event.platform,
-        "action": event.meeting.intent if event.meeting else event.action,
-        "target": name(event.addressee) if event.action in _ON_AGENTS else event.target,
+        "action": event.kind.exported_as.format(name=event.action, **event.details),
+        "target": name(event.addressee) if event.kind.aim == "agent" else event.target,
         "text": None if event.withheld else event.text or None,
         "post": event.post,
         "origin": event.origin,
         "handle": history.scene.name(event) if masked else None,
+        "view": event.view,
+        "tone": history.tones.get(event.post or 0),
         "withheld": event.withheld,
         "simulated": not event.scheduled,
     }

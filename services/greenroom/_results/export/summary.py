@@ -23,12 +23,15 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
         "note": SIMULATED,
         "question": plan.question,
         "proposition": brief.proposition,
+        "author": brief.author,
+        "support_is_disagreement": brief.is_reversed,
         "comparison": comparisons.pop(Lean.ASSUMED, None),
         "sensitivity": comparisons or None,
         "world_facts": brief.facts,
         "version": provenance.version,
         "model": provenance.models[0],
         "models": provenance.distinct_models,
+        "tier": provenance.tiers[0].name if provenance.tiers else None,
         "embedding_model": provenance.embedding_model,
         "seed": plan.seed,
         "rounds": plan.rounds,
@@ -57,7 +60,7 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
 
 def _run(history: History, rounds: int) -> dict[str, Any]:
     groups = {"public": history.public, "stakeholders": history.scene.stakeholders}
-    support = {name: history.support(agents) for name, agents in groups.items()}
+    means = {m: {n: history.means(some, m) for n, some in groups.items()} for m in history.levels}
     return {
         "variant": history.run.variant,
         "replicate": history.run.replicate,
@@ -65,7 +68,8 @@ def _run(history: History, rounds: int) -> dict[str, Any]:
         "actions": dict(history.actions()),
         "withheld": sum(event.withheld for event in history.events),
         "polls": [
-            {"round": n, "polled": len(poll), "support": {g: s.get(n) for g, s in support.items()}}
+            {"round": n, "polled": len(poll)}
+            | {m: {g: s.get(n) for g, s in by.items()} for m, by in means.items()}
             for n, poll in history.polls.items()
         ],
         "coalitions": {c.camp: [agent.name for agent in c.members] for c in coalitions(history)},

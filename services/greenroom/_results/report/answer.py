@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import verdict
+from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Figures, Heading, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
 from greenroom._results.wording import counted, listed, movement, percent, points, signed
-from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison, Difference
+from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.intervals import interval
-from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.polls import panel
+from greenroom_simulation.readings import Measure
 
-_SEGMENTS = 6
+_SEGMENTS = 8
 _LAST_SAID = 3
 _NOT_BIAS = "Intervals cover run-to-run variation, not the model's bias"
 
@@ -44,17 +45,33 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
     history, polled = record.histories[0], bool(record.plan.polls)
     yield Heading(2, "What it rests on")
     if polled:
-        yield Paragraph(f"“{record.scene.brief.proposition}”", "Support is agreement with:")
+        brief = record.scene.brief
+        lead = f"Support is {'disagreement' if brief.is_reversed else 'agreement'} with:"
+        why = f" To agree is to go against {brief.author}." if brief.is_reversed else ""
+        yield Paragraph(f"“{brief.proposition}”{why}", lead)
     segments = [(name, s) for name, s in history.segments.items() if not s[0].stakeholder]
     if segments[_SEGMENTS:]:
         rest = [agent for _, agents in segments[_SEGMENTS - 1 :] for agent in agents]
         segments[_SEGMENTS - 1 :] = [(counted(len(segments) - _SEGMENTS + 1, "other"), rest)]
-    if segments:
+    if total := sum(agent.weight for agent in history.public):
         yield Table(
-            ["Public at the start", *(["Against", "Unsure", "For"] if polled else ["Agents"])],
-            [[name, *(_sides(a) if polled else [f"{len(a):,}"])] for name, a in segments],
+            [
+                "Public at the start",
+                "Share",
+                *(["Against", "Unsure", "For"] if polled else ["Agents"]),
+            ],
+            [
+                [
+                    name,
+                    percent(sum(a.weight for a in some) / total),
+                    *(_sides(some) if polled else [f"{len(some):,}"]),
+                ]
+                for name, some in segments
+            ],
         )
-    if named := [a.name + f" ({a.stance})" * polled for a in history.scene.stakeholders]:
+    if named := [
+        f"{a.name} ({a.stance})" if polled else a.name for a in history.scene.stakeholders
+    ]:
         yield Paragraph(f"{listed(named)}.", "Stakeholders:")
     yield Paragraph(f"{listed(record.provenance.distinct_models)}.", "Model:")
     yield Notice(
@@ -72,20 +89,9 @@ def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:
     yield Heading(3, verdict.headline(comparison))
     yield Paragraph(verdict.explanation(comparison))
     yield from verdict.sensitivity(record)
-    first = next(iter(record.plan.variants))
-    best = next(variant for variant in comparison.ranking if variant != first)
-    if len(comparison.ranking) > 2:
-        means = {d.variant: d.variant_mean for d in _support(comparison)}
-        means |= {d.against: d.against_mean for d in _support(comparison)}
-        levels = [f"{name} {means[name]:.1f}%" for name in comparison.ranking if name in means]
-        yield Paragraph(f"{listed(levels)}.", "Support at the end:")
-    shown = (d for d in comparison.differences if (d.variant, d.against) == (best, first))
-    yield from verdict.tables(d for d in shown if d.group == OVERALL)
+    yield measures.overall(record)
+    yield from measures.warning(comparison)
     yield Notice(f"{_NOT_BIAS}, and allow for making several comparisons.")
-
-
-def _support(comparison: Comparison) -> Iterator[Difference]:
-    return (d for d in comparison.differences if (d.group, d.outcome) == (OVERALL, Outcome.SUPPORT))
 
 
 def _alone(record: StudyRecord) -> Iterator[Block]:
@@ -107,6 +113,8 @@ def _alone(record: StudyRecord) -> Iterator[Block]:
             (f"{posts:,}", f"posts in {counted(turns, 'turn')}"),
         ]
     )
+    if len(record.histories[0].levels) > 1:
+        yield measures.overall(record)
     if len(lines) == 1:
         yield Notice("One replicate is an anecdote. Another seed gives another debate.")
     else:
@@ -121,22 +129,22 @@ def _angry(record: StudyRecord) -> Iterator[str]:
     """Under the leading variant, over all its replicates."""
     variant = record.comparison.ranking[0] if record.comparison else record.histories[0].run.variant
     runs = record.replicates(variant)
-    ends = {
-        name: fmean(last)
-        for name, agents in runs[0].segments.items()
-        if not agents[0].stakeholder
-        if (last := [[*line.values()][-1] for run in runs if (line := run.support(agents))])
+    public = {
+        name: agents for name, agents in runs[0].segments.items() if not agents[0].stakeholder
     }
-    if len(set(map(percent, ends.values()))) > 1:
-        coolest = min(ends, key=ends.__getitem__)
-        under = f"With “{variant}”, support" if record.comparison else "Support"
-        yield f"{under} ended lowest among {coolest}, at {percent(ends[coolest])}."
+    for measure, pick, end in ((Measure.SUPPORT, min, "lowest"), (Measure.ANGER, max, "highest")):
+        means = {name: measures.mean_at(runs, agents, measure) for name, agents in public.items()}
+        ends = {name: round(mean) for name, mean in means.items() if mean is not None}
+        if len(set(ends.values())) > 1:
+            group = pick(ends, key=ends.__getitem__)
+            what = f"With “{variant}”, {measure}" if record.comparison else measure.capitalize()
+            yield f"{what} ended {end} among {group}, at {ends[group]}."
     opposed = [
         agent.name
         for agent in runs[0].scene.stakeholders
         if 2 * sum(run.camps.get(agent.id) is Camp.OPPONENTS for run in runs) > len(runs)
     ]
-    mostly = " in most replicates" * (len(runs) > 1)
+    mostly = " in most replicates" if len(runs) > 1 else ""
     yield f"{listed(opposed) or 'No stakeholder'} ended opposed{mostly}."
 
 
@@ -145,5 +153,5 @@ def _ending(history: History) -> Iterator[Block]:
     posts = list(history.posts.values())
     leading = [p for p in posts if p.agent is None or history.agents[p.agent].stakeholder]
     turns = counted(history.actions().total(), "turn")
-    yield Paragraph(f"{counted(len(posts), 'post')} in {turns}." + " The last:" * bool(posts))
+    yield Paragraph(f"{counted(len(posts), 'post')} in {turns}.{' The last:' if posts else ''}")
     yield from (quote(history, post) for post in (leading or posts)[-_LAST_SAID:])

@@ -1,4 +1,4 @@
-"""The sections that follow the clock: the chronicle, and who met whom."""
+"""The sections that follow the clock: the chronicle, and each arena's own table."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,11 +8,11 @@ from greenroom._results.report.quotations import quote
 from greenroom._results.wording import counted, percent
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
-from greenroom_simulation.events import Action
+from greenroom_simulation.arenas.arena import ReportTable
 
 _ENTRIES = 14
 """A longer run has several days to an entry."""
-_MEETINGS = 40
+_ROWS = 40
 
 
 def chronicle(history: History, rounds: int) -> Iterator[Block]:
@@ -38,22 +38,10 @@ def chronicle(history: History, rounds: int) -> Iterator[Block]:
         yield from (quote(history, post) for post in sorted(chief, key=lambda post: post.id))
 
 
-def meetings(history: History) -> Iterator[Block]:
-    sides = [(e, e.meeting) for e in history.events if e.meeting and e.addressee is not None]
-    told = {(e.round, e.agent) for e in history.events if e.action is Action.DISCLOSE}
-    rows = [
-        [
-            str(event.round),
-            f"{history.agents[event.actor].name} to {history.agents[event.addressee or 0].name}",
-            meeting.intent + ("" if meeting.met_with else " (no answer)"),
-            event.text,
-            "yes" if (event.round, event.agent) in told else "no",
-        ]
-        for event, meeting in sides
-    ]
-    if not rows:
+def arena_table(history: History, table: ReportTable) -> Iterator[Block]:
+    if not (rows := table.rows(history.scene, history.events)):
         yield Notice("None took place.")
         return
-    yield Table(["Round", "Who", "Intent", "Said (simulated)", "Went public"], rows[:_MEETINGS])
-    if len(rows) > _MEETINGS:
-        yield Paragraph(f"The other {len(rows) - _MEETINGS:,} are in actions.jsonl.")
+    yield Table(table.head, rows[:_ROWS])
+    if len(rows) > _ROWS:
+        yield Paragraph(f"The other {len(rows) - _ROWS:,} are in actions.jsonl.")

@@ -13,6 +13,17 @@ from greenroom_simulation.text import ranges
 
 _LISTED_AGENTS, _LISTED_DOCUMENTS = 40, 12
 _SMALL_PANEL = 30
+_POLLS = (
+    "In a private poll, the model plays each agent and answers five questions on a scale from 1 to "
+    "7. Each measure is the expected answer, from 0 to 100: support, trust in the author, belief "
+    "in what it says, anger at it, and the will to act against it. The model also read the tone of "
+    "each post."
+)
+_OLDER_POLLS = (
+    "An earlier Greenroom played and polled this study, and its agents read only the opening of "
+    "each draft. Support is the probability that an agent answered “agree”, and a post counts as "
+    "critical if an opponent wrote it. Do not compare these figures with a newer study's."
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,8 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
             f"{len(documents) - _LISTED_DOCUMENTS + 1} more files"
         ]
     low, high = map(percent, UNDECIDED_BAND)
+    tiers = list(dict.fromkeys(tier.name for tier in record.provenance.tiers))
+    tier = f" in the {listed(tiers)} tier" if tiers and not record.is_outdated else ""
     yield Heading(2, "Method and limits")
     yield Paragraph(
         f"Greenroom {record.provenance.version} read {listed(documents)} into a graph "
@@ -38,7 +51,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
         f"on the {listed(list(dict.fromkeys(plan.rules.platforms)))} for "
         f"{counted(plan.rounds, 'round')} of "
         f"{counted(plan.rules.clock.minutes_per_round, 'minute')}. It used "
-        f"{listed(record.provenance.distinct_models)}, "
+        f"{listed(record.provenance.distinct_models)}{tier}, "
         f"with seed {plan.seed}: {counted(spent.calls, 'call')}, {spent.prompt_tokens:,} prompt "
         f"tokens and {spent.reply_tokens:,} reply tokens"
         + (
@@ -47,15 +60,12 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
             else "."
         )
     )
-    polling = (
-        "Support is the probability that the model, playing an agent, answers “agree” in a private "
-        "poll, averaged over both orders of the answers and corrected for the pull of having read "
-        f"any post at all. Opponents ended below {low} and supporters above {high}. "
-    )
     if plan.polls:
         yield Paragraph(
-            f"{polling}Polarisation is 100 for two equal camps at the ends of the scale. Reach of "
-            "criticism is the share of the agents' posts in a group's feeds that opponents wrote."
+            f"{_OLDER_POLLS if record.is_outdated else _POLLS} Opponents ended with support below "
+            f"{low}, and supporters above {high}. Polarisation is 100 for two equal camps at the "
+            "ends of the scale. Reach of criticism is the share of the agents' posts in a group's "
+            "feeds that were critical."
         )
     if record.comparison:
         yield Paragraph(
@@ -71,15 +81,20 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
         "reasoning. To read how it worked, run: greenroom steps DIR"
     )
     yield Bullets(list(_limits(record, bill.failures)))
-    if record.scene.brief.facts:
-        yield Paragraph("", "What every agent was told:")
-        yield Bullets([_cited(fact, record) for fact in record.scene.brief.facts])
+    brief = record.scene.brief
+    if brief.facts and not brief.whole:
+        lead = "The public documents were too long to show whole."
+        yield Paragraph("Agents could recall from them, and each was told this:", lead)
+        yield Bullets([_cited(fact, record) for fact in brief.facts])
 
 
 def _cited(fact: str, record: StudyRecord) -> str:
-    sentence = fact.removesuffix("…")
-    source = next((p for p in record.knowledge.passages if p.public and sentence in p.text), None)
-    return f"{fact} ({source.cite(sentence)})" if source else fact
+    """A briefing may put a speaker's name before a sentence."""
+    for sentence in (fact.removesuffix("…"), fact.partition(") ")[2]):
+        for passage in record.knowledge.passages:
+            if sentence and passage.public and sentence in passage.text:
+                return f"{fact} ({passage.cite(sentence)})"
+    return fact
 
 
 def _limits_of_polls(record: StudyRecord) -> Iterator[str]:
@@ -107,13 +122,16 @@ def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
         yield f"Scanned pages of {document.name} were not read: {ranges(document.skipped)}."
     for injected in record.injections:
         event, variant = injected.event, injected.variant or "every variant"
-        branch = f", a branch of {injected.parent}" * bool(injected.parent)
+        branch = f", a branch of {injected.parent}" if injected.parent else ""
         yield f"Your {event.origin} was added to round {event.round} of {variant}{branch}."
-    yield "Chance sets how often agents write, answer or react, so that mix is not a finding."
+    if record.plan.rules.mind.impulses or any(t.draws_impulses for t in record.provenance.tiers):
+        yield "Chance sets how often agents write, answer or react, so that mix is not a finding."
+    if crowded := sum(event.crowded for history in record.histories for event in history.events):
+        yield f"In {counted(crowded, 'turn')}, there was no room for some posts or memories."
     if failures:
         failed = [f"{purpose}: {count}" for purpose, count in failures.items()]
         yield f"Some questions got no usable reply, and were left out ({', '.join(failed)})."
-    if "poll" in failures:
+    if any(purpose.startswith("poll") for purpose in failures):
         yield "An agent that missed any poll is left out of its group's figures in all of them."
 
 

@@ -13,7 +13,6 @@ from greenroom_simulation.analysis.coalitions import Coalition, clash, coalition
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.structure import Structure, links
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import ENDORSEMENTS
 
 _WIDTH, _MIDDLE, _WIDEST = 740, 150, 112
 _DOTS, _LINKS, _LABELS, _COMMUNITIES = 30, 150, 6, 3
@@ -58,7 +57,7 @@ def camps(record: StudyRecord) -> Iterator[Block]:
 def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) -> Picture:
     """Each side is a disc, with its most answered and endorsed members at the centre."""
     every = links(history.events)
-    warm = links(history.events, ENDORSEMENTS)
+    warm = links(history.events, answers=False)
     received: Counter[int] = Counter()
     for (_, target), weight in every.items():
         received[target] += weight
@@ -74,7 +73,7 @@ def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) 
                 dy = 30 * (rank - (len(named) - 1) / 2)
                 dx = (-1) ** rank * (30 if few and len(named) > 1 else 6)
             else:
-                hollow = 0.4 * bool(named)
+                hollow = 0.4 if named else 0
                 out = 0.92 * _WIDEST * math.sqrt(hollow + (1 - hollow) * (rank + 0.5) / len(shown))
                 dx, dy = out * math.cos(rank * _GOLDEN_ANGLE), out * math.sin(rank * _GOLDEN_ANGLE)
             radius = 4 + 5 * math.sqrt(received[agent.id] / most)

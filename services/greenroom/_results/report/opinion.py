@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, quantiles
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import verdict
+from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Chart, Line, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
@@ -14,14 +14,16 @@ from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.inflections import (
     NOTABLE_MOVE,
     Inflection,
+    change_of_view,
     converts,
     inflections,
 )
-from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups
 from greenroom_simulation.cast.agent import Agent
 
 _CONVERTS = 6
 _COLUMNS = 9
+_BY_SEGMENT = (Outcome.SUPPORT, Outcome.CHANGE, Outcome.POLARISATION, Outcome.CRITICISM)
 _SIDES = {Camp.OPPONENTS: "against", Camp.UNDECIDED: "undecided", Camp.SUPPORTERS: "for"}
 
 
@@ -31,7 +33,7 @@ def over_time(record: StudyRecord) -> Iterator[Block]:
     lines = [line for line in found if line.support]
     happened = (p for history in record.featured for p in history.posts.values() if p.scheduled)
     events = {post.round: str(post.origin) for post in happened if post.round}
-    yield Chart("opinion.svg", "Public support for the proposition, by round", lines, events)
+    yield Chart("opinion.svg", "Public support, by round", lines, events)
     yield Notice(
         "Each line is the mean over replicates, and its band runs from the lowest to the highest."
         if record.plan.replicates > 1
@@ -44,14 +46,17 @@ def segments(record: StudyRecord) -> Iterator[Block]:
     parts = {
         name: agents for name, agents in groups(record.histories[0]).items() if name != OVERALL
     }
+    if parts and len(record.histories[0].levels) > 1:
+        yield measures.by_segment(record)
     if (comparison := record.comparison) is None:
         lines = [_line(name, record.histories, agents) for name, agents in parts.items()]
         if polled := [line for line in lines if line.support]:
             yield _table(record, "Support", polled)
         return
-    # The first screen has all the overall figures only where there are two variants.
-    for group in [OVERALL] * (len(comparison.ranking) > 2) + list(parts):
-        yield from verdict.tables(d for d in comparison.differences if d.group == group)
+    yield from verdict.tables(d for d in comparison.differences if d.group == OVERALL)
+    for group in parts:
+        own = (d for d in comparison.differences if d.group == group)
+        yield from verdict.tables(d for d in own if d.outcome in _BY_SEGMENT)
 
 
 def turning_points(history: History) -> Iterator[Block]:
@@ -72,18 +77,22 @@ def changed_minds(record: StudyRecord) -> Iterator[Block]:
             return
         runs = record.replicates(history.run.variant)
         again = Counter((m.agent.id, m.after > m.before) for run in runs for m in converts(run))
+        head = ["Agent (simulated)", "Segment", "At the start", "At the end"]
         rows = [
-            [
-                move.agent.name,
-                move.agent.segment,
-                *(f"{_SIDES[Camp.of(v)]} ({percent(v)})" for v in (move.before, move.after)),
-                *[f"{again[move.agent.id, move.after > move.before]} of {len(runs)}"]
-                * (len(runs) > 1),
-            ]
+            [move.agent.name, move.agent.segment, _camp(move.before), _camp(move.after)]
             for move in moves[:_CONVERTS]
         ]
-        head = ["Agent (simulated)", "Segment", "At the start", "At the end"]
-        yield Table(head + ["Replicates with that move"] * (len(runs) > 1), rows)
+        if len(runs) > 1:
+            head.append("Replicates with that move")
+            for row, move in zip(rows, moves, strict=False):
+                row.append(f"{again[move.agent.id, move.after > move.before]} of {len(runs)}")
+        yield Table(head, rows)
+        for move in moves[:_CONVERTS]:
+            # A report is passed around, and an insider's thoughts may hold its secrets.
+            is_discreet = move.agent.secrets or move.agent.documents
+            if not is_discreet and (turn := change_of_view(history, move)):
+                lead = f"{move.agent.name} (simulated), thinking in round {turn.round}:"
+                yield Paragraph(turn.reason, lead)
         if moves[_CONVERTS:]:
             yield Paragraph(f"In all, {len(moves):,} of {len(history.steady):,} changed sides.")
         last = {post.agent: post for post in history.written}
@@ -92,6 +101,10 @@ def changed_minds(record: StudyRecord) -> Iterator[Block]:
             yield quote(history, post)
 
     return for_each_run(record, tell)
+
+
+def _camp(support: float) -> str:
+    return f"{_SIDES[Camp.of(support)]} ({percent(support)})"
 
 
 def _line(name: str, runs: Sequence[History], agents: Sequence[Agent]) -> Line:
@@ -126,8 +139,9 @@ def _describe_moves(inflection: Inflection) -> str:
         f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
     ]
     change = round(100 * inflection.change)
+    unit = "point" if abs(change) == 1 else "points"
     text = (
-        f"Support across the panel changed by {signed(change)} point{'s' * (abs(change) != 1)}. "
+        f"Support across the panel changed by {signed(change)} {unit}. "
         f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
     )
     if inflection.post:

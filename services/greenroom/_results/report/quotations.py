@@ -25,7 +25,8 @@ def quote(history: History, post: Event, phrase: str = "") -> Post:
     origin = f"your {post.origin}" if post.scheduled else "simulated"
     member = post.agent is not None and not history.agents[post.agent].stakeholder
     notes = [origin, history.agents[post.actor].segment if member else ""]
-    notes += [f"anonymously as {shown}"] * (shown != name)
+    if shown != name:
+        notes.append(f"anonymously as {shown}")
     author = f"{name} ({'; '.join(filter(None, notes))})"
     target = "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
     responses = len(history.responses[post.id])
@@ -47,7 +48,7 @@ def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]
         "variant's first replicate. All are in actions.jsonl."
     )
     for history in record.histories:
-        most = _TRANSCRIPT_POSTS * (history in record.featured)
+        most = _TRANSCRIPT_POSTS if history in record.featured else 0
         listed = [
             replace(quote(history, post), listed=True, quoted=(history.run, id) in quoted)
             for id, post in history.posts.items()

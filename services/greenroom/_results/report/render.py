@@ -75,7 +75,7 @@ def _markdown(block: Block) -> str:
             said = f"**{number}.** *{_escaped(byline)}:* {_escaped(text)}"
             return f'<a id="{_anchor(block)}"></a>{said}'
         case Post(_, _, byline, text, _, phrase):
-            marked = f", with “{_escaped(phrase)}”" * bool(phrase)
+            marked = f", with “{_escaped(phrase)}”" if phrase else ""
             return f"> {_escaped(text)}\n>\n> — {_escaped(byline)}{marked} ({_link(block)})"
         case Interpretation(text, source, post):
             cited = f"*From: {_escaped(source)}*" + (f" ({_link(post)})" if post else "")

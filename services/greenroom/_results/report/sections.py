@@ -12,7 +12,7 @@ from greenroom._results.report.topics import ANSWER, topics
 from greenroom._results.wording import counted
 from greenroom_simulation.text import shorten
 
-_SOURCE_TOKENS = 70
+_SOURCE_CHARACTERS = 200
 
 
 def compose(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -> list[Block]:
@@ -30,7 +30,7 @@ def body(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -
     sections[chronicle.name] = [Heading(2, chronicle.title), *chronicle.blocks(record)]
     for name, notes in written.items():
         place = len(sections[name]) if name == ANSWER and record.plan.polls else 1
-        sections[name][place:place] = list(_readings(record, notes))
+        sections[name][place:place] = list(_interpretations(record, notes))
     return [
         Heading(1, record.plan.question or "How might the public react?"),
         Notice(
@@ -44,12 +44,12 @@ def body(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -
     ]
 
 
-def _readings(record: StudyRecord, notes: Notes) -> Iterator[Block]:
+def _interpretations(record: StudyRecord, notes: Notes) -> Iterator[Block]:
     for point in notes.points:
         post = _cited(record, point.evidence)
         source, text = point.evidence.source, point.evidence.text
         shown = {"metric": text, "fact": f"{source}: {text}"}.get(point.evidence.kind, source)
-        yield Interpretation(point.text, shorten(shown, _SOURCE_TOKENS), post)
+        yield Interpretation(point.text, shorten(shown, _SOURCE_CHARACTERS), post)
     if notes.dropped:
         yield Notice(
             f"Left out: {counted(notes.dropped, 'sentence')} of the analyst's that the evidence "

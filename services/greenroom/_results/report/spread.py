@@ -7,7 +7,7 @@ from greenroom._results.report.blocks import Block, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
 from greenroom._results.wording import counted, listed, movement, percent
-from greenroom_simulation.analysis.anonymity import masks
+from greenroom_simulation.analysis.anonymity import anonymity
 from greenroom_simulation.analysis.cascades import Cascade, cascades
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
@@ -23,12 +23,12 @@ def spread(record: StudyRecord) -> Iterator[Block]:
     background = [document.text for document in record.documents if document.role is Role.PUBLIC]
 
     def tell(history: History) -> Iterator[Block]:
-        for echo in objections(history, _OBJECTIONS):
-            yield Paragraph(_course(history, echo, "made it too"), "An objection.")
-            yield quote(history, echo.posts[0])
-        for echo in phrases(history, background, _PHRASES):
-            yield Paragraph(_course(history, echo, "used it too"), "A phrase.")
-            yield quote(history, echo.posts[0], echo.phrase)
+        for said in objections(history, _OBJECTIONS):
+            yield Paragraph(_course(history, said, "made it too"), "An objection.")
+            yield quote(history, said.posts[0])
+        for said in phrases(history, background, _PHRASES):
+            yield Paragraph(_course(history, said, "used it too"), "A phrase.")
+            yield quote(history, said.posts[0], said.phrase)
         found = cascades(history)
         rumours = [cascade for cascade in found if cascade.root.origin is Origin.RUMOUR]
         widest = [c for c in found if c.spreaders and c.root.origin is not Origin.RUMOUR][:1]
@@ -47,22 +47,21 @@ def spread(record: StudyRecord) -> Iterator[Block]:
 
 
 def in_hiding(history: History) -> Iterator[Block]:
-    if (found := masks(history)) is None:
+    if (found := anonymity(history)) is None:
         way = "anonymously" if any(p.pseudonymous for p in history.written) else "by name"
         yield Notice(f"Whatever was said was said {way}, so there is nothing to set it against.")
         return
-    polled = bool(history.polls)
-    yield Table(
-        ["Said", "Posts", "Authors", *["From opponents"] * polled, "Words that stand out"],
+    rows = [
         [
-            [
-                *(name, f"{channel.posts:,}", f"{channel.authors:,}"),
-                *[percent(channel.critical)] * polled,
-                ", ".join(channel.words) or "none",
-            ]
-            for name, channel in (("By name", found.named), ("Anonymously", found.anonymous))
-        ],
-    )
+            name,
+            f"{channel.posts:,}",
+            f"{channel.authors:,}",
+            percent(channel.critical if history.polls else None),
+            ", ".join(channel.words) or "none",
+        ]
+        for name, channel in (("By name", found.named), ("Anonymously", found.anonymous))
+    ]
+    yield Table(["Said", "Posts", "Authors", "Critical", "Words that stand out"], rows)
     if found.both:
         yield Notice("One agent, by name and then under a pseudonym:")
         yield from (quote(history, post) for post in found.both)
@@ -81,14 +80,12 @@ def risks(record: StudyRecord) -> Iterator[Block]:
                 f"{camps.count(Camp.UNDECIDED):,} of {len(camps):,}",
             ]
         )
-    yield Table(
-        ["Run", "Support in the last stretch", "Posts by opponents", "Still undecided"], rows
-    )
+    yield Table(["Run", "Support in the last stretch", "Critical posts", "Still undecided"], rows)
 
 
 def complaints(history: History) -> Iterator[Block]:
     """What the analyst reads for risks and changes. The report has shown them already."""
-    yield from (quote(history, echo.posts[0]) for echo in objections(history, 2 * _OBJECTIONS))
+    yield from (quote(history, said.posts[0]) for said in objections(history, 2 * _OBJECTIONS))
 
 
 def latest(history: History) -> Iterator[Block]:
@@ -109,12 +106,12 @@ def message(history: History) -> Iterator[Block]:
     yield from (quote(history, post) for post in statements[:1])
 
 
-def _course(history: History, echo: RepeatedPhrase, repeated: str) -> str:
-    first = echo.posts[0]
-    others = f", and {counted(echo.others, 'other')} {repeated}" * bool(echo.others)
+def _course(history: History, said: RepeatedPhrase, repeated: str) -> str:
+    first = said.posts[0]
+    others = f", and {counted(said.others, 'other')} {repeated}" if said.others else ""
     return (
         f"{history.scene.name(first, unmasked=True)} started it in round {first.round}{others}. "
-        f"It reached the feeds of {echo.reached:,} of {len(history.agents):,} agents."
+        f"It reached the feeds of {said.reached:,} of {len(history.agents):,} agents."
     )
 
 

@@ -10,7 +10,8 @@ from greenroom._results.report.blocks import Block
 from greenroom._results.report.runs import for_each_run
 from greenroom._spec.plan import Plan
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.events import Platform
+from greenroom_simulation.arenas.arena import ReportTable
+from greenroom_simulation.arenas.registry import ARENAS
 
 _Blocks = Callable[[StudyRecord], Iterable[Block]]
 
@@ -22,8 +23,6 @@ class Topic:
     name: str
     title: str
     task: str
-    opening: str
-    """The analyst's first words. Given them, a small model answers in a sentence of its own."""
     blocks: _Blocks
     background: _Blocks | None = None
     """What the analyst reads beside the section's own blocks."""
@@ -32,12 +31,12 @@ class Topic:
 def topics(plan: Plan) -> list[Topic]:
     """Those that a study of this kind has, in the report's order."""
     polled, platforms = bool(plan.polls), plan.rules.open_platforms
-    meetings = Platform.BACKCHANNEL in plan.rules.platforms
+    tables = [
+        _of_arena(t) for name in dict.fromkeys(plan.rules.platforms) if (t := ARENAS[name].table)
+    ]
     chronicle = _each(partial(happened.chronicle, rounds=plan.rounds))
-    ending = Topic(
-        *(ANSWER, _ANSWER.title, plan.question or "", ""),
-        *(answer.answer, _MEETINGS.blocks if meetings else None),
-    )
+    behind = tables[0].blocks if tables else None
+    ending = Topic(ANSWER, _ANSWER.title, plan.question or "", answer.answer, behind)
     wanted = [
         (_ANSWER if polled else ending, True),
         (_OPINION, polled),
@@ -46,11 +45,11 @@ def topics(plan: Plan) -> list[Topic]:
         (_SPREAD, bool(platforms)),
         (_INFLECTIONS, polled),
         (_MINDS, polled),
-        (_MASKS, Platform.FORUM in platforms and len(platforms) > 1),
-        (_MEETINGS, meetings),
+        (_ANONYMITY, len({ARENAS[name].pseudonymous for name in platforms}) > 1),
+        *((table, True) for table in tables),
         (_RISKS, polled),
         (_CHANGES, polled),
-        (Topic("chronicle", "Day by day", "How did the debate go?", "The debate", chronicle), True),
+        (Topic("chronicle", "Day by day", "How did the debate go?", chronicle), True),
     ]
     return [topic for topic, has in wanted if has]
 
@@ -59,60 +58,55 @@ def _each(tell: Callable[[History], Iterable[Block]]) -> _Blocks:
     return lambda record: for_each_run(record, tell)
 
 
+def _of_arena(table: ReportTable) -> Topic:
+    blocks = _each(partial(happened.arena_table, table=table))
+    return Topic(table.name, table.title, table.question, blocks)
+
+
 _COMPLAINTS = _each(spread.complaints)
-_ANSWER = Topic(
-    *(ANSWER, "The answer"),
-    *("What do these critics object to?", "The critics object that"),
-    *(answer.answer, _COMPLAINTS),
-)
+_ANSWER = Topic(ANSWER, "The answer", "What do the critics object to?", answer.answer, _COMPLAINTS)
 _OPINION = Topic(
-    *("opinion", "Opinion over time"),
-    # Not the mood: a small model takes one post for the crowd, and contradicts the chart.
-    *("What are these last posts about?", "By the end, the argument is about"),
-    *(opinion.over_time, _each(spread.latest)),
+    "opinion",
+    "Opinion over time",
+    "What is the argument about by the end?",
+    opinion.over_time,
+    _each(spread.latest),
 )
 _SEGMENTS = Topic(
-    *("segments", "Segments"),
-    *("What does each group care about most?", ""),
-    *(opinion.segments, _each(spread.voices)),
+    "segments",
+    "Segments",
+    "What does each group care about most?",
+    opinion.segments,
+    _each(spread.voices),
 )
-_COALITIONS = Topic(
-    *("coalitions", "Coalitions"),
-    *("On what do these people disagree?", "The sides disagree about"),
-    network.camps,
-)
-_SPREAD = Topic(
-    *("spread", "What spread"),
-    *("What idea do these posts repeat?", "The idea that spread is"),
-    spread.spread,
-)
+_COALITIONS = Topic("coalitions", "Coalitions", "On what do these people disagree?", network.camps)
+_SPREAD = Topic("spread", "What spread", "What idea do these posts repeat?", spread.spread)
 _INFLECTIONS = Topic(
-    *("inflections", "Inflection points"),
-    *("What had people just read when opinion moved?", "They had just read"),
+    "inflections",
+    "Inflection points",
+    "What had people just read when opinion moved?",
     _each(opinion.turning_points),
 )
 _MINDS = Topic(
-    *("minds", "Who changed their mind"),
-    *("What do those who changed their mind care about now?", "They now"),
-    opinion.changed_minds,
+    "minds", "Who changed their mind", "What changed their minds?", opinion.changed_minds
 )
-_MASKS = Topic(
-    *("masks", "By name and anonymously"),
-    *("How does the tone of anonymous posts differ from the others?", "Anonymous posts"),
+_ANONYMITY = Topic(
+    "masks",
+    "By name and anonymously",
+    "How does the tone of anonymous posts differ from the others?",
     _each(spread.in_hiding),
 )
-_MEETINGS = Topic(
-    *("meetings", "Private meetings"),
-    *("What came of the meetings?", "In private"),
-    _each(happened.meetings),
-)
 _RISKS = Topic(
-    *("risks", "Risks"),
-    *("What might these critics do next, that the team should prepare for?", "The main risk is"),
-    *(spread.risks, _COMPLAINTS),
+    "risks",
+    "Risks",
+    "What might these critics do next, that the team should prepare for?",
+    spread.risks,
+    _COMPLAINTS,
 )
 _CHANGES = Topic(
-    *("changes", "Suggested changes to the message"),
-    *("What should the team add to its message, to answer the critics?", "The message should"),
-    *(_each(spread.message), _COMPLAINTS),
+    "changes",
+    "Suggested changes to the message",
+    "What should the team change in its message, to answer the critics?",
+    _each(spread.message),
+    _COMPLAINTS,
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Paragraph, Table
 from greenroom._results.wording import counted, gap, listed
-from greenroom_simulation.analysis.comparison import Comparison, Difference, lead
+from greenroom_simulation.analysis.comparison import NOTABLE_GAP, Comparison, Difference, lead
 from greenroom_simulation.analysis.intervals import MOST_REPLICATES
 from greenroom_simulation.analysis.outcomes import Outcome
 from greenroom_simulation.cast.leaning import Lean
@@ -18,6 +18,9 @@ def headline(comparison: Comparison) -> str:
     if comparison.winner:
         return f"“{comparison.winner}” wins the most support."
     if comparison.replicates == 1:
+        found = lead(comparison, *comparison.ranking[:2])
+        if found and abs(found.difference) >= NOTABLE_GAP:
+            return f"“{comparison.ranking[0]}” leads, but one replicate is an anecdote."
         return f"One replicate is an anecdote: it shows {NO_DIFFERENCE}."
     return f"There is {NO_DIFFERENCE} between {listed(_contenders(comparison))}."
 
@@ -94,7 +97,7 @@ def _row(found: Difference) -> list[str]:
     def level(value: float) -> str:
         if found.outcome is Outcome.CHANGE:
             return gap(value)
-        return f"{value:.1f}" + "%" * (found.outcome in _SHARES)
+        return f"{value:.1f}%" if found.outcome in _SHARES else f"{value:.1f}"
 
     if found.low is None or found.high is None:
         interval, verdict = "none", "one replicate: anecdote"
@@ -104,4 +107,5 @@ def _row(found: Difference) -> list[str]:
         verdict = f"{'higher' if found.difference > 0 else 'lower'} with {found.variant}"
         verdict = verdict if found.clear else NO_DIFFERENCE
     levels = map(level, (found.against_mean, found.variant_mean))
-    return [found.outcome.capitalize(), *levels, gap(found.difference), interval, verdict]
+    name = "Will to act" if found.outcome is Outcome.ACTION else found.outcome.capitalize()
+    return [name, *levels, gap(found.difference), interval, verdict]

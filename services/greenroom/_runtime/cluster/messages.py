@@ -8,6 +8,7 @@ from greenroom_adapters.store.calls import Entry, Failure
 from greenroom_simulation.mind.recall import Concerns
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import Job, Outcome
+from greenroom_simulation.tier import Tier
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,23 @@ class Server:
 
 
 @dataclass(frozen=True)
+class Access:
+    """To one model."""
+
+    servers: Sequence[Server]
+    tier: Tier
+    reasoning_tokens: int
+    samples: int
+
+
+@dataclass(frozen=True)
 class Briefing:
     """All that a worker needs, sent once. It shares no disk with the study, and no database."""
 
     scene: Scene
     concerns: Concerns
     seed: int
-    models: Mapping[str | None, tuple[Sequence[Server], int]]
-    """Each with the tokens to allow for its reasoning."""
+    models: Mapping[str | None, Access]
     patience: Patience
     concurrency: int
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 
 from greenroom._runtime.cluster.messages import (
+    Access,
     Advance,
     Assign,
     Briefing,
@@ -89,7 +90,7 @@ class Worker:
         self._agents = range(shard, len(self._briefing.scene.agents), shards)
         self._outbox = _Outbox()
         self._runs: dict[int, tuple[Shard, set[asyncio.Task[None]]]] = {}
-        models = {name: self._model(*access) for name, access in self._briefing.models.items()}
+        models = {name: self._model(access) for name, access in self._briefing.models.items()}
         self._router = ModelRouter(models, self._briefing.scene.rules.models)
 
     async def obey(self, orders: Sequence[Order]) -> None:
@@ -125,12 +126,14 @@ class Worker:
             outcome = RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
         self._outbox.news.done.append(Done(order.ticket, outcome, task.tokens))
 
-    def _model(self, servers: Sequence[Server], reasoning_tokens: int) -> GuidedModel:
+    def _model(self, access: Access) -> GuidedModel:
         briefing, say = self._briefing, self._outbox.say
 
         def chat(server: Server) -> Chat:
             endpoint = server.endpoint(briefing.concurrency, briefing.patience, say)
             return Chat(endpoint, server.model, server.context)
 
-        pool = Pool(list(map(chat, servers)), None, say)
-        return GuidedModel(pool, self._outbox, briefing.seed, reasoning_tokens)
+        pool = Pool(list(map(chat, access.servers)), None, say)
+        return GuidedModel(
+            pool, access.tier, self._outbox, briefing.seed, access.reasoning_tokens, access.samples
+        )

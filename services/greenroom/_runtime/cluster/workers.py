@@ -13,6 +13,7 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from greenroom._runtime.cluster.messages import (
+    Access,
     Advance,
     Assign,
     Briefing,
@@ -31,7 +32,7 @@ from greenroom_adapters.store.calls import CallLog
 from greenroom_simulation.errors import GreenroomError, Unreachable
 from greenroom_simulation.mind.recall import Concerns
 from greenroom_simulation.scene import Run, Scene
-from greenroom_simulation.swarm.jobs import Job, Outcome, Update, subjects
+from greenroom_simulation.swarm.jobs import Job, Outcome, Update, subject
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import one_line, shorten
 
@@ -66,8 +67,8 @@ def briefing_for(
     scene: Scene, concerns: Concerns, seed: int, models: Models, stack: Stack
 ) -> Briefing:
     access = {
-        name: (servers_of(proven.pool, stack), proven.reasoning_tokens)
-        for name, proven in models.chats.items()
+        name: Access(servers_of(m.pool, stack), m.tier, m.reasoning_tokens, m.samples)
+        for name, m in models.chats.items()
     }
     return Briefing(scene, concerns, seed, access, stack.patience, stack.throttle.most)
 
@@ -124,7 +125,7 @@ class Workers:
         for line in self._lines:
             line.post(order)
 
-    async def assign(self, key: int, job: Job, about: list[str]) -> Outcome:
+    async def assign(self, key: int, job: Job, about: str) -> Outcome:
         line, ticket = self._lines[job.agent % len(self._lines)], next(self._numbers)
 
         def order() -> Assign:  # Made anew for a replacement, with the replies that came meanwhile.
@@ -159,7 +160,7 @@ class Workers:
                 if line.deaths == _DEATHS_IN_A_ROW:
                     raise Unreachable(
                         "Ray's workers die before they do any work. Check that every node has "
-                        f"Greenroom, and memory. Ray says: {shorten(one_line(str(error)), 300)}"
+                        f"Greenroom, and memory. Ray says: {shorten(one_line(str(error)), 900)}"
                     ) from error
                 self._say(f"Worker {shard + 1} has died. Another takes over its agents.")
             finally:
@@ -198,4 +199,4 @@ class _Executor:
         self.workers.tell(Advance(self.key, pickle.dumps(update)))
 
     async def perform(self, job: Job) -> Outcome:
-        return await self.workers.assign(self.key, job, subjects(job, self.run, self.round))
+        return await self.workers.assign(self.key, job, subject(job, self.run, self.round))

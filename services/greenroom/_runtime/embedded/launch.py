@@ -68,6 +68,16 @@ def serve_embedded(settings: Settings, host: str, port: int) -> NoReturn:
     serve(app, listener)
 
 
+def checkpoint_of(name: str) -> str | None:
+    """That from which the embedded model of this name was quantised, if it ever was the default."""
+    defaults = (DEFAULT_MODEL, "HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    return next((model for model in defaults if name == _quantised_name(model)), None)
+
+
+def _quantised_name(model: str) -> str:
+    return f"{Path(model).name}-Q4_0"
+
+
 async def gguf_for(model: str, model_cache: ModelCache) -> Path:
     """The file itself, the one in the model's folder, or else one quantised from its checkpoint."""
     if not all(map(find_spec, ("llama_cpp", "outlines", "llguidance", "gguf"))):
@@ -97,7 +107,7 @@ def _gguf(path: Path) -> Path:
 
 async def _quantised(model: str, model_cache: ModelCache) -> Path:
     cache = platformdirs.user_cache_path("greenroom") / "models"
-    target = cache / _cache_name(model) / f"{Path(model).name}-Q4_0.gguf"
+    target = cache / _cache_name(model) / f"{_quantised_name(model)}.gguf"
     if target.exists():
         return target
     folder = await loop.in_thread(lambda: model_cache.folder(model, "GREENROOM_LLM_MODEL"))

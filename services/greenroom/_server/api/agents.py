@@ -91,7 +91,7 @@ def career(workbench: Workbench, study: Entry, agent: Count, query: OneRun) -> C
             for tie in life.ties
             for id in [tie.target]
         ]
-        support = store.browser.support(run or 0, [agent])
+        support = store.browser.support(run or 0, [profile])
     return Career(profile, support, [Temper(0, 0, profile.goal, profile.traits), *later], ties)
 
 

@@ -12,12 +12,11 @@ from greenroom._server.workbench.drafts import DraftFolder, Upload, Use
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.plan import StudySpec
 from greenroom._spec.study_file import StudyFile
-from greenroom_adapters.documents.passages import split
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
 
-_EMBEDDED_TOKENS_A_SECOND = 53
+_EMBEDDED_TOKENS_A_SECOND = 25
 """The demo's, in docs/figures.md."""
 
 
@@ -117,8 +116,8 @@ def _folder(workbench: Workbench, entry: Entry) -> DraftFolder:
 
 
 def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:
-    costs = estimate(study, split(study.documents))
-    return Estimate(costs.stages, costs.total, *_time(workbench, study, costs))
+    costs = estimate(study, workbench.settings)
+    return Estimate(costs.stages, costs.total, costs.tier, *_time(workbench, study, costs))
 
 
 def _time(workbench: Workbench, study: StudySpec, costs: Costs) -> tuple[int | None, str]:
@@ -127,8 +126,10 @@ def _time(workbench: Workbench, study: StudySpec, costs: Costs) -> tuple[int | N
     finished, _ = workbench.server_db.studies.page(None, "", "finished", 0, 10)
     rates = (entry.standing.tokens_a_second for entry in finished)
     rate, basis = next(filter(None, rates), None), "At the pace of the last study on this server."
+    tokens = costs.total.prompt_tokens + costs.total.reply_tokens
     if not (rate or workbench.settings.llm_url):
+        tokens = costs.total.fresh_tokens
         rate, basis = _EMBEDDED_TOKENS_A_SECOND, "At the small model's usual pace on two CPU cores."
     if not rate:
         return None, "A time needs one finished study, or an admin's load test."
-    return math.ceil((costs.total.prompt_tokens + costs.total.reply_tokens) / rate), basis
+    return math.ceil(tokens / rate), basis

@@ -95,15 +95,14 @@ def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) ->
     if "token" in route.hints:
         parameters.append({"name": IDEMPOTENCY, "in": "header", "schema": {"type": "string"}})
     summary, _, more = (getdoc(route.handler) or "").partition("\n\n")
-    needs = f"Needs the role {route.role}{', and to own the study' * route.owner}." * bool(
-        route.role
-    )
+    owning = ", and to own the study" if route.owner else ""
+    needs = f"Needs the role {route.role}{owning}." if route.role else ""
     operation = {
         "operationId": route.handler.__name__,
         "tags": [route.handler.__module__.rpartition(".")[2]],
         "summary": summary,
         "description": f"{more} {needs}".strip(),
-        "security": [{"key": []}, {"session": []}] * bool(route.role),
+        "security": [{"key": []}, {"session": []}] if route.role else [],
         "parameters": parameters,
         "responses": {str(route.status): _content(route.media, schemas.get("return", {}), "Done")},
     }

@@ -11,12 +11,14 @@ from greenroom._server.workbench.questions import Count
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import Missing
-from greenroom_simulation.events import Action, Event, Origin, Platform
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.scene import Run
 from greenroom_simulation.sections import Section, Text
+from greenroom_simulation.tones import Tone
 
 _MOST_ANCESTORS = 30
 
@@ -34,7 +36,7 @@ class RunPaging(OneRun, Paging):
 
 @dataclass(frozen=True, kw_only=True)
 class FeedQuery(RunPaging):
-    platform: Platform = Platform.MICROBLOG
+    platform: Platform = Platform("microblog")  # noqa: RUF009 - immutable
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,17 @@ class Author:
 class Post:
     id: int
     round: int
-    platform: Platform | None
+    platform: str | None
     origin: Origin
     author: Author | None
     text: str
     answers: int | None
     """The post that it answers."""
     addressee: str | None
-    responses: dict[Action, int]
+    responses: dict[str, int]
     simulated: bool
+    tone: Tone | None
+    """As the model read it, once the run has ended."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,7 @@ def run_id(store: StudyStore, which: OneRun) -> int | None:
 class Posts:
     def __init__(self, store: StudyStore, run: int) -> None:
         self._responses = partial(store.browser.responses, run)
+        self._tone = partial(store.browser.tone, run)
         self.agent = cache(partial(store.one, Agent))
 
     def shown(self, post: Event) -> Post:
@@ -107,8 +112,17 @@ class Posts:
             author = Author(agent.id, agent.name, agent.segment, agent.stance, handle)
         addressee = None if post.addressee is None else self.agent(post.addressee).name
         return Post(
-            *(post.id, post.round, post.platform, post.origin, author, post.text, post.target),
-            *(addressee, self._responses(post.id), not post.scheduled),
+            id=post.id,
+            round=post.round,
+            platform=post.platform,
+            origin=post.origin,
+            author=author,
+            text=post.text,
+            answers=post.target,
+            addressee=addressee,
+            responses=self._responses(post.id),
+            simulated=not post.scheduled,
+            tone=self._tone(post.id),
         )
 
     def page(self, posts: list[Event], paging: Paging) -> Page[Post]:
@@ -156,7 +170,7 @@ def opinion(workbench: Workbench, study: Entry) -> Opinion:
     with workbench.journal(study) as store:
         journals = [j for j in store.runs().values() if j.run.lean is Lean.ASSUMED]
         panel = [store.one(Agent, id) for j in journals[:1] for id in store.browser.polled(j.id)]
-        public = [a.id for a in panel if not a.stakeholder] or [a.id for a in panel]
+        public = [agent for agent in panel if not agent.stakeholder] or panel
         found: dict[str, dict[int, list[float]]] = {v: {} for v in stored_plan(store).variants}
         for journal in journals:
             for round, support in store.browser.support(journal.id, public).items():

@@ -24,9 +24,9 @@ from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry, Phase, Standing
+from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.events import Platform
 from greenroom_simulation.sections import Section
 
 
@@ -60,6 +60,8 @@ class Outline:
     has_ontology: bool
     has_cast: bool
     has_runs: bool
+    support_is_disagreement: bool
+    """Whether the proposition is worded against the author."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +86,12 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     live = workbench.queue.standing_of(entry.id) if entry.state == "running" else None
     steered = workbench.lifecycle(entry)
     return Study(
-        *(entry.id, entry.title, entry.owner, entry.created, entry.state, entry.reason or None),
+        entry.id,
+        entry.title,
+        entry.owner,
+        entry.created,
+        entry.state,
+        entry.reason or None,
         progress=live or entry.standing,
         may_steer=owns(caller, entry),
         has_begun=steered.places.has_begun,
@@ -131,13 +138,17 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
         plan, brief = stored_plan(store), store.find("brief", Brief)
         return Outline(
             brief.proposition if brief else None,
-            *(plan.agents, plan.rounds, plan.replicates, list(plan.variants)),
+            plan.agents,
+            plan.rounds,
+            plan.replicates,
+            list(plan.variants),
             platforms=list(dict.fromkeys(plan.rules.platforms)),
             token_budget=plan.token_budget,
             gate=store.find("counts", Counts),
             has_ontology=store.find("ontology", Ontology) is not None,
             has_cast=store.find("cast", Aliases) is not None,
             has_runs=bool(store.runs()),
+            support_is_disagreement=bool(brief and brief.is_reversed),
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from greenroom._ops.smoke.result import Result
+from greenroom._results.wording import counted
 from greenroom._runtime.cluster.joining import way_to_head
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack
@@ -103,7 +104,7 @@ def run_smoke_test(workbench: Workbench, caller: Caller, body: Testing) -> Smoke
     """Check the whole stack. With `load`, measure its speed too."""
     with workbench.server_db.transaction():
         if not smoke_test(workbench).running:
-            workbench.server_db.jobs.add("smoke", None, caller.name, "load" * body.load)
+            workbench.server_db.jobs.add("smoke", None, caller.name, "load" if body.load else "")
     workbench.queue.wake()
     return smoke_test(workbench)
 
@@ -114,7 +115,7 @@ async def _model(settings: Settings) -> Part:
             pool = await stack.pool(every_server=True)
     except GreenroomError as error:
         return Part(False, str(error))
-    servers = f"{len(pool.chats)} model server{'s' * (len(pool.chats) > 1)}"
+    servers = counted(len(pool.chats), "model server")
     where = f"on {servers}" if settings.llm_url else "embedded"
     return Part(True, f"{pool.model}, {where}, with a context of {pool.context:,} tokens.")
 

@@ -15,7 +15,7 @@ from greenroom._server.workbench.places import Places
 from greenroom._spec.study_file import MOST_VARIANTS, Size
 from greenroom._spec.typed import validated
 from greenroom_adapters.documents.limits import megabytes
-from greenroom_adapters.store.opening import FILE, create_study, open_study
+from greenroom_adapters.store.opening import FILE, import_study, open_study
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 _OUTPUTS = (".html", ".md", ".svg", ".json", ".jsonl", ".csv", ".yaml")
@@ -85,10 +85,7 @@ def _extract(path: Path, journal: Path, largest: int) -> None:
 
 
 def _copy(journal: Path, folder: Path) -> None:
-    with open_study(journal.parent, reading=True):
-        pass  # Which checks its mark and its version.
-    with create_study(folder) as store:
-        store.fill_from(journal)
+    with import_study(journal, folder) as store:
         plan = stored_study(store).plan
         size = {name: getattr(plan, name) for name in ("agents", "rounds", "replicates")}
         validated(Size, size, "The study")

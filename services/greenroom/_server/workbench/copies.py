@@ -14,10 +14,10 @@ from greenroom._spec.study_file import (
     VariantEntry,
 )
 from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.arenas.registry import StudyRules
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.events import Origin
 from greenroom_simulation.knowledge import Role
-from greenroom_simulation.rules import Rules
 
 _EXAMPLE = Path(__file__).with_name("example") / "apology.yaml"
 """In a checkout its files are links into `examples`, and a wheel holds copies."""
@@ -41,8 +41,12 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
     }
     network = replace(plan.rules.network, edges=_TIES if given.edges else None)
     rules = replace(plan.rules, network=network)
+    first = next(iter(plan.variants.values()))
+    # As a variant's own, a statement would count as a draft.
+    shared = [event for event in first if event.origin is Origin.STATEMENT and not event.is_draft]
+    shared = [event for event in shared if all(event in own for own in plan.variants.values())]
     file = StudyFile(
-        **{field.name: getattr(rules, field.name) for field in fields(Rules)},
+        **{field.name: getattr(rules, field.name) for field in fields(StudyRules)},
         documents=tuple(DocumentEntry(d.name, d.holders or None) for d in documents),
         question=plan.question,
         proposition=plan.proposition,
@@ -59,11 +63,16 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
         cast=replace(plan.cast, file=_CAST if rows else None, stakeholders={} if fixed else named),
         opening_posts=tuple(
             OpeningPost(e.text, next(iter(e.names), None), e.segment, e.platform)
-            for e in next(iter(plan.variants.values()))
+            for e in first
             if e.origin is Origin.OPENING
         ),
+        events=tuple(map(_entry, shared)),
         variants={
-            name: VariantEntry(tuple(_entry(e) for e in events if e.origin is not Origin.OPENING))
+            name: VariantEntry(
+                tuple(
+                    _entry(e) for e in events if e.origin is not Origin.OPENING and e not in shared
+                )
+            )
             for name, events in plan.variants.items()
         },
     )

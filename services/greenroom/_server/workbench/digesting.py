@@ -20,11 +20,10 @@ from greenroom_simulation.analysis.comparison import Comparison
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.structure import Structure, links
 from greenroom_simulation.cast.agent import Traits
-from greenroom_simulation.events import ENDORSEMENTS
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.world import World
 
-_VERSION = 1
+_VERSION = 2
 _SHOWN_AGENTS, _CHECKPOINTS = 120, 12
 _MOST_TIES = 30
 
@@ -126,7 +125,7 @@ def _network(history: History) -> Network:
     among = []
     for round, events in history.by_round.items():
         own = [e for e in events if e.agent in shown and e.addressee in shown]
-        warm = links(own, ENDORSEMENTS)
+        warm = links(own, answers=False)
         among += [Link(*pair, round, n - warm[pair], warm[pair]) for pair, n in links(own).items()]
     members = [
         Member(id, history.agents[id].name, history.agents[id].stakeholder, group, *places[id])

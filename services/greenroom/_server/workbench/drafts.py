@@ -32,7 +32,7 @@ Use = Literal["document", "cast", "ties", "ontology"]
 
 _FILE = "draft.json"
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
-_TITLE_TOKENS, _OPENING_CHARACTERS = 100, 300
+_TITLE_CHARACTERS, _OPENING_CHARACTERS = 300, 300
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Draft:
     @property
     def title(self) -> str:
         names = (upload.name for upload in self.uploads)
-        return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_TOKENS)
+        return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_CHARACTERS)
 
     @property
     def revision(self) -> str:
@@ -134,7 +134,7 @@ class DraftFolder:
 
     def study(self) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)
-        if not draft.study.documents:
+        if not (draft.study.documents or draft.study.has_drafts):
             raise BadInput("Add a document, or paste some text.")
         study = assemble(checked(draft.study, "The study"), resolver)
         if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:

@@ -24,7 +24,7 @@ from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.text import one_line, shorten
 
-_TITLE_TOKENS = 100
+_TITLE_CHARACTERS = 300
 
 
 class Library:
@@ -136,7 +136,7 @@ def _as_it_stands(entry: Entry, folder: Path) -> Entry:
             uncast, unplayed = store.find("cast", Aliases) is None, not store.runs()
     except GreenroomError as error:
         return replace(entry, state="failed", reason=str(error))
-    entry = replace(entry, title=shorten(one_line(title), _TITLE_TOKENS))
+    entry = replace(entry, title=shorten(one_line(title), _TITLE_CHARACTERS))
     if state.name == "finished":
         return replace(entry, state="queued")
     if unplayed and not uncast:

@@ -11,7 +11,7 @@ from greenroom._runtime.stored import (
     abandon_additions,
     add_injections,
     branch_of,
-    check_events,
+    check_injections,
     known_variant,
     set_budget,
     stored_plan,
@@ -112,9 +112,10 @@ class Lifecycle:
                 if rebuild := change(store):
                     store.drop("cast")
                     store.drop("counts")
-            for name in ("cast.csv", *("ties.csv", "ontology.yaml", "graph.json") * rebuild):
-                (self.places.study / name).unlink(missing_ok=True)
+            (self.places.study / "cast.csv").unlink(missing_ok=True)
             if rebuild:
+                for name in ("ties.csv", "ontology.yaml", "graph.json"):
+                    (self.places.study / name).unlink(missing_ok=True)
                 self._enqueue(entry, "play", reviewing=True)
 
     def inject(self, injection: Injection) -> str:
@@ -122,9 +123,9 @@ class Lifecycle:
             with self._journal(reading=True) as store:
                 if injection in store.injections(Injection):
                     return ALREADY_INJECTED
-                plan = stored_plan(store)
-                variant = known_variant(plan, injection.variant or next(iter(plan.variants)))
-                check_events(store, [injection.event], variant)
+                if injection.variant:
+                    known_variant(stored_plan(store), injection.variant)
+                check_injections(store, [injection])
             standing = self.queue.standing_of(self.id)
             if entry.state == "running" and standing and standing.stage == "Debate":
                 with suppress(Untimely):  # It is waiting out an outage, or has just ended.

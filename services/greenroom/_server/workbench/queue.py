@@ -217,7 +217,7 @@ class Queue:
         elif outcome is None or outcome.kind == "unreachable" or task.kind == "erase":
             state = "deleting" if task.kind == "erase" else "queued"
             studies.change(entry.id, state=state, reason=outcome.text if outcome else "")
-            rest = min(2 * rested or 2, _LONGEST_REST_SECONDS) * bool(outcome)
+            rest = min(2 * rested or 2, _LONGEST_REST_SECONDS) if outcome else 0
             self._resting[task.id] = monotonic() + rest, rest
         else:
             jobs.remove([task.id])

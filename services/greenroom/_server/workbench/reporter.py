@@ -17,7 +17,7 @@ from greenroom_simulation.progress import seconds_left
 from greenroom_simulation.text import one_line, shorten
 
 _EVERY_SECONDS = 0.4
-_SHOWN_TOKENS = 150
+_SHOWN_CHARACTERS = 450
 _FEWEST_FOR_A_RATE = 5000
 
 
@@ -81,7 +81,7 @@ class Reporter:
             done=self._done,
             steps=self._steps,
             seconds_left=seconds_left(self._began, self._stepped, self._done, self._steps),
-            latest=shorten(one_line(self._latest), _SHOWN_TOKENS),
+            latest=shorten(one_line(self._latest), _SHOWN_CHARACTERS),
         )
         self._send(Word(now, notices, outcome))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from greenroom._runtime.stored import Aliases, stored_scene
+from greenroom._runtime.stored import Aliases, Provenance, stored_fit
 from greenroom._spec.checks import check
 from greenroom._spec.plan import Given, Injection, Plan
 from greenroom_adapters.graph.ontology import Ontology
@@ -12,7 +12,6 @@ from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.profile import Profile, Segment
 from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Document
-from greenroom_simulation.mind.prompts import require_room
 
 
 def segments_of(store: StudyStore) -> list[Segment]:
@@ -56,7 +55,7 @@ def edit_agent(id: int, profile: Profile, store: StudyStore) -> bool:
     if profile.model or profile.handle:
         raise BadInput("A review cannot change an agent's model or handle.")
     agent = profile.over(store.one(Agent, id))
-    require_room(replace(stored_scene(store), agents=[agent]))
+    stored_fit(store, [agent]).check_by_estimate(store.get("provenance", Provenance).tiers)
     store.put_one(id, agent)
     if agent.stakeholder:
         given, aliases = store.get("given", Given), store.get("cast", Aliases).ids

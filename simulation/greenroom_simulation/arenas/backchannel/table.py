@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from greenroom_simulation.events import Intent
 from greenroom_simulation.sections import Section
 
 POINT = 0.1
 """What one point is worth, on scales that run from -1 to 1."""
 Points = Annotated[int, Ge(-9), Le(9)]
+
+
+class Intent(StrEnum):
+    COOPERATE = "cooperate"
+    NEGOTIATE = "negotiate"
+    ATTACK = "attack"
+    AVOID = "avoid"
+    DECEIVE = "deceive"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The forum: pseudonymous and threaded. Ties play no part, since nobody knows who is who."""
+"""What an agent sees on the forum, and what it can do there."""
 
 import random
 from collections import defaultdict, deque
@@ -6,11 +6,21 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from greenroom_simulation.actions import Action
 from greenroom_simulation.arenas.action_prompts import Item
 from greenroom_simulation.arenas.board import Board
+from greenroom_simulation.arenas.forum.rules import (
+    COMMENT,
+    DOWNVOTE,
+    FOLLOW,
+    POST,
+    SEARCH,
+    UPVOTE,
+    ForumRules,
+)
 from greenroom_simulation.arenas.forum.threads import Threads
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event, Platform
+from greenroom_simulation.events import Event
 from greenroom_simulation.society import Society
 
 _LATEST = 2
@@ -21,47 +31,49 @@ _LEADING_COMMENTS = 4
 
 
 class Forum(Board):
-    platform = Platform.FORUM
-    noun = "comment"
-    answers = (Action.COMMENT,)
+    name = "forum"
+    settings = ForumRules
+    actions = (POST, COMMENT, UPVOTE, DOWNVOTE, FOLLOW, SEARCH)
+    pseudonymous = True
+    description = "a discussion forum, with threads and votes"
+    characters = 900
 
     def __init__(self, society: Society) -> None:
         super().__init__(society)
-        self._rules = society.rules.forum
-        self._threads = Threads(society)
+        self._rules: ForumRules = getattr(society.rules, self.name)
+        self._threads = Threads(society, self._rules.hot_hours)
         self._seen: defaultdict[int, set[int]] = defaultdict(set)
         self._follows: defaultdict[int, set[int]] = defaultdict(set)
         self._by: defaultdict[int, deque[int]] = defaultdict(partial(deque, maxlen=_LATEST))
         self._to: defaultdict[int, deque[int]] = defaultdict(partial(deque, maxlen=_LATEST))
         self._searches: dict[int, str] = {}
 
-    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
+    def feed(self, agent: Agent, usual: int, random: random.Random) -> list[Item]:
         seen, page = self._seen.get(agent.id, ()), dict[int, None]()
         for id in self._on_offer(agent.id, random):
             if id not in seen:
                 page[id] = None
-            if len(page) == self._rules.page:
+            if len(page) == (self._rules.page or usual):
                 break
         return [self._item(id) for id in page]
 
-    def context(self, agent: Agent, item: Item, most: int) -> list[Item]:
+    def context(self, agent: Agent, item: Item, shown: Sequence[Item]) -> list[Item]:
         """The thread, cut to its first post, the chain that leads here, and its best comments."""
         root = self._threads.root(item.post.id)
         wanted = dict.fromkeys([root, *self._ancestors(item.post), *self._threads.best(root)])
         del wanted[root]
         wanted.pop(item.post.id, None)
-        shown = [root] * (root != item.post.id) + list(islice(wanted, self._rules.comments))
-        return [self._item(id) for id in sorted(shown[:most])]
+        opening = [] if root == item.post.id else [root]
+        return [self._item(id) for id in (*opening, *islice(wanted, self._rules.comments))]
 
-    def reactions(self, agent: Agent, feed: Sequence[Item]) -> list[Action]:
+    def allows(self, agent: Agent, action: Action, item: Item) -> bool:
         # To follow a statement's named author would lead to that author's pseudonym.
-        masked = all(item.post.pseudonymous and item.post.agent is not None for item in feed)
-        known = self._follows.get(agent.id, ())
-        strangers = masked and any(item.post.agent not in known for item in feed)
-        return [Action.UPVOTE, Action.DOWNVOTE, *[Action.FOLLOW] * strangers]
+        if action is FOLLOW and not item.post.pseudonymous:
+            return False
+        return super().allows(agent, action, item)
 
-    def can_be_searched(self) -> bool:
-        return bool(self._threads)
+    def offers(self, action: Action) -> bool:
+        return action is not SEARCH or bool(self._threads)
 
     def record(self, event: Event) -> None:
         if event.agent is not None:
@@ -73,9 +85,9 @@ class Forum(Board):
         self._seen[agent].update(event.seen)
         if event.seen:
             self._searches.pop(agent, None)
-        if event.action is Action.SEARCH:
+        if event.kind is SEARCH:
             self._searches[agent] = event.text
-        elif event.action is Action.FOLLOW and event.addressee is not None:
+        elif event.kind is FOLLOW and event.addressee is not None:
             self._follows[agent].add(event.addressee)
         elif event.post is not None:
             self._seen[agent].add(event.post)
@@ -113,4 +125,4 @@ class Forum(Board):
 
     def _item(self, id: int) -> Item:
         points = self._threads.points(id)
-        return Item(self.society.post(id), f"{points} points" * (points != 1))
+        return Item(self.society.post(id), "" if points == 1 else f"{points} points")

@@ -6,7 +6,8 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from functools import partial
 
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.arenas.forum.rules import COMMENT, DOWNVOTE, UPVOTE
+from greenroom_simulation.events import Event
 from greenroom_simulation.society import Society
 from greenroom_simulation.text import stems
 
@@ -19,9 +20,9 @@ _LIFETIMES = 4
 
 
 class Threads:
-    def __init__(self, society: Society) -> None:
+    def __init__(self, society: Society, hot_hours: float) -> None:
         self._society = society
-        self._hot_hours = society.rules.forum.hot_hours
+        self._hot_hours = hot_hours
         self._listed: list[tuple[int, int]] = []
         """The round in which each thread appeared, and its first post."""
         self._root: dict[int, int] = {}
@@ -38,7 +39,7 @@ class Threads:
         self._hot = None
         if event.target is not None:
             if event.target not in self._root:
-                if event.action not in (Action.COMMENT, Action.UPVOTE):
+                if event.kind not in (COMMENT, UPVOTE):
                     return
                 # A rumour appears only once someone who heard it takes it up.
                 self._add(self._society.post(event.target), None, event.round)
@@ -48,7 +49,7 @@ class Threads:
 
     def points(self, post: int) -> int:
         votes = self._society.responses.get(post)
-        return 1 + (votes[Action.UPVOTE] - votes[Action.DOWNVOTE] if votes else 0)
+        return 1 + (votes[UPVOTE.name] - votes[DOWNVOTE.name] if votes else 0)
 
     def root(self, post: int) -> int:
         return self._root.get(post, post)

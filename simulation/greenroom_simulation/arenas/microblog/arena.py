@@ -1,43 +1,51 @@
-"""The microblog: named, public and short."""
+"""What an agent can do on the microblog, and what that does to its ties."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import replace
 
+from greenroom_simulation.actions import POST, Action
 from greenroom_simulation.arenas.action_prompts import Item
-from greenroom_simulation.arenas.board import Board
+from greenroom_simulation.arenas.board import LIKE, REPLY, Board
+from greenroom_simulation.arenas.microblog.rules import (
+    FOLLOW,
+    MUTE,
+    QUOTE,
+    REPOST,
+    UNFOLLOW,
+    MicroblogRules,
+)
 from greenroom_simulation.arenas.microblog.timeline import Timeline
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Decision, Event, Platform
-from greenroom_simulation.network.ties import FOLLOWING
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.society import Society
 
 
 class Microblog(Board):
-    platform = Platform.MICROBLOG
-    noun = "tweet"
-    answers = (Action.REPLY, Action.QUOTE)
+    name = "microblog"
+    settings = MicroblogRules
+    actions = (POST, REPLY, QUOTE, LIKE, REPOST, FOLLOW, UNFOLLOW, MUTE)
+    description = "a microblog, where posts are short and public"
+    characters = 280
 
     def __init__(self, society: Society) -> None:
         super().__init__(society)
-        self._timeline = Timeline(society)
+        self._timeline = Timeline(society, getattr(society.rules, self.name))
 
-    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
-        return self._timeline.feed(agent, random)
+    def feed(self, agent: Agent, usual: int, random: random.Random) -> list[Item]:
+        return self._timeline.feed(agent, usual, random)
 
-    def reactions(self, agent: Agent, feed: Sequence[Item]) -> list[Action]:
-        signed = all(item.post.agent is not None for item in feed)
-        strangers = signed and not all(self._follows(agent, item) for item in feed)
-        return [Action.LIKE, Action.REPOST, *[Action.FOLLOW] * strangers]
-
-    def withdrawals(self, agent: Agent, item: Item) -> list[Action]:
-        return [*[Action.UNFOLLOW] * self._follows(agent, item), Action.MUTE]
+    def allows(self, agent: Agent, action: Action, item: Item) -> bool:
+        if not super().allows(agent, action, item):
+            return False
+        if action is FOLLOW or action is UNFOLLOW:
+            return self.society.network.follows(agent.id, item.post.actor) == (action is UNFOLLOW)
+        return True
 
     def resolve(self, decisions: list[Decision]) -> list[Decision]:
         muted = self.society.network.muted
         return [
             replace(d, muted=True)
-            if d.platform is self.platform
+            if d.platform == self.name
             and d.addressee is not None
             and d.agent in muted.get(d.addressee, ())
             else d
@@ -46,6 +54,20 @@ class Microblog(Board):
 
     def record(self, event: Event) -> None:
         self._timeline.apply(event)
+        if event.addressee is not None and event.addressee != event.agent and not event.withheld:
+            self._move_ties(event, event.actor, event.addressee)
 
-    def _follows(self, agent: Agent, item: Item) -> bool:
-        return self.society.network.tie(agent.id, item.post.actor).strength >= FOLLOWING
+    def _move_ties(self, event: Event, actor: int, other: int) -> None:
+        network, kind, warmth = self.society.network, event.kind, self.society.warmth(event)
+        if kind is MUTE:
+            network.muted[actor].add(other)
+        if kind is MUTE or kind is UNFOLLOW:
+            network.drop(actor, other)
+        elif kind is FOLLOW:
+            network.follow(actor, other)
+        else:  # Even a quarrel is attention.
+            network.attend(actor, other)
+        network.warm(actor, other, warmth)
+        # Only a tie that exists, or a hub would gain one for every like that it was given.
+        if other in event.informs and actor in network.ties_of(other):
+            network.warm(other, actor, warmth)

@@ -9,8 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 from greenroom_simulation.arenas.action_prompts import Item
+from greenroom_simulation.arenas.board import LIKE, REPLY
+from greenroom_simulation.arenas.microblog.rules import QUOTE, REPOST, MicroblogRules
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Action, Event
+from greenroom_simulation.events import Event
 from greenroom_simulation.network.exposure import carrier
 from greenroom_simulation.society import Society
 from greenroom_simulation.text import stems
@@ -30,9 +32,9 @@ class _Share(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, society: Society) -> None:
+    def __init__(self, society: Society, rules: MicroblogRules) -> None:
         self._society = society
-        self._rules = society.rules.microblog
+        self._rules = rules
         self._window = society.rules.clock.rounds(self._rules.window_hours)
         self._seen: defaultdict[int, set[int]] = defaultdict(set)
         self._shares: list[_Share] = []
@@ -44,7 +46,7 @@ class Timeline:
     def apply(self, event: Event) -> None:
         if event.agent is not None:
             self._seen[event.agent].update(event.seen)
-        if event.action is Action.REPOST and event.target is not None:
+        if event.kind is REPOST and event.target is not None:
             self._share(_Share(event.round, event.target, event.agent))
         elif event.post is not None and not event.told:
             share = _Share(event.round, event.post, event.agent)
@@ -54,7 +56,7 @@ class Timeline:
             if event.is_notice:
                 self._notices.append(share)
 
-    def feed(self, agent: Agent, random: random.Random) -> list[Item]:
+    def feed(self, agent: Agent, usual: int, random: random.Random) -> list[Item]:
         """The best of the posts that have reached the agent and that it has not seen."""
         society, rules = self._society, self._rules
         interests = [stems(interest) for interest in agent.interests]
@@ -78,7 +80,7 @@ class Timeline:
             if not muted or {share.by, *_voices(society.post(share.post))}.isdisjoint(muted)
         ]
         scored.sort(key=lambda entry: -entry[0])
-        return [self._item(share) for _, share in scored[: rules.feed]]
+        return [self._item(agent, share) for _, share in scored[: rules.feed or usual]]
 
     def _share(self, share: _Share) -> None:
         self._shares.append(share)
@@ -114,18 +116,22 @@ class Timeline:
         if post.agent is not None:
             fame = society.agents[post.agent].influence + society.tempers.reputation(post.agent)
         # Nobody can see who has muted or unfollowed an author.
-        shown = responses and sum(
-            responses[action] for action in (Action.LIKE, Action.REPOST, Action.REPLY, Action.QUOTE)
-        )
+        shown = responses and sum(responses[action.name] for action in (LIKE, REPOST, REPLY, QUOTE))
         return (math.log1p(shown or 0) + fame) / 2
 
-    def _item(self, share: _Share) -> Item:
-        post = self._society.post(share.post)
-        if share.by is None or share.by == post.agent:
-            return Item(post)
-        return Item(post, f"reposted by {self._society.agents[share.by].name}", share.by)
+    def _item(self, agent: Agent, share: _Share) -> Item:
+        society = self._society
+        post, notes = society.post(share.post), []
+        via = None if share.by == post.agent else share.by
+        if via is not None:
+            notes.append(f"reposted by {society.agents[via].name}")
+        if post.agent is not None and society.network.follows(agent.id, post.agent):
+            notes.append(f"you follow {society.agents[post.agent].name}")
+        if (responses := society.responses.get(post.id)) and responses[LIKE.name]:
+            notes.append(f"likes: {responses[LIKE.name]}")
+        return Item(post, "; ".join(notes), via)
 
 
 def _voices(post: Event) -> set[int | None]:
     """Those whose words it shows."""
-    return {post.agent, post.addressee if post.action is Action.QUOTE else post.agent}
+    return {post.agent, post.addressee if post.kind is QUOTE else post.agent}

@@ -3,14 +3,15 @@
 import { api } from "./api.js";
 import { h } from "./dom.js";
 import { button, dialog, loading, note, paged, pill } from "./widgets.js";
-import { capital, counted, moment, side, SIMULATED } from "./words.js";
+import { capital, counted, moment, SIMULATED } from "./words.js";
 
 const PLURALS = { reply: "replies" };
+const CAMPS = { critical: "opponents", supportive: "supporters" };
 
 export function post(shown, open) {
   const { author, origin } = shown;
   const responses = Object.entries(shown.responses).map(([action, count]) => counted(count, action, PLURALS[action]));
-  return h(`article.post.${!shown.simulated ? "yours" : side(author.stance)}`,
+  return h(`article.post.${!shown.simulated ? "yours" : CAMPS[shown.tone] ?? "undecided"}`,
     h("header",
       h("strong", author?.name ?? capital(origin)),
       !shown.simulated && pill(`Your ${origin}`),

@@ -44,6 +44,7 @@ export function agentsPage(study, outline, signal, wanted) {
 function profile({ agent, tempers }) {
   const facts = {
     "Who they are": agent.bio,
+    "At stake": agent.stake,
     "Why they start there": agent.reason,
     Goal: tempers.at(-1).goal,
     Voice: agent.voice,

@@ -32,6 +32,7 @@ function editAgent(study, agent, saved) {
       field("Influence, 0 to 1", share("influence"))),
     field("Why they think so", text("reason", 2), "If you change the stance, change this to match."),
     field("Who they are", text("bio", 4)),
+    field("What is at stake for them", text("stake", 2)),
     field("Goal", text("goal", 2)),
   ], "Save", async (values) => {
     const body = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== String(agent[name])));

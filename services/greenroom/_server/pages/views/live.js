@@ -75,7 +75,7 @@ function played(study, outline, signal) {
   study.on("state", drawControls, signal);
   drawControls();
   return [
-    opinion && card(`Public support: “${outline.proposition}”`, opinion),
+    opinion && card(`Public ${outline.support_is_disagreement ? "disagreement with" : "support"}: “${outline.proposition}”`, opinion),
     h(".heading", picker, controls),
     h(".feeds", feeds.map((feed, place) =>
       h("section.card", h(".heading", h("h2", capital(platforms[place])), newer[place]), h(".feed", { tabindex: 0 }, feed)))),

@@ -1,6 +1,6 @@
 import pytest
 
-from greenroom_simulation.analysis.claims import problems
+from greenroom._results.analyst.claims import problems
 
 CITED = (
     "Elena Marsh (simulated) posted, round 3: Fares rise 25% to $5.00, and 1,200 riders object. −11"

@@ -91,15 +91,16 @@ def _parts(figure: re.Match[str]) -> tuple[str, str, str, str]:
     before = before.strip().removesuffix("s").replace("−", "-")
     number = re.sub(r",(?=\d{3})|\.0+$", "", _VALUES.get(number, number))
     unit = "points" if after == " " else "%" if "cent" in after else after.strip()
-    return before, number, unit, f"of {_VALUES.get(whole, whole)}" * bool(figure["of"])
+    return before, number, unit, f"of {_VALUES.get(whole, whole)}" if figure["of"] else ""
 
 
 def _borne_out(figure: re.Match[str]) -> Iterator[tuple[str, str, str, str]]:
     """A sign or a whole may be left off, but no unit: 25% does not bear out 25, or 25% of."""
     before, number, unit, whole = _parts(figure)
     signed = before in ("+", "-")
-    for lead in {before, before * (not signed)}:
-        for measure in {unit, unit or "points" * signed}:  # A signed figure is always in points.
+    # A signed figure is always in points.
+    for lead in {before, ""} if signed else {before}:
+        for measure in {unit, unit or "points"} if signed else {unit}:
             yield from ((lead, number, measure, of) for of in (whole, ""))
     if figure["whole"]:
         yield "", whole.removeprefix("of "), "", ""

@@ -1,0 +1,73 @@
+"""The five measures, side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+
+from greenroom._results.record import StudyRecord
+from greenroom._results.report.blocks import Block, Paragraph, Table
+from greenroom._results.wording import listed
+from greenroom_simulation.analysis.comparison import Comparison
+from greenroom_simulation.analysis.history import History
+from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.readings import Measure
+
+LABELS = {
+    Measure.SUPPORT: "support",
+    Measure.TRUST: "trust",
+    Measure.BELIEF: "belief",
+    Measure.ANGER: "anger",
+    Measure.ACTION: "will to act",
+}
+
+
+def mean_at(
+    runs: Sequence[History], agents: Sequence[Agent], measure: Measure, poll: int = -1
+) -> float | None:
+    """Over replicates, from 0 to 100. None if nobody of the group answered every poll."""
+    lines = [list(line.values()) for run in runs if (line := run.means(agents, measure))]
+    return 100 * fmean(line[poll] for line in lines) if lines else None
+
+
+def overall(record: StudyRecord) -> Table:
+    """The public before anything has happened, and at the end of each variant."""
+    whole, first = groups(record.histories[0])[OVERALL], record.histories[0].run.variant
+    rows = {"At the start": _levels(record.replicates(first), whole, 0)}
+    for variant in _ranked(record):
+        name = f"With “{variant}”" if record.comparison else "At the end"
+        rows[name] = _levels(record.replicates(variant), whole)
+    return _table(record, "The public, 0 to 100", rows)
+
+
+def by_segment(record: StudyRecord) -> Table:
+    rows = {}
+    for name, agents in groups(record.histories[0]).items():
+        for variant in _ranked(record) if name != OVERALL else ():
+            label = f"{name}, with “{variant}”" if record.comparison else name
+            rows[label] = _levels(record.replicates(variant), agents)
+    return _table(record, "At the end, 0 to 100", rows)
+
+
+def warning(comparison: Comparison) -> Iterator[Block]:
+    found = [
+        f"{LABELS[d.measure]} is {d.points:.0f} points "
+        f"{'higher' if d.measure.sign > 0 else 'lower'} with “{d.variant}”"
+        for d in comparison.disagreements
+    ]
+    if found:
+        text = f"“{comparison.ranking[0]}” has the most support, but {listed(found)}."
+        yield Paragraph(text, "The measures disagree.")
+
+
+def _ranked(record: StudyRecord) -> Sequence[str]:
+    return record.comparison.ranking if record.comparison else list(record.plan.variants)
+
+
+def _levels(runs: Sequence[History], agents: Sequence[Agent], poll: int = -1) -> list[str]:
+    means = (mean_at(runs, agents, measure, poll) for measure in runs[0].levels)
+    return ["–" if mean is None else f"{mean:.1f}" for mean in means]
+
+
+def _table(record: StudyRecord, title: str, rows: Mapping[str, Sequence[str]]) -> Table:
+    head = [LABELS[measure].capitalize() for measure in record.histories[0].levels]
+    return Table([title, *head], [[name, *levels] for name, levels in rows.items()])
