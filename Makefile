@@ -3,7 +3,7 @@ OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 READY := .venv/.installed
 OASIS := .venv/oasis/.installed
-BENCH ?= swarm.peer swarm.scale documents.long web.pages zep.cost zep.search zep.quality
+BENCH ?= swarm.drafts swarm.peer swarm.scale documents.long web.pages zep.cost zep.search zep.quality answers.candour
 
 .PHONY: setup demo test test-slow test-vllm bench lint lock
 

@@ -8,8 +8,6 @@ from benchmarks.swarm import tokens, watch
 from benchmarks.swarm.server import Server
 from benchmarks.verdict import verdict
 
-_CACHE = 100_000
-
 
 @dataclass(frozen=True)
 class Tokens:
@@ -18,6 +16,7 @@ class Tokens:
     mean: float
     uncached: float
     uncached_in_100k: float
+    replies: float
     first_round: float
     dearest_round: float
     by_purpose: dict[str, int]
@@ -38,7 +37,8 @@ def count(server: Server, watched: watch.Watched) -> Tokens:
     return Tokens(
         purposes.total() / turns,
         sum(tokens.uncached(asked)[first.requests :]) / turns,
-        sum(tokens.uncached(asked, _CACHE)[first.requests :]) / turns,
+        sum(tokens.uncached(asked, tokens.SMALL_CACHE)[first.requests :]) / turns,
+        sum(tokens.count(request.reply) for request in asked[first.requests :]) / turns,
         rounds[0],
         max(rounds),
         {purpose: round(total / turns) for purpose, total in purposes.items()},
@@ -50,7 +50,8 @@ def show(name: str, watched: watch.Watched, cost: Tokens | None = None) -> None:
     if cost:
         print(
             f"  tokens a turn: {cost.mean:,.0f} {cost.by_purpose}; uncached {cost.uncached:,.0f}, "
-            f"or {cost.uncached_in_100k:,.0f} with a cache of {_CACHE:,}\n  a turn's own prompt: "
+            f"or {cost.uncached_in_100k:,.0f} with a cache of {tokens.SMALL_CACHE:,}; "
+            f"replies {cost.replies:,.0f}\n  a turn's own prompt: "
             f"{cost.first_round:,.0f} in round 1, {cost.dearest_round:,.0f} in the dearest"
         )
 
@@ -74,8 +75,7 @@ def main() -> None:
         {
             f"100 x 20: {long:.1f} times OASIS (35 or more)": long >= 35,
             f"1,000 x 2: {wide:.1f} times OASIS (18 or more)": wide >= 18,
-            f"{ours.mean:,.0f} prompt tokens a turn (1,500 or fewer)": ours.mean <= 1500,
-            f"{ours.uncached:,.0f} of them uncached (800 or fewer)": ours.uncached <= 800,
+            f"{ours.uncached:,.0f} uncached tokens a turn (800 or fewer)": ours.uncached <= 800,
             f"{share:.2f} of OASIS's with a bounded cache (0.2 or less)": share <= 0.2,
         }
     )

@@ -19,22 +19,15 @@ from zlib import crc32
 import numpy as np
 from aiohttp import web
 
+from benchmarks.swarm import tokens
+from benchmarks.swarm.script import Script, on_the_forum
 from benchmarks.swarm.workload import COMMENT_CHARACTERS, MIX, POST_CHARACTERS, prose
 from greenroom_adapters import loop
 from tests.support.command import free_port
 from tests.support.model_server import Call, completion
-from tests.support.scripts import SCRIPT, any_reply
 
 MODEL = "scripted"
 _DIMENSIONS = 384
-_REACTIONS = {"upvote": MIX["like"], "follow": MIX["follow"], "do_nothing": MIX["nothing"]}
-
-
-@dataclass(frozen=True)
-class Asked:
-    purpose: str
-    pieces: tuple[str, ...]
-    """The prompt, as a chat template lays it out."""
 
 
 @dataclass
@@ -42,10 +35,11 @@ class Server:
     slots: int = 1024
     seconds: float = 0
     """What a reply takes once it has a slot."""
+    script: Script = field(default_factory=lambda: on_the_forum(MIX))
     keeps_prompts: bool = False
     keeps_log: bool = False
     url: str = ""
-    asked: list[Asked] = field(default_factory=list)
+    asked: list[tokens.Asked] = field(default_factory=list)
     log: list[tuple[float, str, int]] = field(default_factory=list)
     """When each call arrived, its purpose, and its prompt's characters."""
     calls: Counter[str] = field(default_factory=Counter)
@@ -57,6 +51,7 @@ class Server:
         self._free = asyncio.Semaphore(self.slots)
         app = web.Application(client_max_size=1 << 26)
         app.router.add_get("/v1/models", self._models)
+        app.router.add_post("/tokenize", self._tokenize)
         app.router.add_post("/v1/embeddings", self._embeddings)
         app.router.add_post("/v1/chat/completions", self._chat)
         runner, port = web.AppRunner(app, access_log=None), free_port()
@@ -70,6 +65,9 @@ class Server:
 
     async def _models(self, request: web.Request) -> web.Response:
         return web.json_response({"data": [{"id": MODEL, "max_model_len": 32768}]})
+
+    async def _tokenize(self, request: web.Request) -> web.Response:
+        return web.json_response({"tokens": [0] * tokens.count((await request.json())["prompt"])})
 
     async def _embeddings(self, request: web.Request) -> web.Response:
         body = await request.json()
@@ -91,13 +89,14 @@ class Server:
         self.calls[purpose] += 1
         if self.keeps_log:
             self.log.append((arrived, purpose, len(Call(body).prompt)))
-        if self.keeps_prompts:
-            self.asked.append(Asked(purpose, _pieces(body)))
         if "tools" in body:
             answer = _tool_call(body, Random(self.calls[purpose]))
         else:
             call = Call(body)
-            answer = completion(call, (_turn if purpose == "turn" else SCRIPT[purpose])(call))
+            answer = completion(call, self.script[purpose](call))
+        if self.keeps_prompts:
+            reply = _content(answer["choices"][0]["message"])
+            self.asked.append(tokens.Asked(purpose, _pieces(body), reply))
         if self.seconds:
             async with self._free:
                 began = monotonic()
@@ -110,21 +109,13 @@ class Server:
 def _pieces(body: dict[str, Any]) -> tuple[str, ...]:
     """Tools come first, where a prefix cache serves them to every agent."""
     pieces = [json.dumps(body["tools"])] if "tools" in body else []
-    for message in body["messages"]:
-        calls = "".join(json.dumps(call["function"]) for call in message.get("tool_calls") or ())
-        pieces.append(f"<|im_start|>{message['role']}\n{message['content'] or calls}<|im_end|>\n")
-    return tuple(map(sys.intern, [*pieces, "<|im_start|>assistant\n"]))
+    pieces += (tokens.piece(message["role"], _content(message)) for message in body["messages"])
+    return tuple(map(sys.intern, [*pieces, tokens.piece("assistant")]))
 
 
-def _turn(call: Call) -> dict[str, str]:
-    """Greenroom's engine has already drawn whether to post, comment or react, by the same mix."""
-    random, offered = call.random, call.fields["action"]["enum"]
-    reply = any_reply(call.fields, random)
-    if "post" in call.fields:
-        [action] = random.choices(list(_REACTIONS), list(_REACTIONS.values()))
-        return reply | {"action": action if action in offered else "upvote"}
-    length = POST_CHARACTERS if offered[0] == "post" else COMMENT_CHARACTERS
-    return reply | {next(iter(call.fields)): prose(random, length), "action": offered[0]}
+def _content(message: dict[str, Any]) -> str:
+    calls = "".join(json.dumps(call["function"]) for call in message.get("tool_calls") or ())
+    return message["content"] or calls
 
 
 def _tool_call(body: dict[str, Any], random: Random) -> dict[str, Any]:

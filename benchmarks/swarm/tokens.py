@@ -3,16 +3,31 @@
 import math
 from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from benchmarks.swarm.server import Asked
 from greenroom._runtime.embedded.launch import DEFAULT_MODEL
 
+SMALL_CACHE = 100_000
 _BLOCK = 16
+
+
+@dataclass(frozen=True)
+class Asked:
+    purpose: str
+    pieces: tuple[str, ...]
+    """The prompt, as the tokenizer's chat template lays it out."""
+    reply: str
+
+
+def piece(role: str, content: str | None = None) -> str:
+    """One message. With no content, the opening of the reply."""
+    opening = f"<|start_of_role|>{role}<|end_of_role|>"
+    return opening if content is None else f"{opening}{content}<|end_of_text|>\n"
 
 
 @cache
@@ -23,6 +38,10 @@ def _tokenizer() -> Tokenizer:
 @cache
 def _tokens(piece: str) -> list[int]:
     return _tokenizer().encode(piece).ids
+
+
+def count(text: str) -> int:
+    return len(_tokenizer().encode(text))
 
 
 def length(asked: Asked) -> int:

@@ -12,8 +12,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 PERSONA_CHARACTERS, POST_CHARACTERS, COMMENT_CHARACTERS = 2000, 200, 120
 MIX = {"post": 0.25, "like": 0.35, "comment": 0.15, "follow": 0.05, "nothing": 0.2}
 FEED = 5
-EXPERIENCES = 8
-"""With a reflection and a sentence that was read, that makes ten memories."""
 
 _OPENING_POSTS = 10
 _TRAITS = ("openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism")
@@ -44,8 +42,6 @@ def for_greenroom(folder: Path, agents: int, rounds: int, activity: float, **key
         writer = csv.writer(file)
         writer.writerow(["bio", *alike])
         writer.writerows([persona, *alike.values()] for persona in _personas(agents))
-    impulses = {"write": MIX["post"], "answer": MIX["comment"], "withdraw": 0, "search": 0}
-    impulses["react"] = MIX["like"] + MIX["follow"] + MIX["nothing"]
     study = {
         "documents": [str(EXAMPLES / "ferry-fares.md")],
         "proposition": "The fare rise is justified.",
@@ -54,11 +50,8 @@ def for_greenroom(folder: Path, agents: int, rounds: int, activity: float, **key
         "forum": {"page": FEED},
         "clock": {"hourly_activity": [1] * 24},
         "cast": {"file": "cast.csv", "most_stakeholders": 0},
-        # The budget is ample, so that nothing is cut to fit it.
-        "mind": {"memories": EXPERIENCES, "focus": False, "prompt_tokens": 4000},
         "opening_posts": [{"text": text} for text in _opening_posts()],
     }
-    study["mind"]["impulses"] = impulses
     (folder / "study.yaml").write_text(yaml.safe_dump(study | keys))
     return folder / "study.yaml"
 

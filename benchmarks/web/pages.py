@@ -9,6 +9,7 @@ from time import perf_counter
 import httpx
 
 from benchmarks.swarm import workload
+from benchmarks.swarm.script import on_the_forum
 from benchmarks.swarm.server import Server
 from benchmarks.verdict import verdict
 from tests.support.command import Command, wait_until
@@ -17,11 +18,7 @@ from tests.support.zep import KEY, Served
 
 _AGENTS, _POSTS, _ROUNDS = 10_000, 100_000, 11
 _TRIES, _TARGET_MS = 5, 300
-_EVERYONE_WRITES = {
-    "memories": 2,
-    "focus": False,
-    "impulses": {"write": 0.5, "answer": 0.45, "react": 0.05, "withdraw": 0, "search": 0},
-}
+_EVERYONE_WRITES = {"post": 0.5, "comment": 0.45, "like": 0.05}
 
 
 def requests(admin: User, study: str) -> list[str]:
@@ -52,9 +49,10 @@ def timed(http: httpx.Client, path: str) -> list[float]:
 
 
 def main() -> dict[str, bool]:
-    with tempfile.TemporaryDirectory() as name, Server().running() as server:
+    server = Server(script=on_the_forum(_EVERYONE_WRITES))
+    with tempfile.TemporaryDirectory() as name, server.running():
         folder = Path(name)
-        file = workload.for_greenroom(folder, _AGENTS, _ROUNDS, 1, mind=_EVERYONE_WRITES)
+        file = workload.for_greenroom(folder, _AGENTS, _ROUNDS, 1, mind={"memories": 2})
         greenroom = Command(folder, llm_url=server.url, embed_url=server.url)
         greenroom("run", file, "--out", "home/studies/large")
         with Served(folder, server) as served:

@@ -1,18 +1,16 @@
 """Model calls and prompt tokens an episode, beside Graphiti's own extraction.
 
-The model is scripted and instant. Tokens are counted with SmolLM2's tokenizer.
+The model is scripted and instant. Tokens are counted with the embedded model's tokenizer.
 """
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from time import perf_counter
 
-from tokenizers import Tokenizer
-
+from benchmarks.swarm import tokens
 from benchmarks.verdict import verdict
 from benchmarks.zep.rig import ingest, running
-from greenroom_adapters.hub import ModelCache
 from tests.support import scripts
 from tests.support.graphiti_scripts import STOCK, Script
 from tests.support.model_server import ModelServer
@@ -43,9 +41,7 @@ def episodes() -> Iterator[str]:
         yield (" ".join(facts) + " " + _FILLER * 5)[:499] + "."
 
 
-def measure(
-    extraction: str, ends: list[int], tokens: Callable[[str], int]
-) -> list[tuple[float, float]]:
+def measure(extraction: str, ends: list[int]) -> list[tuple[float, float]]:
     """Calls and tokens an episode, for each stretch of the graph's growth."""
     results, texts, done = [], episodes(), 0
     with ModelServer() as server:
@@ -62,7 +58,7 @@ def measure(
                 milliseconds = 1000 * (perf_counter() - began) / count
                 calls, spent = (
                     len(server.calls) / count,
-                    sum(tokens(c.prompt) for c in server.calls) / count,
+                    sum(tokens.count(c.prompt) for c in server.calls) / count,
                 )
                 edges = zep.graph.edge.get_by_graph_id("g")
                 print(
@@ -78,10 +74,8 @@ def measure(
 
 
 if __name__ == "__main__":
-    folder = ModelCache(print).folder("HuggingFaceTB/SmolLM2-1.7B-Instruct", "the cache")
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     lean, stock = (
-        measure(extraction, ends, lambda text: len(tokenizer.encode(text)))
+        measure(extraction, ends)
         for extraction, ends in (("lean", [10, 100, 500, 900, 1000]), ("graphiti", [10, 30]))
     )
     print(
