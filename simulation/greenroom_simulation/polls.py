@@ -65,7 +65,9 @@ async def poll_agent(
     brief, levels = society.brief, {}
     assert brief.proposition is not None, "a study with an open question has no polls"
     prompt = await poll_prompt(model, society, agent, memories)
-    for measure, scale in scales(brief.proposition, brief.author).items():
+    # The author is not asked how far it trusts itself.
+    author = None if agent.name == brief.author else brief.author
+    for measure, scale in scales(brief.proposition, author).items():
         purpose = "poll" if measure is Measure.SUPPORT else f"poll_{measure}"
         levels[measure] = await level(model, replace(prompt, purpose=purpose), scale)
     if brief.is_reversed:

@@ -10,6 +10,7 @@ from greenroom_simulation.text import bare_name, spelling, words
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’&-]*(?: [A-Z][\w'’&-]*)*")
 _WITH_OF = re.compile(rf"{_CAPITALISED.pattern}(?: of [A-Z]\w+\b(?! [A-Z]))?")
 _CLAUSE = re.compile(r"(?: (?!(?:of|the|for|and|de|la|van|der|von)\b)[a-z]+){2,} [A-Z].*")
+_PREPOSITION = re.compile(r"^(?:In|On|At|By|For|From|Since|Until|After|Before|During|Last|Next) ")
 _APPOSITION = re.compile(r", (?!(?:and|et|e|y|und)\b)[a-z]+ .*")
 
 
@@ -53,7 +54,7 @@ def only_opens_sentences(name: str, passage: Passage) -> bool:
 def overlooked(names: Collection[str], text: str) -> list[str]:
     """Runs of capitalised words that are not among the names."""
     runs = (
-        bare_name(run)
+        bare_name(_PREPOSITION.sub("", run))
         for line in text.splitlines()
         if not _is_heading(line)
         for run in _WITH_OF.findall(line)

@@ -39,7 +39,8 @@ def clash(history: History) -> tuple[Event, Event] | None:
     """The post with the most responses that the other side answered, and that answer."""
     for post in history.by_response(history.posts.values()):
         for answer in history.responses[post.post]:
-            camps = {history.camp(post), history.camp(answer)}
-            if answer.post is not None and camps == {Camp.OPPONENTS, Camp.SUPPORTERS}:
+            if answer.post is None:
+                continue
+            if {history.camp(post), history.camp(answer)} == {Camp.OPPONENTS, Camp.SUPPORTERS}:
                 return post, answer
     return None

@@ -133,8 +133,11 @@ class History:
 
     def means(self, agents: Iterable[Agent], measure: Measure) -> dict[int, float]:
         """Over those of the agents who answered every poll, by round."""
-        weights = {agent.id: agent.weight for agent in agents if agent.id in self.steady}
-        polls = self.levels.get(measure, {}) if weights else {}
+        polls = self.levels.get(measure, {})
+        asked = self.steady.intersection(*polls.values())
+        weights = {agent.id: agent.weight for agent in agents if agent.id in asked}
+        if not weights:
+            return {}
         return {
             n: fmean([poll[id] for id in weights], weights.values()) for n, poll in polls.items()
         }

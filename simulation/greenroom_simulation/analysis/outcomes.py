@@ -52,6 +52,7 @@ def outcomes(history: History) -> dict[tuple[str, Outcome], float]:
             found[name, Outcome.POLARISATION] = polarisation([polls[-1][id] for id in ids])
         if views := sum(shown[agent.id] for agent in agents):
             found[name, Outcome.CRITICISM] = sum(critical[agent.id] for agent in agents) / views
-        for measure in history.levels if ids else ():
-            found[name, Outcome(measure)] = [*history.means(agents, measure).values()][-1]
+        for measure in history.levels:
+            if line := history.means(agents, measure):
+                found[name, Outcome(measure)] = [*line.values()][-1]
     return {key: 100 * value for key, value in found.items()}

@@ -124,11 +124,9 @@ class _Inquiry:
         return Notes(title, points, dropped, 0, self._steps)
 
     async def _research(self) -> None:
-        focus = self._assignment.focus
-        aim = f" You want to find out: {focus}" if focus else ""
         for left in range(self._assignment.steps, 0, -1):
             used = "".join(f" You have used {s.action}." for s in self._steps[1:])
-            ending = f"{MENU}{aim}{used} Choose a tool."
+            ending = f"{MENU}{used} Choose a tool."
             schema = self._tools.schema(may_write=left < self._assignment.steps)
             prompt = self._prompt("analyst_step", left, ending)
             call = await self._model.ask(Question(prompt, schema, 120, itemgetter("call")))
@@ -152,8 +150,9 @@ class _Inquiry:
         )
         ending = (
             f"Answer the question in {'one short sentence' if most == 1 else 'a few points'}, "
-            "in your own words. Give the number of the evidence first. Do not quote, and use no "
-            "figure or name that the evidence does not hold."
+            "in your own words. Give the number of the evidence first. Write in the third person, "
+            "with no quotation, colon or dash. Use no figure that the item which you cite does not "
+            "hold, and no name that only an interview gives."
         )
         returned = ""
         for draft in range(_DRAFTS):
@@ -206,9 +205,10 @@ class _Inquiry:
         return taken
 
     def _prompt(self, purpose: str, number: int, ending: str) -> Prompt:
-        user = "\n".join(
-            ["Evidence:", *self._lines, "", f"Question: {self._assignment.task}", ending]
-        )
+        question = f"Question: {self._assignment.task}"
+        if self._assignment.focus:
+            question += f" You also want to find out: {self._assignment.focus}"
+        user = "\n".join(["Evidence:", *self._lines, "", question, ending])
         subject = f"{self._assignment.subject}, {number}"
         return Prompt(purpose, subject, self._system, user, 0.3, urgent=True)
 
