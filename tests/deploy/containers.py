@@ -18,6 +18,7 @@ import psutil
 from tests.deploy.compose import command_of, health_check_of
 from tests.deploy.trace import traced
 from tests.support.command import ROOT, wait_until
+from tests.support.namespace import loopback_only
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/sys", sys.base_prefix, sys.prefix, ROOT)
 _ETC = ("ld.so.cache", "alternatives", "ssl", "os-release")
@@ -40,11 +41,7 @@ class Containers(ExitStack):
         (folder / "etc").mkdir()
         for name, text in etc.items():
             (folder / "etc" / name).write_text(text)
-        hold = ["unshare", "-rn", "sh", "-c", "ip link set lo up && echo up && exec cat"]
-        self._network = self.enter_context(
-            subprocess.Popen(hold, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        )
-        assert self._network.stdout.readline() == b"up\n"
+        self._enter = self.enter_context(loopback_only())
         self.callback(lambda: [self.stop(name) for name in reversed(list(self.running))])
 
     def address(self, name):
@@ -117,8 +114,7 @@ class Containers(ExitStack):
             *("--remount-ro", "/", "--chdir", "/data", "--clearenv"),
             *(word for pair in environment.items() for word in ("--setenv", *pair)),
         ]
-        enter = ["nsenter", "--target", self._network.pid, "-U", "-n", "--preserve-credentials"]
-        return list(map(str, [*enter, *traced(next(self._traces)), *box, *command]))
+        return list(map(str, [*self._enter, *traced(next(self._traces)), *box, *command]))
 
     def _mount(self, volume):
         source = self.folder / volume["source"]

@@ -10,14 +10,15 @@ import subprocess
 from contextlib import ExitStack, contextmanager
 
 from tests.support.command import wait_until
+from tests.support.namespace import loopback_only
 
 _SERVER = "https://127.0.0.1:6443"
 _CONTROLLERS = "deployment,replicaset,statefulset,serviceaccount,persistentvolume-binder"
 
 
 class ControlPlane:
-    def __init__(self, folder, pid):
-        self._enter = ["nsenter", f"--target={pid}", "--net", "--user", "--preserve-credentials"]
+    def __init__(self, folder, enter):
+        self._enter = enter
         self._environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
@@ -78,10 +79,8 @@ def control_plane(folder):
                 assert process.poll() is None, (folder / f"{name}.log").read_text()[-3000:]
             return condition
 
-        etcd = "ip link set lo up && touch isolated && exec etcd --data-dir etcd"
-        start("etcd", ["unshare", "--net", "--map-root-user", "sh", "-c", etcd])
-        wait_until(lambda: check((folder / "isolated").exists()))
-        plane = ControlPlane(folder, running["etcd"].pid)
+        plane = ControlPlane(folder, exits.enter_context(loopback_only()))
+        start("etcd", plane.command("etcd", "--data-dir", "etcd"))
         start(
             "kube-apiserver",
             plane.command(

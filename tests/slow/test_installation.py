@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.command import EXAMPLE, ROOT, Command, actions
+from tests.support.namespace import loopback_only
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -40,10 +41,10 @@ def cut_off(home, *command, **settings):
     """With loopback for a network, and no cache or setting of this machine's."""
     environment = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": str(home)}
     environment |= {f"GREENROOM_{name.upper()}": str(value) for name, value in settings.items()}
-    namespace = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
-    return subprocess.run(
-        [*namespace, *map(str, command)], cwd=home, env=environment, capture_output=True, text=True
-    )
+    with loopback_only() as enter:
+        return subprocess.run(
+            [*enter, *map(str, command)], cwd=home, env=environment, capture_output=True, text=True
+        )
 
 
 @pytest.fixture(scope="module")
