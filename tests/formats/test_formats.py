@@ -11,6 +11,9 @@ import pytest
 
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import with_model_of
+from greenroom._runtime.stored import stored_plan
+from greenroom._server.workbench.draft_formats import FORMAT_1_DEFAULTS
+from greenroom_adapters.store.opening import open_study
 from tests.formats.reading import held, within
 from tests.support.command import EXAMPLE, actions, exported
 from tests.support.scripts import at_level
@@ -19,6 +22,7 @@ from tests.support.web import User
 from tests.support.zep import Served, add, edges
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
+FORMAT_1 = RELEASES[0]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -39,6 +43,8 @@ def test_all_that_was_offered_still_is(release):
 @each_release
 def test_a_servers_data_opens_whole_and_its_work_goes_on(release, greenroom, server, tmp_path):
     kept = restored(release, greenroom)
+    for section, key in FORMAT_1_DEFAULTS if release == FORMAT_1 else ():
+        kept["held"]["draft"][section][key] = None
     with Served(tmp_path, server) as served:
         assert within(held(served, kept["key"], kept["paths"]), kept["held"]) == kept["held"]
         ada = User(served, kept["key"])
@@ -60,9 +66,6 @@ def test_a_studys_journal_alone_gives_its_outputs_and_answers(release, greenroom
     assert "(simulated)" in greenroom("interview", study, "Harbor Transit", "Why?").stdout
 
 
-FORMAT_1 = RELEASES[0]
-
-
 def polls_in(journal):
     query = "SELECT run, round, agent, support FROM polls ORDER BY 1, 2, 3"
     with closing(sqlite3.connect(journal)) as database:
@@ -75,12 +78,13 @@ def test_a_format_1_study_keeps_every_figure_when_it_is_read_and_when_it_is_migr
     kept = restored(FORMAT_1, greenroom)
     journal = tmp_path / journal_of(kept, "finished")
     before, summary = journal.read_bytes(), exported(journal.parent, "summary")
+    greenroom("export", journal.parent)
+    assert journal.read_bytes() == before
     for command in ("report", "resume"):
         greenroom(command, journal.parent)
         again = exported(journal.parent, "summary")
         assert within(again["comparison"], summary["comparison"]) == summary["comparison"]
         assert within(again["runs"], summary["runs"]) == summary["runs"]
-        assert (journal.read_bytes() == before) == (command == "report")
     assert not server.asked("turn", "poll")
     assert "An earlier Greenroom played" in (journal.parent / "report.md").read_text()
 
@@ -98,6 +102,17 @@ def test_a_format_1_study_that_gains_a_run_is_polled_again_and_keeps_its_old_pol
     played = [action for action in actions(journal.parent) if action["replicate"] < 3]
     assert within(played, kept["actions"]) == kept["actions"]
     assert polls_in(journal)[: len(before)] == before
+
+
+def test_the_defaults_of_format_1_give_way_to_the_tiers_and_a_choice_stays(greenroom, tmp_path):
+    journal = tmp_path / journal_of(restored(FORMAT_1, greenroom), "paused")
+    with closing(sqlite3.connect(journal)) as database, database:
+        chosen = "json_set(body, '$.rules.forum.page', 4)"
+        database.execute(f"UPDATE parts SET body = {chosen} WHERE name = 'plan'")
+    with open_study(journal.parent, reading=True) as store:
+        rules = stored_plan(store).rules
+    found = {key: getattr(getattr(rules, section), key) for section, key in FORMAT_1_DEFAULTS}
+    assert found == dict.fromkeys(found) | {"page": 4}
 
 
 def test_a_format_1_journal_can_be_imported(greenroom, served, admin, tmp_path):

@@ -66,3 +66,18 @@ FROM (
     FROM events JOIN agents ON agents.id = events.agent JOIN runs ON runs.id = events.run
     WHERE events.post IS NOT NULL
 );
+
+-- It also stored every default as if it had been chosen. These are now left to the model's tier.
+UPDATE parts SET body = json_remove(body, '$.rules.microblog.feed')
+WHERE name = 'plan' AND json_extract(body, '$.rules.microblog.feed') = 3;
+UPDATE parts SET body = json_remove(body, '$.rules.forum.page')
+WHERE name = 'plan' AND json_extract(body, '$.rules.forum.page') = 3;
+UPDATE parts SET body = json_remove(body, '$.rules.square.last')
+WHERE name = 'plan' AND json_extract(body, '$.rules.square.last') = 5;
+UPDATE parts SET body = json_remove(body, '$.rules.mind.memories')
+WHERE name = 'plan' AND json_extract(body, '$.rules.mind.memories') = 2;
+UPDATE parts SET body = json_remove(body, '$.rules.mind.prompt_tokens')
+WHERE name = 'plan' AND json_extract(body, '$.rules.mind.prompt_tokens') = 1700;
+UPDATE parts SET body = json_remove(body, '$.rules.mind.impulses')
+WHERE name = 'plan' AND json_extract(body, '$.rules.mind.impulses') =
+    '{"write":0.12,"answer":0.45,"react":0.38,"withdraw":0.05,"search":0.05}';

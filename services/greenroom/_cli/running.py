@@ -78,7 +78,9 @@ def run(
     from greenroom._cli.terminal import Terminal
     from greenroom._pipeline.estimate import estimate, time_for
     from greenroom._runtime.settings import load_settings
+    from greenroom._runtime.stack import likely_tier
     from greenroom._spec.drafts import Drafts
+    from greenroom._spec.fit import Fit
     from greenroom._spec.inputs import gather
     from greenroom_adapters import loop
     from greenroom_adapters.store.opening import require_unused
@@ -108,6 +110,8 @@ def run(
                 "--agents 8 --rounds 4."
             )
         if dry_run or out is None:
+            if warning := Fit.of(study).warning(likely_tier(settings)):
+                terminal.say(warning)
             if as_json:
                 print_json({**asdict(costs), "seconds": seconds})
             return

@@ -69,7 +69,9 @@ class Cost:
     prompt_tokens: int
     reply_tokens: int
     shared_tokens: int
-    """Of the prompts' tokens, those that a whole crowd shares, which a prefix cache serves."""
+    """Of the prompts' tokens, those that a prefix cache serves however large the crowd is:
+    what everyone shares, and what one agent's questions in a poll share.
+    """
 
     @property
     def fresh_tokens(self) -> int:
@@ -115,6 +117,7 @@ class _Estimate:
         self._passages = split(study.documents, tier.passage_bytes)
         self._filler = Filler(" ".join(" ".join(p.text.split()) for p in self._passages[:8]))
         self._sums = {stage: [0.0] * 4 for stage in (*_STAGES, "Report")}
+        self._cached: set[str] = set()
         read = [p for p in self._passages if p.public] or self._passages[:1]
         self._speakers = math.ceil(sum(len(p.text.encode()) for p in read) / _BYTES_A_SPEAKER)
         self._named = max(min(self._plan.places, self._speakers), len(study.given.stakeholders))
@@ -130,21 +133,31 @@ class _Estimate:
             self._plan.variants.values(), _first_rounds_paid_for(self._plan), strict=True
         ):
             self._rounds(sample, events, first)
-        self._poll(sample, 0, estimate_tokens(shared_prompt(brief)), len(self._plan.leans))
+        self._poll(sample, 0, shared_prompt(brief), len(self._plan.leans))
         await self._thoughts(sample)
         self._report(brief)
         stages = [Cost(stage, *map(round, sums)) for stage, sums in self._sums.items()]
         totals = map(sum, zip(*(astuple(cost)[1:] for cost in stages), strict=True))
         return Costs(stages, Cost("Total", *totals), self._tier.name)
 
-    def _add(self, stage: str, calls: float, shared: float, own: float, reply: float) -> None:
-        """The tokens are those of one call."""
-        cached = max(calls - 1, 0) * shared
+    def _add(
+        self, stage: str, calls: float, system: str, own: float, reply: float, repeated: float = 0
+    ) -> None:
+        """The tokens are those of one call. Of its `own`, the call before held the `repeated`.
+
+        A system message is paid for once, by whichever stage and round first sends it.
+        """
+        shared = estimate_tokens(system)
+        cached = calls * (shared + repeated)
+        if calls and system not in self._cached:
+            self._cached.add(system)
+            cached -= min(calls, 1) * shared
         for place, more in enumerate((calls, calls * (shared + own), calls * reply, cached)):
             self._sums[stage][place] += more
 
     def _ask(self, stage: str, calls: float, question: Question[Any]) -> None:
-        self._add(stage, calls, *_tokens(question.prompt), self._reply(question.schema))
+        prompt = question.prompt
+        self._add(stage, calls, prompt.system, _own(prompt), self._reply(question.schema))
 
     def _reply(self, schema: Schema) -> float:
         """The tokens of a usual one."""
@@ -181,7 +194,7 @@ class _Estimate:
             reply = len(passage.text.encode()) / _BYTES_A_REPLY_TOKEN
             names = listed_names(passage, ontology, self._tier, unnamed=True).prompt
             for prompt in (names, await relations_prompt(self._model, ontology, passage)):
-                self._add("Knowledge graph", 1, *_tokens(prompt), reply)
+                self._add("Knowledge graph", 1, prompt.system, _own(prompt), reply)
 
     async def _cast(self, brief: Brief, agents: Sequence[Agent]) -> None:
         plan, given, tier = self._plan, self._study.given, self._tier
@@ -199,7 +212,7 @@ class _Estimate:
             self._ask("Cast", 1, propose_segments(brief, (), self._public, tier))
             unread = [passage.text for passage in unshown(self._passages, brief)]
             for texts in await parts(self._model, unread) if brief.proposition else ():
-                self._add("Cast", 1, 0, sum(map(estimate_tokens, texts)), _ANSWER_TOKENS)
+                self._add("Cast", 1, "", sum(map(estimate_tokens, texts)), _ANSWER_TOKENS)
 
     def _turns_in(self, round: int) -> float:
         return self._busiest * self._plan.rules.clock.activity(round)
@@ -221,14 +234,14 @@ class _Estimate:
         plan, world = self._plan, sample.world
         runs, polls = plan.replicates * len(plan.leans), plan.polls
         asked = [own or [q for some in sample.turns for q in some] for own in sample.turns]
-        sizes = [fmean(_tokens(q.prompt)[1] for q in own) if own else 0 for own in asked]
+        sizes = [fmean(_own(q.prompt) for q in own) if own else 0 for own in asked]
         reply = fmean(self._reply(q.schema) for q in asked[-1]) if asked[-1] else 0
         post = next((post for post in world.posts if not post.scheduled), None)
         for round in range(first, plan.rounds + 1):
             released = (
                 (e.origin, e.text) for e in events if e.origin.is_release and e.round <= round
             )
-            shared = estimate_tokens(shared_prompt(world.brief, tuple(released)))
+            shared = shared_prompt(world.brief, tuple(released))
             turns = runs * self._turns_in(round)
             self._add("Turns", turns, shared, sizes[min(round, len(sizes) - 1)], reply)
             if round in polls:
@@ -237,16 +250,18 @@ class _Estimate:
                 written, batch = WRITING_SHARE * turns / runs, self._tier.tones_a_call
                 calls = math.ceil(written / batch)
                 question = tones_of(world, [post] * math.ceil(written / (calls or 1) or 1))
-                own = _tokens(question.prompt)[1]
+                own = _own(question.prompt)
                 self._add("Tones", runs * calls, shared, own, self._reply(question.schema))
 
-    def _poll(self, sample: Sample, round: int, shared: int, runs: int) -> None:
+    def _poll(self, sample: Sample, round: int, shared: str, runs: int) -> None:
         brief, prompts = sample.world.brief, sample.polls[min(round, len(sample.polls) - 1)]
-        own = fmean(_tokens(prompt)[1] for prompt in prompts)
+        own = fmean(_own(prompt) for prompt in prompts)
         calls = runs * min(self._named + self._public, PANEL_SIZE)
-        for scale in scales(brief.proposition, brief.author).values() if brief.proposition else ():
+        asked = scales(brief.proposition, brief.author).values() if brief.proposition else ()
+        for place, scale in enumerate(asked):
             question = estimate_tokens(next(scale.wordings())[0])
-            self._add("Polls", calls, shared, own + question, _ANSWER_TOKENS)
+            repeated = own if place else 0
+            self._add("Polls", calls, shared, own + question, _ANSWER_TOKENS, repeated)
 
     async def _thoughts(self, sample: Sample) -> None:
         plan, mind, size = self._plan, self._plan.rules.mind, self._named + self._public
@@ -270,16 +285,15 @@ class _Estimate:
         released = {
             n: [e.text for e in own if e.origin.is_release] for n, own in plan.variants.items()
         }
-        shared = estimate_tokens(system_prompt(plan.question, brief, released))
+        shared = system_prompt(plan.question, brief, released)
         post = estimate_tokens(self._filler.of(USUAL_LENGTH * tier.longest_post / 2))
         evidence = min(tier.evidence, tier.analyst_items * (post + _FIGURE_TOKENS))
         calls = 1 + len(topics(plan)) * (tier.analyst_steps + _ANALYST_DRAFTS)
         self._add("Report", calls, shared, evidence + 100, _ANALYST_REPLY)
 
 
-def _tokens(prompt: Prompt) -> tuple[int, int]:
-    """Those that are shared, and its own."""
-    return estimate_tokens(prompt.system), estimate_tokens(prompt.user)
+def _own(prompt: Prompt) -> int:
+    return estimate_tokens(prompt.user)
 
 
 def _first_rounds_paid_for(plan: Plan) -> list[int]:

@@ -48,8 +48,7 @@ def _readers(study: StudySpec, router: ModelRouter) -> list[Model]:
 
 async def background_room(study: StudySpec, router: ModelRouter) -> int:
     """In tokens, once the drafts have theirs. A draft that cannot fit is refused."""
-    plan, has_some = study.plan, any(d.role is Role.PUBLIC for d in study.documents)
-    fit = Fit(Brief((), None), plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
+    fit = Fit.of(study)
     spares = [min(await fit.check(m) - _AROUND, m.tier.background) for m in _readers(study, router)]
     return min(spares)
 

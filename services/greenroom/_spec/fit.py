@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from greenroom._spec.plan import PlannedEvent, Variants
+from greenroom._spec.plan import PlannedEvent, StudySpec, Variants
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.knowledge import Role
 from greenroom_simulation.mind.prompts import character, shared_prompt
 from greenroom_simulation.model import Tokenizer
 from greenroom_simulation.text import estimate_tokens
@@ -30,6 +31,21 @@ class Fit:
     prompt_tokens: int | None = None
     awaits_background: bool = False
     """Whether room must be left for some, beside the brief."""
+
+    @classmethod
+    def of(cls, study: StudySpec) -> "Fit":
+        """Before anything has been read."""
+        has_some = any(document.role is Role.PUBLIC for document in study.documents)
+        plan = study.plan
+        return cls(Brief((), None), plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
+
+    def warning(self, tier: Tier) -> str | None:
+        """For an estimate, which has neither the model's own count nor, perhaps, its context."""
+        try:
+            self.check_by_estimate([tier])
+        except BadInput as refusal:
+            return f"This is likely to be refused. {refusal}"
+        return None
 
     async def check(self, model: Tokenizer) -> int:
         """Returns the tokens that are to spare."""

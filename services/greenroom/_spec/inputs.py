@@ -37,6 +37,7 @@ def gather(
     reader: Reader,
     drafts: Drafts | None = None,
 ) -> StudySpec:
+    """`drafts` is None for a command that takes none."""
     if not (inputs or drafts) and text is None:
         raise BadInput('Give documents, a folder, a study file (.yaml), --draft, or --text "...".')
     if any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
@@ -48,7 +49,8 @@ def gather(
     file = drafts.added_to(file) if drafts else file
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
     study = assemble(with_options(file, options), OnDisk(Path(), reader), typed)
-    refuse_versions([document for document in study.documents if document.role is Role.PUBLIC])
+    if drafts is not None:
+        refuse_versions([document for document in study.documents if document.role is Role.PUBLIC])
     return study
 
 

@@ -11,7 +11,7 @@ import networkx
 import pytest
 
 from tests.support import scripts
-from tests.support.apology import SIZE, SORRY, STUDY, journal_alone, swayed
+from tests.support.apology import SIZE, SORRY, STUDY, journal_alone, swayed, with_marked_public
 from tests.support.browser import browser_page
 from tests.support.command import EXAMPLE, actions, exported, scripted
 from tests.support.model_server import ModelServer
@@ -19,7 +19,7 @@ from tests.support.recovery import requests
 
 
 def formulas(call):
-    return scripts.turn(call, f"=HYPERLINK(1) <&> {' '.join(scripts.words(call, 9))}")
+    return scripts.turn(call, f"=HYPERLINK(1) <&> {scripts.prose(call.random, 80)}")
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,8 @@ def done(tmp_path_factory):
     folder = tmp_path_factory.mktemp("comparison")
     with ModelServer() as server:
         server.script |= {"poll": swayed, "turn": formulas}
-        scripted(folder, server)("run", STUDY, *SIZE, "--sensitivity", "--out", "study")
+        marked = with_marked_public(folder)
+        scripted(folder, server)("run", marked, "--rounds", 4, "--sensitivity", "--out", "study")
     study = folder / "study"
     return SimpleNamespace(study=study, server=server, report=(study / "report.md").read_text())
 
@@ -124,7 +125,7 @@ def test_exports_need_only_the_journal_and_agree_with_each_other(done, greenroom
     said = [line for line in transcript.splitlines() if "HYPERLINK" in line]
     assert len(said) == sum("HYPERLINK" in (a["text"] or "") for a in taken)
     assert all("(simulated): " in line for line in said)
-    assert f"(your statement): {SORRY}" in transcript
+    assert re.search(rf"\(your statement\): .*{SORRY}", transcript)
     assert "no format xls" in greenroom("export", "copy", "--format", "xls", status=2).stderr
 
 
@@ -141,7 +142,7 @@ def test_an_export_writes_over_an_earlier_one_and_nothing_else(done, greenroom, 
 
 
 def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, tmp_path):
-    server.script["poll"] = lambda call: scripts.agreeing(
+    server.script["poll"] = lambda call: scripts.at_level(
         random.Random(call.prompt).uniform(0.3, 0.7)
     )
     greenroom("run", STUDY, *SIZE, "--replicates", 1, "--out", "study")

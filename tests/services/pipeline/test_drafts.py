@@ -125,10 +125,10 @@ def test_support_is_turned_and_the_report_warns_of_a_measure_that_disagrees(
 def test_a_server_with_no_token_probabilities_is_sampled(greenroom, server, tmp_path):
     server.logprobs = False
     server.script["poll"] = lambda call: {"answer": {"1": 0.25, "7": 0.75}}
-    said = greenroom("run", EXAMPLE, "--agents", 10, "--rounds", 1, "--out", "study").stderr
+    said = greenroom("run", EXAMPLE, "--agents", 24, "--rounds", 1, "--out", "study").stderr
     assert "sampled 8 times" in said
     [run] = exported(tmp_path / "study", "summary")["runs"]
-    assert run["polls"][0]["support"]["public"] == pytest.approx(0.75, abs=0.15)
+    assert run["polls"][0]["support"]["public"] == pytest.approx(0.75, abs=0.1)
 
 
 def test_a_draft_that_cannot_fit_is_refused_before_any_work(greenroom, server, tmp_path):

@@ -8,7 +8,8 @@ from pathlib import Path
 from greenroom._ops.bundle.programs import ProgramFailed, run
 from greenroom_simulation.errors import BadInput
 
-_CARRIED = ("helm", "compose", "infra/monitoring", "docs", "examples", "README.md", "LICENSE")
+_FOLDERS = ("helm", "compose", "infra/monitoring", "docs", "examples")
+_CARRIED = (*_FOLDERS, "README.md", "CHANGELOG.md", "LICENSE")
 _INSTALLER = "infra/install.py"
 
 

@@ -10,6 +10,8 @@ from greenroom._pipeline.estimate import Costs, estimate, time_for
 from greenroom._server.api.routing import owner_route, route
 from greenroom._server.workbench.drafts import DraftFolder, Upload, Use
 from greenroom._server.workbench.workbench import Workbench
+from greenroom._runtime.stack import likely_tier
+from greenroom._spec.fit import Fit
 from greenroom._spec.plan import StudySpec
 from greenroom._spec.study_file import StudyFile
 from greenroom_adapters.server_db.studies import Entry
@@ -117,7 +119,10 @@ def _folder(workbench: Workbench, entry: Entry) -> DraftFolder:
 
 def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:
     costs = estimate(study, workbench.settings)
-    return Estimate(costs.stages, costs.total, costs.tier, *_time(workbench, study, costs))
+    seconds, basis = _time(workbench, study, costs)
+    if warning := Fit.of(study).warning(likely_tier(workbench.settings)):
+        basis = f"{basis} {warning}"
+    return Estimate(costs.stages, costs.total, costs.tier, seconds, basis)
 
 
 def _time(workbench: Workbench, study: StudySpec, costs: Costs) -> tuple[int | None, str]:

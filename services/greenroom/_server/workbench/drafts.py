@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Literal, TypeVar
 
+from greenroom._server.workbench.draft_formats import marked, migrated
 from greenroom._spec.cast_file import Edge
 from greenroom._spec.inputs import assemble
 from greenroom._spec.plan import StudySpec
@@ -75,7 +76,7 @@ class DraftFolder:
 
     def read(self) -> Draft:
         try:
-            return load(Draft, (self.path / _FILE).read_text(encoding="utf-8"))
+            return load(Draft, migrated((self.path / _FILE).read_text(encoding="utf-8")))
         except FileNotFoundError:
             raise Untimely(
                 "This study was not drafted here. Duplicate it to get a draft."
@@ -83,7 +84,7 @@ class DraftFolder:
 
     def write(self, draft: Draft) -> Draft:
         self.path.mkdir(mode=0o700, exist_ok=True)
-        write_whole(self.path / _FILE, dump(draft))
+        write_whole(self.path / _FILE, marked(dump(draft)))
         return draft
 
     def rewrite(self, study: StudyFile, revision: str | None) -> Draft:
