@@ -33,12 +33,13 @@ async def framed(model: Model, brief: Brief, given: Framing) -> Brief:
     agents come to see these.
     """
     author, proposition, side = given.author, given.proposition, 0
-    if not (author and proposition):
+    has_text = bool(brief.facts or given.drafts)
+    if not proposition or (has_text and not author):
         who, decision = await _decision(model, brief, given)
         author = author or who
         if not proposition:
             proposition, side = f"{author[0].upper()}{author[1:]} is right to {decision}.", 1
-    if given.drafts and not side:
+    if author and given.drafts and not side:
         side = given.author_side or await _side(model, brief, author, proposition, given.drafts[0])
     return replace(brief, proposition=proposition, author=author, author_side=side)
 
@@ -52,6 +53,8 @@ async def _decision(model: Model, brief: Brief, given: Framing) -> tuple[str, st
             drafts = [f"{who} has decided to {decision}." for who, decision in found]
         return await model.ask(decision_in(brief, drafts, given))
     except NoUsableReply as failure:
+        if given.proposition:
+            raise
         raise GreenroomError(
             f"{failure}\nOr say yourself what polls should ask, as `proposition` in a study file."
         ) from failure

@@ -145,7 +145,7 @@ def test_a_text_with_no_proper_name_has_its_groups_bodies_and_things_as_entities
     assert names(knowledge) == ["Drivers", "council", "charge"]
 
 
-@pytest.mark.parametrize(("tier", "passages"), [("full", 1), ("compact", 6)])
+@pytest.mark.parametrize(("tier", "passages"), [("full", 1), ("compact", 5)])
 def test_no_name_and_no_pair_is_left_out_for_being_one_too_many(ingest, server, tier, passages):
     server.script["relations"] = literal_relations()
     said = [f"{person(n)} opposes {person(n + 100)}." for n in range(45)]

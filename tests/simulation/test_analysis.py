@@ -72,7 +72,14 @@ def test_opinion_is_described_by_its_distribution_variance_and_polarisation():
     found = opinion([0.0, 0.1, 0.9, 1.0], [1] * 4)
     assert (found.distribution, found.variance) == ([2, 0, 0, 0, 2], pytest.approx(0.205))
     shapes = ([0, 0, 1, 1], [0, 1, 1, 1], [0.4, 0.6], [0.6, 1])
-    assert list(map(polarisation, shapes)) == pytest.approx([1, 0.5, 0.2, 0])
+    even = [polarisation(shape, [1] * len(shape)) for shape in shapes]
+    assert even == pytest.approx([1, 0.5, 0.2, 0])
+
+
+def test_a_weight_counts_as_so_many_people():
+    weighted, repeated = opinion([0.1, 0.7, 0.9], [3, 1, 1]), opinion([0.1] * 3 + [0.7, 0.9], [1] * 5)
+    for figure in ("mean", "variance", "polarisation"):
+        assert getattr(weighted, figure) == pytest.approx(getattr(repeated, figure))
 
 
 def test_language_is_measured_by_shared_pairs_of_words():

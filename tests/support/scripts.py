@@ -74,8 +74,11 @@ def every_option(schema):
         yield from next(iter(branch["properties"].values()))["enum"]
 
 
-def literal_relations(types=None, details=None):
-    """A reader that takes a statement only if the passage makes it in the same words."""
+def literal_relations(types=None, details=None, otherwise=None):
+    """A reader that takes a statement only if the passage makes it in the same words.
+
+    If it makes none, the answer is a denial, or the option at the place `otherwise`.
+    """
 
     def typed(name, option):
         return option == (types or {}).get(name, option)
@@ -90,7 +93,8 @@ def literal_relations(types=None, details=None):
             options = list(every_option(schema))
             stated = [option for option in options if statement(option) in text]
             denials = [option for option in options if statement(option).endswith("not related")]
-            return pick(schema, (stated or denials or options[-1:])[0].__eq__, details or {})
+            rest = denials or options[-1:] if otherwise is None else [options[otherwise]]
+            return pick(schema, (stated or rest)[0].__eq__, details or {})
 
         return {
             "links": {q: link(q, s) for q, s in call.fields["links"]["properties"].items()},

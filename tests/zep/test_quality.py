@@ -83,7 +83,7 @@ def test_an_edge_type_joins_only_its_permitted_ends(zep, model, graph):
         [typed("Official"), typed("Clerk"), typed("Company")],
         [typed("LEADS") | {"source_targets": ends}],
     )
-    model.script["relations"] = literal_relations(types={"Tom Hale": "Clerk"})
+    model.script["relations"] = literal_relations(types={"Tom Hale": "Clerk"}, otherwise=-2)
     texts = [
         "Elena Marsh leads Harbor Transit.",
         "Tom Hale leads Harbor Transit.",
@@ -165,7 +165,8 @@ def test_a_date_in_the_sentence_is_when_the_fact_became_true(zep, graph):
     assert edges(zep, graph)[text].valid_at.startswith("2019-03-03")
 
 
-def test_a_pronoun_stands_for_the_name_before_it(zep, graph):
+def test_a_pronoun_stands_for_the_name_before_it(zep, model, graph):
+    model.script["relations"] = literal_relations(otherwise=0)
     add(zep, graph, text := "Elena Marsh spoke. She leads Harbor Transit.")
     assert list(edges(zep, graph)) == [text]
 

@@ -190,7 +190,7 @@ async def relations_prompt(model: Tokenizer, ontology: Ontology, passage: Passag
     if any(type.attributes for type in ontology.every_type):
         task += " Copy details from the text, or use null."
     system = "You build a knowledge graph from a text. Answer in JSON.\n"
-    system += await _glossary(model, ontology)
+    system += (await glossary(model, ontology))[0]
     return Prompt("relations", str(passage.id), system, f"Text:\n{passage.text}\n\n{task}")
 
 
@@ -202,8 +202,8 @@ def _senses(type: RelationType) -> tuple[str, str]:
     return type.phrase, type.description or type.phrase
 
 
-async def _glossary(model: Tokenizer, ontology: Ontology) -> str:
-    """Where a declared ontology is too long for the context, its longest entries give way."""
+async def glossary(model: Tokenizer, ontology: Ontology) -> tuple[str, bool]:
+    """And whether it is whole. If it is too long for the context, the longest entries give way."""
 
     def entry(name: str, type: EntityType | RelationType) -> str:
         fields = "; ".join(f"{a.name}: {a.description}" for a in type.attributes)
@@ -216,11 +216,11 @@ async def _glossary(model: Tokenizer, ontology: Ontology) -> str:
         "Relationships:",
         *(entry(type.phrase, type) for type in ontology.relations),
     ]
-    longest = max(map(len, lines))
+    whole, longest = lines, max(map(len, lines))
     while longest > 12 and not await fits(model, ["\n".join(lines)], model.tier.context * 2 // 5):
         longest = longest * 4 // 5
         lines = [shorten(line, longest) for line in lines]
-    return "\n".join(lines)
+    return "\n".join(lines), lines == whole
 
 
 def _options(name: str, types: Sequence[EntityType]) -> dict[str, EntityType]:

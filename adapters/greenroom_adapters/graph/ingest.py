@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
 from greenroom_adapters.graph.database import Database
-from greenroom_adapters.graph.details import Mention
+from greenroom_adapters.graph.details import Mention, glossary
 from greenroom_adapters.graph.documents import DocumentGraph, Finding
 from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
 from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
@@ -61,6 +61,9 @@ class Ingest:
     _failed: int = 0
 
     async def run(self, passages: Sequence[Passage]) -> Counts:
+        _, is_whole = await glossary(self.model, self.ontology)
+        if not is_whole:
+            self.progress.say("The ontology's longest descriptions are shortened, to fit the model.")
         self.progress.stage("Knowledge graph", len(passages))
         for window, start in enumerate(range(0, len(passages), _WINDOW), 1):
             await self._add(passages[start : start + _WINDOW])

@@ -110,7 +110,7 @@ class Job:
             debate = Debate(preparation, scene, stack, models)
             await debate.hold(scheduler, folder, workers)
             record = StudyRecord.read(store)
-            analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder)
+            analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder, progress)
             await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
             write_outputs(record, store, folder)
             finish(store)

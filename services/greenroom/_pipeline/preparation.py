@@ -22,7 +22,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.briefing import write_briefing
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.casting import AUTHOR, Cast, Caster, Casting
-from greenroom_simulation.cast.profile import Profile
+from greenroom_simulation.cast.profile import CastRules, Profile
 from greenroom_simulation.errors import BadInput, GraphLost
 from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage, Role, shared_sentences
 from greenroom_simulation.model import Embedder, Model
@@ -200,6 +200,7 @@ class Preparation:
         model = self.router.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
         self.store.put_all(Agent, cast.agents)
+        self.store.put("segments", CastRules(segments=tuple(cast.segments)))
         named = [
             f"{agent.name} ({agent.stance})" if brief.proposition else agent.name
             for agent in cast.agents

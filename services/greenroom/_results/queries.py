@@ -87,7 +87,7 @@ class Queries:
 
     async def consultation(self) -> Consultation:
         record, router = self.record, await self._models()
-        tools = Tools(record, router, self._embedder)
+        tools = Tools(record, router, self._embedder, self._progress)
         return Consultation(router.of(Stage.REPORT), tools, self._progress)
 
     async def interviewees(self, names: Sequence[str], when: When) -> list[Interviewee]:
@@ -97,7 +97,7 @@ class Queries:
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
         snapshot, router = await self._snapshot(history, round, agents), await self._models()
-        return [Interviewee(router.of(Stage.TURNS, agent), snapshot, agent) for agent in agents]
+        return [Interviewee(router.of(Stage.TURNS, agent), snapshot, agent, self._progress) for agent in agents]
 
     async def questioning(
         self, asker: str, agent: str, topic: str, follow_ups: int, when: When

@@ -45,13 +45,16 @@ def outcomes(history: History) -> dict[tuple[str, Outcome], float]:
                 critical[event.actor] += id in history.criticism
     polls, found = list(history.polls.values()), {}
     for name, agents in groups(history).items():
-        if ids := [agent.id for agent in agents if agent.id in history.steady]:
+        if steady := [agent for agent in agents if agent.id in history.steady]:
             first, *_, last = history.support(agents).values()
             found[name, Outcome.SUPPORT] = last
             found[name, Outcome.CHANGE] = last - first
-            found[name, Outcome.POLARISATION] = polarisation([polls[-1][id] for id in ids])
-        if views := sum(shown[agent.id] for agent in agents):
-            found[name, Outcome.CRITICISM] = sum(critical[agent.id] for agent in agents) / views
+            found[name, Outcome.POLARISATION] = polarisation(
+                [polls[-1][agent.id] for agent in steady], [agent.weight for agent in steady]
+            )
+        if views := sum(shown[agent.id] * agent.weight for agent in agents):
+            hostile = sum(critical[agent.id] * agent.weight for agent in agents)
+            found[name, Outcome.CRITICISM] = hostile / views
         for measure in history.levels:
             if line := history.means(agents, measure):
                 found[name, Outcome(measure)] = [*line.values()][-1]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.mind.prompts import own_room
 from greenroom_simulation.model import Model, Question, Rejected, Reply
+from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.snapshot import Snapshot
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import finished, quoted, words
@@ -34,6 +35,7 @@ class Interviewee:
     model: Model
     snapshot: Snapshot
     agent: Agent
+    progress: Progress
     exchanges: list[Exchange] = field(default_factory=list)
 
     async def answer(self, question: str, asker: str = INTERVIEWER) -> Exchange:
@@ -81,6 +83,11 @@ class Interviewee:
         if kept := await leading(self.model, lines[::-1], int(_EARLIER_SHARE * room)):
             heading = "The interview so far:" if len(kept) == len(lines) else "The last exchanges:"
             task = "\n".join([heading, *reversed(kept), "", task])
+        if len(kept) < len(lines):
+            self.progress.say(
+                f"The interview has outgrown the model's context: {self.agent.name} has the last "
+                f"{len(kept)} of its {len(lines)} questions and answers in view."
+            )
         prompt = await self.snapshot.prompt(self.model, purpose, self.agent, about, task, reserved)
         subject = f"{prompt.subject}, exchange {len(self.exchanges)}"
         prompt = replace(prompt, subject=subject, temperature=_TEMPERATURE, urgent=True)

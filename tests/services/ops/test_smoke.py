@@ -97,6 +97,7 @@ def test_the_pytest_suite_stops_at_the_first_failure_too(greenroom, server):
 
 
 def test_a_graph_from_ingest_can_be_checked_later(greenroom, server, tmp_path):
+    greenroom.settings["graph_url"] = None
     built = json.loads(greenroom("ingest", EXAMPLE, "--json").stdout)
     assert built["typed_nodes"] == built["nodes"] >= 8
     assert not server.asked("life", "turn")

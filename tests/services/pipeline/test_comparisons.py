@@ -159,15 +159,18 @@ def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, t
 
 
 @pytest.mark.parametrize("given", ["", "stance: against"])
-def test_an_author_whom_the_model_reads_as_against_is_queried(greenroom, tmp_path, given):
-    union = "Ferry Workers Union"
+def test_an_author_stands_by_its_statement_unless_the_study_says_otherwise(
+    greenroom, tmp_path, given
+):
+    union = "Ferry Workers Union"  # The scripted model takes every union for an opponent.
     (tmp_path / "a.md").write_text("We accept the offer.")
     (tmp_path / "study.yaml").write_text(
         f"documents: {EXAMPLE}\nagents: 6\nannouncement: {{author: {union}, path: a.md}}\n"
         f"cast: {{stakeholders: {{{union}: {{{given}}}}}}}"
     )
     said = greenroom("run", "study.yaml", "--cast-only", "--out", "study").stderr
-    assert (f"Take care: {union} issues a statement" in said) is not bool(given)
+    stance = re.search(rf"{union} \((.+?)\)", said)[1]
+    assert stance.endswith("against" if given else "for")
 
 
 def test_a_variant_swaps_the_announcement_and_no_agent_hears_of_another(
@@ -193,9 +196,8 @@ def test_a_variant_swaps_the_announcement_and_no_agent_hears_of_another(
         ("first", 1, "Harbor Transit apologises unreservedly."),
         ("second", 1, "Harbor Transit offers vouchers."),
     ]
-    heard = [
-        ("unreservedly" in c.prompt, "vouchers" in c.prompt) for c in server.calls if c.speaker
-    ]
+    own = server.asked("turn", "reflection", "goal", "interview", *scripts.POLLS)
+    heard = [("unreservedly" in call.prompt, "vouchers" in call.prompt) for call in own]
     assert set(heard) == {(False, False), (True, False), (False, True)}
     assert server.asked("interview")
 

@@ -5,6 +5,9 @@ import socket
 import threading
 
 import psutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from greenroom._runtime.embedded import launch
@@ -78,9 +81,13 @@ def test_a_retry_is_announced_with_the_servers_reason(greenroom, server):
 def test_a_damaged_journal_is_explained(greenroom, tmp_path):
     greenroom(*RUN, "--agents", 2, "--rounds", 1)
     journal = tmp_path / "study/study.db"
+    with closing(sqlite3.connect(journal)) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'parts'")
     whole = journal.read_bytes()
-    journal.write_bytes(whole[:4096] + b"x" * (len(whole) - 4096))
+    journal.write_bytes(whole[: 4096 * (page - 1)] + b"x" * 4096 + whole[4096 * page :])
     assert "Cannot use" in greenroom("report", "study", status=1).stderr
+    journal.write_bytes(whole[:4096] + b"x" * (len(whole) - 4096))
+    assert "or is damaged" in greenroom("report", "study", status=2).stderr
 
 
 def test_a_wrong_graph_password_exits_2(greenroom, graph_url):

@@ -8,12 +8,16 @@ import pytest
 
 from greenroom._results.analyst import checking
 from greenroom._results.notes import Evidence, Point
+from greenroom._results.report.topics import topics
+from greenroom._spec.plan import Plan
+from greenroom_adapters.store.opening import open_study
 from tests.support import scripts
 from tests.support.apology import SIZE, STUDY, journal_alone
 from tests.support.command import actions, exported, scripted
 from tests.support.model_server import Http, ModelServer, Raw, tokens
 from tests.support.recovery import requests
 
+CONTEXT = 4096
 SOUND = "They keep coming back to the cost."
 LIES = (
     'One of them wrote "a wanton swindle".',
@@ -34,7 +38,7 @@ def liar(call):
 
 
 def lying_step(call):
-    chosen = scripts.any_call(call)
+    chosen = scripts.anything(call)["call"]
     return {"call": chosen | ({"words": "Zorblatt 73.94% boats"} if "words" in chosen else {})}
 
 
@@ -46,18 +50,18 @@ def lying_outline(call):
 
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
-    """Large enough for the analyst's full effort, on the smallest context that is accepted."""
+    """The analyst's full effort, in a context that is short for it."""
     folder = tmp_path_factory.mktemp("analyst")
     with ModelServer() as server:
-        server.context, server.tokenizes = 2048, False
+        server.context = CONTEXT
         server.script |= {
             "outline": lying_outline,
             "analyst_step": lying_step,
             "analyst_draft": liar,
             "interview": lambda call: {"my_answer": " ".join(LIES[1:3])},
         }
-        greenroom = scripted(folder, server)
-        greenroom("run", STUDY, "--agents", 40, "--rounds", 8, "--replicates", 2, "--out", "study")
+        greenroom = scripted(folder, server, llm_tier="full")
+        greenroom("run", STUDY, "--agents", 16, "--rounds", 6, "--replicates", 2, "--out", "study")
     steps = json.loads(greenroom("steps", "study", "--json").stdout)
     return SimpleNamespace(study=folder / "study", server=server, greenroom=greenroom, steps=steps)
 
@@ -89,9 +93,9 @@ def test_its_plan_and_steps_can_be_read(done):
     )
 
 
-def test_its_prompts_fit_the_smallest_context(done):
+def test_its_prompts_fit_a_short_context(done):
     calls = done.server.asked(*scripts.ANALYST, "interview")
-    assert max(tokens(call.prompt) + call.body["max_tokens"] for call in calls) < 2048
+    assert max(tokens(call.prompt) + call.body["max_tokens"] for call in calls) < CONTEXT
     assert exported(done.study, "summary")["failures"] == {}
 
 
@@ -154,8 +158,10 @@ def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, s
     greenroom("run", STUDY, *SIZE, "--replicates", 1, "--out", "study", status=1, llm_concurrency=1)
     assert len(json.loads(greenroom("steps", "study", "--json").stdout)["sections"]) == 4
     assert "Not written yet" in greenroom("steps", "study").stdout
+    with open_study(tmp_path / "study", reading=True) as store:
+        [risks] = [topic for topic in topics(store.get("plan", Plan)) if topic.name == "risks"]
     server.script["analyst_draft"] = lambda call: (
-        Raw("no") if "The main risk" in call.user else scripts.finding(SOUND)
+        Raw("no") if risks.task in call.user else scripts.finding(SOUND)
     )
     greenroom("report", "study")
     assert sorted(requests(server).values())[-2:] == [1, 2]

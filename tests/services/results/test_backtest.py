@@ -10,6 +10,9 @@ import pytest
 from greenroom._spec.survey_file import read_survey
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.backtest.scores import calibrated
+from greenroom_simulation.backtest.personas import persona
+from greenroom_simulation.backtest.survey import Person, Survey
+from tests.support import scripts
 from greenroom_simulation.errors import BadInput
 from tests.support.documents import workbook
 from tests.support.parts import READER
@@ -29,6 +32,8 @@ PEOPLE = [
     )
     for side in [0, 1, 1] * 60
 ]
+DISSENT = persona(Survey(None, TEXTS, []), Person({0: False}), [0]).splitlines()[-1]
+"""What only the right's personas hold."""
 
 
 def write(path, rows, **dialect):
@@ -60,8 +65,8 @@ def polis(folder):
 def perceptive(call):
     """It reads the side from the persona, but agrees far too readily."""
     appeal = APPEAL[int(re.search(r"Statement (\d+)", call.user)[1])]
-    share = 0.6 + 0.35 * appeal["Do you agree? no" in call.system]
-    return {"answer": {"yes": share, "no": 1 - share}}
+    is_right = DISSENT in call.system
+    return scripts.at_level(0.6 + 0.35 * appeal[is_right])
 
 
 def test_a_model_that_reads_its_personas_beats_both_baselines(greenroom, server, tmp_path):

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from greenroom.study import BadInput, GreenroomError, Study
+from tests.support import scripts
 from tests.support.apology import SORRY, journal_alone
 from tests.support.command import EXAMPLE, GREENROOM, actions, environment, scripted
 from tests.support.model_server import ModelServer, Raw
@@ -31,7 +32,7 @@ WORDED = ["Strongly agree", "Strongly disagree", "不知道"]
 
 @pytest.fixture(scope="module")
 def done(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hearings")
+    folder = tmp_path_factory.mktemp("queries")
     (folder / "study.yaml").write_text(STUDY)
     with ModelServer() as server:
         scripted(folder, server)("run", "study.yaml", "--out", "study")
@@ -55,12 +56,8 @@ def first_is_best(call):
     return {"answer": {first: 0.9, **dict.fromkeys(rest, 0.1 / len(rest))}}
 
 
-def by_stance(call):
-    shares = {"yes": 0.25, "no": 0.75} if "opponent" in call.system else {"yes": 0.75, "no": 0.25}
-    if call.body.get("logprobs"):
-        return {"answer": shares}
-    assert (call.body["temperature"], call.body["top_p"]) == (1, 1)
-    return {"answer": call.random.choices(list(shares), list(shares.values()))[0]}
+def by_group(call):
+    return scripts.at_level(0.25 if "Students" in call.user else 0.75)
 
 
 def test_an_agent_knows_only_what_it_knew_at_that_round_of_that_variant(done, study, server):
@@ -83,10 +80,11 @@ def test_an_agent_knows_only_what_it_knew_at_that_round_of_that_variant(done, st
     assert SORRY not in server.calls[-1].prompt
 
 
-def test_an_interview_has_several_turns_within_the_smallest_context(study, server):
-    server.context, server.tokenizes = 2048, False
+def test_an_interview_has_several_turns_and_says_when_it_outgrows_the_context(study, server, caplog):
+    server.context = 4096
     talk = study.interview("harbor transit")
-    said = [talk.ask(f"Question {n}: {'why so ' * 60}?") for n in range(8)]
+    said = [talk.ask(f"Question {n}: {'why so ' * 60}?") for n in range(12)]
+    assert "outgrown the model's context" in caplog.text
     assert said[-2].answer in server.calls[-1].user
     assert "Question 0" not in server.calls[-1].user
     assert {(e.agent, e.simulated) for e in said} == {("Harbor Transit", True)}
@@ -100,7 +98,7 @@ def test_one_agent_questions_another_and_follows_up(study, server):
     asking, answering = server.asked("questioning"), server.asked("interview")
     assert [call.speaker for call in asking] == ["Priya Nair"] * 2 == [first.asker, second.asker]
     assert first.answer in asking[1].user
-    assert first.question not in asking[1].user
+    assert first.question in asking[1].user
     assert f'Priya Nair asks you: "{second.question}"' in answering[1].user
     assert not any(SECRET in call.prompt for call in asking)
 
@@ -132,37 +130,35 @@ def test_options_that_begin_alike_are_told_apart(study, server):
 
 def test_a_closed_poll_is_tallied_by_segment_and_leaves_out_who_gave_no_answer(study, server):
     server.script["closed_question"] = lambda c: (
-        Raw("hm") if c.speaker == "Priya Nair" else by_stance(c)
+        Raw("hm") if c.speaker == "Priya Nair" else by_group(c)
     )
     poll = study.poll("Is it fair?")
     assert (poll.method, poll.asked, poll.round) == ("probabilities", 10, 4)
     counts = {tally.group: tally.answered for tally in poll.tallies}
     assert counts == {"All": 9, "Stakeholders": 1, "Commuters": 4, "Students": 4}
-    against = sum(response.answer == "no" for response in poll.responses)
-    assert poll.tallies[0].shares["yes"] == pytest.approx(0.75 - 0.5 * against / 9)
-    assert 0 < against < 9
+    shares = {tally.group: tally.shares["yes"] for tally in poll.tallies}
+    expected = {"All": 0.75 - 0.5 * 4 / 9, "Stakeholders": 0.75, "Commuters": 0.75}
+    assert shares == pytest.approx(expected | {"Students": 0.25})
 
 
 def test_a_server_with_no_probabilities_is_sampled_and_says_so(study, server, caplog):
     server.logprobs, server.models = False, ["another"]
-    server.script["closed_question"] = by_stance
+    server.script["closed_question"] = by_group
     with caplog.at_level(logging.WARNING, "greenroom"):
         poll = study.poll("Is it fair?")
-    against = {
-        call.speaker for call in server.asked("closed_question") if "opponent" in call.system
-    }
     assert poll.method == "sampling"
-    assert poll.tallies[0].shares["yes"] == pytest.approx(0.75 - 0.05 * len(against), abs=0.1)
+    assert {(c.body["temperature"], c.body["top_p"]) for c in server.asked("closed_question")} == {(1, 1)}
+    assert poll.tallies[0].shares["yes"] == pytest.approx(0.75 - 0.5 * 4 / 10, abs=0.05)
     assert "sampled" in caplog.text
     assert "played by scripted. Here another stands in" in caplog.text
 
     server.script["closed_question"] = lambda call: {"answer": call.fields["answer"]["enum"][0]}
-    assert study.poll("Is it fair?").tallies[0].shares == {"yes": 0.5, "no": 0.5}
+    assert study.poll("Which?", ["bus", "ferry"]).tallies[0].shares == {"bus": 0.5, "ferry": 0.5}
 
 
 def test_an_open_poll_is_tallied_by_theme(study, server):
     server.script["open_question"] = lambda call: {
-        "my_answer": "It is too dear." if "Students" in call.system else "They are rusty."
+        "my_answer": "It is too dear." if "Students" in call.user else "They are rusty."
     }
     server.script["theme"] = lambda call: {"theme": "cost" if "dear" in call.user else "boats"}
     poll = study.poll("What worries you?", None, segment="Public")
@@ -222,7 +218,7 @@ def test_the_commands_mark_every_answer_as_simulated(done, greenroom, server):
 def test_a_folder_that_cannot_be_written_to_can_be_questioned(done, server, tmp_path):
     copy = journal_alone(done.study, tmp_path)
     copy.chmod(0o555)
-    humbled = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    humbled = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     command = [*humbled, GREENROOM, "interview", copy, "Priya Nair", "Why?"]
     said = subprocess.check_output(command, env=environment(llm_url=server.url), text=True)
     copy.chmod(0o755)

@@ -75,7 +75,7 @@ def test_options_win_over_the_file(study):
 @pytest.mark.parametrize("blank", ["", "~", "null"])
 def test_a_blank_value_is_an_absent_one(study, blank):
     plan = study(f"documents: [background.md]\nproposition: {blank}\nagents: {blank}").plan
-    assert (plan.proposition, plan.agents) == (None, 12)
+    assert (plan.proposition, plan.agents) == (None, 24)
 
 
 def test_events_outside_a_variant_happen_in_every_variant(study):

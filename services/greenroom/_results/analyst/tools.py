@@ -16,6 +16,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
 from greenroom_simulation.model import Embedder, Reply
+from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.interviews import Interviewee
 from greenroom_simulation.queries.snapshot import Snapshot
 from greenroom_simulation.router import ModelRouter
@@ -41,11 +42,12 @@ _QUESTIONS = (
 
 
 class Tools:
-    def __init__(self, study: StudyRecord, router: ModelRouter, embedder: Embedder) -> None:
+    def __init__(self, study: StudyRecord, router: ModelRouter, embedder: Embedder, progress: Progress) -> None:
         self.study = study
         self.topics = {topic.name: topic for topic in topics(study.plan)}
         self._router = router
         self._embedder = embedder
+        self._progress = progress
         self._runs = {history.run.variant: history for history in study.featured}
         self._snapshots: dict[str, Snapshot] = {}
         self._interviewing = asyncio.Lock()
@@ -133,7 +135,7 @@ class Tools:
                 self._embedder,
             )
         interviewee = Interviewee(
-            self._router.of(Stage.TURNS, agent), self._snapshots[variant], agent
+            self._router.of(Stage.TURNS, agent), self._snapshots[variant], agent, self._progress
         )
         source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
         return Evidence(

@@ -115,4 +115,5 @@ def _entry(event: Event, agent: int, posts: Posts) -> DiaryEntry:
     if event.origin is not Origin.RUMOUR:
         what = headline(posts.agent(event.actor).name, event, other)
     post = event.target if event.post is None else event.post
-    return DiaryEntry(event.round, own, what, event.text, event.reason * own, event.withheld, post)
+    reason = event.reason if own else ""
+    return DiaryEntry(event.round, own, what, event.text, reason, event.withheld, post)

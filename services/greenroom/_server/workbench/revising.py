@@ -9,15 +9,16 @@ from greenroom._spec.plan import Given, Injection, Plan
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.cast.profile import Profile, Segment
+from greenroom_simulation.cast.profile import CastRules, Profile, Segment
 from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Document
 
 
 def segments_of(store: StudyStore) -> list[Segment]:
-    """Those that the study gave, or else those that its public has."""
-    if given := store.get("plan", Plan).cast.segments:
-        return list(given)
+    """Those that the study gave, or the model proposed, or else those that its public has."""
+    for rules in (store.get("plan", Plan).cast, store.find("segments", CastRules)):
+        if rules and rules.segments:
+            return list(rules.segments)
     found: dict[str, Segment] = {}
     for name, stance, count, youngest, oldest in store.browser.public():
         ages = youngest or 18, oldest or 80
