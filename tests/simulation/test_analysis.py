@@ -77,7 +77,10 @@ def test_opinion_is_described_by_its_distribution_variance_and_polarisation():
 
 
 def test_a_weight_counts_as_so_many_people():
-    weighted, repeated = opinion([0.1, 0.7, 0.9], [3, 1, 1]), opinion([0.1] * 3 + [0.7, 0.9], [1] * 5)
+    weighted, repeated = (
+        opinion([0.1, 0.7, 0.9], [3, 1, 1]),
+        opinion([0.1] * 3 + [0.7, 0.9], [1] * 5),
+    )
     for figure in ("mean", "variance", "polarisation"):
         assert getattr(weighted, figure) == pytest.approx(getattr(repeated, figure))
 

@@ -63,7 +63,9 @@ class Ingest:
     async def run(self, passages: Sequence[Passage]) -> Counts:
         _, is_whole = await glossary(self.model, self.ontology)
         if not is_whole:
-            self.progress.say("The ontology's longest descriptions are shortened, to fit the model.")
+            self.progress.say(
+                "The ontology's longest descriptions are shortened, to fit the model."
+            )
         self.progress.stage("Knowledge graph", len(passages))
         for window, start in enumerate(range(0, len(passages), _WINDOW), 1):
             await self._add(passages[start : start + _WINDOW])

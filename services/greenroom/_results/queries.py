@@ -97,7 +97,10 @@ class Queries:
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
         snapshot, router = await self._snapshot(history, round, agents), await self._models()
-        return [Interviewee(router.of(Stage.TURNS, agent), snapshot, agent, self._progress) for agent in agents]
+        return [
+            Interviewee(router.of(Stage.TURNS, agent), snapshot, agent, self._progress)
+            for agent in agents
+        ]
 
     async def questioning(
         self, asker: str, agent: str, topic: str, follow_ups: int, when: When

@@ -2,12 +2,11 @@
 
 import signal
 import socket
-import threading
-
-import psutil
 import sqlite3
+import threading
 from contextlib import closing
 
+import psutil
 import pytest
 
 from greenroom._runtime.embedded import launch

@@ -80,7 +80,9 @@ def test_an_agent_knows_only_what_it_knew_at_that_round_of_that_variant(done, st
     assert SORRY not in server.calls[-1].prompt
 
 
-def test_an_interview_has_several_turns_and_says_when_it_outgrows_the_context(study, server, caplog):
+def test_an_interview_has_several_turns_and_says_when_it_outgrows_the_context(
+    study, server, caplog
+):
     server.context = 4096
     talk = study.interview("harbor transit")
     said = [talk.ask(f"Question {n}: {'why so ' * 60}?") for n in range(12)]
@@ -147,7 +149,9 @@ def test_a_server_with_no_probabilities_is_sampled_and_says_so(study, server, ca
     with caplog.at_level(logging.WARNING, "greenroom"):
         poll = study.poll("Is it fair?")
     assert poll.method == "sampling"
-    assert {(c.body["temperature"], c.body["top_p"]) for c in server.asked("closed_question")} == {(1, 1)}
+    assert {(c.body["temperature"], c.body["top_p"]) for c in server.asked("closed_question")} == {
+        (1, 1)
+    }
     assert poll.tallies[0].shares["yes"] == pytest.approx(0.75 - 0.5 * 4 / 10, abs=0.05)
     assert "sampled" in caplog.text
     assert "played by scripted. Here another stands in" in caplog.text

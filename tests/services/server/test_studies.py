@@ -94,7 +94,10 @@ def test_a_conversation_is_kept_and_each_agent_remembers_its_own(admin, finished
 
 def test_the_crowd_is_polled_and_the_analyst_cites(admin, finished):
     poll = admin.answer(finished, "poll", text="Sign?", options=["yes", "no"])["answer"]["poll"]
-    assert (poll["asked"], poll["tallies"][0]["shares"]) == (8, pytest.approx({"yes": 0.5, "no": 0.5}))
+    assert (poll["asked"], poll["tallies"][0]["shares"]) == (
+        8,
+        pytest.approx({"yes": 0.5, "no": 0.5}),
+    )
     [point] = admin.answer(finished, "analyst", text="What of the cost?")["answer"]["notes"][
         "points"
     ]

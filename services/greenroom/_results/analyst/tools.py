@@ -42,7 +42,9 @@ _QUESTIONS = (
 
 
 class Tools:
-    def __init__(self, study: StudyRecord, router: ModelRouter, embedder: Embedder, progress: Progress) -> None:
+    def __init__(
+        self, study: StudyRecord, router: ModelRouter, embedder: Embedder, progress: Progress
+    ) -> None:
         self.study = study
         self.topics = {topic.name: topic for topic in topics(study.plan)}
         self._router = router

@@ -7,10 +7,10 @@ from typing import IO, Annotated
 from annotated_types import MaxLen
 
 from greenroom._pipeline.estimate import Costs, estimate, time_for
+from greenroom._runtime.stack import likely_tier
 from greenroom._server.api.routing import owner_route, route
 from greenroom._server.workbench.drafts import DraftFolder, Upload, Use
 from greenroom._server.workbench.workbench import Workbench
-from greenroom._runtime.stack import likely_tier
 from greenroom._spec.fit import Fit
 from greenroom._spec.plan import StudySpec
 from greenroom._spec.study_file import StudyFile
