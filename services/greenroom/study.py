@@ -1,12 +1,13 @@
-"""A study folder, from Python: what `ask`, `interview`, `poll` and `export` do.
+"""Greenroom from Python: `pretest`, `run` and `backtest`, and questions to a study's folder.
 
-    from greenroom.study import Study
+    from greenroom.study import Study, pretest
 
+    print(pretest("a.md", "b.md", out="pretest").winner)
     with Study("study") as study:
         print(study.interview("Harbor Transit", round=4).ask("Why now?").answer)
 
-The `GREENROOM_*` settings say which model answers. Nothing here changes the study, and all that
-agents say is simulated.
+The `GREENROOM_*` settings say which model answers. A `Study` changes nothing in its folder, and
+all that agents say is simulated.
 """
 
 import logging as _logging
@@ -19,11 +20,17 @@ from typing import Any, Self, TypeVar
 from greenroom._results.analyst.consulting import Consultation as _Consultation
 from greenroom._results.export.formats import export as _export
 from greenroom._results.notes import Evidence, Notes, Point, Step
+from greenroom._results.pretest.record import PretestRecord as _PretestRecord
+from greenroom._results.pretest.result import Pretest
 from greenroom._results.queries import Poll
 from greenroom._results.queries import Queries as _Queries
 from greenroom._results.queries import When as _When
 from greenroom._results.record import StudyRecord as _StudyRecord
+from greenroom._runtime.settings import load_settings as _load_settings
+from greenroom._spec.pretest import PretestRequest as _PretestRequest
+from greenroom._spec.pretest import audience_option as _audience
 from greenroom_adapters import loop as _loop
+from greenroom_adapters.documents.reader import Reader as _Reader
 from greenroom_simulation.analysis.comparison import Comparison, Difference
 from greenroom_simulation.errors import BadInput, GreenroomError
 from greenroom_simulation.progress import Logged as _Logged
@@ -45,13 +52,19 @@ __all__ = [
     "Notes",
     "Point",
     "Poll",
+    "Pretest",
     "Response",
     "Step",
     "Study",
     "Tally",
+    "backtest",
+    "pretest",
+    "run",
 ]
 
 _T = TypeVar("_T")
+_Path = str | PathLike[str]
+_LOGGED = _Logged(_logging.getLogger("greenroom"))
 
 
 class Analyst:
@@ -84,7 +97,7 @@ class Study:
 
     def __init__(self, folder: str | PathLike[str], *, _progress: _Progress | None = None) -> None:
         async def opened() -> _Queries:  # SQLite must be used from the thread that opened it.
-            return _Queries(self._folder, _progress or _Logged(_logging.getLogger("greenroom")))
+            return _Queries(self._folder, _progress or _LOGGED)
 
         self._folder = Path(folder)
         self._queries = queries = _loop.run(opened())
@@ -104,7 +117,16 @@ class Study:
 
     def comparison(self) -> Comparison | None:
         """None for a study with one variant, or with no polls."""
-        return self._record().comparison
+        record = self._record()
+        return record.comparison if isinstance(record, _StudyRecord) else None
+
+    def pretest(self) -> Pretest | None:
+        """None for a study with no drafts."""
+
+        async def read(queries: _Queries) -> Pretest | None:
+            return Pretest.of(queries.pretest) if queries.pretest else None
+
+        return self._run(read)
 
     def analyst(self) -> Analyst:
         return Analyst(self, self._run(lambda queries: queries.consultation()))
@@ -164,9 +186,9 @@ class Study:
             raise BadInput("Give each format as an argument of its own.")
         return _export(self._record(), Path(out or self._folder / "export"), formats)
 
-    def _record(self) -> _StudyRecord:
-        async def read(queries: _Queries) -> _StudyRecord:
-            return queries.record
+    def _record(self) -> _StudyRecord | _PretestRecord:
+        async def read(queries: _Queries) -> _StudyRecord | _PretestRecord:
+            return queries.results
 
         return self._run(read)
 
@@ -174,3 +196,105 @@ class Study:
         if not self._closing.alive:
             raise BadInput("This study has been closed. Open it again.")
         return _loop.run(job(self._queries))
+
+
+def pretest(
+    *drafts: _Path,
+    out: _Path,
+    background: _Path | Sequence[_Path] = (),
+    private: _Path | Sequence[_Path] = (),
+    author: str | None = None,
+    proposition: str | None = None,
+    audience: _Path | None = None,
+    segment_by: str | Sequence[str] = (),
+    people: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> Pretest:
+    """As `greenroom pretest`. If `out` holds a pretest already, the drafts are added to it."""
+    from greenroom._pipeline.job import Job
+    from greenroom._pipeline.starting import run_pretest
+
+    options = _options(audience, segment_by, proposition=proposition, people=people, seed=seed)
+    request = _PretestRequest(_paths(drafts), _paths(background), _paths(private), author, options)
+    job = Job(Path(out), _load_settings(), _LOGGED, workers)
+    run_pretest(job, request, _Reader(_LOGGED.say), lambda study: None)
+    with Study(out) as study:
+        result = study.pretest()
+    assert result is not None
+    return result
+
+
+def run(
+    *background: _Path,
+    out: _Path,
+    drafts: _Path | Sequence[_Path] = (),
+    private: _Path | Sequence[_Path] = (),
+    author: str | None = None,
+    proposition: str | None = None,
+    audience: _Path | None = None,
+    segment_by: str | Sequence[str] = (),
+    agents: int | None = None,
+    rounds: int | None = None,
+    replicates: int | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+) -> Study:
+    """As `greenroom run`, with documents or one study file. Returns the study, opened."""
+    from greenroom._pipeline.job import Job
+    from greenroom._runtime.stack import likely_tier
+    from greenroom._spec.drafts import Drafts
+    from greenroom._spec.inputs import gather
+    from greenroom_adapters.store.opening import require_unused
+
+    sizes = {"agents": agents, "rounds": rounds, "replicates": replicates, "seed": seed}
+    options = _options(audience, segment_by, proposition=proposition, **sizes)
+    settings, given = _load_settings(), Drafts(_paths(drafts), _paths(private), author)
+    reader, people = _Reader(_LOGGED.say), likely_tier(settings).people
+    study = gather(_paths(background), None, options, reader, given, people)
+    require_unused(Path(out))
+    _loop.run(Job(Path(out), settings, _LOGGED, workers).run(study))
+    return Study(out)
+
+
+def backtest(
+    data: _Path,
+    *,
+    people: int | None = None,
+    arms: int | None = None,
+    statements: int | None = None,
+    topic: str | None = None,
+    scale: str | None = None,
+    seed: int = 0,
+) -> dict[str, Any]:
+    """As `greenroom backtest --json`."""
+    from greenroom._pipeline.backtesting import BacktestRequest
+
+    for name, size, least in (
+        ("people", people, 1),
+        ("arms", arms, 2),
+        ("statements", statements, 4),
+    ):
+        if size is not None and size < least:
+            raise BadInput(f"`{name}` must be {least} or more.")
+    request = BacktestRequest(
+        data=Path(data),
+        people=people,
+        seed=seed,
+        arms=arms,
+        statements=statements,
+        topic=topic,
+        scale=scale,
+    )
+    return request.run(_Reader(_LOGGED.say), _load_settings(), _LOGGED).as_json()
+
+
+def _paths(given: _Path | Sequence[_Path]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else list(map(Path, given))
+
+
+def _options(
+    audience: _Path | None, segment_by: str | Sequence[str], **others: object
+) -> dict[str, object]:
+    columns = [segment_by] if isinstance(segment_by, str) else segment_by
+    return {"audience": _audience(None if audience is None else str(audience), columns), **others}

@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.mind.prompts import character, situation
 from greenroom_simulation.mind.recall import Recollection
 from greenroom_simulation.model import Model, Prompt, Tokenizer
-from greenroom_simulation.readings import Measure, level, scales
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
 from greenroom_simulation.society import Society
+from greenroom_simulation.wordings import measures_for, take_levels
 
 PANEL_SIZE = 100
 _ROUNDS_A_POLL, _MOST_POLLS = 6, 8
 _QUESTION_TOKENS = 250
-_LEAD = "A private survey asks what you think now, after all that you have read. "
+LEAD = "A private survey asks what you think now, after all that you have read. "
 
 
 @dataclass(frozen=True)
@@ -55,21 +56,13 @@ async def poll_prompt(
 ) -> Prompt:
     """All but the question."""
     who = character(agent, society.brief)
-    shown = await situation(model, society, agent, who, memories, _LEAD, _QUESTION_TOKENS)
+    shown = await situation(model, society, agent, who, memories, LEAD, _QUESTION_TOKENS)
     return shown.prompt("poll", poll_subject(society.run, society.round, agent.id))
 
 
 async def poll_agent(
     model: Model, society: Society, agent: Agent, memories: Sequence[Recollection]
 ) -> Reading:
-    brief, levels = society.brief, {}
-    assert brief.proposition is not None, "a study with an open question has no polls"
-    prompt = await poll_prompt(model, society, agent, memories)
-    # The author is not asked how far it trusts itself.
-    author = None if agent.name == brief.author else brief.author
-    for measure, scale in scales(brief.proposition, author).items():
-        purpose = "poll" if measure is Measure.SUPPORT else f"poll_{measure}"
-        levels[measure] = await level(model, replace(prompt, purpose=purpose), scale)
-    if brief.is_reversed:
-        levels[Measure.SUPPORT] = 1 - levels[Measure.SUPPORT]
+    brief, prompt = society.brief, await poll_prompt(model, society, agent, memories)
+    levels = await take_levels(model, prompt, brief, measures_for(brief, agent.name))
     return Reading(society.round, agent.id, levels)

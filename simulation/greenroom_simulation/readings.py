@@ -1,4 +1,4 @@
-"""Taking a reading: how a closed question is worded, and how its answer is measured."""
+"""Taking a reading: how the answer to a closed question is measured."""
 
 import re
 from collections import Counter
@@ -9,9 +9,9 @@ from string import ascii_uppercase
 
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.model import Model, Prompt
-from greenroom_simulation.text import one_line, quoted
+from greenroom_simulation.text import one_line
 
-_POINTS = 7
+_POINTS = tuple("1234567")
 _MOST_OPTIONS, _OPTIONS_BYTES = 10, 900
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z ]{0,24}")
 _GRADED = {
@@ -19,8 +19,8 @@ _GRADED = {
     ("disagree", "agree"): ("strongly disagree", "strongly agree"),
 }
 
-Wording = tuple[str, Mapping[str, Mapping[str, float]]]
-"""A way to put a question, and what each reply to it counts for."""
+Asking = tuple[str, Mapping[str, Mapping[str, float]]]
+"""A question as it is sent, and what each reply to it counts for."""
 
 
 class Measure(StrEnum):
@@ -41,22 +41,24 @@ class Measure(StrEnum):
 class Scale:
     """A large model's yes or no is nearly always certain, and would hide any shift.
 
-    The low end is always 1, since a small model ignores a scale's direction.
+    The low end always comes first, since a small model ignores a scale's direction.
     """
 
     question: str
-    ends: tuple[str, str]
+    points: Sequence[str]
+    """The replies that it allows, evenly spaced. No two may begin with the same token."""
     answers: tuple[str, str] = ("low", "high")
     """What the two ends are reported as."""
 
-    def wordings(self) -> Iterator[Wording]:
+    def askings(self) -> Iterator[Asking]:
         low, high = self.answers
-        levels = {str(point + 1): point / (_POINTS - 1) for point in range(_POINTS)}
-        yield (
-            f"{self.question}\nAnswer with a number from 1 ({self.ends[0]}) to {_POINTS} "
-            f"({self.ends[1]}).",
-            {point: {low: 1 - level, high: level} for point, level in levels.items()},
-        )
+        levels = {point: n / (len(self.points) - 1) for n, point in enumerate(self.points)}
+        yield self.question, {p: {low: 1 - level, high: level} for p, level in levels.items()}
+
+
+def numbered(question: str, low: str, high: str) -> Scale:
+    ending = f"Answer with a number from {_POINTS[0]} ({low}) to {_POINTS[-1]} ({high})."
+    return Scale(f"{question}\n{ending}", _POINTS)
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Options:
     question: str
     answers: Sequence[str]
 
-    def wordings(self) -> Iterator[Wording]:
+    def askings(self) -> Iterator[Asking]:
         # Probabilities are read at a reply's first token, so options that begin alike get letters.
         distinct = len({option[0].casefold() for option in self.answers}) == len(self.answers)
         for turn in range(len(self.answers)):
@@ -87,11 +89,11 @@ async def take_reading(model: Model, person: Prompt, item: Scale | Options) -> d
     The question comes last, so each further one costs a server only its own tokens.
     """
     shares: Counter[str] = Counter()
-    wordings = list(item.wordings())
-    for question, replies in wordings:
+    askings = list(item.askings())
+    for question, replies in askings:
         weighed = await model.weigh(replace(person, user=person.user + question), list(replies))
         for reply, probability in weighed.items():
-            shares.update({a: probability * s / len(wordings) for a, s in replies[reply].items()})
+            shares.update({a: probability * s / len(askings) for a, s in replies[reply].items()})
     return {answer: shares[answer] for answer in item.answers}
 
 
@@ -100,42 +102,12 @@ async def level(model: Model, person: Prompt, scale: Scale) -> float:
     return min((await take_reading(model, person, scale))[scale.answers[1]], 1)
 
 
-def agreement(statement: str) -> Scale:
-    question = f"How far do you agree with this statement? {quoted(statement)}"
-    return Scale(question, _GRADED["disagree", "agree"])
-
-
-def scales(proposition: str, author: str | None) -> dict[Measure, Scale]:
-    """The same before a draft is out and after. Anger names the author and what it said, or it
-    would measure anger at the event.
-    """
-    support = {Measure.SUPPORT: agreement(proposition)}
-    if author is None:
-        return support
-    return support | {
-        Measure.TRUST: Scale(f"How far do you trust {author}?", ("not at all", "completely")),
-        Measure.BELIEF: Scale(
-            f"How much of what {author} says on this matter do you believe?",
-            ("none of it", "all of it"),
-        ),
-        Measure.ANGER: Scale(
-            f"How angry are you with {author}, over what it has said and how it has said it?",
-            ("not at all angry", "furious"),
-        ),
-        Measure.ACTION: Scale(
-            f"How likely are you to act against {author} over this, such as to complain, sign a "
-            "petition or protest?",
-            ("certainly not", "certainly"),
-        ),
-    }
-
-
 def closed_question(question: str, options: Sequence[str]) -> Scale | Options:
     """Yes and no, or agree and disagree, are the ends of a scale."""
     typed = {option.casefold(): option for option in options}
     for (low, high), ends in _GRADED.items():
         if typed.keys() == {low, high}:
-            return Scale(question, ends, (typed[low], typed[high]))
+            return replace(numbered(question, *ends), answers=(typed[low], typed[high]))
     return Options(question, options)
 
 

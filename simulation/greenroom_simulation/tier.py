@@ -54,6 +54,11 @@ class Tier:
     analyst_points: int
     analyst_sections: int
     """Those that it may add of its own."""
+    people: int
+    """In a pretest, unless the study says."""
+    wordings: int
+    comments: int
+    """The readers who also say in their own words what they made of each draft."""
 
     # Concessions. docs/tiers.md has the measurement behind each.
     draws_impulses: bool = False
@@ -92,6 +97,9 @@ def _full(context: int) -> Tier:
         analyst_steps=3,
         analyst_points=3,
         analyst_sections=2,
+        people=200,
+        wordings=4,
+        comments=12,
     )
 
 
@@ -120,6 +128,9 @@ def _compact(context: int) -> Tier:
         analyst_steps=1,
         analyst_points=1,
         analyst_sections=0,
+        people=6,
+        wordings=2,
+        comments=2,
         draws_impulses=True,
         checks_extraction=True,
     )

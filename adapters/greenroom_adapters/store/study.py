@@ -17,6 +17,7 @@ from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import BadInput, Missing
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.pretest.reactions import Reaction
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
 
@@ -90,6 +91,19 @@ class StudyStore:
 
     def ties(self) -> list[Tie]:
         return [Tie(*row) for row in self._db.execute("SELECT * FROM ties ORDER BY rowid")]
+
+    def put_reaction(self, draft: str, agent: int, reaction: Reaction) -> None:
+        with self._db:
+            row = draft, agent, dump(reaction)
+            self._db.execute("REPLACE INTO first_reactions VALUES (?, ?, ?)", row)
+
+    def reactions_to(self, draft: str) -> dict[int, Reaction]:
+        query = "SELECT agent, body FROM first_reactions WHERE draft = ? ORDER BY agent"
+        return {agent: load(Reaction, body) for agent, body in self._db.execute(query, (draft,))}
+
+    def drop_reactions(self) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM first_reactions")
 
     def inject(self, *injections: object) -> None:
         rows = ((dump(injection),) for injection in injections)

@@ -14,13 +14,12 @@ CREATE TABLE tones (
     tone TEXT NOT NULL,
     PRIMARY KEY (run, post)
 );
--- A pretest's readings: one person, one draft (or '' for none) and one wording of the questions.
+-- A pretest's readings: one person's answers on one draft, or on '' for none.
 CREATE TABLE first_reactions (
     draft TEXT NOT NULL,
     agent INTEGER NOT NULL,
-    wording INTEGER NOT NULL,
     body TEXT NOT NULL,
-    PRIMARY KEY (draft, agent, wording)
+    PRIMARY KEY (draft, agent)
 );
 CREATE TABLE advice (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
 

@@ -13,6 +13,7 @@ from greenroom._cli import (
     bundling,
     keys,
     planning,
+    pretesting,
     queries,
     running,
     servers,
@@ -29,9 +30,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
-for commands in (running, studies, queries, backtesting, stack, planning, servers, bundling):
+for commands in (pretesting, running, studies, queries, backtesting):
     app.add_typer(commands.app)
-app.add_typer(backups.app)
+for commands in (stack, planning, servers, bundling, backups):
+    app.add_typer(commands.app)
 app.add_typer(zep.app, name="zep")
 app.add_typer(keys.app, name="keys")
 

@@ -24,7 +24,36 @@ Encoding = Annotated[
     typer.Option(help="Of files that are not Unicode, such as gb18030 [default: detected]."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Variant = Annotated[str | None, typer.Option(help="[default: the first]")]
+Variant = Annotated[str | None, typer.Option(help="Or a pretest's draft [default: the first].")]
+Workers = Annotated[
+    int | None, typer.Option(min=0, max=1024, help="Ray workers. With 0, it all runs in process.")
+]
+Budget = Annotated[
+    int | None, typer.Option(min=1, help="Pause once the study has used this many tokens.")
+]
+Private = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="What only the drafts' author knows.")
+]
+Author = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of the drafts [default: read from them].")
+]
+Proposition = Annotated[
+    str | None, typer.Option(help="What readers agree or disagree with [default: from the drafts].")
+]
+Audience = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|TEXT", help="A table of people, segments with shares, or a description."
+    ),
+]
+SegmentBy = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Of the audience's table.")
+]
+People = Annotated[
+    int | None, typer.Option(help="Readers in the pretest [default: 200, or 6 on a small model].")
+]
+Seed = Annotated[int | None, typer.Option(help="For every random draw [default: 0].")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")]
 Host = Annotated[str, typer.Option(help="Beyond loopback it needs a key.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
 
@@ -46,5 +75,13 @@ def print_lines(lines: Iterable[str]) -> None:
 def print_study(folder: Path, as_json: bool) -> None:
     if as_json:
         typer.echo((folder / "summary.json").read_text(encoding="utf-8"), nl=False)
-    else:
-        typer.echo(f"Report: {folder / 'report.html'}")
+        return
+    from greenroom._cli import plain
+    from greenroom._results.pretest.record import PretestRecord
+    from greenroom._spec.plan import Plan
+    from greenroom_adapters.store.opening import open_study
+
+    with open_study(folder, reading=True) as store:
+        if store.get("plan", Plan).is_pretest:
+            print_lines(plain.pretest(PretestRecord.read(store)))
+    typer.echo(f"Report: {folder / 'report.html'}")

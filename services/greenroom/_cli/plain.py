@@ -1,9 +1,12 @@
-"""Answers, steps and tallies as text for a terminal."""
+"""Verdicts, answers, steps and tallies as text for a terminal."""
 
 from collections.abc import Iterator
 
 from greenroom._results.notes import Evidence, Notes
+from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.pretest.wording import verdict_lines
 from greenroom._results.queries import Poll
+from greenroom._results.report.pretest import levels
 from greenroom._results.wording import counted, percent
 from greenroom_simulation.text import one_line
 
@@ -28,6 +31,17 @@ def steps(notes: Notes) -> Iterator[str]:
             yield f"    Not used: {'; '.join(step.problems)}"
         elif not step.evidence:
             yield "      Nothing new."
+
+
+def pretest(record: PretestRecord) -> Iterator[str]:
+    table = levels(record.verdict)
+    rows = [table.head, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield ""
+    yield from verdict_lines(record)
+    yield ""
+    yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield ""
 
 
 def tallies(poll: Poll) -> Iterator[str]:

@@ -8,11 +8,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from greenroom._cli.common import (
+    Audience,
+    Author,
+    Budget,
+    DryRun,
     Encoding,
     Folder,
     Inputs,
     Json,
+    People,
+    Private,
+    Proposition,
+    Seed,
+    SegmentBy,
     Text,
+    Workers,
     print_json,
     print_study,
     reader,
@@ -20,6 +30,9 @@ from greenroom._cli.common import (
 from greenroom_simulation.errors import BadInput
 
 if TYPE_CHECKING:
+    from greenroom._cli.terminal import Terminal
+    from greenroom._runtime.settings import Settings
+    from greenroom._spec.plan import StudySpec
     from greenroom_adapters.store.study import StudyStore
 
 app = typer.Typer()
@@ -30,17 +43,11 @@ _EVENT = (
     "Plain text for news, or as in a study file: '{author: Harbor Transit, text: \"Sorry, all.\"}'"
 )
 
-Workers = Annotated[
-    int | None, typer.Option(min=0, max=1024, help="Ray workers. With 0, it all runs in process.")
-]
 Sensitivity = Annotated[
     bool,
     typer.Option(
         "--sensitivity", help="Run it all again with a friendlier and a more hostile public."
     ),
-]
-Budget = Annotated[
-    int | None, typer.Option(min=1, help="Pause once the study has used this many tokens.")
 ]
 
 
@@ -52,23 +59,23 @@ def run(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A text to test. Repeat it to compare several."),
     ] = None,
-    private: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="What only the drafts' author knows.")
-    ] = None,
-    author: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of the drafts [default: read from them].")
-    ] = None,
+    private: Private = None,
+    author: Author = None,
+    proposition: Proposition = None,
+    audience: Audience = None,
+    segment_by: SegmentBy = None,
+    people: People = None,
     text: Text = None,
     encoding: Encoding = None,
     question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
     agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 24].")] = None,
     rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
-    seed: Annotated[int | None, typer.Option(help="For every random draw [default: 0].")] = None,
+    seed: Seed = None,
     replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
     workers: Workers = None,
     token_budget: Budget = None,
     sensitivity: Sensitivity = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")] = False,
+    dry_run: DryRun = False,
     cast_only: Annotated[
         bool, typer.Option("--cast-only", help="Stop once there is a cast to edit.")
     ] = False,
@@ -76,17 +83,19 @@ def run(
 ) -> None:
     """Run a study: documents go in, a simulated public debates them, a report comes out."""
     from greenroom._cli.terminal import Terminal
-    from greenroom._pipeline.estimate import estimate, time_for
     from greenroom._runtime.settings import load_settings
     from greenroom._runtime.stack import likely_tier
     from greenroom._spec.drafts import Drafts
-    from greenroom._spec.fit import Fit
     from greenroom._spec.inputs import gather
+    from greenroom._spec.pretest import audience_option
     from greenroom_adapters import loop
     from greenroom_adapters.store.opening import require_unused
 
     options = {
         "question": question,
+        "proposition": proposition,
+        "audience": audience_option(audience, segment_by or ()),
+        "people": people,
         "agents": agents,
         "rounds": rounds,
         "seed": seed,
@@ -95,35 +104,27 @@ def run(
         "sensitivity": sensitivity or None,
     }
     drafts = Drafts(draft or (), private or (), author)
-    study, settings = gather(inputs or [], text, options, reader(encoding), drafts), load_settings()
+    settings = load_settings()
+    usual = likely_tier(settings).people
+    study = gather(inputs or [], text, options, reader(encoding), drafts, usual)
     if out is not None:
         require_unused(out)
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
-    costs = estimate(study, settings)
     with Terminal() as terminal:
-        terminal.estimate(costs)
-        seconds = time_for(study, costs, settings, terminal.say)
-        if not (settings.llm_url or cast_only or seconds) and costs.total.calls > _SLOW_CALLS:
-            terminal.say(
-                "On the embedded model and a CPU, that takes hours. For a first look, try "
-                "--agents 8 --rounds 4."
-            )
+        announce(study, settings, terminal, is_dry=dry_run, as_json=as_json, is_brief=cast_only)
         if dry_run or out is None:
-            if warning := Fit.of(study).warning(likely_tier(settings)):
-                terminal.say(warning)
-            if as_json:
-                print_json({**asdict(costs), "seconds": seconds})
             return
         from greenroom._pipeline.job import Job
 
         loop.run(Job(out, settings, terminal, workers, cast_only).run(study))
+    editable = [str(out / name) for name in _EDITABLE if (out / name).exists()]
     if not cast_only:
         print_study(out, as_json)
     elif as_json:
-        print_json({"files": [str(out / name) for name in _EDITABLE]})
+        print_json({"files": editable})
     else:
-        typer.echo(f"To edit: {', '.join(str(out / name) for name in _EDITABLE)}")
+        typer.echo(f"To edit: {', '.join(editable)}")
 
 
 @app.command()
@@ -194,6 +195,33 @@ def inject(
             raise BadInput(f"{folder} is not running. Add the event with `greenroom branch`.")
     typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
     typer.echo(inbox.send(folder, dump(injection)))
+
+
+def announce(
+    study: "StudySpec",
+    settings: "Settings",
+    terminal: "Terminal",
+    *,
+    is_dry: bool = False,
+    as_json: bool = False,
+    is_brief: bool = False,
+) -> None:
+    """The estimate. A study that `is_brief` stops at its cast."""
+    from greenroom._pipeline.estimate import estimate, time_for
+    from greenroom._runtime.stack import likely_tier
+    from greenroom._spec.fit import Fit
+
+    terminal.estimate(costs := estimate(study, settings))
+    seconds = time_for(study, costs, settings, terminal.say)
+    if not (settings.llm_url or is_brief or seconds) and costs.total.calls > _SLOW_CALLS:
+        smaller = "--people 6" if study.plan.is_pretest else "--agents 8 --rounds 4"
+        terminal.say(
+            f"On the embedded model and a CPU, that takes hours. For a first look, try {smaller}."
+        )
+    if is_dry and (warning := Fit.of(study).warning(likely_tier(settings))):
+        terminal.say(warning)
+    if is_dry and as_json:
+        print_json({**asdict(costs), "seconds": seconds})
 
 
 def go_on(

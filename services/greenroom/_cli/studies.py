@@ -26,23 +26,25 @@ def status(folder: Folder, as_json: Json = False) -> None:
         progress = {"rounds_played": played, "rounds": rounds, "tokens": tokens}
         print_json({"state": state.name, "reason": state.reason or None, **progress})
     else:
-        so_far = f"{played:,} of {rounds:,} rounds, {tokens:,} tokens."
+        done = "a pretest" if plan.is_pretest else f"{played:,} of {rounds:,} rounds"
+        so_far = f"{done}, {tokens:,} tokens."
         typer.echo(f"{state.name.capitalize()}: {so_far} {state.reason}".strip())
 
 
 @app.command()
 def report(folder: Folder, as_json: Json = False) -> None:
     """Write a study's report again, from study.db alone. Only unwritten sections need a model."""
-    from greenroom._results.export.folder import write_cast, write_outputs
+    from greenroom._results.export.folder import write_cast, write_results
     from greenroom._results.notes import Notebook
-    from greenroom._results.record import StudyRecord
     from greenroom._runtime.stored import State, require_played
+    from greenroom._spec.plan import Plan
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder) as store:
         require_played(store)
-        if whole := store.get("state", State).name == "finished" and Notebook(store).is_whole():
-            write_outputs(StudyRecord.read(store), store, folder)
+        is_written = store.get("plan", Plan).is_pretest or Notebook(store).is_whole()
+        if whole := store.get("state", State).name == "finished" and is_written:
+            write_results(store, folder)
             write_cast(store, folder)
     if not whole:
         go_on(folder, 0, None, lambda store: None)
@@ -55,9 +57,11 @@ def steps(folder: Folder, as_json: Json = False) -> None:
     from greenroom._cli import plain
     from greenroom._results.notes import Notebook
     from greenroom._results.wording import SIMULATED
+    from greenroom._runtime.stored import require_debate
     from greenroom_adapters.store.opening import open_study
 
     with open_study(folder, reading=True) as store:
+        require_debate(store)
         notebook = Notebook(store)
         sections, outline = notebook.sections(), notebook.outline()
     assert outline is not None, "there are no sections without one"

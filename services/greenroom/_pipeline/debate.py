@@ -1,15 +1,13 @@
-"""The rounds of every run, in this process or on Ray."""
+"""The rounds of every run."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from greenroom._pipeline.executors import ExecutorFor, Executors
 from greenroom._pipeline.preparation import Preparation
 from greenroom._pipeline.scheduler import Scheduler
-from greenroom._runtime.models import Models
-from greenroom._runtime.stack import Stack
 from greenroom_adapters.graph.gate import count
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.store.runs import RunJournal
@@ -20,53 +18,30 @@ from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.progress import Labelled
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
-from greenroom_simulation.swarm.jobs import Executor
-from greenroom_simulation.swarm.player import Player
 from greenroom_simulation.swarm.swarm import Dispatch, Swarm
-from greenroom_simulation.tasks import alongside
 from greenroom_simulation.world import World
-
-_ExecutorFor = Callable[[World], AbstractContextManager[Executor]]
 
 
 @dataclass(frozen=True)
 class Debate:
     preparation: Preparation
     scene: Scene
-    stack: Stack
-    models: Models
+    executors: Executors
 
-    async def hold(self, scheduler: Scheduler, folder: Path, workers: int) -> None:
-        preparation = self.preparation
-        casts = (self.scene.under(lean).agents for lean in preparation.study.plan.leans)
-        concerns = await concerns_of(chain.from_iterable(casts), preparation.embedder)
-        if not workers:
-            await self._play_all(
-                scheduler, folder, lambda w: nullcontext(Player(w, preparation.router, concerns))
-            )
-            return
-        from greenroom._runtime.cluster.workers import (  # After Ray's environment.
-            Workers,
-            briefing_for,
-        )
-
-        log, say = preparation.store.calls, preparation.progress.say
-        seed = preparation.study.plan.seed
-        briefing = briefing_for(self.scene, concerns, seed, self.models, self.stack)
-        cluster = Workers(workers, briefing, log, self.stack.throttle, say)
-        playing = self._play_all(scheduler, folder, lambda world: cluster.executor(world.run))
-        await alongside(playing, cluster.serve())
+    async def hold(self, scheduler: Scheduler, folder: Path) -> None:
+        casts = (self.scene.under(lean).agents for lean in self.preparation.study.plan.leans)
+        concerns = await concerns_of(chain.from_iterable(casts), self.preparation.embedder)
+        await self.executors.lend(self.scene, concerns, partial(self._play_all, scheduler, folder))
 
     async def _play_all(
-        self, scheduler: Scheduler, folder: Path, executor_for: _ExecutorFor
+        self, scheduler: Scheduler, folder: Path, executor_for: ExecutorFor
     ) -> None:
         preparation, scene, plan = self.preparation, self.scene, self.preparation.study.plan
         passages, steps = (
             preparation.store.all(Passage),
             expected_steps(scene, plan.rounds, plan.polls),
         )
-        # Twice the limit, so that the next prompts are ready as slots come free.
-        dispatch, several = Dispatch(2 * self.stack.throttle.most), len(plan.runs) > 1
+        dispatch, several = Dispatch(self.executors.at_once), len(plan.runs) > 1
 
         async def play(journal: RunJournal, schedule: Schedule) -> None:
             run, name, progress = (

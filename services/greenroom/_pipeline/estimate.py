@@ -4,7 +4,7 @@ It builds the prompts that a study would send, with stand-ins for what a model h
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from itertools import cycle, islice
@@ -45,16 +45,21 @@ from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.model import Prompt, Question
 from greenroom_simulation.parts import parts
 from greenroom_simulation.polls import PANEL_SIZE
+from greenroom_simulation.pretest.reactions import NO_DRAFT, comment_on, reader_prompt
 from greenroom_simulation.progress import span
 from greenroom_simulation.proposition import Framing, decision_in
-from greenroom_simulation.readings import scales
+from greenroom_simulation.readings import Measure, Scale
 from greenroom_simulation.schemas import Schema
 from greenroom_simulation.text import estimate_tokens
 from greenroom_simulation.tier import Tier, TierName
 from greenroom_simulation.tokens import Estimator, leading
 from greenroom_simulation.tones import tones_of
+from greenroom_simulation.wordings import scale_of
 
-_STAGES = ("Reading", "Knowledge graph", "Stances", "Cast", "Turns", "Thoughts", "Polls", "Tones")
+_FIRST = "First reactions"
+_OF_A_PRETEST = ("Reading", "Cast", _FIRST)
+_OF_A_STUDY = ("Reading", "Knowledge graph", "Stances", "Cast", _FIRST)
+_OF_A_DEBATE = ("Turns", "Thoughts", "Polls", "Tones", "Report")
 _BYTES_A_SPEAKER, _BYTES_A_REPLY_TOKEN = 250, 5
 """Of a document: for each speaker that it names, and each token of what is extracted."""
 _TURNS_TO_REFLECT_ON, _MOST_REFLECTED_ON = 2, 60
@@ -101,10 +106,12 @@ def time_for(
     if measured is None:
         return None
     plan, total = study.plan, costs.total
-    turns = next(cost.calls for cost in costs.stages if cost.stage == "Turns")
-    rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
-    rounds *= plan.replicates * len(plan.leans)
-    at_once = turns / rounds * min(plan.replicates, RUNS_AT_ONCE)
+    at_once: float = plan.agents
+    if not plan.is_pretest:
+        turns = next(cost.calls for cost in costs.stages if cost.stage == "Turns")
+        rounds = sum(plan.rounds + 1 - start for start in _first_rounds_paid_for(plan))
+        rounds *= plan.replicates * len(plan.leans)
+        at_once = turns / rounds * min(plan.replicates, RUNS_AT_ONCE)
     seconds = measured.seconds(total.fresh_tokens, at_once)
     say(f"About {span(seconds)}, at the rate that was measured on {measured.measured}.")
     return math.ceil(seconds)
@@ -116,18 +123,52 @@ class _Estimate:
         self._model = Estimator(tier)
         self._passages = split(study.documents, tier.passage_bytes)
         self._filler = Filler(" ".join(" ".join(p.text.split()) for p in self._passages[:8]))
-        self._sums = {stage: [0.0] * 4 for stage in (*_STAGES, "Report")}
+        stages = _OF_A_PRETEST if self._plan.is_pretest else (*_OF_A_STUDY, *_OF_A_DEBATE)
+        self._sums = {s: [0.0] * 4 for s in stages if s != _FIRST or self._plan.pretested}
         self._cached: set[str] = set()
         read = [p for p in self._passages if p.public] or self._passages[:1]
         self._speakers = math.ceil(sum(len(p.text.encode()) for p in read) / _BYTES_A_SPEAKER)
         self._named = max(min(self._plan.places, self._speakers), len(study.given.stakeholders))
-        self._public = len(study.given.public) or self._plan.agents - self._named
+        self._named = 0 if self._plan.is_pretest else self._named
+        self._public = study.given.public_size or self._plan.agents - self._named
 
     async def costs(self) -> Costs:
         study, brief = self._study, await self._reading()
-        await self._graph()
         agents = stand_ins(study, self._named, self._public, self._tier, self._filler)
         await self._cast(brief, agents)
+        self._pretest(brief, agents[-1])
+        if not self._plan.is_pretest:
+            await self._graph()
+            await self._debate(brief, agents)
+        stages = [Cost(stage, *map(round, sums)) for stage, sums in self._sums.items()]
+        totals = map(sum, zip(*(astuple(cost)[1:] for cost in stages), strict=True))
+        return Costs(stages, Cost("Total", *totals), self._tier.name)
+
+    def _pretest(self, brief: Brief, reader: Agent) -> None:
+        plan, tier = self._plan, self._tier
+        if not (brief.proposition and plan.pretested):
+            return
+        people, others = min(self._public, plan.people or tier.people), list(Measure)[1:]
+        asked = [(Measure.SUPPORT, n) for n in range(tier.wordings)]
+        asked += [(measure, n % tier.wordings) for n, measure in enumerate(others)]
+        for draft in dict.fromkeys([NO_DRAFT, *plan.pretested.values()]):
+            prompt = reader_prompt(brief, reader, draft)
+            scales = (scale_of(m, brief.proposition, brief.author, n) for m, n in asked)
+            self._questions(_FIRST, people, prompt.system, _own(prompt), scales)
+            if draft:
+                self._ask(
+                    _FIRST, min(people, tier.comments), comment_on(brief, reader, draft, tier)
+                )
+
+    def _questions(
+        self, stage: str, calls: float, shared: str, own: float, scales: Iterable[Scale]
+    ) -> None:
+        for place, scale in enumerate(scales):
+            question, repeated = estimate_tokens(scale.question), own if place else 0
+            self._add(stage, calls, shared, own + question, _ANSWER_TOKENS, repeated)
+
+    async def _debate(self, brief: Brief, agents: Sequence[Agent]) -> None:
+        study = self._study
         sample = await play_sample(self._model, study, brief, agents, self._passages, self._filler)
         for events, first in zip(
             self._plan.variants.values(), _first_rounds_paid_for(self._plan), strict=True
@@ -136,9 +177,6 @@ class _Estimate:
         self._poll(sample, 0, shared_prompt(brief), len(self._plan.leans))
         await self._thoughts(sample)
         self._report(brief)
-        stages = [Cost(stage, *map(round, sums)) for stage, sums in self._sums.items()]
-        totals = map(sum, zip(*(astuple(cost)[1:] for cost in stages), strict=True))
-        return Costs(stages, Cost("Total", *totals), self._tier.name)
 
     def _add(
         self, stage: str, calls: float, system: str, own: float, reply: float, repeated: float = 0
@@ -178,7 +216,7 @@ class _Estimate:
         brief = Brief(tuple(shown), None, whole=len(shown) == len(public))
         for part in () if brief.whole else await parts(self._model, public):
             self._ask("Reading", 1.2, chief_sentences(part, room // 30))
-        if not self._study.given.ontology:
+        if not (self._study.given.ontology or plan.is_pretest):
             for part in await parts(self._model, [passage.text for passage in self._passages]):
                 self._ask("Reading", 1, proposed_types(part))
         if plan.open_question:
@@ -199,13 +237,22 @@ class _Estimate:
     async def _cast(self, brief: Brief, agents: Sequence[Agent]) -> None:
         plan, given, tier = self._plan, self._study.given, self._tier
         profiles, first, last = given.stakeholders.values(), agents[0], agents[-1]
-        if brief.proposition:
+        if brief.proposition and not plan.is_pretest:
             found = max(min(self._speakers, CANDIDATES_A_PLACE * plan.places), self._named)
             part = stakeholders.Part(first.name, "", frozenset(), (first.bio,))
             unplaced = found - sum(bool(profile.stance) for profile in profiles)
             self._ask("Stances", unplaced, stakeholders.position_of(part, brief, tier))
-        unwritten = self._named - sum(bool(p.reason and p.goal) for p in profiles)
+        unwritten = max(self._named - sum(bool(p.reason and p.goal) for p in profiles), 0)
         self._ask("Cast", unwritten, stakeholders.persona_of(first, brief, tier))
+        if given.audience.people:  # At most, where no column gives their views.
+            self._add(
+                "Cast",
+                self._public,
+                shared_prompt(brief),
+                estimate_tokens(last.bio) + _FIGURE_TOKENS,
+                _ANSWER_TOKENS,
+            )
+            return
         lives = min(self._public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
         self._ask("Cast", lives, personas.persona_of(personas.Outline(last), brief, tier))
         if not (plan.cast.segments or given.public):
@@ -257,11 +304,9 @@ class _Estimate:
         brief, prompts = sample.world.brief, sample.polls[min(round, len(sample.polls) - 1)]
         own = fmean(_own(prompt) for prompt in prompts)
         calls = runs * min(self._named + self._public, PANEL_SIZE)
-        asked = scales(brief.proposition, brief.author).values() if brief.proposition else ()
-        for place, scale in enumerate(asked):
-            question = estimate_tokens(next(scale.wordings())[0])
-            repeated = own if place else 0
-            self._add("Polls", calls, shared, own + question, _ANSWER_TOKENS, repeated)
+        if brief.proposition:
+            scales = (scale_of(measure, brief.proposition, brief.author) for measure in Measure)
+            self._questions("Polls", calls, shared, own, scales)
 
     async def _thoughts(self, sample: Sample) -> None:
         plan, mind, size = self._plan, self._plan.rules.mind, self._named + self._public

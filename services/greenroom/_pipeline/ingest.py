@@ -76,8 +76,8 @@ async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) 
         for document in study.documents:
             work.update(document.text.encode())
         with _journal(settings.home / "ingests" / work.hexdigest()[:24], progress) as store:
-            guided, embedder = models.logging_to(store.calls, seed=0)
-            router = ModelRouter(guided, stages)
+            embedder = models.embedder_for(store.calls)
+            router = ModelRouter(models.guided(store.calls, seed=0), stages)
             model = router.of(Stage.GRAPH)
             passages = split(study.documents, model.tier.passage_bytes)
             graph = DocumentGraph(database, store.get("graph", str), embedder)

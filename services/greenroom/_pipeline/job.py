@@ -1,4 +1,7 @@
-"""The main job: documents, graph, gate, cast, rounds, report. It can be taken up at any point."""
+"""The main job: documents, graph, gate, cast, pretest, rounds, report.
+
+It can be taken up at any point. A pretest on its own has only the cast, the pretest and a report.
+"""
 
 import shutil
 from collections.abc import AsyncIterator, Callable
@@ -8,16 +11,22 @@ from importlib.metadata import version
 from pathlib import Path
 
 from greenroom._pipeline.debate import Debate
+from greenroom._pipeline.executors import Executors
+from greenroom._pipeline.framing import Framer, background_room
 from greenroom._pipeline.ingest import new_graph_id
 from greenroom._pipeline.pausing import outlasting, pausing, within_budget
-from greenroom._pipeline.preparation import Preparation, background_room
+from greenroom._pipeline.preparation import Preparation
+from greenroom._pipeline.pretest import Pretest, stage_alone
 from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
-from greenroom._results.export.folder import write_cast, write_outputs
+from greenroom._results.export.folder import write_cast, write_outputs, write_results
 from greenroom._results.notes import Notebook
+from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.pretest.wording import verdict_lines
 from greenroom._results.record import StudyRecord
 from greenroom._runtime.cluster.joining import joined
+from greenroom._runtime.credentials import reader_cases
 from greenroom._runtime.models import Models
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack, open_stack, with_model_of
@@ -44,12 +53,13 @@ class Job:
 
     async def run(self, study: StudySpec) -> None:
         async with self._started(study, self.settings) as (stack, models, workers):
-            guided = {name: proven.guided(NoLog(), 0) for name, proven in models.chats.items()}
-            await background_room(study, ModelRouter(guided, study.plan.rules.models))
+            router = ModelRouter(models.guided(NoLog(), 0), study.plan.rules.models)
+            await background_room(study, router)
             # The folder is made only now, so a wrong setting can be fixed and the run tried again.
             with create_study(self.folder) as store:
-                made_by = version("greenroom"), models.names, stack.embedding_model
-                store.put("provenance", Provenance(*made_by, new_graph_id("study"), models.tiers))
+                made_by = version("greenroom"), models.names, _embedding_model(study, stack)
+                graph = "" if study.plan.is_pretest else new_graph_id("study")
+                store.put("provenance", Provenance(*made_by, graph, models.tiers))
                 store.put("plan", study.plan)
                 store.put("given", study.given)
                 store.put("state", STOPPED)
@@ -62,9 +72,11 @@ class Job:
         with open_study(self.folder) as store:
             made_by = store.get("provenance", Provenance)
             settings = with_model_of(self.settings, made_by.models[0])
-            async with self._started(stored_study(store), settings) as (stack, models, workers):
-                used = [*made_by.models, made_by.embedding_model]
-                if (found := [*models.names, stack.embedding_model]) != used:
+            study = stored_study(store)
+            async with self._started(study, settings) as (stack, models, workers):
+                used = list(filter(None, [*made_by.models, made_by.embedding_model]))
+                found = list(filter(None, [*models.names, _embedding_model(study, stack)]))
+                if found != used:
                     raise BadInput(
                         f"This study was begun with {', '.join(used)}, and must go on with the "
                         f"same, not {', '.join(found)}. Check GREENROOM_LLM_MODEL and "
@@ -81,8 +93,12 @@ class Job:
         self, study: StudySpec, settings: Settings
     ) -> AsyncIterator[tuple[Stack, Models, int]]:
         self.progress.stage("Starting", 1)
+        reader_cases(settings)  # A mistake in them is found before any work.
         async with open_stack(settings, self.progress, lasting=True) as stack:
-            models = await stack.models(polls=bool(study.plan.polls), named=study.models)
+            if study.plan.is_pretest:
+                models = Models(await stack.chats(polls=True, named=study.models), None)
+            else:
+                models = await stack.models(polls=bool(study.plan.polls), named=study.models)
             async with joined(self.settings, 0 if self.cast_only else self.workers) as workers:
                 self.progress.step()
                 yield stack, models, workers
@@ -92,34 +108,61 @@ class Job:
     ) -> None:
         plan, folder, progress = study.plan, self.folder, self.progress
         stack.throttle.check = lambda: within_budget(store, plan.token_budget)
-        database, graph = await self._database(stack), store.get("provenance", Provenance).graph
-
+        database = None if plan.is_pretest else await self._database(stack)
         for proven in models.chats.values():
             progress.say(f"{proven.name} plays in the {proven.tier.name} tier.")
 
         async def work() -> None:
-            guided, embedder = models.logging_to(store.calls, plan.seed)
-            router = ModelRouter(guided, plan.rules.models)
-            preparation = Preparation(study, store, router, embedder, database, graph, progress)
-            scene, roster = await preparation.stage()
-            write_cast(store, folder)
-            if self.cast_only:
-                store.put("state", State("paused", "It has its cast."))
-                return
-            scheduler = Scheduler(plan, roster, store, preparation.check_fit, progress)
-            debate = Debate(preparation, scene, stack, models)
-            await debate.hold(scheduler, folder, workers)
-            record = StudyRecord.read(store)
-            analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder, progress)
-            await write_report(analyst, tools, Notebook(store), stack.throttle.most, progress)
-            write_outputs(record, store, folder)
-            finish(store)
+            router = ModelRouter(models.guided(store.calls, plan.seed), plan.rules.models)
+            executors = Executors(stack, models, router, store.calls, plan.seed, workers, progress)
+            if database is None:
+                await self._pretest(study, store, executors)
+            else:
+                await self._study(study, store, executors, database)
 
         async def check() -> None:
-            await database.graphs()
+            if database:
+                await database.graphs()
             await models.prove_again()
 
         await outlasting(work, check, self.settings.outage_seconds, store, folder, progress)
+
+    async def _pretest(self, study: StudySpec, store: StudyStore, executors: Executors) -> None:
+        scene = await stage_alone(Framer(study, store, executors.router, self.progress))
+        if self._stops_at_the_cast(store):
+            return
+        await Pretest(study.plan, scene, store, executors, self.settings, self.progress).take()
+        write_results(store, self.folder)
+        finish(store)
+
+    async def _study(
+        self, study: StudySpec, store: StudyStore, executors: Executors, database: Database
+    ) -> None:
+        plan, router, progress = study.plan, executors.router, self.progress
+        embedder = executors.models.embedder_for(store.calls)
+        graph = store.get("provenance", Provenance).graph
+        preparation = Preparation(study, store, router, embedder, database, graph, progress)
+        scene, roster = await preparation.stage()
+        if self._stops_at_the_cast(store):
+            return
+        if not store.runs():
+            await Pretest(plan, scene, store, executors, self.settings, progress).take()
+            if first := PretestRecord.find(store):
+                for line in verdict_lines(first):
+                    progress.say(line)
+        scheduler = Scheduler(plan, roster, store, preparation.check_fit, progress)
+        await Debate(preparation, scene, executors).hold(scheduler, self.folder)
+        record = StudyRecord.read(store)
+        analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder, progress)
+        await write_report(analyst, tools, Notebook(store), executors.stack.throttle.most, progress)
+        write_outputs(record, store, self.folder)
+        finish(store)
+
+    def _stops_at_the_cast(self, store: StudyStore) -> bool:
+        write_cast(store, self.folder)
+        if self.cast_only:
+            store.put("state", State("paused", "It has its cast."))
+        return self.cast_only
 
     async def _database(self, stack: Stack) -> Database:
         try:
@@ -130,3 +173,7 @@ class Job:
             self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
             shutil.rmtree(self.folder / "graph")
             return await stack.database(self.folder)
+
+
+def _embedding_model(study: StudySpec, stack: Stack) -> str:
+    return "" if study.plan.is_pretest else stack.embedding_model

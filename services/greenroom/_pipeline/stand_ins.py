@@ -15,6 +15,7 @@ from greenroom_simulation.cast import voices
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
 from greenroom_simulation.cast.casting import STAKEHOLDER_ACTIVITY
 from greenroom_simulation.cast.profile import Profile
+from greenroom_simulation.cast.respondents import description
 from greenroom_simulation.chance import chance
 from greenroom_simulation.events import Event
 from greenroom_simulation.knowledge import Passage
@@ -93,6 +94,9 @@ def stand_ins(
             bio = filler.of(_SENTENCE_CHARACTERS * min(tier.bio_sentences, 3))
             member = replace(member, stakeholder=True, segment=STAKEHOLDERS, handle="", bio=bio)
             return profile.over(replace(member, activity=STAKEHOLDER_ACTIVITY, documents=known))
+        if people := (audience := study.given.audience).people:
+            bio = description(audience, people[id * len(people) // size])
+            return replace(member, occupation="", bio=bio, reason="", stake="")
         if segments:
             member = replace(member, bio=f"{segments[id % len(segments)].bio or ''} {sentence}")
         return rows[id * len(rows) // size].over(member) if rows else member

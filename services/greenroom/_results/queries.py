@@ -7,18 +7,23 @@ from functools import cached_property
 from pathlib import Path
 
 from greenroom._results.analyst.consulting import Consultation
+from greenroom._results.analyst.pretest_tools import PretestTools
+from greenroom._results.analyst.sources import Sources
 from greenroom._results.analyst.tools import Tools
+from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED, spoken
 from greenroom._runtime.settings import Settings, load_settings
 from greenroom._runtime.stack import Stack
 from greenroom._runtime.stored import (
     Provenance,
+    known_variant,
     stored_fit,
     stored_history,
     stored_roster,
     stored_study,
 )
+from greenroom._spec.plan import Plan
 from greenroom_adapters.embedding_caches import CachedEmbedder, LazyEmbedder, RecentVectors
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.opening import open_study
@@ -28,13 +33,15 @@ from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import BadInput, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder
+from greenroom_simulation.pretest.reactions import NO_DRAFT
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.interviews import Exchange, Interviewee
-from greenroom_simulation.queries.snapshot import Snapshot, checked_question
+from greenroom_simulation.queries.snapshot import Snapshot, Viewpoint, checked_question
 from greenroom_simulation.queries.survey import Response, SurveyOfAgents, Tally, tally
 from greenroom_simulation.readings import checked_options
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
+from greenroom_simulation.scene import Run
 from greenroom_simulation.text import nearest
 
 MOST_FOLLOW_UPS = 20
@@ -64,6 +71,17 @@ class Poll:
     note: str = SIMULATED
 
 
+@dataclass(frozen=True)
+class _Point:
+    """A `When` that has been found."""
+
+    run: Run
+    round: int
+    agents: Sequence[Agent]
+    history: History | None
+    """A pretest has none."""
+
+
 class Queries:
     """The model starts when it is first needed, after the question has been checked."""
 
@@ -85,18 +103,35 @@ class Queries:
     def record(self) -> StudyRecord:
         return StudyRecord.read(self._store)
 
+    @cached_property
+    def is_pretest(self) -> bool:
+        return self._store.get("plan", Plan).is_pretest
+
+    @cached_property
+    def pretest(self) -> PretestRecord | None:
+        find = PretestRecord.read if self.is_pretest else PretestRecord.find
+        return find(self._store)
+
+    @property
+    def results(self) -> StudyRecord | PretestRecord:
+        return self.pretest if self.is_pretest and self.pretest else self.record
+
     async def consultation(self) -> Consultation:
-        record, router = self.record, await self._models()
-        tools = Tools(record, router, self._embedder, self._progress)
+        record, router = self.results, await self._models()
+        tools: Sources
+        if isinstance(record, PretestRecord):
+            tools = PretestTools(record, router, self._progress)
+        else:
+            tools = Tools(record, router, self._embedder, self._progress)
         return Consultation(router.of(Stage.REPORT), tools, self._progress)
 
     async def interviewees(self, names: Sequence[str], when: When) -> list[Interviewee]:
-        history, round = self._history(when)
-        roster = stored_roster(self._store, history.agents)
-        agents = [history.agents[roster.id(name.strip())] for name in names]
+        point = self._point(when)
+        roster = stored_roster(self._store, point.agents)
+        agents = [point.agents[roster.id(name.strip())] for name in names]
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
-        snapshot, router = await self._snapshot(history, round, agents), await self._models()
+        snapshot, router = await self._viewpoint(point, agents), await self._models()
         return [
             Interviewee(router.of(Stage.TURNS, agent), snapshot, agent, self._progress)
             for agent in agents
@@ -129,9 +164,9 @@ class Queries:
             checked_question(question),
             None if options is None else checked_options(options),
         )
-        history, round = self._history(when)
-        agents = _audience(history, segment, sample)
-        snapshot, router = await self._snapshot(history, round, agents), await self._models()
+        point = self._point(when)
+        agents = _audience(point, segment, sample)
+        snapshot, router = await self._viewpoint(point, agents), await self._models()
         survey = SurveyOfAgents(
             router, snapshot, question, self._stack.throttle.most, self._progress
         )
@@ -142,29 +177,45 @@ class Queries:
             responses = await survey.closed(agents, options)
         return Poll(
             question=question,
-            variant=history.run.variant,
-            replicate=history.run.replicate,
-            round=round,
+            variant=point.run.variant,
+            replicate=point.run.replicate,
+            round=point.round,
             method=method,
             asked=len(agents),
             tallies=list(tally(responses, {agent.name: agent.weight for agent in agents})),
             responses=responses,
         )
 
-    def _history(self, when: When) -> tuple[History, int]:
-        history, last = stored_history(self._store, when.variant, when.replicate)
+    def _point(self, when: When) -> _Point:
+        """A pretest's readers have read no draft in round 0, and one in round 1."""
+        if self.is_pretest and self.pretest:
+            plan, history, last = self.pretest.study.plan, None, 1
+            drafts = replace(plan, variants={name: [] for name in self.pretest.drafts})
+            run = Run(
+                known_variant(drafts, when.variant or next(iter(drafts.variants))), 1, plan.seed
+            )
+            if when.replicate != 1:
+                raise BadInput("A pretest has no replicates.")
+        else:
+            history, last = stored_history(self._store, when.variant, when.replicate)
+            run = history.run
         if when.round is not None and not 0 <= when.round <= last:
             raise BadInput(f"That run has rounds 0 to {last}, and no round {when.round}.")
-        return history, last if when.round is None else when.round
+        agents = history.agents if history else self._store.all(Agent)
+        return _Point(run, last if when.round is None else when.round, agents, history)
 
-    async def _snapshot(self, history: History, round: int, agents: Sequence[Agent]) -> Snapshot:
+    async def _viewpoint(self, point: _Point, agents: Sequence[Agent]) -> Viewpoint:
         """A model that stands in may have too little room for the drafts."""
-        passages, router = self._store.all(Passage), await self._models()
+        variant, router = point.run.variant, await self._models()
         fit = stored_fit(self._store, agents)
-        fit = replace(fit, variants={history.run.variant: fit.variants[history.run.variant]})
+        fit = replace(fit, variants={variant: fit.variants[variant]})
         for model in dict.fromkeys(router.models.values()):
             await fit.check(model)
-        return await Snapshot.of(history, round, agents, passages, self._embedder)
+        if point.history is None:
+            assert self.pretest is not None
+            return self.pretest.viewpoint(variant if point.round else NO_DRAFT)
+        passages = self._store.all(Passage)
+        return await Snapshot.of(point.history, point.round, agents, passages, self._embedder)
 
     @cached_property
     def _settings(self) -> Settings:
@@ -205,14 +256,16 @@ class Queries:
         return self._router
 
 
-def _audience(history: History, segment: str | None, sample: int | None) -> Sequence[Agent]:
-    groups = {_PUBLIC: history.public} | {n.casefold(): s for n, s in history.segments.items()}
-    agents = history.agents if segment is None else groups.get(segment.strip().casefold())
+def _audience(point: _Point, segment: str | None, sample: int | None) -> Sequence[Agent]:
+    agents, wanted = point.agents, (segment or "").strip().casefold()
+    if segment is not None:
+        public = [agent for agent in agents if wanted == _PUBLIC and not agent.stakeholder]
+        agents = [agent for agent in agents if agent.segment.casefold() == wanted] or public
     if not agents:
-        meant = nearest(segment or "", history.segments)
+        meant = nearest(segment or "", {agent.segment for agent in point.agents})
         raise BadInput(f"There is no segment {segment}. Did you mean `{meant}`?")
     if sample is not None and sample < 1:
         raise BadInput("A sample needs one agent or more.")
     if sample is None or sample >= len(agents):
         return agents
-    return sorted(chance(history.run.seed, "sample").sample(agents, sample), key=lambda a: a.id)
+    return sorted(chance(point.run.seed, "sample").sample(agents, sample), key=lambda a: a.id)

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from greenroom._runtime.stored import Provenance, require_played, stored_plan, stored_scene
+from greenroom._results.pretest.record import PretestRecord
+from greenroom._runtime.stored import (
+    Provenance,
+    require_debate,
+    require_played,
+    stored_plan,
+    stored_scene,
+)
 from greenroom._spec.plan import Injection, Plan
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.store.study import StudyStore
@@ -30,9 +37,11 @@ class StudyRecord:
     """Empty without polls, or with one variant."""
     is_outdated: bool
     """Whether its polls were taken as format 1 took them."""
+    pretest: PretestRecord | None
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
+        require_debate(store)
         require_played(store)
         plan, scene, journals = stored_plan(store), stored_scene(store), store.runs()
 
@@ -58,6 +67,7 @@ class StudyRecord:
                 if plan.polls and len(plan.variants) > 1
             },
             is_outdated=any(journal.is_outdated() for journal in journals.values()),
+            pretest=PretestRecord.find(store),
         )
 
     @property

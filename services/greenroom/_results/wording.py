@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from greenroom_simulation.queries.interviews import INTERVIEWER, Exchange
+from greenroom_simulation.readings import Measure
 
 SIMULATED = "Simulated: no real person or body said or thought any of this."
+MEASURES = {measure: str(measure) for measure in Measure} | {Measure.ACTION: "will to act"}
 _STEADY_POINTS = 3
 _DIGITS = 6
 

@@ -47,7 +47,8 @@ class Proven:
 class Models:
     chats: Mapping[str | None, Proven]
     """By the study's name for it. None is the model of the settings."""
-    embedder: Embedder
+    embedder: Embedder | None
+    """A pretest on its own needs none."""
 
     @property
     def names(self) -> list[str]:
@@ -65,11 +66,15 @@ class Models:
         }
         return replace(self, chats=chats)
 
-    def logging_to(self, log: CallLog, seed: int) -> tuple[dict[str | None, GuidedModel], Embedder]:
-        guided = {name: proven.guided(log, seed) for name, proven in self.chats.items()}
-        return guided, CachedEmbedder(self.embedder, log)
+    def embedder_for(self, log: CallLog) -> Embedder:
+        assert self.embedder is not None
+        return CachedEmbedder(self.embedder, log)
+
+    def guided(self, log: ReplyLog, seed: int) -> dict[str | None, GuidedModel]:
+        return {name: proven.guided(log, seed) for name, proven in self.chats.items()}
 
     async def prove_again(self) -> None:
         for proven in self.chats.values():
             await proven.prove_again()
-        await self.embedder.embed(["Is anyone there?"])
+        if self.embedder:
+            await self.embedder.embed(["Is anyone there?"])

@@ -27,6 +27,7 @@ class Settings(BaseModel):
     llm_tier: TierName | None = None
     llm_concurrency: int = Field(256, ge=1)
     llm_timeout: float = Field(600, gt=0, allow_inf_nan=False)
+    reader_cases: Path | None = None
     embed_url: str | None = None
     embed_model: str | None = None
     embed_api_key: SecretStr | None = None

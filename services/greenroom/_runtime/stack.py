@@ -68,10 +68,13 @@ class Stack:
         """Check all that can be checked before any real work, the quickest to fail first."""
         if self._settings.graph_url:
             await self.database(None)
-        chats = {name: await self.proven(name, polls=polls) for name in (None, *named)}
+        chats = await self.chats(polls=polls, named=named)
         embedder = await self.embedder()
         await embedder.embed(["Is anyone there?"])
         return Models(chats, embedder)
+
+    async def chats(self, *, polls: bool, named: Sequence[str]) -> dict[str | None, Proven]:
+        return {name: await self.proven(name, polls=polls) for name in (None, *named)}
 
     async def proven(self, model: str | None = None, *, polls: bool = False) -> Proven:
         pool = await self.pool(model)

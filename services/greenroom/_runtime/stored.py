@@ -1,14 +1,16 @@
 """A study as its journal has it, and where it stands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from greenroom._runtime.credentials import Credentials
 from greenroom._spec.checks import check_sensitivity
 from greenroom._spec.events import Roster, check_event
 from greenroom._spec.fit import Fit
 from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, StudySpec, with_injections
+from greenroom._spec.pretest import with_drafts
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History
@@ -28,6 +30,7 @@ class Provenance:
     """The first is that of the settings."""
     embedding_model: str
     graph: str
+    """The two are empty for a pretest on its own."""
     tiers: list[Tier] = field(default_factory=list)
     """Of each model. A study of format 1 has none until it goes on."""
 
@@ -41,6 +44,15 @@ class Aliases:
     """The study file's names for stakeholders. Stored last, they mark the cast as whole."""
 
     ids: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Readership:
+    """Who read the drafts in the pretest. Stored last, it marks the pretest as whole."""
+
+    people: int
+    credentials: list[Credentials]
+    """Of each model that played them."""
 
 
 StateName = Literal["running", "stopped", "paused", "failed", "finished"]
@@ -103,6 +115,11 @@ def stored_state(store: StudyStore, folder: Path) -> State:
     return State("running") if state == STOPPED and is_held(folder) else state
 
 
+def require_debate(store: StudyStore) -> None:
+    if store.get("plan", Plan).is_pretest:
+        raise BadInput("This is a pretest, which has no debate. Run a study for that.")
+
+
 def require_played(store: StudyStore) -> None:
     journals = store.runs()
     if any(r not in journals or journals[r].facts() is None for r in stored_plan(store).runs):
@@ -111,6 +128,7 @@ def require_played(store: StudyStore) -> None:
 
 def stored_history(store: StudyStore, variant: str | None, replicate: int) -> tuple[History, int]:
     """One run, by default of the first variant, and the last round that it has played."""
+    require_debate(store)
     plan, journals = stored_plan(store), store.runs()
     run = Run(known_variant(plan, variant or next(iter(plan.variants))), replicate, plan.seed)
     if run not in journals or (last := journals[run].last_round()) < 0:
@@ -125,6 +143,8 @@ def stored_history(store: StudyStore, variant: str | None, replicate: int) -> tu
 def extend(store: StudyStore, replicates: int | None, sensitivity: bool) -> None:
     """Add runs to a study. Those that it has are not paid for again."""
     plan = store.get("plan", Plan)
+    if replicates or sensitivity:
+        require_debate(store)
     if replicates is not None and replicates < plan.replicates:
         raise BadInput(f"The study has {plan.replicates} replicates already. None can be removed.")
     plan = replace(
@@ -148,6 +168,7 @@ def set_budget(store: StudyStore, tokens: int) -> None:
 
 
 def check_injections(store: StudyStore, injections: Sequence[Injection]) -> None:
+    require_debate(store)
     plan, agents = stored_plan(store), store.all(Agent)
     roster = stored_roster(store, agents)
     for injection in injections:
@@ -177,6 +198,19 @@ def add_injections(store: StudyStore, injections: Sequence[Injection]) -> None:
         store.put("ending", Ending(*store.last_ids()))
     store.put("state", STOPPED)
     store.inject(*injections)
+
+
+def add_drafts(store: StudyStore, drafts: Mapping[str, str]) -> None:
+    """To a pretest that is not running. They are read when it goes on."""
+    before = stored_study(store)
+    if (study := with_drafts(before, drafts)).plan == before.plan:
+        return
+    fit = Fit(store.find("brief", Brief) or Brief((), None), study.plan.variants, store.all(Agent))
+    fit.check_by_estimate(store.get("provenance", Provenance).tiers)
+    store.put("state", STOPPED)
+    store.drop("readership")
+    store.put_all(Document, study.documents)
+    store.put("plan", study.plan)
 
 
 def finish(store: StudyStore) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from greenroom._spec.events import check_event
 from greenroom._spec.plan import Given, Plan, PlannedEvent
-from greenroom._spec.study_file import MOST_ROUNDS
+from greenroom._spec.study_file import MOST_PRETESTED, MOST_ROUNDS
 from greenroom_simulation.arenas.registry import ARENAS, StudyRules
 from greenroom_simulation.cast.agent import STAKEHOLDERS
 from greenroom_simulation.cast.profile import CastRules, Row
@@ -35,12 +35,27 @@ def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
         )
     if plan.rounds > MOST_ROUNDS:
         raise BadInput(f"That makes {plan.rounds:,} rounds, and the most is {MOST_ROUNDS:,}.")
-    check_stakeholders(plan.rules, max(plan.places, len(given.stakeholders)))
     if len(segment_names(plan.cast, ())) < len(plan.cast.segments):
         raise BadInput("Two segments have the same name.")
+    if plan.is_pretest:
+        check_pretest(plan)
+    else:
+        _check_debate(plan, given)
+
+
+def check_pretest(plan: Plan) -> None:
+    if not plan.pretested:
+        raise BadInput("A pretest needs a draft, and cannot have an `open_question`.")
+    if len(plan.pretested) > MOST_PRETESTED:
+        raise BadInput(f"A pretest takes {MOST_PRETESTED} drafts, not {len(plan.pretested)}.")
+
+
+def _check_debate(plan: Plan, given: Given) -> None:
+    check_stakeholders(plan.rules, max(plan.places, len(given.stakeholders)))
     if idle := list(_idle(plan.rules)):
         raise BadInput("\n".join(f"`{key}` does nothing {why}." for key, why in idle))
     segments = segment_names(plan.cast, given.public)
+    segments |= {person.segment.casefold() for person in given.audience.people}
     impulses, rules = plan.rules.mind.impulses, plan.rules
     speechless = impulses and not impulses.write and set(rules.platforms) <= {*rules.open_platforms}
     for variant, events in plan.variants.items():

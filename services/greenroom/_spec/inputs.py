@@ -1,9 +1,11 @@
 """From what the user typed to a `StudySpec`. Mistakes are found here, before anything starts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from greenroom._spec.audience import described, sampled, segmented
 from greenroom._spec.checks import check, segment_names
 from greenroom._spec.drafts import Drafts, refuse_versions
 from greenroom._spec.events import plan_event, plan_post
@@ -19,6 +21,7 @@ from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.graph.mentions import overlooked
 from greenroom_simulation.cast.agent import STAKEHOLDERS
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.casting import AUTHOR, SMALLEST_PUBLIC
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.errors import BadInput
@@ -36,25 +39,32 @@ def gather(
     options: Mapping[str, object],
     reader: Reader,
     drafts: Drafts | None = None,
+    people: int | None = None,
 ) -> StudySpec:
-    """`drafts` is None for a command that takes none."""
+    """`drafts` is None for a command that takes none. `people` is as for `assemble`."""
     if not (inputs or drafts) and text is None:
         raise BadInput('Give documents, a folder, a study file (.yaml), --draft, or --text "...".')
     if any(path.suffix.lower() in (".yaml", ".yml") for path in inputs):
         if len(inputs) > 1 or text is not None or drafts:
             raise BadInput("A study file stands alone. List the documents and drafts inside it.")
         file = read_study_file(inputs[0], reader)
-        return assemble(with_options(file, options), OnDisk(inputs[0].parent, reader))
+        return assemble(with_options(file, options), OnDisk(inputs[0].parent, reader), (), people)
     file = StudyFile(documents=tuple(DocumentEntry(str(path)) for path in inputs))
     file = drafts.added_to(file) if drafts else file
     typed = [] if text is None else [Document("--text", clean(text, "--text"))]
-    study = assemble(with_options(file, options), OnDisk(Path(), reader), typed)
+    study = assemble(with_options(file, options), OnDisk(Path(), reader), typed, people)
     if drafts is not None:
         refuse_versions([document for document in study.documents if document.role is Role.PUBLIC])
     return study
 
 
-def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document] = ()) -> StudySpec:
+def assemble(
+    file: StudyFile,
+    resolver: InputResolver,
+    typed: Sequence[Document] = (),
+    people: int | None = None,
+) -> StudySpec:
+    """`people` is the size of a pretest on its own, where the file gives none."""
     for entry in file.documents:
         resolver.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
@@ -75,7 +85,16 @@ def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document]
         resolver.edges(file.network.edges) if file.network.edges else None,
         resolver.ontology(file.ontology) if file.ontology else None,
     )
-    agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
+    audience = _audience(file, resolver, given)
+    if file.pretest_only:
+        agents, places = given.public_size or file.people or people or _AGENTS, 0
+    else:
+        agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
+    if audience.people:
+        named = 0 if file.pretest_only else _count(given)
+        public, places = _with_table(file, len(audience.people), agents, places, named)
+        audience, agents = sampled(audience, public), public + max(places, named)
+    given = replace(given, audience=replace(audience, segments=()))
     plan = Plan(
         question=file.question,
         proposition=file.proposition,
@@ -89,12 +108,39 @@ def assemble(file: StudyFile, resolver: InputResolver, typed: Sequence[Document]
         replicates=file.replicates,
         variants=variants,
         rules=file.rules,
-        cast=file.cast,
+        cast=replace(file.cast, segments=audience.segments or file.cast.segments),
         token_budget=file.token_budget,
         sensitivity=file.sensitivity,
+        people=file.people or (people if file.pretest_only else None),
     )
+    if file.pretest_only:
+        plan = replace(plan, rounds=0, sensitivity=False)
     check(plan, given, documents)
     return StudySpec(plan, given, documents)
+
+
+def _audience(file: StudyFile, resolver: InputResolver, given: Given) -> Audience:
+    if (entry := file.audience) is None:
+        return Audience()
+    if file.cast.segments or given.public:
+        raise BadInput("The public is given twice: as an `audience`, and under `cast`. Keep one.")
+    whole = resolver.audience(entry.file) if entry.file else described(entry.description or "")
+    return segmented(whole, entry.segment_by)
+
+
+def _with_table(
+    file: StudyFile, rows: int, agents: int, places: int, named: int
+) -> tuple[int, int]:
+    """The size of the public, and the stakeholders' places. A small table is cast whole."""
+    if file.cast.most_stakeholders is None and rows <= agents - max(named, places // 2):
+        places = min(places, rows, agents - rows)
+    if (public := min(rows, agents - max(places, named))) < 1:
+        raise BadInput(f"{agents} agents leave no room for the audience. Give more.")
+    return public, places
+
+
+def _count(given: Given) -> int:
+    return len({bare_name(name).casefold() for name in given.stakeholders})
 
 
 def _typed_drafts(variants: Variants, documents: Sequence[Document]) -> list[Document]:
@@ -151,7 +197,7 @@ def _check_spelling(name: str, documents: Sequence[Document], *, is_author: bool
 
 def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
     """The cast's size, and its places for the graph's stakeholders: none if a file has them."""
-    named = len({bare_name(name).casefold() for name in given.stakeholders})
+    named = _count(given)
     most, public = 0 if fixed else file.cast.most_stakeholders, len(given.public)
     if public:
         if file.agents is not None:

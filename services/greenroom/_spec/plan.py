@@ -1,12 +1,13 @@
 """What a study is to do, once its inputs are read and checked."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 from greenroom._spec.cast_file import Edge
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_simulation.arenas.registry import Platform, StudyRules
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.cast.profile import CastRules, Profile, Row
 from greenroom_simulation.events import Origin
@@ -74,6 +75,18 @@ class Plan:
     cast: CastRules
     token_budget: int | None
     sensitivity: bool = False
+    people: int | None = None
+    """The most readers in the pretest. None leaves it to the tier."""
+
+    @property
+    def is_pretest(self) -> bool:
+        """Whether it ends with the first reactions, and so has no graph and no stakeholders."""
+        return self.rounds == 0
+
+    @property
+    def pretested(self) -> dict[str, str]:
+        """By variant, the text whose first reaction is taken."""
+        return {} if self.open_question else {n: e.text for n, e in self._first_drafts().items()}
 
     @property
     def leans(self) -> list[Lean]:
@@ -81,14 +94,18 @@ class Plan:
 
     @property
     def runs(self) -> list[Run]:
-        every = product(self.leans, self.variants, range(1, self.replicates + 1))
+        variants = () if self.is_pretest else self.variants
+        every = product(self.leans, variants, range(1, self.replicates + 1))
         return [Run(variant, replicate, self.seed, lean) for lean, variant, replicate in every]
 
     @property
     def first_drafts(self) -> list[PlannedEvent]:
         """That of each variant which has one."""
-        drafts = ([event for event in own if event.is_draft] for own in self.variants.values())
-        return [min(own, key=lambda event: event.round) for own in drafts if own]
+        return list(self._first_drafts().values())
+
+    def _first_drafts(self) -> dict[str, PlannedEvent]:
+        drafts = {name: [e for e in own if e.is_draft] for name, own in self.variants.items()}
+        return {name: min(own, key=lambda e: e.round) for name, own in drafts.items() if own}
 
     @property
     def is_embargoed(self) -> bool:
@@ -110,6 +127,13 @@ class Given:
     public: list[Row]
     edges: list[Edge] | None
     ontology: Ontology | None
+    audience: Audience = field(default_factory=Audience)
+    """Of a table, only those who are cast."""
+
+    @property
+    def public_size(self) -> int:
+        """0 if the public is to be drawn."""
+        return len(self.public) or len(self.audience.people)
 
 
 @dataclass(frozen=True)

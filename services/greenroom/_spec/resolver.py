@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from greenroom._spec.audience import read_audience
 from greenroom._spec.cast_file import Edge, read_cast, read_edges
 from greenroom._spec.ontology_file import read_ontology
 from greenroom._spec.study_file import DocumentEntry
@@ -14,6 +15,7 @@ from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.files import files_in, located
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.graph.ontology import Ontology
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.profile import Row
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Document, Role
@@ -35,6 +37,9 @@ class InputResolver(ABC):
 
     @abstractmethod
     def cast(self, typed: str) -> list[Row]: ...
+
+    @abstractmethod
+    def audience(self, typed: str) -> Audience: ...
 
     @abstractmethod
     def edges(self, typed: str) -> list[Edge]: ...
@@ -83,6 +88,9 @@ class OnDisk(InputResolver):
 
     def cast(self, typed: str) -> list[Row]:
         return read_cast(located(self._base, typed), self._reader)
+
+    def audience(self, typed: str) -> Audience:
+        return read_audience(located(self._base, typed), self._reader)
 
     def edges(self, typed: str) -> list[Edge]:
         return read_edges(located(self._base, typed), self._reader)

@@ -8,6 +8,7 @@ from typing import Annotated
 from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
 from pydantic import BeforeValidator
 
+from greenroom._spec.audience import AudienceEntry, bare_audience
 from greenroom._spec.typed import FORMAT_VERSION, read_yaml, validated
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.arenas.registry import Platform, StudyRules
@@ -17,7 +18,8 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text, Weight
 
 MOST_AGENTS, MOST_ROUNDS = 1_000_000, 10_000
-MOST_VARIANTS = 100
+MOST_VARIANTS, MOST_PRETESTED = 100, 20
+MOST_PEOPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,11 @@ class Size(Section):
 
     question: Annotated[Text, MaxLen(1000)] | None = None
     agents: Annotated[int, Ge(2), Le(MOST_AGENTS)] | None = None
+    people: Annotated[int, Ge(2), Le(MOST_PEOPLE)] | None = None
+    """The most readers in the pretest."""
+    audience: Annotated[AudienceEntry | None, BeforeValidator(bare_audience)] = None
+    proposition: Annotated[Text, MaxLen(200)] | None = None
+    pretest_only: bool = False
     rounds: Annotated[int, Ge(1), Le(MOST_ROUNDS)] | None = None
     seed: Annotated[int, Ge(0), Lt(2**63)] = 0
     replicates: Annotated[int, Ge(1), Le(1000)] = 1
@@ -101,7 +108,6 @@ class StudyFile(StudyRules, Size):
     version: Annotated[int, Ge(1), Le(FORMAT_VERSION)] = 1
     """A file that gives none is always of the first."""
     documents: tuple[Annotated[DocumentEntry, BeforeValidator(_bare_path)], ...] = ()
-    proposition: Annotated[Text, MaxLen(200)] | None = None
     open_question: bool = False
     language: Annotated[Text, MaxLen(40)] | None = None
     hours: Annotated[Weight, Gt(0), Le(1_000_000)] | None = None
@@ -153,4 +159,6 @@ def with_options(file: StudyFile, options: Mapping[str, object]) -> StudyFile:
     """Options from the command line win over the file."""
     given = {name: value for name, value in options.items() if value is not None}
     size = validated(Size, given, "--")
+    if size.audience:
+        file = replace(file, cast=replace(file.cast, segments=()))
     return replace(file, **{name: getattr(size, name) for name in given})

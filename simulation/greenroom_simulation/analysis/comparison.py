@@ -97,8 +97,8 @@ def compare(histories: Sequence[History]) -> Comparison:
 
     levels = {variant: _levels(runs) for variant, runs in results.items()}
     ranking = sorted(results, key=lambda variant: -levels[variant].get(Measure.SUPPORT, 0))
-    disagreements = list(_disagreements(levels, ranking))
-    unnamed = Comparison(None, ranking, len(results[first]), differences, levels, disagreements)
+    against = list(disagreements(levels, ranking))
+    unnamed = Comparison(None, ranking, len(results[first]), differences, levels, against)
     leads = [lead(unnamed, ranking[0], other) for other in ranking[1:]]
     wins = all(difference and difference.clear for difference in leads)
     return replace(unnamed, winner=ranking[0] if wins else None)
@@ -110,7 +110,7 @@ def _levels(runs: Mapping[int, Mapping[_Key, float]]) -> dict[Measure, float]:
     return {measure: fmean(values) for measure, values in found.items() if values}
 
 
-def _disagreements(
+def disagreements(
     levels: Mapping[str, Mapping[Measure, float]], ranking: Sequence[str]
 ) -> Iterator[Disagreement]:
     for measure, leaders in levels[ranking[0]].items():

@@ -7,9 +7,10 @@ from greenroom_simulation.backtest.survey import Person, Sample, Survey
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.readings import agreement, level
+from greenroom_simulation.readings import level
 from greenroom_simulation.tasks import each
 from greenroom_simulation.text import bullets, quoted
+from greenroom_simulation.wordings import agreement
 
 Answers = dict[int, float]
 """By statement, agreement from 0 to 1. One with no usable reply is missing."""

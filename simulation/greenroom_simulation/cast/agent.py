@@ -67,3 +67,8 @@ class Agent:
     """What it stands to gain or lose."""
     weight: float = 1.0
     """How much it counts for in a group's mean."""
+
+    @property
+    def concern(self) -> str:
+        """What cues its recall. Someone from an audience's table has given answers but no reason."""
+        return self.reason or self.bio

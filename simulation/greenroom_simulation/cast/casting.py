@@ -8,9 +8,11 @@ from typing import TypeVar
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast import personas, stakeholders
 from greenroom_simulation.cast.agent import STAKEHOLDERS, Agent, Stance
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.names import Names
 from greenroom_simulation.cast.profile import CastRules, Profile, Row, Segment, draw_traits
 from greenroom_simulation.cast.public import draw_public, rows_of, weighted_rows_of
+from greenroom_simulation.cast.respondents import RespondentCaster
 from greenroom_simulation.cast.segments import polled_segments, propose_segments
 from greenroom_simulation.cast.stakeholders import UNGRAPHED, Part, Position, Standing
 from greenroom_simulation.chance import chance
@@ -46,6 +48,8 @@ class Casting:
     institutions: Collection[str] = ()
     """The types of entity that are not people."""
     language: str = "en"
+    audience: Audience = field(default_factory=Audience)
+    """Its people, if it has any, are the public."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +161,9 @@ class Caster:
         self, chosen: Sequence[Part], names: Names, first: int
     ) -> tuple[Sequence[Segment], list[Agent]]:
         casting, brief, size = self.casting, self.brief, self.casting.size - first
+        if casting.audience.people:
+            caster = RespondentCaster(self.model, brief, casting.audience, self.progress)
+            return (), await counted(caster.cast(names, first, casting.seed), self.progress)
         segments: Sequence[Segment] = casting.rules.segments
         rows = casting.public
         if segments and not rows:
@@ -181,7 +188,8 @@ class Caster:
 
     async def _proposed(self, taken: Sequence[str], size: int) -> Sequence[Segment]:
         model, brief = self.model, self.brief
-        segments = await model.ask(propose_segments(brief, taken, size, model.tier))
+        whom = self.casting.audience.description
+        segments = await model.ask(propose_segments(brief, taken, size, model.tier, whom))
         unread = [passage.text for passage in unshown(self.knowledge.passages, brief)]
         for part in await parts(model, unread) if brief.issue else ():
             try:

@@ -37,18 +37,19 @@ _RACE_OR_RELIGION = re.compile(
 
 
 def propose_segments(
-    brief: Brief, stakeholders: Collection[str], size: int, tier: Tier
+    brief: Brief, stakeholders: Collection[str], size: int, tier: Tier, whom: str | None = None
 ) -> Question[list[Segment]]:
-    """For a public of `size`, those with most at stake first."""
+    """For a public of `size`, those with most at stake first. `whom` is the team's audience."""
     taken = {name.casefold() for name in stakeholders}
     most, longest = min(max(size, 2), tier.segments), tier.thought // 2
+    is_asked_for = bool(whom and _RACE_OR_RELIGION.search(whom))
 
     def read(reply: Reply) -> list[Segment]:
         kept: dict[str, Segment] = {}
         for group in reply["groups"]:
             name, interest = (one_line(group[key]).strip(" ,.") for key in ("name", "worry"))
             usable = words(name) and name.casefold() not in taken
-            if usable and not _RACE_OR_RELIGION.search(f"{name}, {interest}"):
+            if usable and (is_asked_for or not _RACE_OR_RELIGION.search(f"{name}, {interest}")):
                 youngest, oldest = sorted((group["youngest"], group["oldest"]))
                 kept[name.casefold()] = Segment(
                     name[0].upper() + name[1:],
@@ -72,8 +73,11 @@ def propose_segments(
         "gender": one_of(get_args(Gender)),
         "percent": integer(1, 100),
     }
+    people = "the ordinary people whom this touches"
+    if whom:
+        people = f"this audience, {quoted(whom)}, and nobody else,"
     task = (
-        f"Divide the ordinary people whom this touches into up to {most} groups, those with most "
+        f"Divide {people} into up to {most} groups, those with most "
         "at stake first. Include groups that no document names, and any that stand to gain. Do "
         "not group people by race or religion. For each, give its `name` in two to five words of "
         f"English; `who_they_are`, in one sentence of at most {longest} characters that says "

@@ -16,8 +16,8 @@ from greenroom_simulation.society import Society
 from greenroom_simulation.text import bullets, quoted, tagged
 from greenroom_simulation.tokens import FRAME, leading
 
-Releases = tuple[tuple[str, str], ...]
-"""Who issued each, and its text."""
+Releases = tuple[tuple[str | None, str], ...]
+"""Who issued each, if that is known, and its text."""
 
 _RULES = (
     "This is a rehearsal of how people react to events. When you are given a character, be that "
@@ -49,10 +49,9 @@ def shared_prompt(brief: Brief, releases: Releases = ()) -> str:
             "Everyone has now read what follows, from start to end. Where it differs from "
             "anything earlier, it is the later word."
         )
-    sections += (
-        f"Release {number}, from {name}:\n{tagged('release', text)}"
-        for number, (name, text) in enumerate(releases, 1)
-    )
+    for number, (name, text) in enumerate(releases, 1):
+        source = f", from {name}" if name else ""
+        sections.append(f"Release {number}{source}:\n{tagged('release', text)}")
     return "\n\n".join(sections)
 
 
@@ -78,11 +77,12 @@ def character(agent: Agent, brief: Brief) -> str:
     if agent.stake:
         lines.append(f"At stake for you: {agent.stake}")
     if brief.issue:
+        said = f" You said then: {quoted(agent.reason)}" if agent.reason else ""
         lines.append(
             f"Where you started, which is history and does not bind you: "
-            f"{history(agent.stance, brief)} You said then: {quoted(agent.reason)}"
+            f"{history(agent.stance, brief)}{said}"
         )
-    else:
+    elif agent.reason:
         lines.append(f"On your mind at the start: {agent.reason}")
     return "\n".join(filter(None, lines))
 

@@ -23,12 +23,12 @@ _UNFOLDED = 4
 _WORTH_FOLDING = 4
 
 Concerns = Mapping[str, Vector]
-"""The vector of each agent's reason, which cues its recall."""
+"""The vector of each agent's concern, which cues its recall."""
 
 
 async def concerns_of(agents: Iterable[Agent], embedder: Embedder) -> Concerns:
-    reasons = list(dict.fromkeys(agent.reason for agent in agents))
-    return dict(zip(reasons, await embedder.embed(reasons), strict=True))
+    texts = list(dict.fromkeys(agent.concern for agent in agents))
+    return dict(zip(texts, await embedder.embed(texts), strict=True))
 
 
 class Source(StrEnum):

@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field, replace
 
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.mind.prompts import own_room
 from greenroom_simulation.model import Model, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.queries.snapshot import Snapshot
+from greenroom_simulation.queries.snapshot import Viewpoint
 from greenroom_simulation.schemas import record, string
 from greenroom_simulation.text import finished, quoted, words
 from greenroom_simulation.tokens import leading, reply_tokens
@@ -33,7 +32,7 @@ class Interviewee:
     """An agent in an interview. It remembers the interview, and the run never learns of it."""
 
     model: Model
-    snapshot: Snapshot
+    viewpoint: Viewpoint
     agent: Agent
     progress: Progress
     exchanges: list[Exchange] = field(default_factory=list)
@@ -74,7 +73,7 @@ class Interviewee:
             return text
 
         reserved = min(reply_tokens(longest), self.model.tier.least_room // 4)
-        room = await own_room(self.model, self.snapshot.world, reserved)
+        room = await self.viewpoint.room(self.model, reserved)
         lines = [
             f"{who}: {quoted(text)}"
             for e in self.exchanges
@@ -88,7 +87,7 @@ class Interviewee:
                 f"The interview has outgrown the model's context: {self.agent.name} has the last "
                 f"{len(kept)} of its {len(lines)} questions and answers in view."
             )
-        prompt = await self.snapshot.prompt(self.model, purpose, self.agent, about, task, reserved)
+        prompt = await self.viewpoint.prompt(self.model, purpose, self.agent, about, task, reserved)
         subject = f"{prompt.subject}, exchange {len(self.exchanges)}"
         prompt = replace(prompt, subject=subject, temperature=_TEMPERATURE, urgent=True)
         schema = record(**{field: string(longest, 10)})

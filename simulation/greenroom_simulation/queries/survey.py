@@ -11,7 +11,7 @@ from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.progress import Progress
-from greenroom_simulation.queries.snapshot import Snapshot
+from greenroom_simulation.queries.snapshot import Viewpoint
 from greenroom_simulation.readings import closed_question, take_reading
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
@@ -64,7 +64,7 @@ class SurveyOfAgents:
     """An agent with no usable reply is left out: it is not counted as undecided."""
 
     router: ModelRouter
-    snapshot: Snapshot
+    viewpoint: Viewpoint
     question: str
     at_once: int
     progress: Progress
@@ -105,7 +105,7 @@ class SurveyOfAgents:
 
     async def _prompt(self, agent: Agent, purpose: str, ending: str) -> tuple[Model, Prompt]:
         model, task = self.router.of(Stage.POLLS, agent), f"A private survey asks you: {ending}"
-        asking = self.snapshot.prompt(model, purpose, agent, self.question, task, _OPTIONS_TOKENS)
+        asking = self.viewpoint.prompt(model, purpose, agent, self.question, task, _OPTIONS_TOKENS)
         return model, await asking
 
     def _themes(self, shown: Sequence[str]) -> Question[list[str]]:

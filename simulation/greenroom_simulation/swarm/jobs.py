@@ -1,4 +1,4 @@
-"""The pieces of work in a round. Each is one agent's, and makes one request at a time."""
+"""The pieces of work in a round or a pretest. Each is one agent's, and makes one request at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Protocol
 from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.mind.memory import RunFact
 from greenroom_simulation.polls import Reading, poll_subject
+from greenroom_simulation.pretest.reactions import Reaction, reaction_subject
 from greenroom_simulation.scene import Run
 from greenroom_simulation.world import Turn
 
@@ -23,6 +24,14 @@ class Poll:
 
 
 @dataclass(frozen=True)
+class FirstReading:
+    agent: int
+    draft: str
+    """Its text."""
+    comments: bool
+
+
+@dataclass(frozen=True)
 class Update:
     """What has changed in a run since the last update."""
 
@@ -31,8 +40,8 @@ class Update:
     facts: Sequence[RunFact]
 
 
-Job = Turn | Thought | Poll
-Outcome = Decision | Reading | None
+Job = Turn | Thought | Poll | FirstReading
+Outcome = Decision | Reading | Reaction | None
 
 
 class Executor(Protocol):
@@ -47,6 +56,8 @@ class Executor(Protocol):
 
 def subject(job: Job, run: Run, round: int) -> str:
     """That under which the journal may already hold replies for the job."""
+    if isinstance(job, FirstReading):
+        return reaction_subject(job.agent)
     if isinstance(job, Poll):
         return poll_subject(run, round, job.agent)
     return run.subject(round, job.agent)

@@ -1,21 +1,25 @@
 """The work of a job: recall, the prompt, the model call and its checks."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from greenroom_simulation.actions import SET_GOAL
 from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.events import Decision
 from greenroom_simulation.mind.recall import Concerns, Recall, Recollection, Source
 from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.mind.turn import turn
 from greenroom_simulation.model import Model, Question
 from greenroom_simulation.polls import poll_agent
+from greenroom_simulation.pretest.reactions import Reaction, comment_on, react
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
-from greenroom_simulation.swarm.jobs import Job, Outcome, Poll, Thought, Update
+from greenroom_simulation.swarm.jobs import FirstReading, Job, Outcome, Poll, Thought, Update
 from greenroom_simulation.tier import Tier
+from greenroom_simulation.wordings import measures_for
 from greenroom_simulation.world import Turn, World
 
 
@@ -50,6 +54,17 @@ class Player:
             case Poll():
                 model = self._router.of(Stage.POLLS, agent)
                 return await poll_agent(model, world, agent, self._memories(agent, model.tier))
+            case FirstReading():
+                return await self._first_reading(self._router.of(Stage.POLLS, agent), agent, job)
+
+    async def _first_reading(self, model: Model, agent: Agent, job: FirstReading) -> Reaction:
+        brief = self._world.brief
+        reaction = await react(model, brief, agent, job.draft, measures_for(brief, agent.name))
+        if job.comments:
+            with suppress(NoUsableReply):  # It is in the journal's failures, and the levels stand.
+                comment = await model.ask(comment_on(brief, agent, job.draft, model.tier))
+                return replace(reaction, comment=comment)
+        return reaction
 
     async def _thought(self, model: Model, agent: Agent, thought: str) -> Question[Decision] | None:
         if thought == SET_GOAL.name:
@@ -63,7 +78,7 @@ class Player:
     def _memories(
         self, agent: Agent, tier: Tier, in_sight: Sequence[int] = ()
     ) -> list[Recollection]:
-        concern = self._concerns[agent.reason]
+        concern = self._concerns[agent.concern]
         return self._recall.recall(agent.id, self._world.round, tier, concern, in_sight)
 
 

@@ -9,8 +9,10 @@ from greenroom._ops.smoke.debate import debate_for
 from greenroom._ops.smoke.load import best_of, rising
 from greenroom._pipeline.ingest import before_the_graph, new_graph_id
 from greenroom._results import wording
+from greenroom._results.pretest.wording import record_in_words
 from greenroom._runtime import throughput
 from greenroom._runtime.cluster.joining import joined
+from greenroom._runtime.credentials import credentials_of
 from greenroom._runtime.models import Models, Proven
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack
@@ -37,6 +39,7 @@ STACK_CHECKS = (
     "context",
     "schema",
     "probabilities",
+    "reader",
     "embeddings",
     "FalkorDB",
     "graph",
@@ -86,6 +89,7 @@ class Steps:
         for chat in pool.chats:
             await prove_logprobs(chat, model.reasoning_tokens)
         yield "served, as polls need"
+        yield await self._reader(model)
         models = Models({None: model}, embedder := await stack.embedder())
         [vector] = await embedder.embed([_KNOWN_TEXT.text])
         yield f"{stack.embedding_model} gives {len(vector)} dimensions"
@@ -136,6 +140,17 @@ class Steps:
         remedy = "See its episodes' errors" if key else "Build it again with `greenroom ingest`"
         cause = f"Nothing was extracted into it. {remedy}."
         yield str(await pass_gate(database, key or graph, graph, cause))
+
+    async def _reader(self, model: Proven) -> str:
+        """A model that fails this can still run a study, so it is only reported."""
+        try:
+            found = await credentials_of(model, self.settings, self.progress, afresh=True)
+        except NoUsableReply as failure:
+            return f"the reader gate could not be tried. {failure}"
+        outcome = "passed the reader gate"
+        if found.faults:
+            outcome = f"DID NOT PASS, so it will name no winner: it {' and '.join(found.faults)}"
+        return f"{outcome}. {record_in_words(found.records)}"
 
     async def _remove(self, database: Database, graph: str) -> None:
         try:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 
 from greenroom._results.analyst.inquiry import Assignment, investigate
-from greenroom._results.analyst.tools import Tools
+from greenroom._results.analyst.sources import Sources
 from greenroom._results.notes import Notes
-from greenroom._results.report.topics import ANSWER
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress
@@ -18,7 +17,7 @@ _STEPS, _POINTS = 3, 3
 @dataclass
 class Consultation:
     model: Model
-    tools: Tools
+    tools: Sources
     progress: Progress
     answers: list[Notes] = field(default_factory=list)
 
@@ -31,11 +30,7 @@ class Consultation:
         ]
         earlier = "".join(await leading(self.model, lines, self.model.tier.evidence // 3))
         cited = [point.evidence for notes in self.answers[-1:] for point in notes.points]
-        start = [
-            *tools.shown(tools.topics[ANSWER])[:2],
-            *tools.search_posts(question)[:3],
-            *cited[:1],
-        ]
+        start = [*tools.start(question), *cited[:1]]
         subject = f"question {len(self.answers)}"
         assignment = Assignment(question, subject, question + earlier, start, _STEPS, _POINTS)
         if (notes := await investigate(self.model, tools, assignment, self.progress)).failed:

@@ -23,18 +23,23 @@ def of_post(record: StudyRecord, post: Post) -> Evidence:
 def of_blocks(record: StudyRecord, title: str, blocks: Iterable[Block]) -> Iterator[Evidence]:
     runs, under = {record.name_of(history.run) for history in record.featured}, ""
     for block in flattened(blocks):
-        lines: list[str] = []
         match block:
             case Post():
                 yield of_post(record, block)
             case Heading(_, text) if text in runs:
                 under = f"In {text}: "
-            case Heading(_, text):
-                lines = [text]
-            case Paragraph(text, lead):
-                lines = [f"{lead} {text}".strip()]
-            case Figures(items):
-                lines = ["; ".join(f"{value} {label}" for value, label in items)]
-            case Table(head, rows):
-                lines = ["; ".join(map(": ".join, zip(head, row, strict=True))) for row in rows]
-        yield from (Evidence("metric", title, under + line) for line in lines)
+            case _:
+                yield from (Evidence("metric", title, under + line) for line in figures_in(block))
+
+
+def figures_in(block: Block) -> list[str]:
+    match block:
+        case Heading(_, text):
+            return [text]
+        case Paragraph(text, lead):
+            return [f"{lead} {text}".strip()]
+        case Figures(items):
+            return ["; ".join(f"{value} {label}" for value, label in items)]
+        case Table(head, rows):
+            return ["; ".join(map(": ".join, zip(head, row, strict=True))) for row in rows]
+    return []

@@ -4,14 +4,13 @@ The evidence has a fixed budget and only grows, so a prompt's size does not depe
 each prompt begins with the last one.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from greenroom._results.analyst import checking
-from greenroom._results.analyst.tools import MENU, WRITE, Tools
+from greenroom._results.analyst.sources import WRITE, Releases, Sources
 from greenroom._results.notes import Evidence, Notes, Point, Step
-from greenroom._results.record import StudyRecord
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
@@ -25,9 +24,6 @@ _WORDING_TOKENS = 200
 _POINT_CHARACTERS, _POINT_TOKENS = 320, 130
 _DRAFTS = 2
 _ALIKE = 0.6
-
-Releases = Mapping[str, Sequence[str]]
-"""The texts of each variant's statements and news."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +39,7 @@ class Assignment:
 
 def system_prompt(question: str | None, brief: Brief, releases: Releases) -> str:
     lines = [
-        "You analyse a simulated public debate for a communications team. Use English and JSON."
+        "You analyse a simulated public's reaction for a communications team. Use English and JSON."
     ]
     if question:
         lines.append(f"The team asks: {one_line(question)}")
@@ -56,23 +52,20 @@ def system_prompt(question: str | None, brief: Brief, releases: Releases) -> str
     return "\n".join(lines)
 
 
-async def readable(model: Model, study: StudyRecord) -> list[Releases]:
+async def readable(model: Model, tools: Sources) -> list[Releases]:
     """The analyst reads each draft whole: all together if they fit, or else a variant at a time."""
-    releases = {
-        history.run.variant: [p.text for p in history.posts.values() if p.origin.is_release]
-        for history in study.featured
-    }
-    system = system_prompt(study.plan.question, study.scene.brief, releases)
+    releases = tools.releases
+    system = system_prompt(tools.plan.question, tools.brief, releases)
     if await fits(model, [system], model.tier.context - model.tier.least_room):
         return [releases]
     return [{name: texts} for name, texts in releases.items()]
 
 
 async def investigate(
-    model: Model, tools: Tools, assignment: Assignment, progress: Progress
+    model: Model, tools: Sources, assignment: Assignment, progress: Progress
 ) -> Notes:
     found = []
-    for releases in await readable(model, tools.study):
+    for releases in await readable(model, tools):
         own = [e for e in assignment.start if e.variant is None or e.variant in releases]
         inquiry = _Inquiry(model, tools, releases, replace(assignment, start=own), progress)
         found.append(await inquiry.pursue())
@@ -89,7 +82,7 @@ class _Inquiry:
     def __init__(
         self,
         model: Model,
-        tools: Tools,
+        tools: Sources,
         releases: Releases,
         assignment: Assignment,
         progress: Progress,
@@ -99,7 +92,7 @@ class _Inquiry:
         self._assignment = assignment
         self._progress = progress
         self._released = {text for texts in releases.values() for text in texts}
-        self._system = system_prompt(tools.study.plan.question, tools.study.scene.brief, releases)
+        self._system = system_prompt(tools.plan.question, tools.brief, releases)
         self._evidence: list[Evidence] = []
         self._lines: list[str] = []
         self._steps: list[Step] = []
@@ -126,7 +119,7 @@ class _Inquiry:
     async def _research(self) -> None:
         for left in range(self._assignment.steps, 0, -1):
             used = "".join(f" You have used {s.action}." for s in self._steps[1:])
-            ending = f"{MENU}{used} Choose a tool."
+            ending = f"{self._tools.menu}{used} Choose a tool."
             schema = self._tools.schema(may_write=left < self._assignment.steps)
             prompt = self._prompt("analyst_step", left, ending)
             call = await self._model.ask(Question(prompt, schema, 120, itemgetter("call")))
@@ -160,7 +153,7 @@ class _Inquiry:
             drafted = await self._model.ask(
                 Question(prompt, schema, _POINT_TOKENS * most, self._read)
             )
-            variants = list(self._tools.study.plan.variants)
+            variants = list(self._tools.plan.variants)
             faults = [checking.faults(p, self._evidence, self._system, variants) for p in drafted]
             self._steps += (
                 Step("draft", point.text, [point.evidence], found)

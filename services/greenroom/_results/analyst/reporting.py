@@ -65,7 +65,7 @@ async def _plan(model: Model, tools: Tools, progress: Progress) -> Outline:
     """Every topic has its section. The analyst says what to look for, and may add its own."""
     topics, study, tier = tools.topics, tools.study, model.tier
     # A plan judges no draft, so where they cannot be read together it is made without them.
-    releases, *apart = await readable(model, study)
+    releases, *apart = await readable(model, tools)
     system = system_prompt(study.plan.question, study.scene.brief, {} if apart else releases)
     shown = [one_line(evidence.text) for evidence in tools.shown(topics[ANSWER])]
     overview = bullets(await leading(model, shown, tier.least_room // 3))

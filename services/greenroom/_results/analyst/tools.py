@@ -1,16 +1,16 @@
-"""What the analyst can look up. Each tool returns evidence, the best first."""
+"""What the analyst can look up in a study. Each tool returns evidence, the best first."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
 from greenroom._results.analyst.evidence import of_blocks, of_post
+from greenroom._results.analyst.sources import FOUND, Releases, tool_schema, typical
 from greenroom._results.notes import Evidence
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block
 from greenroom._results.report.quotations import quote
-from greenroom._results.report.topics import Topic, topics
+from greenroom._results.report.topics import ANSWER, Topic, topics
 from greenroom_simulation.analysis import facts
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
@@ -21,31 +21,26 @@ from greenroom_simulation.queries.interviews import Interviewee
 from greenroom_simulation.queries.snapshot import Snapshot
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
-from greenroom_simulation.schemas import Schema, one_of, record, string
+from greenroom_simulation.schemas import Schema
 from greenroom_simulation.search import Index
 
-WRITE = "write"
-MENU = (
-    "search_posts finds what agents wrote. search_graph finds facts, current and superseded. "
-    "metrics gives a section's figures. interview puts a question to an agent."
-)
-_QUERY_CHARACTERS = 60
-_FOUND = 5
-_STAKEHOLDERS, _MEMBERS = 6, 8
-# Fixed, because the analyst has read every variant's draft and an agent must not hear of another's.
-_QUESTIONS = (
-    "What is your view now, and why?",
-    "What would change your mind?",
-    "What affected you most, of all that you read?",
-    "What will you do next?",
-)
+_STAKEHOLDERS = 6
 
 
 class Tools:
+    menu = (
+        "search_posts finds what agents wrote. search_graph finds facts, current and superseded. "
+        "metrics gives a section's figures. interview puts a question to an agent."
+    )
+
     def __init__(
         self, study: StudyRecord, router: ModelRouter, embedder: Embedder, progress: Progress
     ) -> None:
-        self.study = study
+        self.study, self.plan, self.brief = study, study.plan, study.scene.brief
+        self.releases: Releases = {
+            history.run.variant: [p.text for p in history.posts.values() if p.origin.is_release]
+            for history in study.featured
+        }
         self.topics = {topic.name: topic for topic in topics(study.plan)}
         self._router = router
         self._embedder = embedder
@@ -56,26 +51,20 @@ class Tools:
         self._blocks: dict[str, list[Block]] = {}
 
     def schema(self, *, may_write: bool) -> Schema:
-        calls = [
-            record(tool=one_of(["search_posts", "search_graph"]), words=string(_QUERY_CHARACTERS)),
-            record(tool=one_of(["metrics"]), of=one_of(self.topics)),
-            record(
-                tool=one_of(["interview"]),
-                agent=one_of(self._interviewees),
-                variant=one_of(self._runs),
-                question=one_of(_QUESTIONS),
-            ),
-        ]
-        if may_write:
-            calls.append(record(tool=one_of([WRITE])))
-        return record(call={"anyOf": calls})
+        searches = ["search_posts", "search_graph"]
+        return tool_schema(
+            searches, self.topics, self._interviewees, self._runs, may_write=may_write
+        )
+
+    def start(self, question: str) -> list[Evidence]:
+        return [*self.shown(self.topics[ANSWER])[:2], *self.search_posts(question)[:3]]
 
     async def use(self, call: Reply) -> list[Evidence]:
         match call["tool"]:
             case "search_posts":
                 return self.search_posts(call["words"])
             case "search_graph":
-                return self._facts.search(call["words"], _FOUND)
+                return self._facts.search(call["words"], FOUND)
             case "metrics":
                 return [e for e in self.shown(self.topics[call["of"]]) if e.kind == "metric"]
             case _:
@@ -89,7 +78,7 @@ class Tools:
         return list(of_blocks(self.study, topic.title, self._blocks[topic.name]))
 
     def search_posts(self, words: str) -> list[Evidence]:
-        return [of_post(self.study, quote(*found)) for found in self._posts.search(words, _FOUND)]
+        return [of_post(self.study, quote(*found)) for found in self._posts.search(words, FOUND)]
 
     @cached_property
     def _posts(self) -> Index[tuple[History, Event]]:
@@ -120,11 +109,9 @@ class Tools:
     @cached_property
     def _interviewees(self) -> dict[str, Agent]:
         """The leading stakeholders, and one member for each segment and side."""
-        scene, members = self.study.scene, dict[object, Agent]()
-        for agent in scene.agents[len(scene.stakeholders) :]:
-            members.setdefault((agent.segment, agent.stance.side), agent)
-        chosen: Sequence[Agent] = [*members.values()][:: -(-len(members) // _MEMBERS) or 1]
-        return {agent.name: agent for agent in (*scene.stakeholders[:_STAKEHOLDERS], *chosen)}
+        named = self.study.scene.stakeholders
+        chosen = typical(self.study.scene.agents[len(named) :])
+        return {agent.name: agent for agent in (*named[:_STAKEHOLDERS], *chosen)}
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:
         study, agent, history = self.study, self._interviewees[name], self._runs[variant]

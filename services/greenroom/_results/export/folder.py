@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from greenroom._results.export.rows import actions
-from greenroom._results.export.summary import summary
+from greenroom._results.export.summary import pretest_summary, summary
 from greenroom._results.notes import Notebook
+from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
+from greenroom._results.report import pretest
 from greenroom._results.report.method import Bill
 from greenroom._results.report.render import chart_files, to_html, to_markdown
 from greenroom._results.report.sections import compose
 from greenroom._runtime.stored import stored_scene
 from greenroom._spec.cast_file import cast_csv, ties_csv
 from greenroom._spec.ontology_file import ontology_yaml
+from greenroom._spec.plan import Plan
 from greenroom_adapters.disk import write_whole
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
@@ -24,20 +27,34 @@ from greenroom_simulation.knowledge import Knowledge
 
 def write_cast(store: StudyStore, folder: Path) -> None:
     """A file that is there already is left as it is, since the user may have edited it."""
-    scene, ontology = stored_scene(store), store.get("ontology", Ontology)
-    contents: dict[str, Callable[[], str]] = {
-        "cast.csv": lambda: cast_csv(scene.agents),
-        "ties.csv": lambda: ties_csv(scene.ties, scene.agents),
-        "ontology.yaml": lambda: ontology_yaml(ontology),
-        "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
-    }
+    scene, ontology = stored_scene(store), store.find("ontology", Ontology)
+    contents: dict[str, Callable[[], str]] = {"cast.csv": lambda: cast_csv(scene.agents)}
+    if ontology:  # A pretest on its own has no graph.
+        contents |= {
+            "ties.csv": lambda: ties_csv(scene.ties, scene.agents),
+            "ontology.yaml": lambda: ontology_yaml(ontology),
+            "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
+        }
     _write_files(
         folder, {name: made() for name, made in contents.items() if not (folder / name).exists()}
     )
 
 
+def write_results(store: StudyStore, folder: Path) -> None:
+    """Of a study or of a pretest."""
+    if not store.get("plan", Plan).is_pretest:
+        write_outputs(StudyRecord.read(store), store, folder)
+        return
+    record, bill = PretestRecord.read(store), Bill.of(store)
+    blocks, summed = pretest.compose(record, bill), as_json(pretest_summary(record, bill), indent=2)
+    _write_files(
+        folder,
+        {"report.html": to_html(blocks), "report.md": to_markdown(blocks), "summary.json": summed},
+    )
+
+
 def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
-    bill = Bill(store.calls.spending(), store.calls.failures())
+    bill = Bill.of(store)
     blocks = compose(record, Notebook(store).sections(), bill)
     _write_files(
         folder,

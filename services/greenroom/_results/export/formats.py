@@ -2,7 +2,8 @@
 
 import io
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import networkx
 
 from greenroom._results.export import rows
 from greenroom._results.export.folder import as_json
+from greenroom._results.pretest import result
+from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED
 from greenroom_adapters.disk import write_whole
@@ -19,27 +22,32 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import one_line
 
 _LISTING = ".greenroom-export"
-_TABLES = {
-    "actions": rows.actions,
-    "agents": rows.agents,
-    "polls": rows.polls,
-    "comparison": rows.differences,
-}
 
 _Files = Iterator[tuple[str, str]]
+_Tables = Mapping[str, Iterable[rows.Row]]
 
 
-def export(record: StudyRecord, folder: Path, formats: Iterable[str]) -> list[Path]:
-    """With no formats, all of them."""
-    chosen = list(dict.fromkeys(name.strip().casefold() for name in formats)) or list(_FORMATS)
+def export(record: StudyRecord | PretestRecord, folder: Path, formats: Iterable[str]) -> list[Path]:
+    """With no formats, all that it has."""
+    writers: dict[str, Callable[[], _Files]] = {
+        "csv": lambda: _csv(_tables(record)),
+        "jsonl": lambda: _jsonl(_tables(record)),
+    }
+    if isinstance(record, StudyRecord):
+        writers |= {
+            "graphml": partial(_graphml, record),
+            "transcript": partial(_transcript, record),
+        }
+    chosen = list(dict.fromkeys(name.strip().casefold() for name in formats)) or list(writers)
     for name in chosen:
-        if name not in _FORMATS:
-            raise BadInput(f"There is no format {name}. Choose from: {', '.join(_FORMATS)}.")
+        if name not in writers:
+            scope = "" if isinstance(record, StudyRecord) else " for a pretest"
+            raise BadInput(f"There is no format {name}{scope}. Choose from: {', '.join(writers)}.")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".", dir=folder) as aside:
             made = []
-            for file, content in (each for name in chosen for each in _FORMATS[name](record)):
+            for file, content in (each for name in chosen for each in writers[name]()):
                 write_whole(Path(aside, file), content)
                 made.append(file)
             _claim(folder, made)
@@ -61,15 +69,32 @@ def _claim(folder: Path, files: Sequence[str]) -> None:
     write_whole(listing, "".join(f"{file}\n" for file in sorted({*ours, *files})))
 
 
-def _csv(record: StudyRecord) -> _Files:
-    for name, table in _TABLES.items():
-        if found := list(table(record)):
+def _tables(record: StudyRecord | PretestRecord) -> _Tables:
+    if isinstance(record, PretestRecord):
+        return {
+            "agents": rows.agents(record.readers),
+            "first_reactions": result.reaction_rows(record),
+            "comments": result.comment_rows(record),
+            "effects": result.effect_rows(record),
+        }
+    return {
+        **(_tables(record.pretest) if record.pretest else {}),
+        "actions": rows.actions(record),
+        "agents": rows.agents(record.scene.agents),
+        "polls": rows.polls(record),
+        "comparison": rows.differences(record),
+    }
+
+
+def _csv(tables: _Tables) -> _Files:
+    for name, table in tables.items():
+        if found := list(table):
             yield f"{name}.csv", to_csv(list(found[0]), (list(row.values()) for row in found))
 
 
-def _jsonl(record: StudyRecord) -> _Files:
-    for name, table in _TABLES.items():
-        if content := "".join(map(as_json, table(record))):
+def _jsonl(tables: _Tables) -> _Files:
+    for name, table in tables.items():
+        if content := "".join(map(as_json, table)):
             yield f"{name}.jsonl", content
 
 
@@ -122,11 +147,3 @@ def _transcript(record: StudyRecord) -> _Files:
                 line = f"  {number}{history.headline(event)}{about} ({origin})"
                 lines.append(f"{line}: {said}" if said else line)
     yield "transcript.txt", "\n".join(lines) + "\n"
-
-
-_FORMATS: dict[str, Callable[[StudyRecord], _Files]] = {
-    "csv": _csv,
-    "jsonl": _jsonl,
-    "graphml": _graphml,
-    "transcript": _transcript,
-}

@@ -1,12 +1,13 @@
 """A study as flat records. Whatever a model may have written has `simulated` beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import rounded
 from greenroom_simulation.analysis.history import History
+from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
 from greenroom_simulation.readings import Measure
 
@@ -18,7 +19,7 @@ def actions(record: StudyRecord) -> Iterator[Row]:
         yield from (_action(history, e) for e in history.events if e.platform is not None)
 
 
-def agents(record: StudyRecord) -> Iterator[Row]:
+def agents(cast: Iterable[Agent]) -> Iterator[Row]:
     columns: tuple[str, ...] = (
         "name",
         "handle",
@@ -29,8 +30,8 @@ def agents(record: StudyRecord) -> Iterator[Row]:
         "stance",
         "reason",
     )
-    columns += ("stake", "weight")
-    for agent in record.scene.agents:
+    columns += ("stake", "weight", "bio")
+    for agent in cast:
         yield {column: getattr(agent, column) for column in columns} | {"simulated": True}
 
 

@@ -4,8 +4,11 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
+from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.pretest.result import as_dict
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.method import Bill
+from greenroom._results.upheld import sequel
 from greenroom._results.wording import SIMULATED, rounded
 from greenroom_simulation.analysis.cascades import Cascade, cascades
 from greenroom_simulation.analysis.coalitions import coalitions
@@ -25,6 +28,7 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
         "proposition": brief.proposition,
         "author": brief.author,
         "support_is_disagreement": brief.is_reversed,
+        "pretest": _pretest(record),
         "comparison": comparisons.pop(Lean.ASSUMED, None),
         "sensitivity": comparisons or None,
         "world_facts": brief.facts,
@@ -56,6 +60,23 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
         ],
         "runs": [rounded(_run(history, plan.rounds)) for history in record.histories],
     }
+
+
+def pretest_summary(record: PretestRecord, bill: Bill) -> dict[str, Any]:
+    provenance = record.provenance
+    return as_dict(record) | {
+        "version": provenance.version,
+        "tier": provenance.tiers[0].name,
+        "seed": record.study.plan.seed,
+        "usage": asdict(bill.spending),
+        "failures": bill.failures,
+    }
+
+
+def _pretest(record: StudyRecord) -> dict[str, Any] | None:
+    if record.pretest is None:
+        return None
+    return as_dict(record.pretest) | {"upheld": sequel(record, record.pretest.verdict).upheld}
 
 
 def _run(history: History, rounds: int) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from statistics import fmean
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Figures, Heading, Notice, Paragraph, Table
+from greenroom._results.report.pretest import verdict_blocks
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
+from greenroom._results.upheld import sequel
 from greenroom._results.wording import counted, listed, movement, percent, points, signed
 from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison
 from greenroom_simulation.analysis.history import Camp, History
@@ -24,6 +26,10 @@ _NOT_BIAS = "Intervals cover run-to-run variation, not the model's bias"
 
 
 def answer(record: StudyRecord) -> Iterator[Block]:
+    if record.pretest:
+        yield from verdict_blocks(record.pretest)
+        after = sequel(record, record.pretest.verdict)
+        yield Paragraph(after.text, after.lead)
     if not record.plan.polls:
         yield from for_each_run(record, _ending)
     elif record.comparison:
@@ -86,8 +92,11 @@ def _sides(agents: list[Agent]) -> list[str]:
 
 
 def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:
-    yield Heading(3, verdict.headline(comparison))
-    yield Paragraph(verdict.explanation(comparison))
+    if record.pretest:  # It gives the verdict.
+        yield Paragraph(verdict.explanation(comparison), "After the debate.")
+    else:
+        yield Heading(3, verdict.headline(comparison))
+        yield Paragraph(verdict.explanation(comparison))
     yield from verdict.sensitivity(record)
     yield measures.overall(record)
     yield from measures.warning(comparison)
@@ -105,7 +114,8 @@ def _alone(record: StudyRecord) -> Iterator[Block]:
     first, last = (fmean(line[end] for line in lines) for end in (0, -1))
     posts = sum(len(history.posts) for history in record.histories)
     turns = sum(history.actions().total() for history in record.histories)
-    yield Heading(3, f"Support among the public {movement(first, last)}.")
+    moved = f"Support among the public {movement(first, last)}."
+    yield Paragraph(moved, "In the debate.") if record.pretest else Heading(3, moved)
     yield Figures(
         [
             (percent(last), "public support at the end"),

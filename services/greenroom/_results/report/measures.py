@@ -3,22 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
+from greenroom._results.pretest.wording import disagreement
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Paragraph, Table
-from greenroom._results.wording import listed
+from greenroom._results.wording import MEASURES
 from greenroom_simulation.analysis.comparison import Comparison
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.readings import Measure
-
-LABELS = {
-    Measure.SUPPORT: "support",
-    Measure.TRUST: "trust",
-    Measure.BELIEF: "belief",
-    Measure.ANGER: "anger",
-    Measure.ACTION: "will to act",
-}
 
 
 def mean_at(
@@ -49,13 +42,8 @@ def by_segment(record: StudyRecord) -> Table:
 
 
 def warning(comparison: Comparison) -> Iterator[Block]:
-    found = [
-        f"{LABELS[d.measure]} is {d.points:.0f} points "
-        f"{'higher' if d.measure.sign > 0 else 'lower'} with “{d.variant}”"
-        for d in comparison.disagreements
-    ]
-    if found:
-        text = f"“{comparison.ranking[0]}” has the most support, but {listed(found)}."
+    if comparison.disagreements:
+        text = disagreement(comparison.ranking[0], comparison.disagreements)
         yield Paragraph(text, "The measures disagree.")
 
 
@@ -69,5 +57,5 @@ def _levels(runs: Sequence[History], agents: Sequence[Agent], poll: int = -1) ->
 
 
 def _table(record: StudyRecord, title: str, rows: Mapping[str, Sequence[str]]) -> Table:
-    head = [LABELS[measure].capitalize() for measure in record.histories[0].levels]
+    head = [MEASURES[measure].capitalize() for measure in record.histories[0].levels]
     return Table([title, *head], [[name, *levels] for name, levels in rows.items()])

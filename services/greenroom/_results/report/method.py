@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Bullets, Heading, Paragraph, Table
 from greenroom._results.wording import counted, listed, percent
 from greenroom_adapters.store.calls import Spending
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import UNDECIDED_BAND
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.text import ranges
@@ -30,6 +32,10 @@ _OLDER_POLLS = (
 class Bill:
     spending: Spending
     failures: Mapping[str, int]
+
+    @classmethod
+    def of(cls, store: StudyStore) -> Self:
+        return cls(store.calls.spending(), store.calls.failures())
 
 
 def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
@@ -72,7 +78,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
             f"Each of {counted(len(plan.variants), 'variant')} was played "
             f"{counted(plan.replicates, 'time')}, with one cast and the same random draws in each "
             "replicate. Differences are paired by replicate, with Student's intervals. Overall "
-            "support alone names a winner. Its intervals are widened for the number of pairs of "
+            "support alone ranks them. Its intervals are widened for the number of pairs of "
             "variants, and the others for the number of outcomes and groups too (Bonferroni)."
         )
     yield Paragraph(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from greenroom._results.notes import Evidence, Notes
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import method
+from greenroom._results.report import method, pretest
 from greenroom._results.report.answer import assumptions
 from greenroom._results.report.blocks import Block, Columns, Heading, Interpretation, Notice, Post
 from greenroom._results.report.quotations import quote, transcripts
@@ -38,10 +38,22 @@ def body(record: StudyRecord, written: Mapping[str, Notes], bill: method.Bill) -
             "person or body said or did what is told here."
         ),
         Columns(sections.pop(ANSWER), list(assumptions(record))),
+        *_first_reactions(record),
         *(block for section in sections.values() if section[1:] for block in section),
         *method.method(record, bill),
         *method.cast(record),
     ]
+
+
+def _first_reactions(record: StudyRecord) -> Iterator[Block]:
+    if record.pretest:
+        yield Heading(2, "First reactions")
+        yield Paragraph(
+            "Before the debate, the public read each draft, and none, separately. This is what the "
+            "verdict rests on. Nobody has shown that a simulated debate predicts better."
+        )
+        yield pretest.levels(record.pretest.verdict)
+        yield from pretest.details(record.pretest)
 
 
 def _interpretations(record: StudyRecord, notes: Notes) -> Iterator[Block]:

@@ -12,9 +12,11 @@ from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.events import plan_event
 from greenroom._spec.plan import Injection
 from greenroom._spec.study_file import EventEntry
+from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
+from greenroom_simulation.text import one_line
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,12 @@ class Branching(Section):
     name: Annotated[Text, MaxLen(80)]
     events: Annotated[tuple[EventEntry, ...], Len(1, 20)]
     variant: Text | None = None
+
+
+@dataclass(frozen=True)
+class NewDraft(Section):
+    name: Annotated[Text, MaxLen(80)]
+    text: Text
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,15 @@ def branch(workbench: Workbench, caller: Caller, study: Entry, body: Branching) 
     """Add a variant that shares the rounds of `variant` up to its first event."""
     events = [plan_event(event, _no_file) for event in body.events]
     workbench.lifecycle(study).branch(body.name, body.variant, events)
+    return shown(workbench, caller, study)
+
+
+@owner_route("POST /studies/{study}/pretest/drafts", "added a draft")
+def add_draft(workbench: Workbench, caller: Caller, study: Entry, body: NewDraft) -> Study:
+    """Test one more draft on a pretest's people. Only it is paid for."""
+    if not (name := one_line(body.name)):
+        raise BadInput("The draft needs a name.")
+    workbench.lifecycle(study).add_draft(name, clean(body.text, "The draft"))
     return shown(workbench, caller, study)
 
 

@@ -12,6 +12,7 @@ from greenroom._server.auth import Caller
 from greenroom._server.workbench.questions import Answer, Asking, Count
 from greenroom._server.workbench.queue import QUESTIONS
 from greenroom._server.workbench.workbench import Workbench
+from greenroom._spec.plan import Plan
 from greenroom_adapters.server_db.jobs import Task
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry, Standing
@@ -55,7 +56,10 @@ def ask(
     """
     asked, server_db = _checked(kind, body), workbench.server_db
     with workbench.journal(study) as store:
-        if kind == "analyst":
+        if store.get("plan", Plan).is_pretest:
+            if study.state != "finished":
+                raise Untimely("This pretest has not finished.")
+        elif kind == "analyst":
             require_played(store)
         elif run_id(store, OneRun(variant=asked.variant, replicate=asked.replicate)) is None:
             raise Untimely("That run has yet to begin.")

@@ -6,6 +6,8 @@ from typing import Annotated, TypeVar
 from annotated_types import MaxLen
 from flask import Response, send_file
 
+from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.pretest.result import Pretest
 from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.api.runs import OneRun, run_id
 from greenroom._server.workbench import archives
@@ -49,6 +51,15 @@ def report(workbench: Workbench, study: Entry) -> Report:
     """The comparison, and the report as blocks."""
     with workbench.journal(study) as store:
         return _required(from_digest(workbench, study, store, "report", Report))
+
+
+@route("GET /studies/{study}/pretest")
+def pretest(workbench: Workbench, study: Entry) -> Pretest:
+    """The first reactions to its drafts, and the verdict. A study has them before its debate."""
+    with workbench.journal(study) as store:
+        if (record := PretestRecord.find(store)) is None:
+            raise Untimely("It has no drafts, or its readers have yet to read them.")
+        return Pretest.of(record)
 
 
 @route("GET /studies/{study}/network")

@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from greenroom._server.workbench.drafts import Content, Draft, DraftFolder
+from greenroom._spec.audience import AudienceEntry
 from greenroom._spec.inputs import gather
 from greenroom._spec.plan import PlannedEvent, StudySpec
 from greenroom._spec.study_file import (
@@ -15,6 +16,7 @@ from greenroom._spec.study_file import (
 )
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.arenas.registry import StudyRules
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.events import Origin
 from greenroom_simulation.knowledge import Role
@@ -23,6 +25,7 @@ _EXAMPLE = Path(__file__).with_name("example") / "apology.yaml"
 """In a checkout its files are links into `examples`, and a wheel holds copies."""
 _FIRST_LOOK = {"agents": 10, "rounds": 4, "replicates": 3}
 _CAST, _TIES, _ONTOLOGY = "The cast", "The ties", "The ontology"
+_AUDIENCE = "The audience"
 
 
 def example() -> StudySpec:
@@ -52,8 +55,11 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
         proposition=plan.proposition,
         open_question=plan.open_question,
         language=plan.language,
-        agents=None if given.public else plan.agents,
-        rounds=plan.rounds,
+        agents=None if given.public or plan.is_pretest else plan.agents,
+        people=plan.people,
+        audience=_audience(given.audience),
+        pretest_only=plan.is_pretest,
+        rounds=plan.rounds or None,
         poll_every=plan.poll_every,
         seed=plan.seed,
         replicates=plan.replicates,
@@ -80,12 +86,19 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
         _CAST: Content(cast=rows or None),
         _TIES: Content(ties=given.edges or None),
         _ONTOLOGY: Content(ontology=given.ontology),
+        _AUDIENCE: Content(audience=given.audience if given.audience.people else None),
     }
     folder.write(Draft(file))
     for name, content in contents.items():
         if content != Content():
             folder.keep(name, content, [])
     return folder.read()
+
+
+def _audience(audience: Audience) -> AudienceEntry | None:
+    if audience.description:
+        return AudienceEntry(description=audience.description)
+    return AudienceEntry(_AUDIENCE) if audience.people else None
 
 
 def _stakeholder(name: str, profile: Profile) -> Row:

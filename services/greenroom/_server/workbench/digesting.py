@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from greenroom._results.notes import Notebook
+from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
+from greenroom._results.report import pretest
 from greenroom._results.report.blocks import Block, Columns, Picture
 from greenroom._results.report.method import Bill
 from greenroom._results.report.sections import body
 from greenroom._server.workbench.layout import layout
+from greenroom._spec.plan import Plan
 from greenroom_adapters.store.bodies import adapter
 from greenroom_adapters.store.digest import write_digest
 from greenroom_adapters.store.study import StudyStore
@@ -81,14 +84,20 @@ class Life:
 
 def edition(store: StudyStore) -> str:
     """It begins each part's name, so a digest of another version or of fewer runs has none."""
-    return f"{_VERSION}.{store.last_ids()[0]}"
+    plan = store.get("plan", Plan)
+    return f"{_VERSION}.{len(plan.variants) if plan.is_pretest else store.last_ids()[0]}"
 
 
-def digest(record: StudyRecord, store: StudyStore, path: Path) -> None:
+def digest(store: StudyStore, path: Path) -> None:
     def parts() -> Iterator[tuple[str, object]]:
-        bill, stem = Bill(store.calls.spending(), store.calls.failures()), edition(store)
-        blocks = body(record, Notebook(store).sections(), bill)
+        bill, stem = Bill.of(store), edition(store)
         yield stem, True
+        if store.get("plan", Plan).is_pretest:
+            page = pretest.compose(PretestRecord.read(store), bill)
+            yield f"{stem} report", Report(None, list(map(_plain, page)))
+            return
+        record = StudyRecord.read(store)
+        blocks = body(record, Notebook(store).sections(), bill)
         yield f"{stem} report", Report(record.comparison, list(map(_plain, blocks)))
         journals = store.runs()
         for history in record.histories:

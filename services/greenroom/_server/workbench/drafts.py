@@ -10,8 +10,10 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Literal, TypeVar
+from typing import IO, Literal, TypeVar, get_args
 
+from greenroom._runtime.settings import Settings
+from greenroom._runtime.stack import likely_tier
 from greenroom._server.workbench.draft_formats import marked, migrated
 from greenroom._spec.cast_file import Edge
 from greenroom._spec.inputs import assemble
@@ -23,13 +25,14 @@ from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.bodies import dump, load
+from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.profile import Row
 from greenroom_simulation.errors import BadInput, Missing, Untimely
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.text import one_line, shorten
 
 T = TypeVar("T")
-Use = Literal["document", "cast", "ties", "ontology"]
+Use = Literal["document", "cast", "ties", "ontology", "audience"]
 
 _FILE = "draft.json"
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
@@ -53,6 +56,7 @@ class Content:
     cast: list[Row] | None = None
     ties: list[Edge] | None = None
     ontology: Ontology | None = None
+    audience: Audience | None = None
 
 
 @dataclass(frozen=True)
@@ -133,11 +137,13 @@ class DraftFolder:
         except FileNotFoundError:
             raise Missing(f"Nothing named {name} has been uploaded to this study.") from None
 
-    def study(self) -> StudySpec:
+    def study(self, settings: Settings) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)
         if not (draft.study.documents or draft.study.has_drafts):
             raise BadInput("Add a document, or paste some text.")
-        study = assemble(checked(draft.study, "The study"), resolver)
+        study = assemble(
+            checked(draft.study, "The study"), resolver, (), likely_tier(settings).people
+        )
         if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:
             raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
         return study
@@ -151,6 +157,9 @@ class _Uploads(InputResolver):
 
     def cast(self, typed: str) -> list[Row]:
         return _required(self._content(typed).cast, typed, "cast")
+
+    def audience(self, typed: str) -> Audience:
+        return _required(self._content(typed).audience, typed, "audience")
 
     def edges(self, typed: str) -> list[Edge]:
         return _required(self._content(typed).ties, typed, "ties")
@@ -184,6 +193,8 @@ def _parsed(path: Path, use: Use, reader: Reader) -> Content:
             return Content(document=reader.document(path))
         case "cast":
             return Content(cast=resolver.cast(path.name))
+        case "audience":
+            return Content(audience=resolver.audience(path.name))
         case "ties":
             return Content(ties=resolver.edges(path.name))
         case "ontology":
@@ -194,7 +205,7 @@ def _described(name: str, content: Content, notices: list[str]) -> Upload:
     if document := content.document:
         about = len(document.text), len(document.pages), document.text[:_OPENING_CHARACTERS]
         return Upload(name, "document", *about, tuple(notices))
-    use: Use = "cast" if content.cast else "ties" if content.ties else "ontology"
+    use = next(use for use in get_args(Use) if getattr(content, use))
     return Upload(name, use, notices=tuple(notices))
 
 

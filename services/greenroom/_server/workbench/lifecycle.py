@@ -9,17 +9,20 @@ from greenroom._runtime.stored import (
     ALREADY_INJECTED,
     Ending,
     abandon_additions,
+    add_drafts,
     add_injections,
     branch_of,
     check_injections,
     known_variant,
     set_budget,
     stored_plan,
+    stored_study,
 )
 from greenroom._server.workbench.drafts import Draft, DraftFolder
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import QUESTIONS, WRITING, Queue
 from greenroom._spec.plan import Injection, PlannedEvent, StudySpec
+from greenroom._spec.pretest import with_drafts
 from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.jobs import Kind
 from greenroom_adapters.server_db.studies import Entry, Phase
@@ -43,7 +46,7 @@ class Lifecycle:
     places: Places
 
     def drafted(self) -> StudySpec:
-        study = DraftFolder(self.places.side).study()
+        study = DraftFolder(self.places.side).study(self.settings)
         if study.models and not self.settings.llm_url:
             raise BadInput("This server has one model, so a study may not name any.")
         return study
@@ -109,7 +112,10 @@ class Lifecycle:
             with self._journal() as store:
                 if store.runs():
                     raise Untimely("Its rounds have begun. Duplicate the study to change it.")
-                if rebuild := change(store):
+                rebuild = change(store)
+                store.drop("readership")
+                store.drop_reactions()
+                if rebuild:
                     store.drop("cast")
                     store.drop("counts")
             (self.places.study / "cast.csv").unlink(missing_ok=True)
@@ -117,6 +123,19 @@ class Lifecycle:
                 for name in ("ties.csv", "ontology.yaml", "graph.json"):
                     (self.places.study / name).unlink(missing_ok=True)
                 self._enqueue(entry, "play", reviewing=True)
+
+    def add_draft(self, name: str, text: str) -> None:
+        """To a pretest. One that had finished is queued again."""
+        with self._held("given a draft", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+            with self._journal(reading=True) as store:
+                study = stored_study(store)
+            if with_drafts(study, {name: text}).plan == study.plan:
+                return
+            with self._journal() as store:
+                add_drafts(store, {name: text})
+            if entry.state not in _AT_REST:
+                self._withdraw("paused", WRITING)
+                self._enqueue(entry, "play", reviewing=False)
 
     def inject(self, injection: Injection) -> str:
         with self._held("given an event", [*_UNDER_WAY, *_AT_REST]) as entry:

@@ -1,8 +1,7 @@
 """Taking a study from wherever it stands to its review or its end."""
 
 from greenroom._pipeline.job import Job
-from greenroom._results.export.folder import write_cast, write_outputs
-from greenroom._results.record import StudyRecord
+from greenroom._results.export.folder import write_cast, write_results
 from greenroom._runtime.stored import State
 from greenroom._server.workbench.digesting import digest
 from greenroom._server.workbench.drafts import DraftFolder
@@ -23,17 +22,16 @@ def play(order: Order, progress: Progress) -> None:
         if places.has_begun:
             loop.run(job.resume(lambda store: None))
         else:
-            loop.run(job.run(DraftFolder(places.side).study()))
+            loop.run(job.run(DraftFolder(places.side).study(order.settings)))
         if reviewing:
             return
     progress.stage("Preparing the pages", 1)
     with open_study(places.study) as store:
-        record = StudyRecord.read(store)
         if was_finished:
             write_cast(store, places.study)
-            write_outputs(record, store, places.study)
+            write_results(store, places.study)
         places.side.mkdir(mode=0o700, exist_ok=True)
-        digest(record, store, places.digest)
+        digest(store, places.digest)
 
 
 def _is_finished(order: Order) -> bool:

@@ -41,8 +41,8 @@ def set_ontology(ontology: Ontology, store: StudyStore) -> bool:
 def set_segments(segments: Sequence[Segment], store: StudyStore) -> bool:
     _require_unnamed_cast(store)
     plan, given = store.get("plan", Plan), store.get("given", Given)
-    if given.public:
-        raise BadInput("A cast file gives this study's public, so it has no segments to edit.")
+    if given.public_size:
+        raise BadInput("A file gives this study's public, so it has no segments to edit.")
     if {s.model for s in segments} - {None, *(s.model for s in plan.cast.segments)}:
         raise BadInput("A review cannot bring in another model.")
     plan = replace(plan, cast=replace(plan.cast, segments=tuple(segments)))

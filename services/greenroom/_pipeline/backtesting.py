@@ -1,0 +1,46 @@
+"""A backtest of whichever kind its data calls for."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from greenroom._results.backtest import Backtest, backtest
+from greenroom._results.experiments import ExperimentsBacktest, backtest_experiments
+from greenroom._runtime.settings import Settings
+from greenroom._spec.experiments_file import read_experiments
+from greenroom._spec.survey_file import read_survey
+from greenroom_adapters import loop
+from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.backtest.experiments import draw_arms
+from greenroom_simulation.errors import BadInput
+from greenroom_simulation.progress import Progress
+
+
+@dataclass(frozen=True, kw_only=True)
+class BacktestRequest:
+    data: Path
+    people: int | None = None
+    seed: int = 0
+    arms: int | None = None
+    statements: int | None = None
+    topic: str | None = None
+    scale: str | None = None
+
+    def run(
+        self, reader: Reader, settings: Settings, progress: Progress
+    ) -> Backtest | ExperimentsBacktest:
+        if (arms := read_experiments(self.data, reader)) is None:
+            if self.arms:
+                raise BadInput(
+                    f"--arms is for experiments, and {self.data} is not a table of them."
+                )
+            survey = read_survey(self.data, self.scale, reader)
+            survey = replace(survey, topic=self.topic or survey.topic)
+            sizes = self.people, self.statements, self.seed
+            return loop.run(backtest(survey, *sizes, settings, progress))
+        if self.statements or self.topic or self.scale:
+            raise BadInput("--statements, --topic and --scale are for surveys, not experiments.")
+        arms = draw_arms(arms, self.arms, self.seed) if self.arms else arms
+        source = self.data.name
+        return loop.run(
+            backtest_experiments(arms, source, self.people, self.seed, settings, progress)
+        )

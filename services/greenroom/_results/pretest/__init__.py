@@ -1,0 +1,1 @@
+"""What a pretest found, as words, a report and data."""
