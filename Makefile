@@ -14,8 +14,9 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 demo: $(READY)
-	$(BIN)/greenroom run examples/ferry-fares.md --agents 8 --rounds 4 \
-		--question "How will riders react to the fare rise?" --out "$(OUT)"
+	$(BIN)/greenroom run examples/ferry-fares.md --agents 8 --rounds 2 \
+		--draft examples/ferry-candid.md --draft examples/ferry-formal.md \
+		--question "Which notice of the fare rise should we publish?" --out "$(OUT)"
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

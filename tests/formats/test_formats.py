@@ -94,7 +94,7 @@ def test_a_format_1_study_that_gains_a_run_is_polled_again_and_keeps_its_old_pol
 ):
     journal = tmp_path / journal_of(kept := restored(FORMAT_1, greenroom), "finished")
     before = polls_in(journal)
-    server.script["poll"] = lambda call: at_level(0.123)
+    server.script["poll"] = lambda call: at_level(call, 0.123)
     assert "polled again" in greenroom("resume", journal.parent, "--replicates", 3).stderr
     runs = exported(journal.parent, "summary")["runs"]
     assert {poll["support"]["public"] for run in runs for poll in run["polls"]} == {0.123}
@@ -145,6 +145,7 @@ def test_a_lost_graph_comes_back_the_same_whatever_todays_prompts_would_find(
     journal = tmp_path / journal_of(restored(release, greenroom), "finished")
     before = exported(journal.parent, "graph")
     forget(journal, "replies")
+    greenroom.settings["graph_url"] = None
     server.script["entities"] = lambda call: {"entities": []}
     assert "rebuilt from the journal" in greenroom("resume", journal.parent).stderr
     assert server.asked("entities", "relations") == []

@@ -9,14 +9,15 @@ from tests.support.manual import blocks, every_block
 from tests.support.zep import KEY, Served
 
 
-def run(page, greenroom, more=""):
+def run(page, greenroom, more="", **settings):
     [program] = blocks("python", page)
-    return Command(greenroom.folder, sys.executable, **greenroom.settings)("-c", program + more)
+    python = Command(greenroom.folder, sys.executable, **greenroom.settings | settings)
+    return python("-c", program + more)
 
 
 def test_no_program_is_left_out():
     pages = [page for page, _ in every_block("python")]
-    assert pages == ["docs/api.md", "docs/questions.md", "docs/zep.md"]
+    assert pages == ["docs/api.md", "docs/pretest.md", "docs/questions.md", "docs/zep.md"]
 
 
 def test_a_study_is_run_through_the_api(tmp_path, server, monkeypatch):
@@ -26,6 +27,12 @@ def test_a_study_is_run_through_the_api(tmp_path, server, monkeypatch):
         monkeypatch.setenv("KEY", KEY)
         run("docs/api.md", served.command)
     assert "<h1" in (tmp_path / "report.html").read_text()
+
+
+def test_drafts_are_pretested(greenroom, tmp_path):
+    for name in ("candid.md", "formal.md"):
+        shutil.copy(EXAMPLE.with_name(f"ferry-{name}"), tmp_path / name)
+    assert "no clear difference" in run("docs/pretest.md", greenroom, llm_tier="compact").stdout
 
 
 def test_a_study_is_questioned(greenroom, tmp_path):

@@ -12,6 +12,7 @@ import pytest
 
 from greenroom._runtime.cluster.environment import node_environment
 from tests.support.command import ROOT, alive, free_port, wait_until
+from tests.support.pretest import PRETEST, write_drafts
 from tests.support.recovery import ended, midway, outcome, requests, run_arguments
 
 TOKEN = "5eed" * 16
@@ -109,3 +110,9 @@ def test_a_cluster_needs_a_token_and_has_to_answer(greenroom, tmp_path):
     error = greenroom.apart(*run, status=4, ray_address=address, ray_token=TOKEN).stderr
     assert "Cannot reach Ray" in error
     assert not (tmp_path / "study").exists()
+
+
+def test_a_pretest_on_ray_gives_the_result_of_one_process(greenroom, server, tmp_path):
+    write_drafts(tmp_path)
+    alone = greenroom(*PRETEST[:-1], "alone", "--json").stdout
+    assert greenroom.apart(*PRETEST, "--json", "--workers", 2).stdout == alone

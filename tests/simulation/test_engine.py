@@ -68,7 +68,7 @@ def test_each_measure_is_the_expected_answer_and_support_is_turned_towards_the_a
     shares = {"1": 0.5, "4": 0.5}
     server.script["poll"] = lambda call: {"answer": shares}
     for place, purpose in enumerate(scripts.POLLS[1:], 1):
-        server.script[purpose] = lambda call, place=place: scripts.at_level(place / 5)
+        server.script[purpose] = lambda call, place=place: scripts.at_level(call, place / 5)
     history = play(crowd(1), 1, [1], brief=replace(BRIEF, author_side=side))
     levels = [history.levels[measure][1][0] for measure in Measure]
     assert levels == pytest.approx([support, 0.2, 0.4, 0.6, 0.8])
@@ -92,7 +92,7 @@ def test_a_posts_tone_is_the_models_reading_of_its_words_whoever_wrote_it(play, 
         tones = ({"Grr": "critical", "Hurrah": "supportive"}[word] for word in found)
         return dict(zip(call.fields, tones, strict=True))
 
-    server.script |= {"turn": turn, "tone": tone, "poll": lambda call: scripts.at_level(1)}
+    server.script |= {"turn": turn, "tone": tone, "poll": lambda call: scripts.at_level(call, 1)}
     history = play([agent(0), agent(1)], 3, [0, 3])
     assert [post.agent for post in history.criticism.values()] == [0, 0, 0]
     assert Counter(history.tones.values()) == {Tone.CRITICAL: 3, Tone.SUPPORTIVE: 3}

@@ -33,7 +33,7 @@ def swayed(call):
     """Those whose reason is `SOUR` can be won over, so a friendlier public gains little."""
     start = 0.2 if SOUR in call.user else 0.7
     won = 0.5 if SOUR in call.user and SORRY in call.prompt else 0
-    return scripts.at_level(start + won + call.random.uniform(-0.01, 0.01))
+    return scripts.at_level(call, start + won + call.random.uniform(-0.01, 0.01))
 
 
 def journal_alone(study, folder):

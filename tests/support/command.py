@@ -18,6 +18,7 @@ from greenroom._cli import main
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "ferry-fares.md"
+READER_CASES = Path(__file__).with_name("reader_cases.yaml")
 GREENROOM = Path(sys.executable).with_name("greenroom")
 
 
@@ -95,7 +96,8 @@ def _checked(arguments, code, out, err, status):
 
 
 def scripted(folder, server, **settings):
-    return Command(folder, llm_url=server.url, embed_url=server.url, offline=1, **settings)
+    usual = {"llm_url": server.url, "embed_url": server.url, "reader_cases": READER_CASES}
+    return Command(folder, offline=1, **usual | settings)
 
 
 def actions(study):

@@ -12,6 +12,9 @@ ORGANISATIONS = ("Transit", "Union", "Association", "Council", "Hospital", "Alli
 ORGANISATIONS += ("Water", "Capital")
 ANALYST = ("outline", "analyst_step", "analyst_draft")
 POLLS = ("poll", "poll_trust", "poll_belief", "poll_anger", "poll_action")
+REACTIONS = tuple(purpose.replace("poll", "reaction") for purpose in POLLS)
+GATE_MARKERS = {"Gatewise": 0.8, "Gatefool": 0.2}
+"""Those of reader_cases.yaml, beside this file."""
 ODDS = {"reply": 3, "comment": 4, "post": 2, "like": 2, "upvote": 2}
 ODDS |= dict.fromkeys(("follow", "unfollow", "mute", "search", "do_nothing"), 0.3)
 VOCABULARY = [
@@ -214,15 +217,23 @@ def position(call):
     return {"role": "supporter", "voice": "ordinary", "stance": "for"}
 
 
-def at_level(level):
-    """Probabilities on a scale from 1 to 7 whose expected value is `level`, from 0 to 1."""
-    point, above = divmod(1 + 6 * min(max(level, 0), 1), 1)
-    shares = {str(int(point)): 1 - above, str(int(point) + 1): above}
-    return {"answer": {point: share for point, share in shares.items() if share > 1e-9}}
+def at_level(call, level):
+    """Probabilities over the points of the call's scale whose expected value is `level`, 0 to 1."""
+    points = call.fields["answer"]["enum"]
+    place, above = divmod((len(points) - 1) * min(max(level, 0), 1), 1)
+    shares = zip(points[int(place) :], (1 - above, above), strict=False)
+    return {"answer": {point: share for point, share in shares if share > 1e-9}}
+
+
+def reaction(call):
+    """The same for every draft, since a reader's seed leaves the draft out."""
+    if marked := [level for marker, level in GATE_MARKERS.items() if marker in call.prompt]:
+        return at_level(call, marked[0])
+    return poll(call)
 
 
 def poll(call):
-    return at_level(call.random.uniform(0.1, 0.9))
+    return at_level(call, call.random.uniform(0.1, 0.9))
 
 
 def evenly(call):
@@ -266,6 +277,11 @@ SCRIPT = {
     "reflection": anything,
     "goal": anything,
     **dict.fromkeys(POLLS, poll),
+    **dict.fromkeys(REACTIONS, reaction),
+    "comment": anything,
+    "opinion_column": lambda call: first_options(call.schema),
+    "opinion_side": evenly,
+    "opinion": poll,
     "tone": anything,
     "outline": outline,
     "analyst_step": anything,

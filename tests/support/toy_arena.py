@@ -43,7 +43,8 @@ class Fund(Arena):
         return View((), f"The fund holds {self.total}. Pledge.", {"coins": coins}, read, 0)
 
     def apply(self, event):
-        self.total += int(event.details["coins"])
+        if event.kind is PLEDGE:
+            self.total += int(event.details["coins"])
 
 
 if __name__ == "__main__":

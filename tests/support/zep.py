@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.support.command import Command, alive, wait_until
+from tests.support.command import READER_CASES, Command, alive, wait_until
 
 KEY = "sesame"
 OLD_CLIENT = Path(sys.prefix) / "zep-cloud-3.13"
@@ -18,7 +18,7 @@ OLD_CLIENT = Path(sys.prefix) / "zep-cloud-3.13"
 
 def settings(server):
     urls = dict.fromkeys(("llm_url", "embed_url", "rerank_url"), server.url)
-    return urls | {"offline": 1, "api_key": KEY}
+    return urls | {"offline": 1, "api_key": KEY, "reader_cases": READER_CASES}
 
 
 class Served:

@@ -173,6 +173,7 @@ def test_a_pronoun_stands_for_the_name_before_it(zep, model, graph):
 
 def test_an_episode_of_chinese_costs_two_calls_and_part_of_a_sentence_finds_it(zep, model, graph):
     listing(model, person=["李明"], organization=["武汉大学"])
+    model.script["relations"] = literal_relations(otherwise=0)
     fact = "李明批评武汉大学提高了学费。"
     add(zep, graph, fact + "天气很好，大家都在散步。" * 40)
     assert [call.purpose for call in model.calls if call.purpose != "canary"] == [

@@ -101,10 +101,6 @@ def records_of(proven: Proven, settings: Settings) -> list[ModelRecord]:
     return [record for record in records if (record.model, record.prompt_version) == wanted]
 
 
-def shipped_record() -> ModelRecord:
-    return _read(_SHIPPED, ModelRecord)
-
-
 def keep_record(record: ModelRecord, experiments: Sequence[str], settings: Settings) -> Path:
     """In place of any earlier one from the experiments of these names."""
     name = f"record-{_key(record.model, record.prompt_version)}-{_key(*sorted(experiments))}.json"

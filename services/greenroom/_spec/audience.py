@@ -160,7 +160,7 @@ def _labels(audience: Audience, place: int) -> list[str]:
     """Each person's. Numbers of many values, such as ages, are put in bands of about equal size."""
     column, values = shorten(audience.columns[place], 30), audience.values(place)
     cells, numbers = [person.answers[place] for person in audience.people], _numbers(values)
-    bands = {}
+    bands: dict[str, str] = {}
     if len(numbers) > _MOST_UNBANDED:
         ordered = sorted(filter(None, cells), key=numbers.__getitem__)
         band_of = {value: _BANDS * n // len(ordered) for n, value in enumerate(ordered)}

@@ -28,7 +28,7 @@ def stratified(members: Sequence[tuple[str, float]], size: int) -> dict[int, flo
         unfilled = {name: totals[name] for name in strata if seats[name] < len(strata[name])}
         for name, more in apportion(unfilled, left).items():
             seats[name] = min(seats[name] + more, len(strata[name]))
-    sample = {}
+    sample: dict[int, float] = {}
     for name, own in strata.items():
         taken = [own[(2 * n + 1) * len(own) // (2 * seats[name])] for n in range(seats[name])]
         scale = totals[name] / sum(members[place][1] for place in taken)

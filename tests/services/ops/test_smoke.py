@@ -8,10 +8,10 @@ import redis
 from greenroom_adapters import loop
 from tests.support.command import EXAMPLE, ROOT, free_port
 from tests.support.model_server import Raw
-from tests.support.scripts import SCRIPT, first_options
+from tests.support.scripts import SCRIPT, evenly, first_options
 
 STEPS = [
-    *("model", "context", "schema", "probabilities", "embeddings"),
+    *("model", "context", "schema", "probabilities", "reader", "embeddings"),
     *("FalkorDB", "graph", "search", "Ray", "turn"),
 ]
 
@@ -35,7 +35,15 @@ def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, 
     assert list(checks(result).items()) == [(name, True) for name in STEPS]
     assert len(server.asked("turn")) == 1
     assert loop.run(database.graphs()) == []
-    assert not (tmp_path / "home").exists()
+    assert [path.name for path in (tmp_path / "home").iterdir()] == ["readers"]
+
+
+def test_a_model_that_fails_the_reader_gate_is_reported_and_the_checks_go_on(greenroom, server):
+    server.script["reaction"] = evenly
+    server.script["entities"] = lambda call: {"entities": []}
+    said = greenroom("smoke", status=3).stdout
+    assert "DID NOT PASS, so it will name no winner" in said
+    assert "FAILED graph" in said
 
 
 @pytest.mark.parametrize(

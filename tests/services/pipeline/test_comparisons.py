@@ -48,7 +48,7 @@ def test_the_variant_that_wins_people_over_is_named_with_the_paired_difference(d
         100 * (ends["apology"] - ends["silence"]), abs=1e-3
     )
     assert 0 < support["low"] < support["difference"] < support["high"]
-    assert len({(d["group"], d["outcome"]) for d in comparison["differences"]}) == 4 * 4
+    assert len({(d["group"], d["outcome"]) for d in comparison["differences"]}) == 4 * 8
     assert "“apology” wins the most support" in done.report
     assert f"{support['difference']:.1f} points higher" in done.report
     assert "run-to-run variation, not the model's bias" in done.report
@@ -143,7 +143,7 @@ def test_an_export_writes_over_an_earlier_one_and_nothing_else(done, greenroom, 
 
 def test_one_replicate_is_an_anecdote_and_more_can_be_added(greenroom, server, tmp_path):
     server.script["poll"] = lambda call: scripts.at_level(
-        random.Random(call.prompt).uniform(0.3, 0.7)
+        call, random.Random(call.prompt).uniform(0.3, 0.7)
     )
     greenroom("run", STUDY, *SIZE, "--replicates", 1, "--out", "study")
     report = tmp_path / "study/report.md"
@@ -205,7 +205,6 @@ def test_a_variant_swaps_the_announcement_and_no_agent_hears_of_another(
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ("variants: {a: {announcement: a.md}}", "who makes it"),
         ("announcement: {author: Harbor Transit}", "needs a `path`"),
         ("sensitivity: yes", "needs polls and two variants"),
     ],

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from greenroom_simulation.text import estimate_tokens
 from tests.support import scripts
 from tests.support.command import EXAMPLE, actions, exported
 
@@ -36,7 +37,7 @@ DRAFTS = ("--draft", "rude.md", "--draft", "kind.md")
 
 
 def moved_by(marker, kind, other):
-    return lambda call: scripts.at_level(kind if marker in call.prompt else other)
+    return lambda call: scripts.at_level(call, kind if marker in call.prompt else other)
 
 
 @pytest.mark.parametrize("tier", ["full", "compact"])
@@ -48,11 +49,12 @@ def test_the_last_sentence_of_3000_words_is_in_every_prompt_that_judges_the_draf
     server.script["poll"] = moved_by(endings["kind"], 0.8, 0.2)
     greenroom.settings["llm_tier"] = tier
     said = greenroom("run", EXAMPLE, *DRAFTS, *SIZE, "--json")
-    summary, first_poll = json.loads(said.stdout), 6 * len(scripts.POLLS)
+    summary, first_poll = json.loads(said.stdout), 5 * len(scripts.POLLS) + 1
     assert (summary["tier"], summary["comparison"]["ranking"]) == (tier, ["kind", "rude"])
     assert max(Counter(server.counted).values()) == 1
     [[calls, read, _, written]] = (t.split() for t in re.findall("Total +(.+)", said.stderr))
-    used = summary["usage"]["prompt_tokens"] + summary["usage"]["reply_tokens"]
+    # The scripted tokenizer is no real one, so the prompts are measured as the estimate does.
+    used = sum(estimate_tokens(c.prompt) for c in server.calls) + summary["usage"]["reply_tokens"]
     assert int(calls.replace(",", "")) == pytest.approx(summary["usage"]["calls"], rel=0.25)
     assert sum(int(n.replace(",", "")) for n in (read, written)) == pytest.approx(used, rel=0.25)
 

@@ -11,6 +11,7 @@ from greenroom._results.notes import Evidence, Point
 from greenroom._results.report.topics import topics
 from greenroom._spec.plan import Plan
 from greenroom_adapters.store.opening import open_study
+from greenroom_simulation.text import one_line
 from tests.support import scripts
 from tests.support.apology import SIZE, STUDY, journal_alone
 from tests.support.command import actions, exported, scripted
@@ -106,7 +107,7 @@ def test_each_quotation_is_verbatim_and_each_link_has_its_post(done):
     quoted = re.findall(r"^> (.+)\n>\n> — .+\(#(.+?)\)\)$", report, re.MULTILINE)
     assert len(quoted) > 20
     assert all(listed[anchor] == text for text, anchor in quoted)
-    assert set(listed.values()) <= {action["text"] for action in actions(done.study)}
+    assert set(listed.values()) <= {one_line(a["text"] or "") for a in actions(done.study)}
 
 
 def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server, tmp_path):

@@ -66,7 +66,7 @@ def perceptive(call):
     """It reads the side from the persona, but agrees far too readily."""
     appeal = APPEAL[int(re.search(r"Statement (\d+)", call.user)[1])]
     is_right = DISSENT in call.system
-    return scripts.at_level(0.6 + 0.35 * appeal[is_right])
+    return scripts.at_level(call, 0.6 + 0.35 * appeal[is_right])
 
 
 def test_a_model_that_reads_its_personas_beats_both_baselines(greenroom, server, tmp_path):

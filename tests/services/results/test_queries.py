@@ -57,7 +57,7 @@ def first_is_best(call):
 
 
 def by_group(call):
-    return scripts.at_level(0.25 if "Students" in call.user else 0.75)
+    return scripts.at_level(call, 0.25 if "Students" in call.user else 0.75)
 
 
 def test_an_agent_knows_only_what_it_knew_at_that_round_of_that_variant(done, study, server):
@@ -111,7 +111,7 @@ def test_a_questioning_that_breaks_down_tells_what_was_said(study, server):
         study.questioning("Harbor Transit", "the fleet", by="Priya Nair")
 
 
-@pytest.mark.parametrize("options", [["yes", "no"], ["bus", "ferry", "walk"], WORDED])
+@pytest.mark.parametrize("options", [["stay", "go"], ["bus", "ferry", "walk"], WORDED])
 def test_a_model_that_always_favours_the_first_option_polls_as_neutral(study, server, options):
     server.script["closed_question"] = first_is_best
     poll = study.poll("Which?", options)

@@ -6,7 +6,15 @@ from greenroom._results.notes import Evidence, Notes
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import method, pretest
 from greenroom._results.report.answer import assumptions
-from greenroom._results.report.blocks import Block, Columns, Heading, Interpretation, Notice, Post
+from greenroom._results.report.blocks import (
+    Block,
+    Columns,
+    Heading,
+    Interpretation,
+    Notice,
+    Paragraph,
+    Post,
+)
 from greenroom._results.report.quotations import quote, transcripts
 from greenroom._results.report.topics import ANSWER, topics
 from greenroom._results.wording import counted
