@@ -15,6 +15,7 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.ontology import label, phrase
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_simulation.model import Vector
+from greenroom_simulation.text import words
 
 _PLAIN_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _LABELS = "UNWIND $uuids AS uuid MATCH (n:Entity {uuid: uuid}) RETURN n.uuid, labels(n)"
@@ -115,8 +116,16 @@ def _edge(edge: Edge, vector: Vector, graph: str) -> EntityEdge:
         valid_at=edge.valid_at,
         invalid_at=edge.invalid_at,
         expired_at=edge.expired_at,
-        attributes=_properties(edge.attributes, f"{phrase(edge.name)} {edge.fact}"),
+        attributes=_properties(edge.attributes, _searched_by(edge)),
     )
+
+
+def _searched_by(edge: Edge) -> str:
+    """FalkorDB divides a score by the count of the text's commonest term, so the words of a name
+    that the fact has too would halve it.
+    """
+    said = set(words(edge.fact))
+    return " ".join([*(word for word in words(phrase(edge.name)) if word not in said), edge.fact])
 
 
 def _episode(episode: Episode, graph: str) -> EpisodicNode:

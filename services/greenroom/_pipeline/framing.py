@@ -145,7 +145,6 @@ class Framer:
             self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
         if (audience := given.audience).people:
             by = f", by {' and '.join(audience.segment_by)}" if audience.segment_by else ""
-            self.progress.say(
-                f"The public is {len(audience.people):,} of the table's {audience.rows:,} people{by}."
-            )
+            drawn = f"{len(audience.people):,} of the table's {audience.rows:,} people"
+            self.progress.say(f"The public is {drawn}{by}.")
         return cast

@@ -51,7 +51,7 @@ class Errors:
     share_false: float | None
     interval: Interval | None
     error: float | None
-    """The root mean square of the gaps that the model saw there, with each study weighed equally."""
+    """The root mean square of the gaps that the model saw, with each study weighed equally."""
 
 
 @dataclass

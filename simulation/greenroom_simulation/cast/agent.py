@@ -70,5 +70,5 @@ class Agent:
 
     @property
     def concern(self) -> str:
-        """What cues its recall. Someone from an audience's table has given answers but no reason."""
+        """What cues its recall. Someone from an audience's table has answers but no reason."""
         return self.reason or self.bio

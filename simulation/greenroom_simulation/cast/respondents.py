@@ -71,7 +71,7 @@ class RespondentCaster:
         return next((answer for column, answer in given if matches(" ".join(words(column)))), "")
 
     async def _stances(self) -> list[Stance]:
-        """From the column that asks for one, or else as the model reads all of a person's answers."""
+        """From the column that asks for one, or else as the model reads a person's answers."""
         audience, issue = self.audience, self.brief.issue
         if issue is None:
             return [Stance.UNDECIDED] * len(audience.people)

@@ -1,4 +1,4 @@
-"""The pieces of work in a round or a pretest. Each is one agent's, and makes one request at a time."""
+"""The jobs of a round or a pretest. Each is one agent's, and makes one request at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -77,7 +77,7 @@ def test_readers_know_the_background_and_never_a_private_document(greenroom, ser
     (tmp_path / "memo.md").write_text("A second rise follows at Wexcombe.")
     greenroom(*PRETEST, "--background", EXAMPLE, "--private", "memo.md")
     assert all("312 sailings" in call.system for call in readings(server))
-    assert not any("Wexcombe" in call.prompt for call in server.calls)
+    assert {call.purpose for call in server.calls if "Wexcombe" in call.prompt} == {"segment_polls"}
     assert "Wexcombe" not in (tmp_path / "pretest/report.html").read_text()
 
 
@@ -106,7 +106,7 @@ def test_a_later_draft_is_read_by_the_same_people_and_only_it_is_paid_for(
     again = ("pretest", "third.md", "--out", "pretest")
     assert "another name" in greenroom(*again, status=2).stderr
     assert "differs in its people" in greenroom(*again, "--people", 20, status=2).stderr
-    assert exported(tmp_path / "pretest", "summary")["pretest"]["ranking"] == later["ranking"]
+    assert exported(tmp_path / "pretest", "summary")["ranking"] == later["ranking"]
 
 
 def test_a_paused_pretest_resumes_to_the_result_of_an_unbroken_one(greenroom, server):

@@ -1,5 +1,6 @@
 """The team's own audience: a table of people, segments with shares, or a sentence."""
 
+import csv
 import json
 from random import Random
 
@@ -36,7 +37,8 @@ def save(path, rows):
 
 
 def cast_of(folder):
-    return exported(folder, "summary")["agents"]
+    with (folder / "cast.csv").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
 def shares(output):
@@ -104,7 +106,7 @@ def test_a_sentence_steers_the_groups_that_the_model_proposes(greenroom, server)
 def test_a_study_takes_the_same_audience(greenroom, server, tmp_path):
     save(tmp_path / "survey.csv", [HEADER, *ROWS])
     greenroom("run", EXAMPLE, "--audience", "survey.csv", "--rounds", 2, "--out", "study")
-    public = [agent for agent in cast_of(tmp_path / "study") if not agent["stakeholder"]]
+    public = [a for a in exported(tmp_path / "study", "summary")["agents"] if not a["stakeholder"]]
     assert [agent["segment"] for agent in public] == ["Town: Gull"] * 2 + ["Town: Alder"] * 2
     assert any("I work nights" in call.user for call in server.asked("poll"))
 
