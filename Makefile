@@ -5,7 +5,7 @@ READY := .venv/.installed
 OASIS := .venv/oasis/.installed
 BENCH ?= swarm.drafts swarm.peer swarm.scale documents.long web.pages zep.cost zep.search zep.quality answers.candour
 
-.PHONY: setup demo test test-slow test-vllm bench lint lock
+.PHONY: setup compiled demo test test-slow test-vllm bench lint lock
 
 setup: $(READY)
 
@@ -18,10 +18,14 @@ demo: $(READY)
 		--draft examples/ferry-candid.md --draft examples/ferry-formal.md \
 		--question "Which notice of the fare rise should we publish?" --out "$(OUT)"
 
-test: $(READY)
+# Tests start the command many times, and PYTHONDONTWRITEBYTECODE would have each start compile it.
+compiled: $(READY)
+	$(BIN)/python -m compileall -q services adapters simulation
+
+test: compiled
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
-test-slow: $(READY)
+test-slow: compiled
 	sh infra/chromium.sh
 	sh infra/tools.sh
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow

@@ -40,6 +40,7 @@ def test_all_that_was_offered_still_is(release):
     assert set((release / "surface.txt").read_text().splitlines()) - surface() == set()
 
 
+@pytest.mark.slow
 @each_release
 def test_a_servers_data_opens_whole_and_its_work_goes_on(release, greenroom, server, tmp_path):
     kept = restored(release, greenroom)
@@ -115,6 +116,7 @@ def test_the_defaults_of_format_1_give_way_to_the_tiers_and_a_choice_stays(green
     assert found == dict.fromkeys(found) | {"page": 4}
 
 
+@pytest.mark.slow
 def test_a_format_1_journal_can_be_imported(greenroom, served, admin, tmp_path):
     kept = restored(FORMAT_1, greenroom)
     journal = (tmp_path / journal_of(kept, "finished")).read_bytes()

@@ -3,10 +3,14 @@
 import shutil
 import sys
 
+import pytest
+
 from tests.support.apology import SIZE, STUDY
 from tests.support.command import EXAMPLE, Command
 from tests.support.manual import blocks, every_block
 from tests.support.zep import KEY, Served
+
+pytestmark = pytest.mark.slow
 
 
 def run(page, greenroom, more="", **settings):

@@ -95,6 +95,7 @@ def literal_relations(types=None, details=None, otherwise=None):
 
             options = list(every_option(schema))
             stated = [option for option in options if statement(option) in text]
+            stated.sort(key=lambda option: -len(statement(option)))
             denials = [option for option in options if statement(option).endswith("not related")]
             rest = denials or options[-1:] if otherwise is None else [options[otherwise]]
             return pick(schema, (stated or rest)[0].__eq__, details or {})

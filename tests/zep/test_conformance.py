@@ -7,6 +7,7 @@ import pytest
 from pydantic import Field
 
 from tests.support.command import wait_until
+from tests.support.scripts import literal_relations
 from tests.support.zep import add, edges, nodes, person, settled, triple
 
 LEADS = "Elena Marsh leads Harbor Transit."
@@ -115,7 +116,8 @@ def test_an_ontology_reads_back_and_replaces_the_last(zep, sdk, graph):
     assert ([t.name for t in read.entity_types], read.edge_types) == (["Cat"], [])
 
 
-def test_episodes_of_each_type_are_read_and_lead_to_their_nodes_and_edges(zep, graph):
+def test_episodes_of_each_type_are_read_and_lead_to_their_nodes_and_edges(zep, model, graph):
+    model.script["relations"] = literal_relations(otherwise=-2)
     sent = [
         ("text", LEADS),
         ("message", "Priya Nair: I met Elena Marsh"),

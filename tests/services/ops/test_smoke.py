@@ -29,6 +29,7 @@ def no_other_names(call):
     return first_options(call.schema) | {"types": types}
 
 
+@pytest.mark.slow
 def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, database, tmp_path):
     url, password = graph_url.replace(":hunter2@", ""), "hunter2"
     result = greenroom.apart("smoke", "--json", graph_url=url, graph_password=password)
@@ -95,6 +96,7 @@ def test_falkordb_as_its_image_starts_it_fails(greenroom, graph_url, command, wr
     assert remedy in output
 
 
+@pytest.mark.slow
 def test_the_pytest_suite_stops_at_the_first_failure_too(greenroom, server):
     server.script["canary"] = lambda call: Raw("BANANA")
     greenroom.program = sys.executable

@@ -49,7 +49,7 @@ def test_the_variant_that_wins_people_over_is_named_with_the_paired_difference(d
     )
     assert 0 < support["low"] < support["difference"] < support["high"]
     assert len({(d["group"], d["outcome"]) for d in comparison["differences"]}) == 4 * 8
-    assert "“apology” wins the most support" in done.report
+    assert "**After the debate.**" in done.report
     assert f"{support['difference']:.1f} points higher" in done.report
     assert "run-to-run variation, not the model's bias" in done.report
     # In the comparison, and again under "Opinion over time".

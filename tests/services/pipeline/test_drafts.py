@@ -58,7 +58,7 @@ def test_the_last_sentence_of_3000_words_is_in_every_prompt_that_judges_the_draf
     assert int(calls.replace(",", "")) == pytest.approx(summary["usage"]["calls"], rel=0.25)
     assert sum(int(n.replace(",", "")) for n in (read, written)) == pytest.approx(used, rel=0.25)
 
-    greenroom("interview", "study", "Harbor Transit", "Why?")
+    greenroom("interview", "study", summary["agents"][-1]["name"], "Why?")
     greenroom("poll", "study", "Will you pay?")
     judging = server.asked(*JUDGING)[first_poll:]
     assert {call.purpose for call in judging} == set(JUDGING)
@@ -66,6 +66,9 @@ def test_the_last_sentence_of_3000_words_is_in_every_prompt_that_judges_the_draf
         held = [call.prompt.count(ending) for ending in endings.values()]
         assert sorted(held) == ([1, 1] if call.purpose in scripts.ANALYST else [0, 1])
         assert not any(ending in call.user for ending in endings.values())
+    read = {c.system for c in server.asked(*scripts.REACTIONS, "comment") if "2030" in c.prompt}
+    assert sorted(sum(ending in system for system in read) for ending in endings.values()) == [1, 1]
+    assert len(read) == 2
     # The whole crowd shares the long part, so a prefix cache serves it once for each draft.
     assert len({call.system for call in server.asked("turn")}) == 2
 

@@ -157,6 +157,7 @@ def test_a_model_file_that_is_not_gguf_exits_2(greenroom, tmp_path):
     assert "not a GGUF file" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)]
 )

@@ -65,6 +65,7 @@ def test_its_last_page_shapes_the_ontology_and_the_briefing(greenroom, server, b
     assert "Scanned pages of book.pdf were not read: 3." in report.read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["ingest", "run"])
 def test_a_kill_in_mid_graph_costs_only_the_replies_in_flight(greenroom, server, book, command):
     def arguments(out):

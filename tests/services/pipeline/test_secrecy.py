@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.command import EXAMPLE, actions, scripted
 from tests.support.model_server import ModelServer
-from tests.support.scripts import ANALYST, POLLS
+from tests.support.scripts import ANALYST, POLLS, REACTIONS
 
 FILES = {
     "memo.md": "Harbor Transit secretly courts Kestrel Capital. Elena Ottoline Marsh favours "
@@ -77,10 +77,10 @@ def test_no_word_of_a_private_document_reaches_an_outsiders_prompt(done):
 
 @pytest.mark.parametrize(("name", "other"), [("a.md", "b.md"), ("b.md", "a.md")])
 def test_no_word_of_an_announcement_reaches_a_prompt_before_its_release(done, name, other):
-    first = next(i for i, call in enumerate(done.calls) if leaked(name, [call]))
-    assert done.calls[first].purpose == "turn"
-    # Calls that knew the draft are exactly those of its own variant from round 3 on.
+    # Calls that knew the draft are the pretest's, and those of its own variant from round 3 on.
     knowing = [call for call in done.calls if leaked(name, [call])]
+    debate = [call for call in knowing if call.purpose not in (*REACTIONS, "comment")]
+    assert debate[0].purpose == "turn"
     assert all(FILES[name] in call.system for call in knowing)
     assert leaked(other, knowing) == set()
     variant = {"a.md": "apology", "b.md": "offer"}[name]
@@ -94,7 +94,7 @@ def test_no_word_of_an_announcement_reaches_a_prompt_before_its_release(done, na
 def test_until_a_draft_is_out_its_proposition_is_in_polls_alone(done):
     naming = [call for call in done.calls if "Quillby" in call.prompt]
     early = {call.purpose for call in naming if not leaked("a.md", [call]) | leaked("b.md", [call])}
-    assert early == {"poll"}
+    assert early == {"poll", "reaction"}
     assert "turn" in {call.purpose for call in naming}
 
 

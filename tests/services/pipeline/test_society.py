@@ -193,10 +193,12 @@ def test_agents_write_in_the_documents_language_unless_told_otherwise(
     assert not any("write in" in call.system for call in done.calls)
 
 
+@pytest.mark.slow
 def test_an_injected_event_reaches_every_replicate_of_its_variant_and_forks_those_past_it(
     greenroom, server, tmp_path
 ):
     study = f"documents: {EXAMPLE}\nagents: 6\nrounds: 4\nreplicates: 2\n"
+    study += "cast: {stakeholders: {Harbor Transit: {}}}\n"
     statement, news = "{round: 2, author: Harbor Transit, text: No rise.}", "{round: 1, news: Fog.}"
     variants = "variants: {{a: , b: {{events: [{{round: 3, news: Calm.}}]}}, c: {{events: [{}]}}}}"
     (tmp_path / "plain.yaml").write_text(study + variants.format(""))

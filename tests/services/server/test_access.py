@@ -113,6 +113,7 @@ def test_a_first_key_that_is_no_admins_comes_with_a_warning(greenroom):
     ]
 
 
+@pytest.mark.slow
 def test_the_audit_log_says_who_ran_read_exported_and_deleted(admin, people):
     owner = people["owner"]
     path = owner.finished()

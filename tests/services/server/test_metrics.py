@@ -16,6 +16,8 @@ from tests.support.monitoring import metric_names
 from tests.support.scripts import SCRIPT
 from tests.support.zep import KEY, Served, add, settled
 
+pytestmark = pytest.mark.slow
+
 
 def run(name):
     return "run", EXAMPLE, "--agents", 8, "--rounds", 3, "--out", f"home/studies/{name}"

@@ -12,6 +12,8 @@ from tests.support.recovery import holding
 from tests.support.web import STUDY
 from tests.support.zep import add
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_study_plays_as_the_command_would_play_it(admin, finished, served):
     folder = served.command.folder
