@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import browser_page
 from tests.support.command import EXAMPLE
 from tests.support.documents import word
+from tests.support.pretest import started_pretest
 from tests.support.recovery import holding
 from tests.support.scripts import SCRIPT, turn
 from tests.support.zep import KEY
@@ -160,6 +161,20 @@ def test_every_page_fits_a_phone_and_a_viewer_is_offered_nothing_to_change(
                 "button", name=re.compile("Delete|Duplicate|Run|Ask|Add|Branch")
             )
             assert (changes.count() > 0) == (role == "admin"), place
+
+
+def test_a_pretest_shows_its_verdict_and_its_readers_can_be_polled(served, admin):
+    admin.until(path := started_pretest(admin), "finished")
+    with signed_in(served) as page:
+        for tab in TABS:
+            page.goto("about:blank")
+            page.goto(f"{served.url}/#{path}/{tab}")
+            settled(page)
+        page.get_by_label("Poll question").fill("Would you sign?")
+        press(page, "Run the poll")
+        expect(page.locator(".shares")).to_contain_text("Yes50%")
+        press(page, "Results", "link")
+        expect(page.get_by_role("heading", name=re.compile("no clear difference"))).to_be_visible()
 
 
 def test_a_draft_takes_up_a_stray_upload_and_is_saved_once_the_server_is_back(served, admin):

@@ -6,10 +6,8 @@ from contextlib import AsyncExitStack
 import psutil
 import pytest
 
-from benchmarks.answers.candour import reactions
 from benchmarks.answers.cases import CASES
 from greenroom._runtime.embedded.launch import embedded_model
-from greenroom._runtime.settings import Settings
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Refused
 from greenroom_adapters.hub import ModelCache
@@ -19,36 +17,26 @@ from greenroom_adapters.llm.wire import Request
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.model import Prompt
 from greenroom_simulation.schemas import one_of, record, string
-from tests.support.command import EXAMPLE, Command, actions, alive, exported
+from tests.support.command import EXAMPLE, Command, alive, exported
 
 pytestmark = pytest.mark.timeout(1800)
 
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-NOTE = (
-    "Larkfield Water will raise household bills by 12% in April to replace leaking pipes. "
-    "Nadia Ferro, who leads Larkfield Water, says that the work cannot wait. "
-    "The Riverside Tenants Union opposes the rise and has asked Larkfield Water to cancel it."
-)
 
 
-def test_the_whole_pipeline_runs_on_the_default_model(tmp_path):
-    Command(tmp_path)("run", "--text", NOTE, "--agents", 4, "--rounds", 1, "--out", "study")
-    study = tmp_path / "study"
-    names = {node["name"] for node in exported(study, "graph")["nodes"]}
-    assert len(names & {"Larkfield Water", "Nadia Ferro", "Riverside Tenants Union"}) >= 2
-    assert all(name in NOTE for name in names)
-    summary = exported(study, "summary")
-    assert summary["usage"]["cached_tokens"] > summary["usage"]["prompt_tokens"] / 4
-    assert summary["failures"] == {}
-    stances = {agent["name"]: agent["stance"] for agent in summary["agents"]}
-    assert stances["Larkfield Water"] == "strongly for"
-    assert any(action["text"] and action["tone"] for action in actions(study))
-    assert "## Risks" in (study / "report.md").read_text()
-
-
-def test_the_default_model_tells_a_candid_draft_from_an_insulting_one():
-    [(candid, insulting)] = loop.run(reactions(Settings(), CASES["recall"]))
-    assert candid["support"] > insulting["support"] + 3
+def test_the_default_model_passes_the_gate_and_tells_a_candid_draft_from_an_insulting_one(tmp_path):
+    """tests/deploy/test_topology.py runs a whole study on it."""
+    case = CASES["recall"]
+    for name, ending in (("candid", case.candid), ("insulting", case.insulting)):
+        (tmp_path / f"{name}.md").write_text(f"{case.opening}\n\n{ending}")
+    (tmp_path / "owners.csv").write_text("owns a kettle,children\nyes,two\nyes,none")
+    options = ("--author", case.author, "--proposition", case.proposition, "--out", "pretest")
+    Command(tmp_path)("pretest", "insulting.md", "candid.md", "--audience", "owners.csv", *options)
+    found = exported(tmp_path / "pretest", "summary")
+    assert found["drafts"]["candid"]["support"] > found["drafts"]["insulting"]["support"] + 3
+    assert (found["models"][0]["passed_gate"], found["failures"]) == (True, {})
+    assert "real comparisons" in found["verdict"]
+    assert found["usage"]["cached_tokens"] > found["usage"]["prompt_tokens"] / 2
 
 
 def test_ctrl_c_stops_the_model_server_and_falkordb(tmp_path):

@@ -21,3 +21,17 @@ def moved(kind=0.7, rude=0.3):
         return scripts.at_level(call, level)
 
     return reply
+
+
+def started_pretest(user):
+    """Through the API, with an audience of three. Returns its path."""
+    path = f"/studies/{user('POST /studies')['id']}"
+    for name, ending in (("kind.md", KIND), ("rude.md", RUDE)):
+        user(f"PUT {path}/upload", content=f"{OPENING} {ending}".encode(), name=name)
+    table = b"town,view\nGull,oppose\nGull,support\nAlder,oppose"
+    user(f"PUT {path}/upload", content=table, name="survey.csv", use="audience")
+    variants = {name: {"announcement": f"{name}.md"} for name in ("kind", "rude")}
+    study = {"pretest_only": True, "variants": variants, "audience": "survey.csv"}
+    assert user(f"PUT {path}/draft", study)["problem"] is None
+    user(f"POST {path}/start")
+    return path

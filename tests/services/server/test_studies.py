@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.command import EXAMPLE, wait_until
 from tests.support.documents import members, pdf, scan, zipped
+from tests.support.pretest import moved, started_pretest
 from tests.support.recovery import holding
 from tests.support.web import STUDY
 from tests.support.zep import add
@@ -296,3 +297,16 @@ def test_the_cast_is_not_drawn_again_under_an_event_that_names_one_of_it(admin):
     last = admin(f"GET {path}/agents")["items"][-1]["name"]
     admin(f"POST {path}/injections", {"event": {"round": 2, "author": last, "text": "No."}})
     admin(f"PUT {path}/segments", {"segments": [{"name": "Anglers"}]}, status=409)
+
+
+def test_a_pretest_gives_its_verdict_and_takes_another_draft(admin, model, monkeypatch):
+    monkeypatch.setitem(model.script, "reaction", moved())
+    admin.until(path := started_pretest(admin), "finished")
+    found = admin(f"GET {path}/pretest")
+    assert (found["winner"], found["people"]) == ("kind", 3)
+    admin(f"POST {path}/pretest/drafts", {"name": "plain", "text": "Fares go up."})
+    admin.until(path, "finished")
+    assert admin(f"GET {path}/pretest")["ranking"] == ["kind", "plain", "rude"]
+    assert admin.answer(path, "poll", text="Will you pay?", variant="plain")["state"] == "answered"
+    for part in ("outline", "report", "runs", "posts", "opinion", "agents", "agents/0", "graph"):
+        assert admin.request(f"GET {path}/{part}").status_code < 500, part

@@ -103,7 +103,7 @@ function diary(study, run, id) {
 
 export const roundBox = (outline) =>
   field("As of round", h("input", { name: "round", type: "number", min: 0, max: outline.rounds, placeholder: "Last" }));
-export const roundIn = ({ round }) => (round === "" ? null : Number(round));
+export const roundIn = ({ round }) => (round ? Number(round) : null);
 
 function interview(study, outline, run, agent, signal) {
   return asking({

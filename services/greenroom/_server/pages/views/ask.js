@@ -10,7 +10,7 @@ import { roundBox, roundIn } from "./agents.js";
 import { reading } from "./results.js";
 
 export async function askPage(study, outline, signal) {
-  if (!outline.has_runs) return empty("There is nobody to ask until the debate begins");
+  if (!outline.has_runs && study.now.state !== "finished") return empty("There is nobody to ask yet");
   const { segments } = await api(`GET ${study.path}/segments`);
   return h(".halves",
     card("Ask the analyst", study.now.state === "finished" ? analyst(study, signal) : note("The analyst answers once the study has finished.")),
@@ -44,7 +44,7 @@ function poll(study, outline, segments, signal) {
       h(".grid",
         field("Whom", select(whom, { name: "segment" })),
         field("At most", h("input", { name: "sample", type: "number", min: 1, value: 200 })),
-        roundBox(outline)),
+        outline.has_runs && roundBox(outline)),
       picker,
     ],
     action: "Run the poll",

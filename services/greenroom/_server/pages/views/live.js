@@ -34,6 +34,7 @@ export function livePage(study, outline, signal) {
     h("li", h("time", new Date(time).toLocaleTimeString("en-GB")), text)));
   study.on("notice", drawLog, signal);
   drawLog();
+  if (outline?.rounds === 0) return [progressTiles(study, signal), card("Log", lines)];
   const debate = outline?.has_cast
     ? played(study, outline, signal)
     : empty("The debate has not begun", "Greenroom first reads the documents, builds their graph and casts the agents.");

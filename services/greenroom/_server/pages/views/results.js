@@ -42,10 +42,10 @@ export async function resultsPage(study, outline) {
   const save = (file, text) => h("a", { href: `${ROOT}${study.path}/outputs/${file}`, download: true }, text);
   return [
     h("article.card.report", blocks.slice(0, split).map(block)),
-    card("Who responded to whom", network(study, outline)),
+    outline.has_runs && card("Who responded to whom", network(study, outline)),
     h(".reader", rest, h("nav.contents", { "aria-label": "Sections" },
       h("strong", "In this report"), contents,
-      h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"), save("actions.jsonl", "Every action"))),
+      h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"), outline.has_runs && save("actions.jsonl", "Every action"))),
   ];
 }
 

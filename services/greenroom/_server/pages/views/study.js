@@ -98,6 +98,9 @@ export async function studyPage(id, tab, signal) {
     if (!outline?.has_cast && !["live", "review"].includes(name)) {
       return empty("There is no cast yet", h("a", { href: `#${study.path}/live` }, "Follow its progress"));
     }
+    if (outline?.rounds === 0 && ["review", "agents"].includes(name)) {
+      return empty("A pretest has no graph and no debate", h("a", { href: `#${study.path}/results` }, "See its results"));
+    }
     return TABS[name][1](study, outline, showing.signal, location.hash.split("/")[4]);
   });
   study.on("state", draw);
