@@ -1,6 +1,7 @@
 """Servers behind TLS, with certificates from a private authority.
 
-The FalkorDB of `falkordb-bin` is built without TLS, so a relay gives it that.
+The FalkorDB of `falkordb-bin` is built without TLS, so a relay gives it that. The HTTP client reads
+SSL_CERT_FILE once, on import, so a test that sets it starts a process.
 """
 
 from contextlib import ExitStack
@@ -31,7 +32,7 @@ def test_a_graph_is_built_with_every_server_behind_a_private_authority(
     greenroom, secured, authority, monkeypatch
 ):
     monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
-    built = greenroom("ingest", EXAMPLE, **{name: url for name, (url, _) in secured.items()})
+    built = greenroom.apart("ingest", EXAMPLE, **{name: url for name, (url, _) in secured.items()})
     assert "Graph ingest_" in built.stdout
     assert all(handshakes for _, handshakes in secured.values())
 
@@ -52,7 +53,7 @@ def test_a_certificate_for_another_name_is_refused(
 ):
     monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
     url = secured[setting][0].replace("127.0.0.1", "localhost")
-    said = greenroom("run", EXAMPLE, "--out", "study", status=2, **{setting: url}).stderr
+    said = greenroom.apart("run", EXAMPLE, "--out", "study", status=2, **{setting: url}).stderr
     assert "not valid for 'localhost'" in said
 
 

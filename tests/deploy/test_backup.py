@@ -11,7 +11,6 @@ import redis
 
 from greenroom._server.backup import back_up
 from tests.support import scripts
-from tests.support.command import piped
 from tests.support.recovery import ended, midway, outcome, run_arguments
 from tests.support.zep import Served, add, triple
 
@@ -39,13 +38,13 @@ def test_search_finds_the_facts_after_home_and_graph_are_lost(tmp_path, model, g
     with Served(tmp_path, model, **settings) as served:
         served.client().graph.create(graph_id="g")
         add(served.client(), "g", *FACTS)
-        backup = piped(served.command, "backup")
+        backup = served.command.piped("backup")
     assert names(backup) == ["workbench/workbench.db", "zep/zep.db", "greenroom-backup.json"]
     shutil.rmtree(tmp_path / "home")
     with closing(redis.from_url(graph_url)) as external:
         external.flushall()
 
-    piped(served.command, "restore", backup)
+    served.command.piped("restore", backup)
     assert (tmp_path / "home/zep").stat().st_mode & 0o077 == 0
     with Served(tmp_path, model, **settings) as served:
         model.calls.clear()
@@ -58,21 +57,21 @@ def test_going_back_leaves_nothing_later_in_a_falkordb_that_was_kept(tmp_path, m
         zep = served.client()
         zep.graph.create(graph_id="g")
         add(zep, "g", FACTS[0])
-        backup = piped(served.command, "backup")
+        backup = served.command.piped("backup")
         add(zep, "g", FACTS[1])
         later = "zep_" + zep.graph.create(graph_id="later").uuid_.replace("-", "")
         add(zep, "later", FACTS[1])
-        assert "Stop it first" in piped(served.command, "restore", backup, status=2)
+        assert "Stop it first" in served.command.piped("restore", backup, status=2)
         assert found(zep) == set(FACTS)
 
-    piped(served.command, "restore", backup)
+    served.command.piped("restore", backup)
     with closing(redis.from_url(graph_url)) as external:
         assert not external.exists(later)
     with Served(tmp_path, model, graph_url=graph_url) as served:
         triple(served.client(), "g", "Ana Ruiz", "BACKS", "Harbor Transit")
         assert found(served.client()) == {FACTS[0], "Ana Ruiz backs Harbor Transit."}
     assert len(list(tmp_path.glob("home/replaced-*/zep/zep.db"))) == 1
-    assert names(piped(served.command, "backup")) == names(backup)
+    assert names(served.command.piped("backup")) == names(backup)
 
 
 def test_a_study_backed_up_in_the_middle_of_a_round_ends_as_it_would_have(

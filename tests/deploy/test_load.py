@@ -32,7 +32,8 @@ def test_load_rises_until_the_server_is_full_and_then_times_estimates(greenroom,
     large = json.loads(greenroom(*estimate, 1000).stdout)
     total = large["total"]
     best = max(n["prompt_tokens_a_second"] + n["reply_tokens_a_second"] for n in levels)
-    assert 0 <= large["seconds"] - (total["prompt_tokens"] + total["reply_tokens"]) / best < 1
+    fresh = total["prompt_tokens"] - total["shared_tokens"] + total["reply_tokens"]
+    assert 0 <= large["seconds"] - fresh / best < 1
     assert json.loads(greenroom(*estimate, 100, llm_model="other").stdout)["seconds"] is None
     (tmp_path / "home/throughput.json").write_text("{")
     assert "No time is estimated" in greenroom(*estimate, 100).stderr

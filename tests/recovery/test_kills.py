@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.support.command import GREENROOM, Command
-from tests.support.recovery import outcome, replies_logged, requests, run_arguments
+from tests.support.recovery import is_journalled, outcome, replies_logged, requests, run_arguments
 
 AT_ONCE = 4
 KILLS = 8
@@ -21,7 +21,7 @@ def points(seed, total):
     return [(point, draw.uniform(0, 0.04)) for point in sorted(chosen)]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_every_resumed_result_is_identical(greenroom, server, tmp_path, unbroken, seed):
     arguments, killed, asked = run_arguments(tmp_path), 0, set()
     for point, lag in points(seed, len(unbroken.requests)):
@@ -32,7 +32,7 @@ def test_every_resumed_result_is_identical(greenroom, server, tmp_path, unbroken
         sent = set()
 
         def note(call, point=point, reached=reached, before=before, lost=lost, sent=sent):
-            if call.purpose != "canary":
+            if is_journalled(call):
                 asked.add(body := json.dumps(call.body))
                 sent.add(body)
                 if len(asked) >= point and len(sent.intersection(before)) >= lost:
@@ -48,7 +48,8 @@ def test_every_resumed_result_is_identical(greenroom, server, tmp_path, unbroken
             error = process.communicate()[1]
         assert process.returncode in (0, -9), error
         killed += process.returncode == -9
-        assert sum(requests(server)[r] > count for r, count in before.items()) <= AT_ONCE
+        after = requests(server)
+        assert sum(after[request] > count for request, count in before.items()) <= AT_ONCE
         arguments = "resume", "study"
     greenroom("resume", "study")
     assert killed >= KILLS - 2

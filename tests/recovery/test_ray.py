@@ -14,9 +14,12 @@ from greenroom._runtime.cluster.environment import node_environment
 from tests.support.command import ROOT, alive, free_port, wait_until
 from tests.support.pretest import PRETEST, write_drafts
 from tests.support.recovery import ended, midway, outcome, requests, run_arguments
+from tests.support.scripts import POLLS
 
 TOKEN = "5eed" * 16
 AT_ONCE = 4
+MOST_LOST = AT_ONCE * len(POLLS)
+"""A worker reports replies in batches, so a kill can lose all those of a job in flight."""
 
 
 @pytest.fixture
@@ -64,7 +67,7 @@ def test_a_node_killed_mid_round_costs_time_only(greenroom, server, tmp_path, cl
         release()
         assert "has died" in ended(process)
     assert outcome(tmp_path / "study") == unbroken.outcome
-    assert requests(server).total() <= len(unbroken.requests) + AT_ONCE
+    assert requests(server).total() <= len(unbroken.requests) + MOST_LOST
 
 
 def test_a_local_ray_outlives_a_worker_and_an_outage_but_not_the_study(
@@ -101,7 +104,7 @@ def test_a_study_ended_on_ray_resumes_without_it(
     wait_until(lambda: not any(map(alive, children)), 60)
     greenroom.apart("resume", "study")
     assert outcome(tmp_path / "study") == unbroken.outcome
-    assert requests(server).total() <= len(unbroken.requests) + AT_ONCE
+    assert requests(server).total() <= len(unbroken.requests) + MOST_LOST
 
 
 def test_a_cluster_needs_a_token_and_has_to_answer(greenroom, tmp_path):

@@ -67,7 +67,7 @@ def test_a_model_outage_is_waited_out_in_plain_sight(greenroom, server, tmp_path
 def test_a_long_outage_pauses_the_study_which_can_go_on_elsewhere(
     greenroom, server, tmp_path, run, unbroken
 ):
-    with midway(greenroom, server, *run, outage_seconds=0.5) as (process, release):
+    with midway(greenroom, server, *run, outage_seconds=0.5, graph_url=None) as (process, release):
         server.outage = True
         release()
         assert "greenroom resume study" in ended(process, 4)
@@ -77,12 +77,12 @@ def test_a_long_outage_pauses_the_study_which_can_go_on_elsewhere(
     assert "was begun with scripted" in greenroom("resume", "study", status=2).stderr
     server.models = ["scripted"]
     shutil.copytree(tmp_path / "study", tmp_path / "copy", ignore=shutil.ignore_patterns("graph"))
-    assert "rebuilt from the journal" in greenroom("resume", "copy").stderr
+    assert "rebuilt from the journal" in greenroom("resume", "copy", graph_url=None).stderr
     assert outcome(tmp_path / "copy") == unbroken.outcome
 
 
 def test_a_falkordb_that_is_killed_costs_time_only(greenroom, server, tmp_path, run, unbroken):
-    with midway(greenroom, server, *run) as (process, release):
+    with midway(greenroom, server, *run, graph_url=None) as (process, release):
         children = psutil.Process(process.pid).children(recursive=True)
         next(child for child in children if child.name() == "redis-server").kill()
         release()
@@ -129,7 +129,7 @@ def test_a_branch_pays_only_for_the_rounds_that_differ(greenroom, server, tmp_pa
     server.outage = False
     greenroom(*branch, "A boat has sunk.")
     assert server.asked("turn")
-    assert all("A boat has sunk." in call.user for call in server.asked("turn"))
+    assert all("A boat has sunk." in call.system for call in server.asked("turn"))
     assert not set(requests(server)) & set(unbroken.requests)
 
     def of(variant, rounds):

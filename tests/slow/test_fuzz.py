@@ -51,7 +51,9 @@ variants:
 def document(path):
     read = READER.document(path)
     assert read.text.strip().encode()
-    assert "".join(read.text.split()) == "".join("".join(p.text.split()) for p in split([read]))
+    assert "".join(read.text.split()) == "".join(
+        "".join(p.text.split()) for p in split([read], 500)
+    )
 
 
 def table(rows):

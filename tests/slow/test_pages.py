@@ -120,8 +120,9 @@ def test_a_study_goes_from_upload_to_deletion_and_markup_stays_text(served, mode
         page.get_by_label("Your question").fill("Why?")
         page.keyboard.press("Enter")
         expect(page.locator(".said")).to_contain_text("(simulated)")
+        said = page.locator(".said").text_content()
         page.reload()
-        expect(page.locator(".said")).to_contain_text("Think of")
+        expect(page.locator(".said")).to_have_text(said)
 
         press(page, "Ask", "link")
         page.get_by_label("Poll question").fill("Would you sign?")

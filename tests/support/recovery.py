@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import closing, contextmanager
 
 from tests.support.command import EXAMPLE, exported
+from tests.support.scripts import GATE_MARKERS
 
 STUDY = f"""
 documents: [{EXAMPLE}]
@@ -32,9 +33,14 @@ def outcome(study):
     return (study / "actions.jsonl").read_text(), exported(study, "summary")["runs"]
 
 
+def is_journalled(call):
+    """The checks of a model, the canary and the reader gate, belong to no study."""
+    return call.purpose != "canary" and not any(marker in call.system for marker in GATE_MARKERS)
+
+
 def requests(server):
-    """How often each was sent, less the checks that every start makes."""
-    return Counter(json.dumps(call.body) for call in server.calls if call.purpose != "canary")
+    """How often each was sent."""
+    return Counter(json.dumps(call.body) for call in server.calls if is_journalled(call))
 
 
 def replies_logged(study):

@@ -11,7 +11,7 @@ from tests.support import scripts
 from tests.support.command import EXAMPLE, environment, exported, free_port
 from tests.support.model_server import Raw
 from tests.support.pretest import KIND, OPENING, PRETEST, RUDE, moved, write_drafts
-from tests.support.recovery import requests
+from tests.support.recovery import is_journalled, requests
 
 MEASURES = ["support", "trust", "belief", "anger", "action"]
 
@@ -27,9 +27,7 @@ def result(greenroom, *arguments, **settings):
 
 
 def readings(server):
-    """Less the gate's."""
-    asked = server.asked(*scripts.REACTIONS, "comment")
-    return [c for c in asked if not any(marker in c.prompt for marker in scripts.GATE_MARKERS)]
+    return list(filter(is_journalled, server.asked(*scripts.REACTIONS, "comment")))
 
 
 def test_everyone_reads_each_draft_and_none_separately_with_no_graph(greenroom, server, tmp_path):

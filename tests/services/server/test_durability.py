@@ -85,7 +85,9 @@ def test_streams_resume_where_they_broke_off_and_starve_nothing(admin, served, m
     assert before != before + notices(resumed.text.splitlines()) == whole
 
 
-def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(tmp_path, server, graph_url):
+def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(
+    tmp_path, server, graph_url, database
+):
     with (
         closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as falkordb,
         Served(tmp_path, server, graph_url=graph_url) as served,

@@ -30,7 +30,7 @@ class PretestTools:
         self._readers = {reader.name: reader for reader in typical(record.readers)}
         self._comments = Index(record.comments, lambda c: f"{c.draft} {c.segment} {c.text}")
         self._topics: dict[str, list[Block]] = {
-            "verdict": list(pretest.verdict_blocks(record)),
+            "verdict": [*pretest.verdict_blocks(record), pretest.standing(record)],
             "measures": [pretest.levels(record.verdict)],
         }
         if tables := [block for block in pretest.details(record) if isinstance(block, Table)]:

@@ -16,7 +16,7 @@ def verdict_lines(record: PretestRecord) -> Iterator[str]:
     yield f"First reaction: {headline(record.verdict)}"
     yield explanation(record)
     yield from (f"{lead} {text}" for lead, text in warnings(record.verdict))
-    yield from map(standing, record.credentials)
+    yield standing(record.credentials)
 
 
 def headline(verdict: Verdict) -> str:
@@ -102,10 +102,16 @@ def disagreement(leader: str, found: Sequence[Disagreement]) -> str:
     return f"“{leader}” has the most support, but {listed(said)}."
 
 
-def standing(credentials: Credentials) -> str:
-    """Of one model: the gate, if it failed, and its record."""
-    failed = f"It {' and '.join(credentials.faults)}. " if credentials.faults else ""
-    return f"{credentials.model}: {failed}{record_in_words(credentials.records)}"
+def standing(models: Sequence[Credentials]) -> str:
+    """Each one's record, and the gate if it failed that."""
+    said = []
+    for each in models:
+        if len(models) > 1:
+            said.append(f"{each.model}:")
+        said.append(record_in_words(each.records))
+        if each.faults:
+            said.append(f"It {' and '.join(each.faults)}.")
+    return " ".join(said)
 
 
 def record_in_words(records: Sequence[ModelRecord]) -> str:

@@ -7,7 +7,7 @@ from statistics import fmean
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Figures, Heading, Notice, Paragraph, Table
-from greenroom._results.report.pretest import verdict_blocks
+from greenroom._results.report.pretest import standing, verdict_blocks
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
 from greenroom._results.upheld import sequel
@@ -80,6 +80,8 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
     ]:
         yield Paragraph(f"{listed(named)}.", "Stakeholders:")
     yield Paragraph(f"{listed(record.provenance.distinct_models)}.", "Model:")
+    if record.pretest:
+        yield standing(record.pretest)
     yield Notice(
         f"{'These starting stances were' if polled else 'This cast was'} assumed, not measured. "
         "If your audience is different, so may the answer be."

@@ -24,7 +24,8 @@ _DRAFTS_IN_DETAIL, _DRAFTS_QUOTED, _SEGMENTS = 4, 2, 10
 
 
 def compose(record: PretestRecord, bill: Bill) -> list[Block]:
-    answer = [Heading(2, "The answer"), *verdict_blocks(record), levels(record.verdict)]
+    answer = [Heading(2, "The answer"), *verdict_blocks(record), standing(record)]
+    answer.append(levels(record.verdict))
     return [
         Heading(1, record.study.plan.question or "Which draft should we publish?"),
         Notice("This is a rehearsal, not a forecast. A language model played every reader."),
@@ -37,8 +38,10 @@ def verdict_blocks(record: PretestRecord) -> Iterator[Block]:
     yield Heading(3, wording.headline(record.verdict))
     yield Paragraph(wording.explanation(record))
     yield from (Paragraph(text, lead) for lead, text in wording.warnings(record.verdict))
-    for credentials in record.credentials:
-        yield Paragraph(wording.standing(credentials), "How far to trust it.")
+
+
+def standing(record: PretestRecord) -> Paragraph:
+    return Paragraph(wording.standing(record.credentials), "How far to trust it.")
 
 
 def levels(verdict: Verdict) -> Table:
