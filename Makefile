@@ -14,7 +14,7 @@ $(READY): pyproject.toml requirements.lock
 	touch $@
 
 demo: $(READY)
-	$(BIN)/greenroom run examples/ferry-fares.md --agents 8 --rounds 2 \
+	$(BIN)/greenroom run examples/ferry-fares.md --agents 6 --rounds 2 \
 		--draft examples/ferry-candid.md --draft examples/ferry-formal.md \
 		--question "Which notice of the fare rise should we publish?" --out "$(OUT)"
 

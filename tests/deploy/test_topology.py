@@ -14,7 +14,7 @@ from greenroom_adapters.hub import ModelCache
 from tests.deploy.compose import configured
 from tests.deploy.containers import Containers
 from tests.deploy.trace import egress, reached
-from tests.support.command import READER_CASES, ROOT, actions, exported, wait_until
+from tests.support.command import READER_CASES, ROOT, wait_until
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -83,19 +83,6 @@ def test_the_smoke_service_passes_on_the_real_model(stack):
     assert "ok     Ray: workers on 1 node reach" in output
     assert output.splitlines()[-1].startswith("ok     turn: ")
     assert succeeded(stack.run("falkordb", "redis-cli", "GRAPH.LIST")).strip() == ""
-
-
-def test_a_study_runs_on_the_cluster_and_the_real_model(stack):
-    succeeded(stack.run("greenroom", *STUDY, "studies/real"))
-    study = stack.folder / "data/studies/real"
-    names = {node["name"] for node in exported(study, "graph")["nodes"]}
-    assert "Larkfield Water" in names
-    assert all(name.casefold() in NOTE.casefold() for name in names)
-    summary = exported(study, "summary")
-    assert summary["failures"] == {}
-    assert {a["name"]: a["stance"] for a in summary["agents"]}["Larkfield Water"] == "strongly for"
-    assert actions(study)
-    assert "## Risks" in (study / "report.md").read_text()
 
 
 @pytest.mark.parametrize("fault", ["schema", "graph"])

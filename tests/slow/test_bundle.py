@@ -21,7 +21,8 @@ from tests.support.hub import CHAT, CHAT_FILES, MODELS, Hub, content
 
 MODELS_ONLY = ("--without", "wheels", "--without", "images")
 SHARD = f"models/{CHAT}/model-2.safetensors"
-greenroom = Command(ROOT)
+greenroom = Command(ROOT).apart
+"""The hub's client reads HF_ENDPOINT once, on import."""
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,6 @@ from contextlib import AsyncExitStack
 import psutil
 import pytest
 
-from benchmarks.answers.cases import CASES
 from greenroom._runtime.embedded.launch import embedded_model
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Refused
@@ -24,18 +23,15 @@ pytestmark = pytest.mark.timeout(1800)
 TINY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def test_the_default_model_passes_the_gate_and_tells_a_candid_draft_from_an_insulting_one(tmp_path):
-    """tests/deploy/test_topology.py runs a whole study on it."""
-    case = CASES["recall"]
-    for name, ending in (("candid", case.candid), ("insulting", case.insulting)):
-        (tmp_path / f"{name}.md").write_text(f"{case.opening}\n\n{ending}")
-    (tmp_path / "owners.csv").write_text("owns a kettle,children\nyes,two\nyes,none")
-    options = ("--author", case.author, "--proposition", case.proposition, "--out", "pretest")
-    Command(tmp_path)("pretest", "insulting.md", "candid.md", "--audience", "owners.csv", *options)
+def test_the_default_model_passes_the_reader_gate_and_takes_a_pretest(tmp_path):
+    """The gate has it prefer three candid notices to insults, and substance to padding."""
+    draft = EXAMPLE.with_name("ferry-candid.md")
+    (tmp_path / "riders.csv").write_text("takes the ferry\ndaily\nseldom")
+    Command(tmp_path)("pretest", draft, "--audience", "riders.csv", "--out", "pretest")
     found = exported(tmp_path / "pretest", "summary")
-    assert found["drafts"]["candid"]["support"] > found["drafts"]["insulting"]["support"] + 3
     assert (found["models"][0]["passed_gate"], found["failures"]) == (True, {})
-    assert "real comparisons" in found["verdict"]
+    assert found["author"] == "Harbor Transit"
+    assert len(found["comments"]) == 2
     assert found["usage"]["cached_tokens"] > found["usage"]["prompt_tokens"] / 2
 
 

@@ -27,7 +27,6 @@ T = TypeVar("T")
 
 _FOLDER = "readers"
 _OWN_CASES = Path(__file__).with_name("reader_cases.yaml")
-_SHIPPED = Path(__file__).with_name("embedded_record.json")
 
 
 @dataclass(frozen=True)
@@ -94,11 +93,9 @@ def reader_cases(settings: Settings) -> gate.ReaderCases:
 
 
 def records_of(proven: Proven, settings: Settings) -> list[ModelRecord]:
-    """The operator's own, or else the one that is shipped, if it is this model's."""
-    wanted = proven.name, prompt_version(proven.tier.wordings)
-    paths: Sequence[Path] = sorted((settings.home / _FOLDER).glob(f"record-{_key(*wanted)}-*.json"))
-    records = (_read(path, ModelRecord) for path in paths or [_SHIPPED])
-    return [record for record in records if (record.model, record.prompt_version) == wanted]
+    key = _key(proven.name, prompt_version(proven.tier.wordings))
+    paths = sorted((settings.home / _FOLDER).glob(f"record-{key}-*.json"))
+    return [_read(path, ModelRecord) for path in paths]
 
 
 def keep_record(record: ModelRecord, experiments: Sequence[str], settings: Settings) -> Path:

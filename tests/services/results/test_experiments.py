@@ -2,15 +2,10 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
-from greenroom._runtime import credentials
-from greenroom._runtime.embedded.launch import DEFAULT_MODEL, checkpoint_of
-from greenroom_simulation.pretest.reactions import prompt_version
 from tests.support import scripts
-from tests.support.parts import COMPACT
 from tests.support.pretest import PRETEST, moved, write_drafts
 
 HEADER = "experiment,proposition,arm,text,n,mean_support,se"
@@ -78,14 +73,6 @@ def test_it_asks_as_a_pretest_does_and_every_verdict_then_shows_the_record(
     assert "has no record" in greenroom(*PRETEST[:-1], "other", llm_tier="compact").stdout
     server.models = ["another"]
     assert "has no record" in greenroom(*PRETEST[:-1], "another").stdout
-
-
-def test_the_shipped_record_is_of_the_embedded_model_and_todays_prompts():
-    """If this fails, measure it again: docs/backtest.md says how."""
-    path = Path(credentials.__file__).with_name("embedded_record.json")
-    record = json.loads(path.read_text())
-    assert checkpoint_of(record["model"]) == DEFAULT_MODEL
-    assert record["prompt_version"] == prompt_version(COMPACT.wordings)
 
 
 @pytest.mark.parametrize(
