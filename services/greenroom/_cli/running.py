@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_SLOW_CALLS = 800
+_SLOW_CALLS = 600
 _EDITABLE = ("cast.csv", "ties.csv", "ontology.yaml")
 _EVENT = (
     "Plain text for news, or as in a study file: '{author: Harbor Transit, text: \"Sorry, all.\"}'"
@@ -214,7 +214,7 @@ def announce(
     terminal.estimate(costs := estimate(study, settings))
     seconds = time_for(study, costs, settings, terminal.say)
     if not (settings.llm_url or is_brief or seconds) and costs.total.calls > _SLOW_CALLS:
-        smaller = "--people 6" if study.plan.is_pretest else "--agents 8 --rounds 4"
+        smaller = "--people 6" if study.plan.is_pretest else "--agents 6 --rounds 2"
         terminal.say(
             f"On the embedded model and a CPU, that takes hours. For a first look, try {smaller}."
         )

@@ -16,7 +16,7 @@ from greenroom._pipeline.framing import Framer, background_room
 from greenroom._pipeline.ingest import new_graph_id
 from greenroom._pipeline.pausing import outlasting, pausing, within_budget
 from greenroom._pipeline.preparation import Preparation
-from greenroom._pipeline.pretest import Pretest, stage_alone
+from greenroom._pipeline.pretest import FirstReactions, stage_alone
 from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
@@ -131,7 +131,10 @@ class Job:
         scene = await stage_alone(Framer(study, store, executors.router, self.progress))
         if self._stops_at_the_cast(store):
             return
-        await Pretest(study.plan, scene, store, executors, self.settings, self.progress).take()
+        reactions = FirstReactions(
+            study.plan, scene, store, executors, self.settings, self.progress
+        )
+        await reactions.take()
         write_results(store, self.folder)
         finish(store)
 
@@ -146,7 +149,7 @@ class Job:
         if self._stops_at_the_cast(store):
             return
         if not store.runs():
-            await Pretest(plan, scene, store, executors, self.settings, progress).take()
+            await FirstReactions(plan, scene, store, executors, self.settings, progress).take()
             if first := PretestRecord.find(store):
                 for line in verdict_lines(first):
                     progress.say(line)

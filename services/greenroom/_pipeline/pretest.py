@@ -44,7 +44,7 @@ async def stage_alone(framer: Framer) -> Scene:
 
 
 @dataclass(frozen=True)
-class Pretest:
+class FirstReactions:
     plan: Plan
     scene: Scene
     store: StudyStore
