@@ -59,6 +59,15 @@ def test_everyone_reads_each_draft_and_none_separately_with_no_graph(greenroom, 
     assert "“kind” is the best draft." in (tmp_path / "pretest/report.html").read_text()
 
 
+def test_the_verdict_says_when_the_winner_loses_a_segment(greenroom, server):
+    def reply(call):
+        return (moved(kind=0.4, rude=0.5) if "students" in call.user.lower() else moved())(call)
+
+    server.script["reaction"] = reply
+    said = greenroom(*PRETEST).stdout
+    assert "“kind” wins overall, but among Students, “rude” has 10 points more support" in said
+
+
 def test_one_draft_is_set_against_reading_nothing(greenroom):
     found = result(greenroom, "pretest", "rude.md", "--people", 6, "--out", "pretest")
     assert (found["winner"], found["ranking"]) == (None, ["rude"])

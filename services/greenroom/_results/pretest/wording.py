@@ -85,10 +85,10 @@ def warnings(verdict: Verdict) -> Iterator[tuple[str, str]]:
         + (" (a small group)" if e.segment in small else "" if e.is_clear else " (perhaps chance)")
         for e in sorted(worst.values(), key=lambda e: e.difference)
     ]
-    if lost:
+    if lost and verdict.winner:
         more = f", and so on in {counted(len(lost) - _MOST_LOST, 'more segment')}"
         found = "; ".join(lost[:_MOST_LOST]) + (more if lost[_MOST_LOST:] else "")
-        yield "It loses a segment.", f"“{leader}” leads overall, but {found}."
+        yield "It loses a segment.", f"“{leader}” wins overall, but {found}."
     if verdict.disagreements:
         yield "The measures disagree.", disagreement(leader, verdict.disagreements)
 
