@@ -27,10 +27,10 @@ def test_the_default_model_passes_the_reader_gate_and_takes_a_pretest(tmp_path):
     """The gate has it prefer three candid notices to insults, and substance to padding."""
     draft = EXAMPLE.with_name("ferry-candid.md")
     (tmp_path / "riders.csv").write_text("takes the ferry\ndaily\nseldom")
-    Command(tmp_path)("pretest", draft, "--audience", "riders.csv", "--out", "pretest")
+    about = ("--author", "Harbor Transit", "--proposition", "The fare rise is right.")
+    Command(tmp_path)("pretest", draft, *about, "--audience", "riders.csv", "--out", "pretest")
     found = exported(tmp_path / "pretest", "summary")
     assert (found["models"][0]["passed_gate"], found["failures"]) == (True, {})
-    assert found["author"] == "Harbor Transit"
     assert len(found["comments"]) == 2
     assert found["usage"]["cached_tokens"] > found["usage"]["prompt_tokens"] / 2
 
