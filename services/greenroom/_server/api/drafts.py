@@ -18,7 +18,7 @@ from greenroom_adapters.server_db.studies import Entry
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
 
-_EMBEDDED_TOKENS_A_SECOND = 25
+_EMBEDDED_TOKENS_A_SECOND = 15
 """The demo's, in docs/figures.md."""
 
 
