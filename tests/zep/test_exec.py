@@ -11,11 +11,11 @@ import pytest
 from tests.support.command import Command
 from tests.support.zep import OLD_CLIENT, settings
 
+pytestmark = pytest.mark.slow
+
 HOSTED = """
 import os
 from zep_cloud.client import Zep
-
-pytestmark = pytest.mark.slow
 assert "ZEP_API_URL" not in os.environ
 zep = Zep(api_key="for-the-cloud", base_url="https://api.getzep.com/api/v2")
 print(zep.graph.create(graph_id=str(os.getpid())).graph_id)
