@@ -93,3 +93,20 @@ def test_with_every_server_down_it_is_an_outage(servers, round_of):
         server.outage = True
     with pytest.raises(Unreachable):
         round_of(1)
+
+
+def test_one_persons_questions_do_not_wait_behind_everyone_elses(servers):
+    async def poll():
+        async with Endpoint(servers[0].url, name="server", prefix="X", concurrency=1) as endpoint:
+            one = pool.Pool([Chat(endpoint, "scripted", 4096)], Throttle(1), print)
+
+            async def questions(agent):
+                for _ in range(3):
+                    prompt = Prompt("turn", f"agent {agent}", "", str(agent))
+                    await one.complete(Request(prompt, record(), 50, 0))
+
+            await together(map(questions, range(10)))
+
+    loop.run(poll())
+    places = [n for n, call in enumerate(servers[0].asked("turn")) if call.user == "0"]
+    assert places == [0, 2, 4]

@@ -30,6 +30,7 @@ class Pool:
         self.model = chats[0].model
         self.context = min(chat.context for chat in chats)
         self._throttle = throttle
+        self._last_answered: tuple[str, str] | None = None
         self._say = say
         self._resting: dict[Chat, float] = {}
         """Those that have failed, and when each is next tested."""
@@ -39,9 +40,11 @@ class Pool:
         key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
         if self._throttle is None:
             return await self._anywhere(key, lambda chat: chat.complete(request))
-        async with self._throttle.slot(urgent=prompt.urgent) as slot:
+        follows = self._last_answered == (asked := (prompt.subject, prompt.system))
+        async with self._throttle.slot(urgent=prompt.urgent, follows=follows) as slot:
             completion = await self._anywhere(key, lambda chat: chat.complete(request))
             slot.did(*completion.counted(request))
+            self._last_answered = asked
             return completion
 
     async def count(self, text: str) -> int:

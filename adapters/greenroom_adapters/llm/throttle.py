@@ -33,8 +33,11 @@ class Throttle:
         self._idle = asyncio.Event()
 
     @asynccontextmanager
-    async def slot(self, *, urgent: bool = False) -> AsyncIterator[Slot]:
-        trial = self._limit.begin(queueing=await self._admit(urgent))
+    async def slot(self, *, urgent: bool = False, follows: bool = False) -> AsyncIterator[Slot]:
+        """One that `follows` on from a request that has just ended goes to the head of its queue.
+        Behind hundreds of others, it would find their shared prefix gone from the server's cache.
+        """
+        trial = self._limit.begin(queueing=await self._admit(urgent, follows))
         slot, began = Slot(), monotonic()
         try:
             yield slot
@@ -42,10 +45,11 @@ class Throttle:
             self._limit.end(trial, monotonic() - began, slot.work)
             self._release()
 
-    async def _admit(self, urgent: bool) -> bool:
+    async def _admit(self, urgent: bool, follows: bool) -> bool:
         """Whether it took the last slot, with others waiting."""
         admitted: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._queues[urgent].append(admitted)
+        queue = self._queues[urgent]
+        queue.insert(0 if follows else len(queue), admitted)
         self._fill()
         try:
             await admitted
