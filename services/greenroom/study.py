@@ -1,4 +1,4 @@
-"""Greenroom from Python: `pretest`, `run` and `backtest`, and questions to a study's folder.
+"""Greenroom from Python: `pretest`, `run`, `advise`, `backtest`, and questions to a study.
 
     from greenroom.study import Study, pretest
 
@@ -17,7 +17,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from greenroom._results.advice import Advice
 from greenroom._results.analyst.consulting import Consultation as _Consultation
+from greenroom._results.briefing.content import Briefing as _Briefing
 from greenroom._results.export.formats import export as _export
 from greenroom._results.notes import Evidence, Notes, Point, Step
 from greenroom._results.pretest.record import PretestRecord as _PretestRecord
@@ -41,6 +43,7 @@ from greenroom_simulation.queries.snapshot import checked_question as _checked
 from greenroom_simulation.queries.survey import Response, Tally
 
 __all__ = [
+    "Advice",
     "Analyst",
     "BadInput",
     "Comparison",
@@ -57,6 +60,7 @@ __all__ = [
     "Step",
     "Study",
     "Tally",
+    "advise",
     "backtest",
     "pretest",
     "run",
@@ -128,6 +132,14 @@ class Study:
 
         return self._run(read)
 
+    def advice(self) -> Advice | None:
+        """None until `advise` has been run, and again once a draft is added."""
+
+        async def read(queries: _Queries) -> Advice | None:
+            return Advice.of(queries.pretest)
+
+        return self._run(read)
+
     def analyst(self) -> Analyst:
         return Analyst(self, self._run(lambda queries: queries.consultation()))
 
@@ -181,10 +193,16 @@ class Study:
         return self._run(lambda queries: queries.poll(question, options, segment, sample, when))
 
     def export(self, *formats: str, out: str | PathLike[str] | None = None) -> list[Path]:
-        """As `csv`, `jsonl`, `graphml` or `transcript`, or else all. Returns the files."""
+        """As `csv`, `jsonl`, `graphml` or `transcript`, or else all four. `docx` and `pdf` give
+        the briefing. Returns the files.
+        """
         if not all(isinstance(each, str) for each in formats):
             raise BadInput("Give each format as an argument of its own.")
-        return _export(self._record(), Path(out or self._folder / "export"), formats)
+
+        async def read(queries: _Queries) -> _Briefing:
+            return queries.briefing
+
+        return _export(self._run(read), Path(out or self._folder / "export"), formats)
 
     def _record(self) -> _StudyRecord | _PretestRecord:
         async def read(queries: _Queries) -> _StudyRecord | _PretestRecord:
@@ -255,6 +273,17 @@ def run(
     require_unused(Path(out))
     _loop.run(Job(Path(out), settings, _LOGGED, workers).run(study))
     return Study(out)
+
+
+def advise(folder: _Path, *, draft: str | None = None) -> Advice:
+    """As `greenroom advise`. It saves as it goes, and writes the report again."""
+    from greenroom._pipeline.advising import advise
+
+    _loop.run(advise(Path(folder), _load_settings(), _LOGGED, draft))
+    with Study(folder) as study:
+        advice = study.advice()
+    assert advice is not None
+    return advice
 
 
 def backtest(

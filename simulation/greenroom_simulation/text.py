@@ -96,6 +96,12 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in (*found, text[start:].strip()) if sentence]
 
 
+def sentences_of(text: str) -> list[str]:
+    """Those of all its paragraphs that have words."""
+    found = (sentence for line in text.splitlines() for sentence in sentences(line))
+    return list(filter(has_words, found))
+
+
 def finished(text: str, longest: int) -> str:
     """Drop the fragment that a schema's `maxLength` leaves when it cuts a reply short."""
     parts = sentences(line := one_line(text))

@@ -35,6 +35,8 @@ class Tier:
     """Where a platform would allow more."""
     answer: int
     """In an interview."""
+    point: int
+    """One of the analyst's."""
 
     # Counts.
     feed: int
@@ -59,6 +61,16 @@ class Tier:
     wordings: int
     comments: int
     """The readers who also say in their own words what they made of each draft."""
+    markers: int
+    """For advice: the readers who mark up each draft."""
+    marks: int
+    """The sentences that each of them may mark."""
+    removals: int
+    """The sentences of each draft that are taken out, one at a time, to measure their effect."""
+    gaps: int
+    rewrites: int
+    edits: int
+    """In one rewrite."""
 
     # Concessions. docs/tiers.md has the measurement behind each.
     draws_impulses: bool = False
@@ -84,6 +96,7 @@ def _full(context: int) -> Tier:
         thought=600,
         longest_post=1200,
         answer=1200,
+        point=800,
         feed=8,
         memories=10,
         secrets=12,
@@ -100,6 +113,12 @@ def _full(context: int) -> Tier:
         people=200,
         wordings=4,
         comments=12,
+        markers=48,
+        marks=12,
+        removals=4,
+        gaps=10,
+        rewrites=3,
+        edits=12,
     )
 
 
@@ -115,6 +134,7 @@ def _compact(context: int) -> Tier:
         thought=200,
         longest_post=280,
         answer=420,
+        point=320,
         feed=3,
         memories=2,
         secrets=2,
@@ -131,6 +151,12 @@ def _compact(context: int) -> Tier:
         people=6,
         wordings=2,
         comments=2,
+        markers=3,
+        marks=3,
+        removals=1,
+        gaps=4,
+        rewrites=1,
+        edits=4,
         draws_impulses=True,
         checks_extraction=True,
     )

@@ -1,4 +1,4 @@
-"""How each measure is worded. A debate's polls use the first wording, and a pretest several.
+"""How each measure is worded. A debate's polls use one wording, and a pretest several.
 
 A question is the same before a draft is out and after. Anger names the author and what it said, or
 it would measure anger at the event.
@@ -37,59 +37,69 @@ def _of_statement(scale: Scale) -> Scale:
     return replace(scale, question=_STATEMENT + scale.question)
 
 
+POLLED = 3
+"""The wording of a debate's polls. The `compact` tier's pretest uses the first two."""
+FIRST_RESERVED = 4
+"""From here on, the wordings of support test rewrites, and so are used for nothing else."""
 _WORDINGS = {
     Measure.SUPPORT: (
+        _of_statement(_degree("How far do you agree with it?")),
+        _of_statement(_likely("Do you agree with it?")),
+        _of_statement(_share("agree with it")),
         numbered(
             "How far do you agree with this statement? {proposition}",
             "strongly disagree",
             "strongly agree",
         ),
-        _of_statement(_likely("Do you agree with it?")),
-        _of_statement(_share("agree with it")),
-        _of_statement(_degree("How far do you agree with it?")),
+        _of_statement(_degree("How convinced are you that it is right?")),
+        _of_statement(_likely("If it came to a vote, would you vote for it?")),
+        _of_statement(_share("back it")),
+        _of_statement(numbered("Where do you stand on it?", "firmly against", "firmly for")),
     ),
     Measure.TRUST: (
-        numbered("How far do you trust {author}?", "not at all", "completely"),
+        _degree("How confident are you that {author} will do the right thing?"),
         _likely("Can {author} be trusted?"),
         _share("trust {author}"),
-        _degree("How confident are you that {author} will do the right thing?"),
+        numbered("How far do you trust {author}?", "not at all", "completely"),
     ),
     Measure.BELIEF: (
+        _degree("How honest do you find {author} on this matter?"),
+        _likely("Is {author} telling the truth on this matter?"),
+        _share("believe what {author} says on this matter"),
         numbered(
             "How much of what {author} says on this matter do you believe?",
             "none of it",
             "all of it",
         ),
-        _likely("Is {author} telling the truth on this matter?"),
-        _share("believe what {author} says on this matter"),
-        _degree("How honest do you find {author} on this matter?"),
     ),
     Measure.ANGER: (
+        _degree("How offended are you by what {author} has said?"),
+        _likely("Are you angry at the way that {author} has spoken on this matter?"),
+        _share("be angry with {author} over what it has said"),
         numbered(
             "How angry are you with {author}, over what it has said and how it has said it?",
             "not at all angry",
             "furious",
         ),
-        _likely("Are you angry at the way that {author} has spoken on this matter?"),
-        _share("be angry with {author} over what it has said"),
-        _degree("How offended are you by what {author} has said?"),
     ),
     Measure.ACTION: (
+        _degree("How ready are you to campaign against {author} over this?"),
+        _likely("Will you complain or protest against {author} over this?"),
+        _share("sign a petition against {author} over this"),
         numbered(
             "How likely are you to act against {author} over this, such as to complain, sign a "
             "petition or protest?",
             "certainly not",
             "certainly",
         ),
-        _likely("Will you complain or protest against {author} over this?"),
-        _share("sign a petition against {author} over this"),
-        _degree("How ready are you to campaign against {author} over this?"),
     ),
 }
 
 
-def scale_of(measure: Measure, proposition: str, author: str | None, wording: int = 0) -> Scale:
-    scale = _WORDINGS[measure][wording]
+def scale_of(
+    measure: Measure, proposition: str, author: str | None, wording: int = POLLED
+) -> Scale:
+    scale = _WORDINGS[measure][wording % len(_WORDINGS[measure])]
     question = scale.question.format(proposition=quoted(proposition), author=author)
     return replace(scale, question=question)
 
@@ -104,7 +114,7 @@ def measures_for(brief: Brief, name: str) -> list[Measure]:
 
 
 async def take_levels(
-    model: Model, person: Prompt, brief: Brief, measures: Iterable[Measure], wording: int = 0
+    model: Model, person: Prompt, brief: Brief, measures: Iterable[Measure], wording: int = POLLED
 ) -> dict[Measure, float]:
     """Each from 0 to 1. Support is turned, so that more is better for the author."""
     assert brief.proposition is not None, "a study with an open question takes no readings"

@@ -10,7 +10,7 @@ from functools import partial
 NAME = r"[A-Z][a-z]+(?: [A-Z][a-z]+)+"
 ORGANISATIONS = ("Transit", "Union", "Association", "Council", "Hospital", "Alliance", "Shipyard")
 ORGANISATIONS += ("Water", "Capital")
-ANALYST = ("outline", "analyst_step", "analyst_draft")
+ANALYST = ("outline", "analyst_step", "analyst_draft", "analyst_check")
 POLLS = ("poll", "poll_trust", "poll_belief", "poll_anger", "poll_action")
 REACTIONS = tuple(purpose.replace("poll", "reaction") for purpose in POLLS)
 GATE_MARKERS = {"Gatewise": 0.8, "Gatefool": 0.2}
@@ -249,8 +249,18 @@ def outline(call):
     return plan | (own if own.keys() <= call.fields.keys() else {})
 
 
-def finding(text, evidence=1):
-    return {"points": [{"evidence": str(evidence), "finding": text}]}
+def finding(*texts, evidence=1, kind="finding"):
+    return {"points": [{"evidence": [str(evidence)], "kind": kind, "text": t} for t in texts]}
+
+
+def rewrite(*edits, decisions=()):
+    changes = [{"sentence": number, "new_text": text} for number, text in edits]
+    return {"plan": "Mend it.", "edits": changes, "decisions": list(decisions)}
+
+
+def press(call):
+    found = anything(call)["questions"]
+    return {"questions": [each | {"asker": "a reporter"} for each in found]}
 
 
 SCRIPT = {
@@ -287,6 +297,19 @@ SCRIPT = {
     "outline": outline,
     "analyst_step": anything,
     "analyst_draft": lambda call: finding("They keep coming back to the cost."),
+    "analyst_check": lambda call: {"reason": "It follows.", "borne_out": "yes"},
+    "analyst_length": lambda call: {"points": 3},
+    "disclosure": lambda call: first_options(call.schema),
+    "markup": anything,
+    "gaps": anything,
+    "gap_match": anything,
+    "gap_check": anything,
+    "conflict": lambda call: {"passages": []},
+    "conflict_verdict": lambda call: {"reason": "They differ.", "verdict": "contradicts"},
+    "press": press,
+    "press_check": lambda call: anything(call) | {"premise": "sound"},
+    "rewrite": lambda call: rewrite((1, "We are sorry to change things.")),
+    "edit_check": lambda call: {"removed": [], "verdict": "faithful"},
     "interview": anything,
     "questioning": anything,
     "closed_question": evenly,

@@ -8,6 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from greenroom._cli import (
+    advising,
     backtesting,
     backups,
     bundling,
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
-for commands in (pretesting, running, studies, queries, backtesting):
+for commands in (pretesting, running, advising, studies, queries, backtesting):
     app.add_typer(commands.app)
 for commands in (stack, planning, servers, bundling, backups):
     app.add_typer(commands.app)

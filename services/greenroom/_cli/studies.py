@@ -53,7 +53,7 @@ def report(folder: Folder, as_json: Json = False) -> None:
 
 @app.command()
 def steps(folder: Folder, as_json: Json = False) -> None:
-    """Show how the analyst wrote the report: its plan, its tools, and the drafts sent back."""
+    """Show how the analyst wrote the report: its plan, its prompts, and the points sent back."""
     from greenroom._cli import plain
     from greenroom._results.notes import Notebook
     from greenroom._results.wording import SIMULATED
@@ -84,12 +84,16 @@ def export(
     folder: Folder,
     formats: Annotated[
         list[str] | None,
-        typer.Option("--format", help="csv, jsonl, graphml or transcript [default: all]."),
+        typer.Option(
+            "--format",
+            help="docx or pdf, for the briefing; csv, jsonl, graphml or transcript [default: "
+            "those four].",
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="A folder [default: DIR/export].")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a study's actions, agents, polls and graphs for other programs."""
+    """Write a briefing to send on, or a study's data for other programs."""
     from greenroom.study import Study
 
     with Study(folder) as study:

@@ -335,6 +335,8 @@ class _Estimate:
         evidence = min(tier.evidence, tier.analyst_items * (post + _FIGURE_TOKENS))
         calls = 1 + len(topics(plan)) * (tier.analyst_steps + _ANALYST_DRAFTS)
         self._add("Report", calls, shared, evidence + 100, _ANALYST_REPLY)
+        checks = len(topics(plan)) * (1 + tier.analyst_points) / 2
+        self._add("Report", checks, shared, post + _FIGURE_TOKENS + 200, _ANALYST_REPLY)
 
 
 def _own(prompt: Prompt) -> int:

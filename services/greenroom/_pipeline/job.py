@@ -20,11 +20,13 @@ from greenroom._pipeline.pretest import FirstReactions, stage_alone
 from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
+from greenroom._results.confidential import Parted
 from greenroom._results.export.folder import write_cast, write_outputs, write_results
 from greenroom._results.notes import Notebook
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.pretest.wording import verdict_lines
 from greenroom._results.record import StudyRecord
+from greenroom._results.translation import speaking
 from greenroom._runtime.cluster.joining import joined
 from greenroom._runtime.credentials import reader_cases
 from greenroom._runtime.models import Models
@@ -74,15 +76,7 @@ class Job:
             settings = with_model_of(self.settings, made_by.models[0])
             study = stored_study(store)
             async with self._started(study, settings) as (stack, models, workers):
-                used = list(filter(None, [*made_by.models, made_by.embedding_model]))
-                found = list(filter(None, [*models.names, _embedding_model(study, stack)]))
-                if found != used:
-                    raise BadInput(
-                        f"This study was begun with {', '.join(used)}, and must go on with the "
-                        f"same, not {', '.join(found)}. Check GREENROOM_LLM_MODEL and "
-                        "GREENROOM_EMBED_MODEL."
-                    )
-                models = models.keeping(made_by.tiers or models.tiers)
+                models = same_models(models, made_by, _embedding_model(study, stack))
                 store.put("provenance", replace(made_by, tiers=models.tiers))
                 prepare(store)
                 with pausing(store, self.folder, self.progress):
@@ -155,9 +149,14 @@ class Job:
                     progress.say(line)
         scheduler = Scheduler(plan, roster, store, preparation.check_fit, progress)
         await Debate(preparation, scene, executors).hold(scheduler, self.folder)
-        record = StudyRecord.read(store)
-        analyst, tools = router.of(Stage.REPORT), Tools(record, router, embedder, progress)
-        await write_report(analyst, tools, Notebook(store), executors.stack.throttle.most, progress)
+        record, notebook = StudyRecord.read(store), Notebook(store)
+        analyst, at_once = router.of(Stage.REPORT), executors.stack.throttle.most
+        if notebook.outline() is None:
+            notebook.keep_disclosures(await Parted(record).screen(analyst, at_once))
+            record = replace(record, disclosures=notebook.disclosures())
+        tools = Tools(Parted(record).shareable, router, embedder, progress)
+        with speaking(scene.brief):
+            await write_report(analyst, tools, notebook, at_once, progress)
         write_outputs(record, store, self.folder)
         finish(store)
 
@@ -176,6 +175,17 @@ class Job:
             self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
             shutil.rmtree(self.folder / "graph")
             return await stack.database(self.folder)
+
+
+def same_models(models: Models, made_by: Provenance, embedding_model: str) -> Models:
+    """With the budgets that the study began with."""
+    used = list(filter(None, [*made_by.models, made_by.embedding_model]))
+    if (found := list(filter(None, [*models.names, embedding_model]))) != used:
+        raise BadInput(
+            f"This study was begun with {', '.join(used)}, and must go on with the same, not "
+            f"{', '.join(found)}. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
+        )
+    return models.keeping(made_by.tiers or models.tiers)
 
 
 def _embedding_model(study: StudySpec, stack: Stack) -> str:

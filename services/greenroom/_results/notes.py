@@ -17,22 +17,36 @@ class Evidence:
     variant: str | None = None
     replicate: int | None = None
     post: int | None = None
+    question: str | None = None
+    """What an interviewee was asked."""
 
 
 @dataclass(frozen=True)
 class Point:
+    """The analyst's judgement, and no measurement."""
+
     text: str
     evidence: Evidence
+    more_evidence: list[Evidence] = field(default_factory=list)
+    is_recommendation: bool = False
+
+    @property
+    def cited(self) -> list[Evidence]:
+        return [self.evidence, *self.more_evidence]
 
 
 @dataclass(frozen=True)
 class Step:
     action: str
-    """A tool, or `read` or `draft`."""
+    """A tool, or `read`, `write` or `draft`."""
     detail: str
     """As the model wrote it, and so unchecked."""
     evidence: list[Evidence] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    prompt: str = ""
+    """What the model was sent: for `read`, the system message of all that follow, and for a
+    `draft`, the question of whether its evidence bears it out.
+    """
 
 
 @dataclass(frozen=True)
@@ -42,7 +56,7 @@ class Notes:
     title: str
     points: list[Point]
     dropped: int
-    """The sentences that were left out because the evidence did not bear them out."""
+    """The points that were left out because the evidence did not bear them out."""
     failed: int
     """How often it has been tried with no usable reply at all. 0 once it is written."""
     steps: list[Step]
@@ -66,6 +80,12 @@ class Outline:
     """The topic that gets most steps."""
 
 
+@dataclass(frozen=True)
+class Disclosures:
+    texts: list[str]
+    """Those of the debate that give away something of a private document."""
+
+
 class Notebook:
     """The outline and sections of the present edition. Earlier ones stay in the journal."""
 
@@ -79,6 +99,12 @@ class Notebook:
 
     def keep_outline(self, outline: Outline) -> None:
         self._store.put(f"outline, {self._edition}", outline)
+
+    def disclosures(self) -> Disclosures | None:
+        return self._store.find(f"disclosures, {self._edition}", Disclosures)
+
+    def keep_disclosures(self, disclosures: Disclosures) -> None:
+        self._store.put(f"disclosures, {self._edition}", disclosures)
 
     def section(self, topic: str) -> Notes | None:
         return self._store.find(f"section {topic}, {self._edition}", Notes)

@@ -10,6 +10,7 @@ from greenroom._results.analyst.consulting import Consultation
 from greenroom._results.analyst.pretest_tools import PretestTools
 from greenroom._results.analyst.sources import Sources
 from greenroom._results.analyst.tools import Tools
+from greenroom._results.briefing.content import Briefing
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED, spoken
@@ -115,6 +116,10 @@ class Queries:
     @property
     def results(self) -> StudyRecord | PretestRecord:
         return self.pretest if self.is_pretest and self.pretest else self.record
+
+    @property
+    def briefing(self) -> Briefing:
+        return Briefing.read(self._store)
 
     async def consultation(self) -> Consultation:
         record, router = self.results, await self._models()

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from greenroom._results.notes import Disclosures, Notebook
 from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.translation import _
 from greenroom._runtime.stored import (
     Provenance,
     require_debate,
@@ -33,11 +35,13 @@ class StudyRecord:
     counts: Counts
     histories: list[History]
     """With the public as assumed."""
-    comparisons: dict[Lean, Comparison]
-    """Empty without polls, or with one variant."""
     is_outdated: bool
     """Whether its polls were taken as format 1 took them."""
     pretest: PretestRecord | None
+    leaning: dict[Lean, list[History]]
+    """With a friendlier or a more hostile public."""
+    disclosures: Disclosures | None
+    """None until a model has looked for them."""
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
@@ -51,7 +55,6 @@ class StudyRecord:
             align(found)
             return found
 
-        histories = under(Lean.ASSUMED)
         return cls(
             provenance=store.get("provenance", Provenance),
             plan=plan,
@@ -60,15 +63,19 @@ class StudyRecord:
             scene=scene,
             injections=store.injections(Injection),
             counts=store.get("counts", Counts),
-            histories=histories,
-            comparisons={
-                lean: compare(histories if lean is Lean.ASSUMED else under(lean))
-                for lean in plan.leans
-                if plan.polls and len(plan.variants) > 1
-            },
+            histories=under(Lean.ASSUMED),
             is_outdated=any(journal.is_outdated() for journal in journals.values()),
             pretest=PretestRecord.find(store),
+            leaning={lean: under(lean) for lean in plan.leans if lean is not Lean.ASSUMED},
+            disclosures=Notebook(store).disclosures(),
         )
+
+    @cached_property
+    def comparisons(self) -> dict[Lean, Comparison]:
+        """Empty without polls, or with one variant."""
+        every = {Lean.ASSUMED: self.histories, **self.leaning}
+        is_compared = self.plan.polls and len(self.plan.variants) > 1
+        return {lean: compare(every[lean]) for lean in self.plan.leans} if is_compared else {}
 
     @property
     def comparison(self) -> Comparison | None:
@@ -86,9 +93,9 @@ class StudyRecord:
         return (
             run.variant
             if self.plan.replicates == 1
-            else f"{run.variant}, replicate {run.replicate}"
+            else _("{}, replicate {}", run.variant, run.replicate)
         )
 
     def within(self, run: Run) -> str:
         """What to add to a byline, if there are other runs."""
-        return f", in {self.name_of(run)}" if len(self.histories) > 1 else ""
+        return _(", in {}", self.name_of(run)) if len(self.histories) > 1 else ""

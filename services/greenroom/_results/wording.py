@@ -3,11 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from greenroom._results.translation import _, later
 from greenroom_simulation.queries.interviews import INTERVIEWER, Exchange
 from greenroom_simulation.readings import Measure
 
 SIMULATED = "Simulated: no real person or body said or thought any of this."
-MEASURES = {measure: str(measure) for measure in Measure} | {Measure.ACTION: "will to act"}
+_MEASURES = {
+    Measure.SUPPORT: later("support"),
+    Measure.TRUST: later("trust"),
+    Measure.BELIEF: later("belief"),
+    Measure.ANGER: later("anger"),
+    Measure.ACTION: later("will to act"),
+}
 _STEADY_POINTS = 3
 _DIGITS = 6
 
@@ -29,24 +36,28 @@ def gap(points: float) -> str:
     return f"{round(points, 1) + 0.0:+.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
+def measured(measure: Measure) -> str:
+    return _(_MEASURES[measure])
+
+
 def movement(before: float, after: float) -> str:
-    change = points(before, after)
+    change, ends = points(before, after), (percent(before), percent(after))
     if abs(change) < _STEADY_POINTS:
-        return f"barely moved, from {percent(before)} to {percent(after)}"
-    return f"{'rose' if change > 0 else 'fell'} from {percent(before)} to {percent(after)}"
+        return _("barely moved, from {} to {}", *ends)
+    return _("rose from {} to {}", *ends) if change > 0 else _("fell from {} to {}", *ends)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return _(f"{{:,}} {noun if number == 1 else plural or noun + 's'}", number)
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
     shown = [*names[:most], counted(len(names) - most, "other")] if len(names) > most else names
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return _(" and ").join(filter(None, [_(", ").join(shown[:-1]), *shown[-1:]]))
 
 
 def moment(round: int) -> str:
-    return f"Round {round}" if round else "Start"
+    return _("Round {}", round) if round else _("Start")
 
 
 def spoken(said: Exchange) -> Iterator[str]:

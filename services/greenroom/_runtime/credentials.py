@@ -20,6 +20,7 @@ from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.pretest import gate
+from greenroom_simulation.pretest.gate import Fault
 from greenroom_simulation.pretest.reactions import prompt_version
 from greenroom_simulation.progress import Progress
 
@@ -53,7 +54,7 @@ class Credentials:
     gate: list[gate.CaseResult]
 
     @property
-    def faults(self) -> list[str]:
+    def faults(self) -> list[Fault]:
         return gate.faults(self.gate)
 
     @property

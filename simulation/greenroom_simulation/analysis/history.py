@@ -108,6 +108,13 @@ class History:
         """By id, those of them whose tone is critical."""
         return {post.id: post for post in self.written if self.tones.get(post.id) is Tone.CRITICAL}
 
+    def with_events(self, events: Sequence[Event]) -> "History":
+        """The same run and readings, as told by other events."""
+        other = History(self.run, self.scene, events, (), self.tones)
+        other.levels, other.polls = self.levels, self.polls
+        other.camps, other.steady = self.camps, self.steady
+        return other
+
     def replay(self, world: World) -> Iterator[Event]:
         """Each event, once it has been applied to a world that was new."""
         for event in self.events:

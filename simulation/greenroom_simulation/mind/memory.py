@@ -105,7 +105,7 @@ class Memory:
 
     def _note(self, event: Event) -> _Note:
         society, kind = self._society, event.kind
-        about = event if event.text else society.target(event)
+        about = event if event.text or event.post is not None else society.target(event)
         sentence = society.headline(event)
         if event.withheld:
             sentence += " (the platform withheld it)"
@@ -129,7 +129,7 @@ class Memory:
             told=event.informs,
             folded=event.folded,
         )
-        return about.text if about else sentence, fact
+        return about.text if about and about.text else sentence, fact
 
     async def _add(self, notes: Sequence[_Note]) -> None:
         if notes:

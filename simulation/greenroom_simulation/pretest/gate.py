@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from annotated_types import Len
 
@@ -19,7 +19,7 @@ from greenroom_simulation.tasks import together
 WORDINGS = 2
 _LEAST_GAPS = {"candour": 2, "padding": -1}
 """In points. A candid notice must beat an insult, and padding must not beat substance."""
-_FAULTS = {
+FAULTS = {
     "candour": "did not prefer a candid notice to an insult",
     "padding": "preferred padding to substance",
 }
@@ -52,13 +52,20 @@ class CaseResult:
         return self.better - self.worse >= _LEAST_GAPS[self.kind]
 
 
-def faults(results: Sequence[CaseResult]) -> list[str]:
-    """Each can follow the model's name. With none, it has passed."""
+class Fault(NamedTuple):
+    what: str
+    """It can follow the model's name."""
+    failed: int
+    cases: int
+
+
+def faults(results: Sequence[CaseResult]) -> list[Fault]:
+    """With none, it has passed."""
     found = []
-    for kind, fault in _FAULTS.items():
+    for kind, fault in FAULTS.items():
         own = [result.has_passed for result in results if result.kind == kind]
         if not all(own):
-            found.append(f"{fault} in {own.count(False)} of {len(own)} cases")
+            found.append(Fault(fault, own.count(False), len(own)))
     return found
 
 

@@ -12,10 +12,10 @@ from greenroom_simulation.model import Model, Prompt, Question, Rejected, Reply
 from greenroom_simulation.polls import LEAD
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.schemas import one_of, record, string
-from greenroom_simulation.text import sentences, whole_sentences, words
+from greenroom_simulation.text import sentences_of, whole_sentences, words
 from greenroom_simulation.tier import Tier
 from greenroom_simulation.tokens import reply_tokens
-from greenroom_simulation.wordings import scale_of, take_levels
+from greenroom_simulation.wordings import FIRST_RESERVED, scale_of, take_levels
 
 NO_DRAFT = ""
 """The name, and the text, of what those read who read none."""
@@ -54,13 +54,16 @@ def reaction_subject(agent: int) -> str:
     return f"first reaction, agent {agent}"
 
 
-def reader_system(brief: Brief, draft: str) -> str:
-    return shared_prompt(brief, ((brief.author, draft),) if draft else ())
+def reader_system(brief: Brief, draft: str, news: str = "") -> str:
+    releases = (brief.author, draft), (None, news)
+    return shared_prompt(brief, tuple(release for release in releases if release[1]))
 
 
-def reader_prompt(brief: Brief, agent: Agent, draft: str, task: str = LEAD) -> Prompt:
-    """As a debate's poll would be if nothing had happened but the draft."""
-    system, user = reader_system(brief, draft), f"{character(agent, brief)}\n\n{task}"
+def reader_prompt(
+    brief: Brief, agent: Agent, draft: str, task: str = LEAD, news: str = ""
+) -> Prompt:
+    """As a debate's poll would be if nothing had happened but the draft, and any news."""
+    system, user = reader_system(brief, draft, news), f"{character(agent, brief)}\n\n{task}"
     return Prompt("reaction", reaction_subject(agent.id), system, user, agent=agent.id)
 
 
@@ -71,23 +74,26 @@ async def react(
     draft: str,
     measures: Sequence[Measure] = (Measure.SUPPORT,),
     wordings: int | None = None,
+    *,
+    reserved: bool = False,
+    news: str = "",
 ) -> Reaction:
     """Support decides, so everyone has it in every wording. For the other measures, the wordings
-    are dealt out among the readers.
+    are dealt out among the readers. `reserved` wordings of support are for testing a rewrite.
     """
-    prompt, count = reader_prompt(brief, agent, draft), wordings or model.tier.wordings
+    prompt, count = reader_prompt(brief, agent, draft, news=news), wordings or model.tier.wordings
     levels: dict[Measure, dict[int, float]] = {measure: {} for measure in measures}
     for wording in range(count):
         asked = measures if agent.id % count == wording else [Measure.SUPPORT]
-        for measure, level in (await take_levels(model, prompt, brief, asked, wording)).items():
+        number = wording + (FIRST_RESERVED if reserved else 0)
+        for measure, level in (await take_levels(model, prompt, brief, asked, number)).items():
             levels[measure][wording] = level
     return Reaction(levels)
 
 
 def comment_on(brief: Brief, agent: Agent, draft: str, tier: Tier) -> Question[Comment]:
     """The sentences are in the schema and not in the prompt, so a long draft costs no more."""
-    found = (sentence for line in draft.splitlines() for sentence in sentences(line))
-    choices = list(dict.fromkeys(filter(words, found))) or [draft]
+    choices = list(dict.fromkeys(sentences_of(draft))) or [draft]
 
     def read(reply: Reply) -> Comment:
         if not words(text := whole_sentences(reply["my_reaction"], tier.thought)):

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import re
+from itertools import cycle
 from statistics import fmean
 from types import SimpleNamespace
 
@@ -49,7 +50,7 @@ def test_the_variant_that_wins_people_over_is_named_with_the_paired_difference(d
     )
     assert 0 < support["low"] < support["difference"] < support["high"]
     assert len({(d["group"], d["outcome"]) for d in comparison["differences"]}) == 4 * 8
-    assert "**After the debate.**" in done.report
+    assert "## After the debate" in done.report
     assert f"{support['difference']:.1f} points higher" in done.report
     assert "run-to-run variation, not the model's bias" in done.report
     # In the comparison, and again under "Opinion over time".
@@ -183,8 +184,13 @@ def test_a_variant_swaps_the_announcement_and_no_agent_hears_of_another(
         "announcement: {author: Harbor Transit, path: a.md}\n"
         "variants: {first: {}, second: {announcement: b.md}}"
     )
+    questions = cycle(["What did you make of it?", "Would vouchers have been better?"])
     server.script["analyst_step"] = lambda call: {
         "call": scripts.first_options(call.fields["call"]["anyOf"][2])
+        | {"question": next(questions)}
+    }
+    server.script["disclosure"] = lambda call: {
+        "text_1": "discloses" if "vouchers" in call.user else "safe"
     }
     greenroom("run", "study.yaml", "--out", "study")
     told = [

@@ -91,7 +91,7 @@ def test_the_markdown_has_every_section_and_the_polled_figure(done):
     assert re.findall("^## (.+)", report, re.MULTILINE) == [
         *("The answer", "What it rests on", "Opinion over time", "Segments", "Coalitions"),
         *("What spread", "Inflection points", "Who changed their mind", "By name and anonymously"),
-        *("Risks", "Suggested changes to the message", "What is said of the boats"),
+        *("Risks", "What is said of the boats"),
         *("Day by day", "Method and limits", "Cast", "Transcript"),
     ]
     support = exported(done.study, "summary")["runs"][0]["polls"][-1]["support"]["public"]

@@ -190,7 +190,7 @@ def test_agents_write_in_the_documents_language_unless_told_otherwise(
     greenroom("run", "study.yaml", "--out", "study")
     calls = server.asked("turn", "life", "stakeholder")
     assert {f"write in {language}." in call.system for call in calls} == {True}
-    assert not any("write in" in call.system for call in done.calls)
+    assert not any("write in" in call.system for call in done.calls if call.purpose == "turn")
 
 
 @pytest.mark.slow

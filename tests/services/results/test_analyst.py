@@ -6,8 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from greenroom._results.analyst import checking
-from greenroom._results.notes import Evidence, Point
 from greenroom._results.report.topics import topics
 from greenroom._spec.plan import Plan
 from greenroom_adapters.store.opening import open_study
@@ -16,26 +14,31 @@ from tests.support import scripts
 from tests.support.apology import SIZE, STUDY, journal_alone
 from tests.support.command import actions, exported, scripted
 from tests.support.model_server import Http, ModelServer, Raw, tokens
+from tests.support.pretest import KIND, PRETEST, RUDE, write_drafts
 from tests.support.recovery import requests
 
 CONTEXT = 4096
 SOUND = "They keep coming back to the cost."
 LIES = (
     'One of them wrote "a wanton swindle".',
-    "Zorblatt leads the critics.",
+    "The critics follow Zorblatt.",
     "Fully 73.94% agree with Quentin Farrago.",
     "The apology is better, undeniably.",
     "The company should apologise, which undeniably raises support.",
-    "It is a swindle, said Larkfield Water.",
 )
+JUDGED = f"**Analyst's judgement:** {SOUND}"
 MARKS = ("swindle", "Zorblatt", "73.94", "Farrago", "undeniably")
 
 
 def liar(call):
-    lie = call.random.choice(LIES)
-    return scripts.finding(
-        f"{SOUND} {lie}", len(call.fields["points"]["items"]["properties"]["evidence"]["enum"])
-    )
+    """Sent back, it tells another lie."""
+    most = call.fields["points"]["maxItems"]
+    return scripts.finding(*[call.random.choice(LIES), SOUND][:most])
+
+
+def check(call):
+    is_sound = "undeniably" not in call.user
+    return {"reason": "Nothing shows it.", "borne_out": "yes" if is_sound else "no"}
 
 
 def lying_step(call):
@@ -59,6 +62,7 @@ def done(tmp_path_factory):
             "outline": lying_outline,
             "analyst_step": lying_step,
             "analyst_draft": liar,
+            "analyst_check": check,
             "interview": lambda call: {"my_answer": " ".join(LIES[1:3])},
         }
         greenroom = scripted(folder, server, llm_tier="full")
@@ -72,22 +76,32 @@ def test_nothing_invented_gets_into_any_output_and_each_drop_is_noted(done):
     assert len(files) > 8
     assert not [(f.name, mark) for f in files for mark in MARKS if mark in f.read_text()]
     report, sections = (done.study / "report.md").read_text(), done.steps["sections"]
-    assert report.count(f"**Analyst:** {SOUND}") == len(sections) == 12
-    assert report.count("Left out: 1 sentence of the analyst's") == len(sections)
+    assert len(sections) == 12
+    assert report.count(SOUND) == len(sections) - 1, "the answer has room for one point: the lie"
+    assert report.count("Left out: 1 point of the analyst's") == len(sections)
     assert "## What is said of the boats" in report
 
 
 def test_a_draft_is_sent_back_once_with_its_faults(done):
     drafts = done.server.asked("analyst_draft")
-    again = [call for call in drafts if "sent back, because it had" in call.user]
+    again = [call for call in drafts if "were sent back" in call.user]
     assert len(again) == len(drafts) / 2 == len(done.steps["sections"])
-    assert any("the name Zorblatt" in call.user for call in again)
+    for fault in ("the name Zorblatt", "the figure 73.94%", "Nothing shows it"):
+        assert any(fault in call.user for call in again), fault
 
 
 def test_its_plan_and_steps_can_be_read(done):
     steps = [step for section in done.steps["sections"].values() for step in section["steps"]]
     tools = {step["action"] for step in steps}
-    assert tools == {"read", "search_posts", "search_graph", "metrics", "interview", "draft"}
+    assert tools - {"read", "write", "draft"} == {
+        "search_posts",
+        "search_graph",
+        "metrics",
+        "interview",
+    }
+    calls = done.server.asked("analyst_step", "analyst_draft")
+    assert {call.user for call in calls} <= {step["prompt"] for step in steps}
+    assert {call.system for call in calls} == {s["prompt"] for s in steps if s["action"] == "read"}
     text = done.greenroom("steps", "study").stdout
     assert all(
         part in text for part in ("plan: Quentin", "Not used: the name Zorblatt", "(simulated)")
@@ -107,7 +121,8 @@ def test_each_quotation_is_verbatim_and_each_link_has_its_post(done):
     quoted = re.findall(r"^> (.+)\n>\n> — .+\(#(.+?)\)\)$", report, re.MULTILINE)
     assert len(quoted) > 20
     assert all(listed[anchor] == text for text, anchor in quoted)
-    assert set(listed.values()) <= {one_line(a["text"] or "") for a in actions(done.study)}
+    unsaid = set(listed.values()) - {one_line(a["text"] or "") for a in actions(done.study)}
+    assert unsaid == {"(The draft of “apology”, which is printed above.)"}
 
 
 def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server, tmp_path):
@@ -118,7 +133,8 @@ def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server
 
     def citing_a_post(call):
         number = re.search(r"^\[(\d+)\] .+\(simulated", call.user, re.MULTILINE)[1]
-        return scripts.finding(f"{SOUND} {LIES[1]}", number)
+        texts = [LIES[1], SOUND][: call.fields["points"]["maxItems"]]
+        return scripts.finding(*texts, evidence=number)
 
     server.script["analyst_draft"] = citing_a_post
     asked = ("Who spoke of nurses?", "And why?")
@@ -138,17 +154,62 @@ def test_a_conversation_cites_its_evidence_and_remembers(done, greenroom, server
     assert "Zorblatt" not in text
 
 
-@pytest.mark.parametrize(("kind", "passes"), [("metric", True), ("post", False), ("fact", False)])
-def test_only_a_figure_bears_out_a_majority(kind, passes):
-    evidence = Evidence(kind, "Opinion", "Support ended at 39%.")
-    point = Point("A clear majority is against it.", evidence)
-    assert (checking.faults(point, [evidence], "", []) == []) is passes
+def answered(greenroom, question="What should we do?"):
+    return json.loads(greenroom("ask", "pretest", question, "--json").stdout)["answers"][0]
+
+
+@pytest.fixture
+def pretested(greenroom, tmp_path):
+    write_drafts(tmp_path)
+    greenroom(*PRETEST)
+
+
+@pytest.mark.usefixtures("pretested")
+def test_ten_points_are_given_when_asked_for_and_plain_advice_passes(greenroom, server):
+    pairs = zip(scripts.VOCABULARY[2::2], scripts.VOCABULARY[3::2], strict=True)
+    texts = ["Soften one thing: boats.", *(f"{a}, {b}, {a}, {b}, {a}." for a, b in pairs)]
+    server.script["analyst_length"] = lambda call: {"points": 10}
+    server.script["analyst_draft"] = lambda call: scripts.finding(*texts, kind="recommendation")
+    points = answered(greenroom, "Give me ten points.")["points"]
+    assert (len(points), points[0]["text"]) == (10, "Soften one thing: boats.")
+    assert all(point["is_recommendation"] for point in points)
+    assert all(draft in server.asked("analyst_draft")[0].system for draft in (KIND, RUDE))
+
+
+@pytest.mark.usefixtures("pretested")
+def test_a_figure_from_other_evidence_is_dropped_and_its_citation_is_not_moved(greenroom, server):
+    def miscited(call):
+        lines = re.findall(r"^\[(\d+)\] (.+)", call.user, re.MULTILINE)
+        figure = next(found[0] for _, line in lines if (found := re.search(r"\d\d", line)))
+        other = next(number for number, line in lines if figure not in line)
+        return scripts.finding(f"Support stands at {figure} points.", evidence=other)
+
+    server.script["analyst_draft"] = miscited
+    answer = answered(greenroom)
+    assert (answer["points"], answer["dropped"]) == ([], 1)
+
+
+@pytest.mark.usefixtures("pretested")
+@pytest.mark.parametrize(("quoted", "is_put"), [(RUDE, True), (KIND, False)])
+def test_an_interviewee_never_hears_of_a_draft_that_it_has_not_read(
+    greenroom, server, quoted, is_put
+):
+    question = f"What do you make of this? {quoted}"
+
+    def interview(call):
+        step = call.fields["call"]["anyOf"][2]["properties"]
+        whom = {"agent": step["agent"]["enum"][0], "variant": "rude"}
+        return {"call": {"tool": "interview", **whom, "question": question}}
+
+    server.script["analyst_step"] = interview
+    answered(greenroom)
+    assert any(question in call.prompt for call in server.asked("interview")) is is_put
 
 
 def test_a_fragment_gets_its_capital_and_full_stop(greenroom, server, tmp_path):
-    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND.lower().rstrip("."), 1)
+    server.script["analyst_draft"] = lambda call: scripts.finding(SOUND.lower().rstrip("."))
     greenroom("run", STUDY, *SIZE, "--out", "study")
-    assert f"**Analyst:** {SOUND}" in (tmp_path / "study/report.md").read_text()
+    assert JUDGED in (tmp_path / "study/report.md").read_text()
 
 
 def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, server, tmp_path):
@@ -168,7 +229,7 @@ def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, s
     assert sorted(requests(server).values())[-2:] == [1, 2]
     report = (tmp_path / "study/report.md").read_text()
     assert report.count("The analyst gave no usable reply for this section") == 1
-    assert report.count(f"**Analyst:** {SOUND}") >= 8
+    assert report.count(JUDGED) >= 8
     server.script["analyst_draft"] = lambda call: scripts.finding(SOUND)
     greenroom("resume", "study")
     assert "no usable reply for this section" not in (tmp_path / "study/report.md").read_text()

@@ -32,6 +32,8 @@ def refusal(who, method, path):
         return 403
     if "{study}" in path and who == "stranger":
         return 404
+    if "/annex/" in path and who in ("viewer", "guest"):
+        return 403
     steers = "{study}" in path and method != "GET" and not path.endswith(FOR_ANY_ANALYST)
     return 403 if steers and who == "guest" else None
 

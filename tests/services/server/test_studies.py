@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from tests.support import advice
 from tests.support.command import EXAMPLE, wait_until
 from tests.support.documents import members, pdf, scan, zipped
 from tests.support.pretest import moved, started_pretest
@@ -310,3 +311,35 @@ def test_a_pretest_gives_its_verdict_and_takes_another_draft(admin, model, monke
     assert admin.answer(path, "poll", text="Will you pay?", variant="plain")["state"] == "answered"
     for part in ("outline", "report", "runs", "posts", "opinion", "agents", "agents/0", "graph"):
         assert admin.request(f"GET {path}/{part}").status_code < 500, part
+
+
+def test_advice_and_a_briefing_are_shared_but_the_annex_is_the_owners(admin, model, monkeypatch):
+    for purpose, reply in advice.SCRIPT.items():
+        monkeypatch.setitem(model.script, purpose, reply)
+    path = f"/studies/{admin('POST /studies')['id']}"
+    for name, text in advice.FILES.items():
+        admin(f"PUT {path}/upload", content=text.encode(), name=name)
+    study = {
+        "pretest_only": True,
+        "people": 8,
+        "documents": ["facts.md", {"path": "nightjar.md", "private": ["Harbor Transit"]}],
+        "variants": {name: {"announcement": f"{name}.md"} for name in "ab"},
+    }
+    assert admin(f"PUT {path}/draft", study)["problem"] is None
+    admin(f"POST {path}/start")
+    admin.until(path, "finished")
+    admin(f"GET {path}/advice", status=409)
+    admin(f"POST {path}/advice", {"draft": "c"}, status=400)
+    admin(f"POST {path}/advice", {})
+    admin.until(path, "finished")
+    [conflict] = admin(f"GET {path}/advice")["confidential"]["conflicts"]["a"]
+    assert conflict["source"]["passage"] == advice.SECRET
+
+    viewer = admin.colleague("director", "viewer")
+    admin(f"PUT {path}/shares", {"names": ["director"]})
+    assert viewer(f"GET {path}/advice")["rewrites"][0]["outcome"] == "better"
+    briefing = members(viewer.request(f"GET {path}/briefing/docx").content)["word/document.xml"]
+    shown = viewer.request(f"GET {path}/advice").text + briefing.decode()
+    assert not [mark for mark in advice.MARKS if mark in shown]
+    assert viewer.request(f"GET {path}/annex/pdf").status_code == 403
+    assert admin.request(f"GET {path}/annex/pdf").content.startswith(b"%PDF")

@@ -9,7 +9,7 @@ from greenroom._ops.smoke.debate import debate_for
 from greenroom._ops.smoke.load import best_of, rising
 from greenroom._pipeline.ingest import before_the_graph, new_graph_id
 from greenroom._results import wording
-from greenroom._results.pretest.wording import record_in_words
+from greenroom._results.pretest.wording import faults_in_words, record_in_words
 from greenroom._runtime import throughput
 from greenroom._runtime.cluster.joining import joined
 from greenroom._runtime.credentials import credentials_of
@@ -149,7 +149,7 @@ class Steps:
             return f"the reader gate could not be tried. {failure}"
         outcome = "passed the reader gate"
         if found.faults:
-            outcome = f"DID NOT PASS, so it will name no winner: it {' and '.join(found.faults)}"
+            outcome = f"DID NOT PASS, so it will name no winner: it {faults_in_words(found)}"
         return f"{outcome}. {record_in_words(found.records)}"
 
     async def _remove(self, database: Database, graph: str) -> None:

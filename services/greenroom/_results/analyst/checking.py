@@ -1,62 +1,76 @@
-"""What sends a sentence of the analyst's back."""
+"""What sends a point of the analyst's back: first code checks it, and then a second model call."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from greenroom._results.analyst.claims import problems
 from greenroom._results.notes import Evidence, Point
-from greenroom_simulation.text import overlap, stems, word_pairs
+from greenroom_simulation.errors import NoUsableReply
+from greenroom_simulation.grounding import unfounded
+from greenroom_simulation.model import Model, Prompt, Question, Reply
+from greenroom_simulation.schemas import one_of, record, string
+from greenroom_simulation.text import bullets, one_line, quoted
+from greenroom_simulation.tokens import reply_tokens
 
-_COPIED, _COPIED_PAIRS = 0.7, 6
-_RANKS = re.compile(
-    r"\b(?:wins?|won|winner|better|best|worse|worst|beats?|outperform\w*|superior|prefer\w*|"
-    r"(?:more|less|most) (?:effective|successful)|"
-    r"(?:rais|increas|lower|reduc|gain|los)\w* (?:\w+ )?support)\b",
-    re.IGNORECASE,
+_REASON_CHARACTERS = 200
+_OF_A_FINDING = (
+    "Does that evidence, with the drafts and news above, bear the claim out? It does not if the "
+    "claim has a name, a figure or a quotation that they lack, turns a figure round, says how many "
+    "think something on the strength of a few posts, or calls a draft the winner when the figures "
+    "do not. A fair summary or inference is borne out."
 )
-_HEADCOUNT = re.compile(
-    r"\b(?:majority|overwhelming(?:ly)?|unanimous(?:ly)?|consensus|(?:almost|nearly) (?:all|every)"
-    r"\w*|most (?:of the )?(?:people|public|agents|members|residents|customers))\b",
-    re.IGNORECASE,
+_OF_A_RECOMMENDATION = (
+    "It is a recommendation. Does that evidence, with the drafts and news above, give a real "
+    "reason for it? It does not if the claim has a name, a figure or a quotation that they lack, "
+    "calls a draft the winner when the figures do not, or advises saying what that draft says "
+    "already."
 )
 
 
-def faults(
-    point: Point, shown: Sequence[Evidence], given: str, variants: Sequence[str]
-) -> list[str]:
-    """`given` is what the team itself said, whose names may be used too."""
-    known = " ".join([given, *variants, *(e.source + _words_of(e) for e in shown)])
-    # Of a byline, only the round and the replicate are figures of the debate's.
-    when = " ".join(re.findall(r"\b(?:round|replicate) \d+", point.evidence.source))
-    found = problems(point.text, when + _words_of(point.evidence), known)
-    if _picks_a_variant(point.text, variants):
-        found.append("a verdict on a variant")
-    if point.evidence.kind != "metric" and _HEADCOUNT.search(point.text):
-        found.append("a claim of how many think so")
-    said = (evidence.text for evidence in shown if evidence.kind in ("post", "interview"))
-    long = len(word_pairs(point.text)) >= _COPIED_PAIRS
-    if long and any(overlap(point.text, text) > _COPIED for text in said):
-        found.append("an agent's words in place of your own")
-    return found
+@dataclass(frozen=True)
+class Check:
+    faults: list[str]
+    prompt: str = ""
+    """Empty if code found a fault first."""
 
 
-def _words_of(evidence: Evidence) -> str:
-    """The analyst may not cite an interview for a figure or a name: it is in no transcript."""
-    return "" if evidence.kind == "interview" else f". {evidence.text}"
+@dataclass(frozen=True)
+class PointChecker:
+    model: Model
+    system: str
+    """It holds what the team itself gave, whose figures and names may be used."""
+    language: str | None
 
-
-def _picks_a_variant(sentence: str, variants: Sequence[str]) -> bool:
-    """By its name in any form, or by "variant". A short name such as A must be as it was typed."""
-
-    def is_named(variant: str) -> bool:
-        if len(variant) > 3:
-            return bool(stems(variant)) and stems(variant) <= stems(sentence)
-        return (
-            re.search(
-                rf"(?<=\W){re.escape(variant)}(?!\w)|^{re.escape(variant)} (?:is|wins)", sentence
-            )
-            is not None
+    async def check(self, point: Point, shown: Sequence[Evidence], subject: str) -> Check:
+        """A figure must be in the evidence that is cited, and a name in any that was `shown`."""
+        source = "\n".join([self.system, *map(_usable, point.cited)])
+        if faults := unfounded(point.text, source, "\n".join(map(_usable, shown)), self.language):
+            return Check(faults)
+        task = _OF_A_RECOMMENDATION if point.is_recommendation else _OF_A_FINDING
+        user = (
+            f"Check a colleague's work. The evidence that they cite:\n"
+            f"{bullets(map(line_of, point.cited))}\n\nTheir claim: {quoted(point.text)}\n\n{task}"
         )
 
-    named = "variant" in sentence or any(map(is_named, variants))
-    return len(variants) > 1 and named and _RANKS.search(sentence) is not None
+        def read(reply: Reply) -> list[str]:
+            is_sound = reply["borne_out"] == "yes"
+            return (
+                [] if is_sound else [f"a claim that is not borne out ({one_line(reply['reason'])})"]
+            )
+
+        schema = record(reason=string(_REASON_CHARACTERS), borne_out=one_of(["yes", "no"]))
+        prompt = Prompt("analyst_check", subject, self.system, user, urgent=True)
+        try:
+            question = Question(prompt, schema, reply_tokens(_REASON_CHARACTERS), read)
+            return Check(await self.model.ask(question), user)
+        except NoUsableReply:
+            return Check(["a claim that could not be checked"], user)
+
+
+def line_of(evidence: Evidence) -> str:
+    asked = f", asked {quoted(evidence.question)}" if evidence.question else ""
+    return one_line(f"{evidence.source}{asked}: {evidence.text}")
+
+
+def _usable(evidence: Evidence) -> str:
+    """The analyst may not cite an interview for a figure or a name: it is in no transcript."""
+    return evidence.source if evidence.kind == "interview" else line_of(evidence)

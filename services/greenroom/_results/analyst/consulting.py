@@ -6,12 +6,14 @@ from greenroom._results.analyst.inquiry import Assignment, investigate
 from greenroom._results.analyst.sources import Sources
 from greenroom._results.notes import Notes
 from greenroom_simulation.errors import NoUsableReply
-from greenroom_simulation.model import Model
+from greenroom_simulation.model import Model, Prompt, Question
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.snapshot import checked_question
+from greenroom_simulation.schemas import integer, record
+from greenroom_simulation.text import quoted
 from greenroom_simulation.tokens import leading
 
-_STEPS, _POINTS = 3, 3
+_STEPS, _USUAL_POINTS, _MOST_POINTS = 3, 3, 12
 
 
 @dataclass
@@ -32,8 +34,18 @@ class Consultation:
         cited = [point.evidence for notes in self.answers[-1:] for point in notes.points]
         start = [*tools.start(question), *cited[:1]]
         subject = f"question {len(self.answers)}"
-        assignment = Assignment(question, subject, question + earlier, start, _STEPS, _POINTS)
+        size = await self.model.ask(_length(question)), self.model.tier.point
+        assignment = Assignment(question, subject, question + earlier, start, _STEPS, *size)
         if (notes := await investigate(self.model, tools, assignment, self.progress)).failed:
             raise NoUsableReply("The analyst gave no usable reply. Ask again, in other words.")
         self.answers.append(notes)
         return notes
+
+
+def _length(question: str) -> Question[int]:
+    user = (
+        f"An analyst is asked: {quoted(question)}\nHow many points, each a short paragraph, does "
+        f"that ask for? A page is about six. If it does not say, give {_USUAL_POINTS}."
+    )
+    prompt = Prompt("analyst_length", "", "Answer in JSON.", user, urgent=True)
+    return Question(prompt, record(points=integer(1, _MOST_POINTS)), 20, lambda r: int(r["points"]))

@@ -4,7 +4,7 @@ from greenroom._results.analyst.evidence import figures_in
 from greenroom._results.analyst.sources import FOUND, Releases, tool_schema, typical
 from greenroom._results.notes import Evidence
 from greenroom._results.pretest.record import PretestRecord, ReaderComment
-from greenroom._results.report import pretest
+from greenroom._results.report import advice, opening, pretest
 from greenroom._results.report.blocks import Block, Table
 from greenroom_simulation.model import Reply
 from greenroom_simulation.progress import Progress
@@ -18,7 +18,7 @@ from greenroom_simulation.search import Index
 class PretestTools:
     menu = (
         "search_comments finds what readers said. metrics gives figures. interview puts a question "
-        "to a reader of one draft."
+        "to a reader of one draft, who must learn nothing of any other."
     )
 
     def __init__(self, record: PretestRecord, router: ModelRouter, progress: Progress) -> None:
@@ -30,11 +30,14 @@ class PretestTools:
         self._readers = {reader.name: reader for reader in typical(record.readers)}
         self._comments = Index(record.comments, lambda c: f"{c.draft} {c.segment} {c.text}")
         self._topics: dict[str, list[Block]] = {
-            "verdict": [*pretest.verdict_blocks(record), pretest.standing(record)],
+            "verdict": [*opening.verdict_blocks(record), opening.standing(record)],
             "measures": [pretest.levels(record.verdict)],
         }
         if tables := [block for block in pretest.details(record) if isinstance(block, Table)]:
             self._topics["support by segment"] = list(tables)
+
+        if record.advice:
+            self._topics["advice"] = list(advice.sections(record, record.advice))
 
     def schema(self, *, may_write: bool) -> Schema:
         choices = self._topics, self._readers, self.releases
@@ -62,8 +65,8 @@ class PretestTools:
         reader, viewpoint = self._readers[name], self._record.viewpoint(draft)
         model = self._router.of(Stage.TURNS, reader)
         said = await Interviewee(model, viewpoint, reader, self._progress).answer(question)
-        source = f"An interview with {name} (simulated), who read {draft}: {question}"
-        return Evidence("interview", source, said.answer, draft)
+        source = f"An interview with {name} (simulated), who read {draft}"
+        return Evidence("interview", source, said.answer, draft, question=question)
 
 
 def _evidence(comment: ReaderComment) -> Evidence:

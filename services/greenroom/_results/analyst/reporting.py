@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from greenroom._results.analyst.claims import problems
+from greenroom._results.analyst.checking import PointChecker
 from greenroom._results.analyst.evidence import of_blocks
 from greenroom._results.analyst.inquiry import Assignment, investigate, readable, system_prompt
 from greenroom._results.analyst.tools import Tools
-from greenroom._results.notes import Item, Notebook, Notes, Outline
-from greenroom._results.report.topics import ANSWER
+from greenroom._results.notes import Evidence, Item, Notebook, Notes, Outline, Point
+from greenroom._results.report.topics import ANSWER, CHANGES
+from greenroom._results.translation import _
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.progress import Progress
@@ -16,7 +17,9 @@ from greenroom_simulation.tasks import each
 from greenroom_simulation.text import bullets, one_line, words
 from greenroom_simulation.tokens import leading
 
-_FOCUS_CHARACTERS, _TITLE_CHARACTERS = 70, 60
+_FOCUS_CHARACTERS, _TITLE_CHARACTERS = 120, 60
+_ON_THE_FIRST_SCREEN = {ANSWER: (1, 400), CHANGES: (3, 240)}
+"""How many points, of how many characters."""
 
 
 async def write_report(
@@ -45,19 +48,19 @@ async def write_report(
 async def _section(
     model: Model, tools: Tools, item: Item, tries: int, steps: int, progress: Progress
 ) -> Notes:
-    points = 1 if item.topic == ANSWER else model.tier.analyst_points  # It has to fit one screen.
+    size = _ON_THE_FIRST_SCREEN.get(item.topic, (model.tier.analyst_points, model.tier.point))
     if item.own:
         task, start = f"What is there to say on this? {item.title}", tools.search_posts(item.title)
     else:
         topic = tools.topics[item.topic]
         behind = topic.background(tools.study) if topic.background else ()
-        task, start = topic.task, list(of_blocks(tools.study, topic.title, behind))
+        task, start = topic.task, list(of_blocks(tools.study, _(topic.title), behind))
         if item.topic != ANSWER or not tools.study.plan.polls:  # A verdict is for code to give.
             start[:0] = tools.shown(topic)
     if not start:
         return Notes(item.title, [], 0, 0, [])
     subject = f"{item.topic}, try {tries + 1}"
-    assignment = Assignment(item.title, subject, task, start, steps, points, item.focus)
+    assignment = Assignment(item.title, subject, task, start, steps, *size, item.focus)
     return await investigate(model, tools, assignment, progress)
 
 
@@ -69,7 +72,6 @@ async def _plan(model: Model, tools: Tools, progress: Progress) -> Outline:
     system = system_prompt(study.plan.question, study.scene.brief, {} if apart else releases)
     shown = [one_line(evidence.text) for evidence in tools.shown(topics[ANSWER])]
     overview = bullets(await leading(model, shown, tier.least_room // 3))
-    known = " ".join([system, overview, *tools.study.scene.brief.facts])
     titles = [topic.title for topic in topics.values()]
     fields = {
         "weightiest": one_of(topics),
@@ -87,15 +89,22 @@ async def _plan(model: Model, tools: Tools, progress: Progress) -> Outline:
             Item(name, t.title, one_line(reply["look_for"][t.title])) for name, t in topics.items()
         ]
         for title in map(one_line, reply.get("further_sections", ())):
-            if problems(title, "", known):
-                progress.say("A section of the analyst's is left out: its title is not borne out.")
-            elif words(title) and all(words(title) != words(item.title) for item in items):
+            if words(title) and all(words(title) != words(item.title) for item in items):
                 items.append(Item(f"own {len(items)}", title, "", own=True))
         return Outline(items, reply["weightiest"])
 
     prompt = Prompt("outline", "", system, f"What is known:\n{overview}\n\n{task}", 0.3)
     try:
-        return await model.ask(Question(prompt, record(**fields), 100 + 40 * len(topics), read))
+        outline = await model.ask(Question(prompt, record(**fields), 100 + 60 * len(topics), read))
     except NoUsableReply as failure:
         progress.say(f"The report keeps its usual outline. {failure}")
         return Outline([Item(name, topic.title, "") for name, topic in topics.items()], None)
+    checker, items = PointChecker(model, system, tools.brief.language), []
+    known = Evidence("metric", "What is known", overview)
+    for item in outline.items:
+        proposal = Point(f"the report needs a section on this: {item.title}", known, [], True)
+        if item.own and (await checker.check(proposal, [known], item.topic)).faults:
+            progress.say("A section of the analyst's is left out: its title is not borne out.")
+        else:
+            items.append(item)
+    return replace(outline, items=items)

@@ -10,17 +10,10 @@ from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.model import Reply
 from greenroom_simulation.schemas import Schema, one_of, record, string
 
-WRITE = "write"
+WRITE, INTERVIEW = "write", "interview"
 FOUND = 5
-_QUERY_CHARACTERS = 60
+_QUERY_CHARACTERS, _QUESTION_CHARACTERS = 60, 240
 _MEMBERS = 8
-# Fixed, because the analyst has read every variant's draft and an agent must not hear of another's.
-_QUESTIONS = (
-    "What is your view now, and why?",
-    "What would change your mind?",
-    "What affected you most, of all that you read?",
-    "What will you do next?",
-)
 
 Releases = Mapping[str, Sequence[str]]
 """The texts of each variant's statements and news."""
@@ -52,13 +45,11 @@ def tool_schema(
     calls = [
         record(tool=one_of(searches), words=string(_QUERY_CHARACTERS)),
         record(tool=one_of(["metrics"]), of=one_of(topics)),
-        record(
-            tool=one_of(["interview"]),
-            agent=one_of(agents),
-            variant=one_of(variants),
-            question=one_of(_QUESTIONS),
-        ),
     ]
+    if agents := list(agents):
+        question = string(_QUESTION_CHARACTERS, 10)
+        whom = {"agent": one_of(agents), "variant": one_of(variants)}
+        calls.append(record(tool=one_of([INTERVIEW]), **whom, question=question))
     if may_write:
         calls.append(record(tool=one_of([WRITE])))
     return record(call={"anyOf": calls})

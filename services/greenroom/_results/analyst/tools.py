@@ -11,6 +11,7 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.topics import ANSWER, Topic, topics
+from greenroom._results.translation import _
 from greenroom_simulation.analysis import facts
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
@@ -30,7 +31,8 @@ _STAKEHOLDERS = 6
 class Tools:
     menu = (
         "search_posts finds what agents wrote. search_graph finds facts, current and superseded. "
-        "metrics gives a section's figures. interview puts a question to an agent."
+        "metrics gives a section's figures. interview puts a question to an agent of one variant, "
+        "who must learn nothing of any other."
     )
 
     def __init__(
@@ -38,7 +40,9 @@ class Tools:
     ) -> None:
         self.study, self.plan, self.brief = study, study.plan, study.scene.brief
         self.releases: Releases = {
-            history.run.variant: [p.text for p in history.posts.values() if p.origin.is_release]
+            history.run.variant: [
+                post.text for post in history.posts.values() if post.origin.is_release and post.text
+            ]
             for history in study.featured
         }
         self.topics = {topic.name: topic for topic in topics(study.plan)}
@@ -75,7 +79,7 @@ class Tools:
         """What code puts in that section of the report."""
         if topic.name not in self._blocks:
             self._blocks[topic.name] = list(topic.blocks(self.study))
-        return list(of_blocks(self.study, topic.title, self._blocks[topic.name]))
+        return list(of_blocks(self.study, _(topic.title), self._blocks[topic.name]))
 
     def search_posts(self, words: str) -> list[Evidence]:
         return [of_post(self.study, quote(*found)) for found in self._posts.search(words, FOUND)]
@@ -111,7 +115,11 @@ class Tools:
         """The leading stakeholders, and one member for each segment and side."""
         named = self.study.scene.stakeholders
         chosen = typical(self.study.scene.agents[len(named) :])
-        return {agent.name: agent for agent in (*named[:_STAKEHOLDERS], *chosen)}
+        # What an insider says in an interview could reach the report.
+        outsiders = [agent for agent in named if not agent.documents]
+        return {
+            a.name: a for a in (*outsiders[:_STAKEHOLDERS], *(a for a in chosen if not a.documents))
+        }
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:
         study, agent, history = self.study, self._interviewees[name], self._runs[variant]
@@ -126,7 +134,6 @@ class Tools:
         interviewee = Interviewee(
             self._router.of(Stage.TURNS, agent), self._snapshots[variant], agent, self._progress
         )
-        source = f"An interview with {name} (simulated){study.within(history.run)}: {question}"
-        return Evidence(
-            "interview", source, (await interviewee.answer(question)).answer, variant, 1
-        )
+        source = _("An interview with {} (simulated)", name) + study.within(history.run)
+        said = await interviewee.answer(question)
+        return Evidence("interview", source, said.answer, variant, 1, question=question)

@@ -1,20 +1,24 @@
 """The files of a study folder."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from greenroom._results.confidential import Parted
 from greenroom._results.export.rows import actions
 from greenroom._results.export.summary import pretest_summary, summary
 from greenroom._results.notes import Notebook
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import pretest
+from greenroom._results.report.annex import annex, has_annex
+from greenroom._results.report.blocks import Block
 from greenroom._results.report.method import Bill
 from greenroom._results.report.render import chart_files, to_html, to_markdown
 from greenroom._results.report.sections import compose
+from greenroom._results.translation import speaking
 from greenroom._runtime.stored import stored_scene
 from greenroom._spec.cast_file import cast_csv, ties_csv
 from greenroom._spec.ontology_file import ontology_yaml
@@ -22,7 +26,11 @@ from greenroom._spec.plan import Plan
 from greenroom_adapters.disk import write_whole
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.advice.advising import Findings
+from greenroom_simulation.brief import Brief
 from greenroom_simulation.knowledge import Knowledge
+
+ANNEX = Path("confidential", "annex.html")
 
 
 def write_cast(store: StudyStore, folder: Path) -> None:
@@ -47,25 +55,42 @@ def write_results(store: StudyStore, folder: Path) -> None:
         return
     record, bill = PretestRecord.read(store), Bill.of(store)
     blocks, summed = pretest.compose(record, bill), as_json(pretest_summary(record, bill), indent=2)
-    _write_files(
-        folder,
-        {"report.html": to_html(blocks), "report.md": to_markdown(blocks), "summary.json": summed},
-    )
+    _write_files(folder, _report(blocks, record.brief) | {"summary.json": summed})
+    _write_annex(folder, record.brief, record.advice, None)
 
 
 def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
-    bill = Bill.of(store)
-    blocks = compose(record, Notebook(store).sections(), bill)
+    bill, parted = Bill.of(store), Parted(record)
+    blocks = compose(parted, Notebook(store).sections(), bill)
     _write_files(
         folder,
         {
-            "report.html": to_html(blocks),
-            "report.md": to_markdown(blocks),
-            **chart_files(blocks),
+            **_report(blocks, record.scene.brief),
             "summary.json": as_json(summary(record, bill), indent=2),
             "actions.jsonl": "".join(map(as_json, actions(record))),
         },
     )
+    _write_annex(
+        folder, record.scene.brief, record.pretest.advice if record.pretest else None, parted
+    )
+
+
+def _report(blocks: Sequence[Block], brief: Brief) -> dict[str, str]:
+    with speaking(brief):
+        pages = {"report.html": to_html(blocks), "report.md": to_markdown(blocks)}
+        return pages | chart_files(blocks)
+
+
+def _write_annex(
+    folder: Path, brief: Brief, advice: Findings | None, parted: Parted | None
+) -> None:
+    """In a folder of its own, which a server neither lists nor packs."""
+    if not has_annex(advice, parted):
+        (folder / ANNEX).unlink(missing_ok=True)
+        return
+    (folder / ANNEX).parent.mkdir(mode=0o700, exist_ok=True)
+    with speaking(brief):
+        write_whole(folder / ANNEX, to_html(list(annex(advice, parted))))
 
 
 def _write_files(folder: Path, contents: Mapping[str, str]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import networkx
 
+from greenroom._results.briefing.content import Briefing
 from greenroom._results.export import rows
 from greenroom._results.export.folder import as_json
 from greenroom._results.pretest import result
@@ -23,12 +24,13 @@ from greenroom_simulation.text import one_line
 
 _LISTING = ".greenroom-export"
 
-_Files = Iterator[tuple[str, str]]
+_Files = Iterator[tuple[str, str | bytes]]
 _Tables = Mapping[str, Iterable[rows.Row]]
 
 
-def export(record: StudyRecord | PretestRecord, folder: Path, formats: Iterable[str]) -> list[Path]:
-    """With no formats, all that it has."""
+def export(briefing: Briefing, folder: Path, formats: Iterable[str]) -> list[Path]:
+    """With no formats, all that it has for other programs."""
+    record = briefing.record
     writers: dict[str, Callable[[], _Files]] = {
         "csv": lambda: _csv(_tables(record)),
         "jsonl": lambda: _jsonl(_tables(record)),
@@ -39,6 +41,7 @@ def export(record: StudyRecord | PretestRecord, folder: Path, formats: Iterable[
             "transcript": partial(_transcript, record),
         }
     chosen = list(dict.fromkeys(name.strip().casefold() for name in formats)) or list(writers)
+    writers |= {name: partial(_briefing, briefing, name) for name in ("docx", "pdf")}
     for name in chosen:
         if name not in writers:
             scope = "" if isinstance(record, StudyRecord) else " for a pretest"
@@ -67,6 +70,12 @@ def _claim(folder: Path, files: Sequence[str]) -> None:
             f"{folder / taken[0]} is not from an export. Move it, or give another --out."
         )
     write_whole(listing, "".join(f"{file}\n" for file in sorted({*ours, *files})))
+
+
+def _briefing(briefing: Briefing, format: str) -> _Files:
+    from greenroom._results.briefing.files import briefing_files  # Slow to import.
+
+    return briefing_files(briefing, format)
 
 
 def _tables(record: StudyRecord | PretestRecord) -> _Tables:

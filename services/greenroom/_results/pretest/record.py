@@ -8,6 +8,7 @@ from greenroom._runtime.credentials import Credentials
 from greenroom._runtime.stored import Provenance, Readership, stored_study
 from greenroom._spec.plan import StudySpec
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.advice.advising import Findings
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
@@ -37,13 +38,15 @@ class PretestRecord:
     readers: list[Agent]
     reactions: Reactions
     credentials: list[Credentials]
+    advice: Findings | None
+    """None if there is none, or a draft has been added since."""
 
     @classmethod
     def find(cls, store: StudyStore) -> Self | None:
         """None for a study that has none, or has yet to finish it."""
         if (readership := store.find("readership", Readership)) is None:
             return None
-        study = stored_study(store)
+        study, advice = stored_study(store), store.find("advice", Findings)
         return cls(
             provenance=store.get("provenance", Provenance),
             study=study,
@@ -53,6 +56,9 @@ class PretestRecord:
                 name: store.reactions_to(name) for name in (NO_DRAFT, *study.plan.pretested)
             },
             credentials=readership.credentials,
+            advice=advice
+            if advice and advice.markup.keys() == study.plan.pretested.keys()
+            else None,
         )
 
     @classmethod
@@ -67,11 +73,17 @@ class PretestRecord:
     def drafts(self) -> dict[str, str]:
         return self.study.plan.pretested
 
+    @property
+    def error(self) -> float:
+        return max(each.error for each in self.credentials)
+
+    @property
+    def passed_gate(self) -> bool:
+        return not any(each.faults for each in self.credentials)
+
     @cached_property
     def verdict(self) -> Verdict:
-        error = max(each.error for each in self.credentials)
-        passed = not any(each.faults for each in self.credentials)
-        return judge(self.readers, self.reactions, error, passed_gate=passed)
+        return judge(self.readers, self.reactions, self.error, passed_gate=self.passed_gate)
 
     @property
     def wordings(self) -> int:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from greenroom._results.pretest.record import PretestRecord
-from greenroom._results.wording import MEASURES, counted, gap, listed, percent
+from greenroom._results.translation import _
+from greenroom._results.wording import counted, gap, listed, measured, percent
 from greenroom._runtime.credentials import Credentials, ModelRecord
 from greenroom_simulation.analysis.comparison import Disagreement
 from greenroom_simulation.pretest.effects import Effect
@@ -13,7 +14,7 @@ _MOST_LOST = 3
 
 
 def verdict_lines(record: PretestRecord) -> Iterator[str]:
-    yield f"First reaction: {headline(record.verdict)}"
+    yield _("First reaction: {}", headline(record.verdict))
     yield explanation(record)
     yield from (f"{lead} {text}" for lead, text in warnings(record.verdict))
     yield standing(record.credentials)
@@ -22,17 +23,17 @@ def verdict_lines(record: PretestRecord) -> Iterator[str]:
 def headline(verdict: Verdict) -> str:
     leader, *rivals = verdict.ranking
     if verdict.winner:
-        return f"“{leader}” is the best draft."
+        return _("“{}” is the best draft.", leader)
     if verdict.obstacle is Obstacle.GATE:
-        return "No winner is named, because this model failed the reader gate."
+        return _("No winner is named, because this model failed the reader gate.")
     if verdict.obstacle is Obstacle.MISSING:
-        return "No winner is named, because too many answers are missing."
+        return _("No winner is named, because too many answers are missing.")
     if rivals:
         close = [f"“{name}”" for name in (leader, *_unbeaten(verdict))]
-        return f"There is no clear difference between {listed(close)}."
+        return _("There is no clear difference between {}.", listed(close))
     if not (moved := movement(verdict)):
-        return f"There is no clear difference between “{leader}” and reading nothing."
-    return f"“{leader}” {'raises' if moved > 0 else 'lowers'} support."
+        return _("There is no clear difference between “{}” and reading nothing.", leader)
+    return _("“{}” raises support.", leader) if moved > 0 else _("“{}” lowers support.", leader)
 
 
 def movement(verdict: Verdict) -> int:
@@ -49,31 +50,40 @@ def explanation(record: PretestRecord) -> str:
     leader, *rivals = verdict.ranking
     rival = next(iter([*_unbeaten(verdict), *rivals]), None)
     lead = verdict.effect(leader, rival)
-    other = "no draft" if rival is None else f"“{rival}”"
-    text = (
-        f"Among {counted(verdict.groups[0].people, 'reader')}, support was "
-        f"{abs(lead.difference):.1f} points {'lower' if lead.difference < 0 else 'higher'} with "
-        f"“{leader}” than with {other}{interval(lead)}."
+    other = _("no draft") if rival is None else f"“{rival}”"
+    text = _(
+        "Among {}, support was {:.1f} points {} with “{}” than with {}{}.",
+        counted(verdict.groups[0].people, "reader"),
+        abs(lead.difference),
+        _("lower") if lead.difference < 0 else _("higher"),
+        leader,
+        other,
+        interval(lead),
     )
-    least = f"{verdict.least_lead:.1f} points"
+    least = _("{:.1f} points", verdict.least_lead)
     obstacle = obstacle_in(lead, verdict.least_lead) if rival else None
     if verdict.winner:
-        text += f" It led under every wording, and by more than the model's error of {least}."
+        text += _(
+            " It led under every wording, and by more than the {} allowed for the model's error.",
+            least,
+        )
     elif obstacle is Obstacle.ERROR:
-        text += f" That is within the model's own error: a winner needs a lead of {least}."
+        text += _(" That is within the model's own error: a winner needs a lead of {}.", least)
     elif obstacle is Obstacle.WORDINGS:
-        text += " It did not lead under every wording of the question."
+        text += _(" It did not lead under every wording of the question.")
     elif obstacle is Obstacle.CHANCE:
-        text += " That may be chance, in the choice of readers or of wordings."
+        text += _(" That may be chance, in the choice of readers or of wordings.")
     if verdict.missing:
-        text += f" {counted(verdict.missing, 'more reader')} missed an answer, and did not count."
+        text += _(
+            " {} missed an answer, and did not count.", counted(verdict.missing, "more reader")
+        )
     return text
 
 
 def interval(effect: Effect) -> str:
     if effect.low is None or effect.high is None:
         return ""
-    return f" (95% interval {gap(effect.low)} to {gap(effect.high)})"
+    return _(" (95% interval {} to {})", gap(effect.low), gap(effect.high))
 
 
 def warnings(verdict: Verdict) -> Iterator[tuple[str, str]]:
@@ -81,25 +91,36 @@ def warnings(verdict: Verdict) -> Iterator[tuple[str, str]]:
     leader, small = verdict.ranking[0], {g.segment for g in verdict.groups if g.small}
     worst = {e.segment: e for e in sorted(verdict.lost, key=lambda e: -e.difference)}
     lost = [
-        f"among {e.segment}, “{e.against}” has {-e.difference:.0f} points more support"
-        + (" (a small group)" if e.segment in small else "" if e.is_clear else " (perhaps chance)")
+        _("among {}, “{}” has {:.0f} points more support", e.segment, e.against, -e.difference)
+        + (
+            _(" (a small group)")
+            if e.segment in small
+            else ""
+            if e.is_clear
+            else _(" (perhaps chance)")
+        )
         for e in sorted(worst.values(), key=lambda e: e.difference)
     ]
     if lost and verdict.winner:
-        more = f", and so on in {counted(len(lost) - _MOST_LOST, 'more segment')}"
+        more = _(", and so on in {}", counted(len(lost) - _MOST_LOST, "more segment"))
         found = "; ".join(lost[:_MOST_LOST]) + (more if lost[_MOST_LOST:] else "")
-        yield "It loses a segment.", f"“{leader}” wins overall, but {found}."
+        yield _("It loses a segment."), _("“{}” wins overall, but {}.", leader, found)
     if verdict.disagreements:
-        yield "The measures disagree.", disagreement(leader, verdict.disagreements)
+        yield _("The measures disagree."), disagreement(leader, verdict.disagreements)
 
 
 def disagreement(leader: str, found: Sequence[Disagreement]) -> str:
     said = [
-        f"{MEASURES[d.measure]} is {d.points:.0f} points "
-        f"{'higher' if d.measure.sign > 0 else 'lower'} with “{d.variant}”"
+        _(
+            "{} is {:.0f} points {} with “{}”",
+            measured(d.measure),
+            d.points,
+            _("higher") if d.measure.sign > 0 else _("lower"),
+            d.variant,
+        )
         for d in found
     ]
-    return f"“{leader}” has the most support, but {listed(said)}."
+    return _("“{}” has the most support, but {}.", leader, listed(said))
 
 
 def standing(models: Sequence[Credentials]) -> str:
@@ -110,26 +131,33 @@ def standing(models: Sequence[Credentials]) -> str:
             said.append(f"{each.model}:")
         said.append(record_in_words(each.records))
         if each.faults:
-            said.append(f"It {' and '.join(each.faults)}.")
+            said.append(_("It {}.", faults_in_words(each)))
     return " ".join(said)
+
+
+def faults_in_words(model: Credentials) -> str:
+    return listed([_("{} in {} of {} cases", _(what), *counts) for what, *counts in model.faults])
 
 
 def record_in_words(records: Sequence[ModelRecord]) -> str:
     if not (pairs := sum(record.clear_pairs for record in records)):
-        return (
-            "This model has no record on real experiments, so its error is unknown. To measure it, "
-            "run greenroom backtest."
+        return _(
+            "This model has no record on real experiments, so its error is unknown. To "
+            "measure it, run greenroom backtest."
         )
     right = sum(record.pairs_right for record in records)
     sources = listed([record.source for record in records], 3)
-    text = (
-        f"This model picked the better message in {right} of {pairs} real comparisons ({sources})."
+    text = _(
+        "This model picked the better message in {} of {} real comparisons ({}).",
+        right,
+        pairs,
+        sources,
     )
     slope = max(records, key=lambda record: record.clear_pairs).slope
     if slope is not None and slope > 0:
-        text += f" Real effects were about {percent(slope)} of the size that it predicted."
+        text += _(" Real effects were about {} of the size that it predicted.", percent(slope))
     elif slope is not None:
-        text += " The effects that it predicted did not go with the real ones."
+        text += _(" The effects that it predicted did not go with the real ones.")
     return text
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from greenroom_simulation.scene import Run
 
@@ -41,6 +42,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     even: bool = False
     """Whether it is one of a series, whose columns should line up."""
+    widths: Sequence[int] = ()
+    """Of its columns, in per cent, where they hold prose."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,28 @@ class Post:
 
 @dataclass(frozen=True)
 class Interpretation:
-    """A sentence of the analyst's, with what it rests on."""
+    """A point of the analyst's, with what it rests on."""
 
+    label: str
     text: str
     source: str
     post: Post | None
+
+
+@dataclass(frozen=True)
+class Redline:
+    """A text with its changes."""
+
+    paragraphs: Sequence[Sequence[tuple[Literal["kept", "deleted", "inserted"], str]]]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """A chart for the briefing, from 0 to 100."""
+
+    title: str
+    series: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[float]]]
 
 
 @dataclass(frozen=True)
@@ -124,6 +144,7 @@ Block = (
     | Table
     | Post
     | Interpretation
+    | Redline
     | Chart
     | Picture
     | Columns

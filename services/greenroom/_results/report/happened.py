@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from babel.dates import format_date
+
 from greenroom._results.report.blocks import Block, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
+from greenroom._results.translation import _, language_code
 from greenroom._results.wording import counted, percent
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
@@ -18,20 +21,21 @@ _ROWS = 40
 def chronicle(history: History, rounds: int) -> Iterator[Block]:
     clock, support = history.scene.rules.clock, history.support(groups(history)[OVERALL])
     days = -(-clock.day(rounds) // _ENTRIES)
-    for _, group in groupby(range(rounds + 1), lambda round: (clock.day(round) - 1) // days):
+    for _day, group in groupby(range(rounds + 1), lambda round: (clock.day(round) - 1) // days):
         span = list(group)
         events = [event for round in span for event in history.by_round.get(round, ())]
         posts = [event for event in events if event.post is not None]
         first, last = clock.day(span[0]), clock.day(span[-1])
+        weekday = format_date(clock.time(span[0]), "EEEE", locale=language_code())
         lead = (
-            f"Day {first}, {clock.time(span[0]):%A}."
-            if first == last
-            else f"Days {first} to {last}."
+            _("Day {}, {}.", first, weekday) if first == last else _("Days {} to {}.", first, last)
         )
         turns = sum(event.is_turn for event in events)
-        text = f"{counted(len(posts), 'post')} in {counted(turns, 'turn')}."
+        text = _("{} in {}.", counted(len(posts), "post"), counted(turns, "turn"))
         for round in [round for round in span if round and round in support][-1:]:
-            text += f" After round {round}, public support stood at {percent(support[round])}."
+            text += _(
+                " After round {}, public support stood at {}.", round, percent(support[round])
+            )
         yield Paragraph(text, lead)
         chief = [post for post in posts if post.is_notice or post.told][:3]
         chief += history.by_response(post for post in posts if post not in chief)[:1]
@@ -40,8 +44,8 @@ def chronicle(history: History, rounds: int) -> Iterator[Block]:
 
 def arena_table(history: History, table: ReportTable) -> Iterator[Block]:
     if not (rows := table.rows(history.scene, history.events)):
-        yield Notice("None took place.")
+        yield Notice(_("None took place."))
         return
-    yield Table(table.head, rows[:_ROWS])
+    yield Table(list(map(_, table.head)), rows[:_ROWS])
     if len(rows) > _ROWS:
-        yield Paragraph(f"The other {len(rows) - _ROWS:,} are in actions.jsonl.")
+        yield Paragraph(_("The other {:,} are in actions.jsonl.", len(rows) - _ROWS))

@@ -6,7 +6,8 @@ from statistics import fmean
 from greenroom._results.pretest.wording import disagreement
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Paragraph, Table
-from greenroom._results.wording import MEASURES
+from greenroom._results.translation import _
+from greenroom._results.wording import measured
 from greenroom_simulation.analysis.comparison import Comparison
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
@@ -25,26 +26,26 @@ def mean_at(
 def overall(record: StudyRecord) -> Table:
     """The public before anything has happened, and at the end of each variant."""
     whole, first = groups(record.histories[0])[OVERALL], record.histories[0].run.variant
-    rows = {"At the start": _levels(record.replicates(first), whole, 0)}
+    rows = {_("At the start"): _levels(record.replicates(first), whole, 0)}
     for variant in _ranked(record):
-        name = f"With “{variant}”" if record.comparison else "At the end"
+        name = _("With “{}”", variant) if record.comparison else _("At the end")
         rows[name] = _levels(record.replicates(variant), whole)
-    return _table(record, "The public, 0 to 100", rows)
+    return _table(record, _("The public, 0 to 100"), rows)
 
 
 def by_segment(record: StudyRecord) -> Table:
     rows = {}
     for name, agents in groups(record.histories[0]).items():
         for variant in _ranked(record) if name != OVERALL else ():
-            label = f"{name}, with “{variant}”" if record.comparison else name
+            label = _("{}, with “{}”", name, variant) if record.comparison else name
             rows[label] = _levels(record.replicates(variant), agents)
-    return _table(record, "At the end, 0 to 100", rows)
+    return _table(record, _("At the end, 0 to 100"), rows)
 
 
 def warning(comparison: Comparison) -> Iterator[Block]:
     if comparison.disagreements:
         text = disagreement(comparison.ranking[0], comparison.disagreements)
-        yield Paragraph(text, "The measures disagree.")
+        yield Paragraph(text, _("The measures disagree."))
 
 
 def _ranked(record: StudyRecord) -> Sequence[str]:
@@ -57,5 +58,5 @@ def _levels(runs: Sequence[History], agents: Sequence[Agent], poll: int = -1) ->
 
 
 def _table(record: StudyRecord, title: str, rows: Mapping[str, Sequence[str]]) -> Table:
-    head = [MEASURES[measure].capitalize() for measure in record.histories[0].levels]
+    head = [measured(measure).capitalize() for measure in record.histories[0].levels]
     return Table([title, *head], [[name, *levels] for name, levels in rows.items()])

@@ -6,6 +6,7 @@ from typing import Self
 
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from greenroom._results.translation import _, later
 from greenroom._results.wording import counted, listed, percent
 from greenroom_adapters.store.calls import Spending
 from greenroom_adapters.store.study import StudyStore
@@ -15,13 +16,13 @@ from greenroom_simulation.text import ranges
 
 _LISTED_AGENTS, _LISTED_DOCUMENTS = 40, 12
 _SMALL_PANEL = 30
-_POLLS = (
+_POLLS = later(
     "In a private poll, the model plays each agent and answers five questions on a scale from 1 to "
     "7. Each measure is the expected answer, from 0 to 100: support, trust in the author, belief "
     "in what it says, anger at it, and the will to act against it. The model also read the tone of "
     "each post."
 )
-_OLDER_POLLS = (
+_OLDER_POLLS = later(
     "An earlier Greenroom played and polled this study, and its agents read only the opening of "
     "each draft. Support is the probability that an agent answered “agree”, and a post counts as "
     "critical if an opponent wrote it. Do not compare these figures with a newer study's."
@@ -39,58 +40,82 @@ class Bill:
 
 
 def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
-    plan, spent = record.plan, bill.spending
+    plan, spent, counts = record.plan, bill.spending, record.counts
     stakeholders = sum(agent.stakeholder for agent in record.scene.agents)
-    documents = [f"{document.name} ({document.role})" for document in record.documents]
+    documents = [f"{document.name} ({_(document.role)})" for document in record.documents]
     if len(documents) > _LISTED_DOCUMENTS:
         documents[_LISTED_DOCUMENTS - 1 :] = [
-            f"{len(documents) - _LISTED_DOCUMENTS + 1} more files"
+            _("{} more files", len(documents) - _LISTED_DOCUMENTS + 1)
         ]
     low, high = map(percent, UNDECIDED_BAND)
     tiers = list(dict.fromkeys(tier.name for tier in record.provenance.tiers))
-    tier = f" in the {listed(tiers)} tier" if tiers and not record.is_outdated else ""
-    yield Heading(2, "Method and limits")
+    tier = _(" in the {} tier", listed(tiers)) if tiers and not record.is_outdated else ""
+    yield Heading(2, _("Method and limits"))
     yield Paragraph(
-        f"Greenroom {record.provenance.version} read {listed(documents)} into a graph "
-        f"({record.counts}). It cast {counted(stakeholders, 'stakeholder')} from the graph and "
-        f"{counted(len(record.scene.agents) - stakeholders, 'member')} of the public, who met "
-        f"on the {listed(list(dict.fromkeys(plan.rules.platforms)))} for "
-        f"{counted(plan.rounds, 'round')} of "
-        f"{counted(plan.rules.clock.minutes_per_round, 'minute')}. It used "
-        f"{listed(record.provenance.distinct_models)}{tier}, "
-        f"with seed {plan.seed}: {counted(spent.calls, 'call')}, {spent.prompt_tokens:,} prompt "
-        f"tokens and {spent.reply_tokens:,} reply tokens"
+        _(
+            "Greenroom {} read {} into a graph ({} nodes, {} typed, {} edges). It cast {} "
+            "from the graph and {} of the public, who met on the {} for {} of {}. It used "
+            "{}{}, with seed {}: {}, {:,} prompt tokens and {:,} reply tokens",
+            record.provenance.version,
+            listed(documents),
+            counts.nodes,
+            counts.typed_nodes,
+            counts.edges,
+            counted(stakeholders, "stakeholder"),
+            counted(len(record.scene.agents) - stakeholders, "member"),
+            listed(list(dict.fromkeys(plan.rules.platforms))),
+            counted(plan.rounds, "round"),
+            counted(plan.rules.clock.minutes_per_round, "minute"),
+            listed(record.provenance.distinct_models),
+            tier,
+            plan.seed,
+            counted(spent.calls, "call"),
+            spent.prompt_tokens,
+            spent.reply_tokens,
+        )
         + (
-            f", by an estimate for {counted(spent.uncounted_calls, 'call')}."
+            _(", by an estimate for {}.", counted(spent.uncounted_calls, "call"))
             if spent.uncounted_calls
             else "."
         )
     )
     if plan.polls:
         yield Paragraph(
-            f"{_OLDER_POLLS if record.is_outdated else _POLLS} Opponents ended with support below "
-            f"{low}, and supporters above {high}. Polarisation is 100 for two equal camps at the "
-            "ends of the scale. Reach of criticism is the share of the agents' posts in a group's "
-            "feeds that were critical."
+            _(
+                "{} Opponents ended with support below {}, and supporters above {}. "
+                "Polarisation is 100 for two equal camps at the ends of the scale. Reach of "
+                "criticism is the share of the agents' posts in a group's feeds that were "
+                "critical.",
+                _(_OLDER_POLLS if record.is_outdated else _POLLS),
+                low,
+                high,
+            )
         )
     if record.comparison:
         yield Paragraph(
-            f"Each of {counted(len(plan.variants), 'variant')} was played "
-            f"{counted(plan.replicates, 'time')}, with one cast and the same random draws in each "
-            "replicate. Differences are paired by replicate, with Student's intervals. Overall "
-            "support alone ranks them. Its intervals are widened for the number of pairs of "
-            "variants, and the others for the number of outcomes and groups too (Bonferroni)."
+            _(
+                "Each of {} was played {}, with one cast and the same random draws in each "
+                "replicate. Differences are paired by replicate, with Student's intervals. "
+                "Overall support alone ranks them. Its intervals are widened for the number of "
+                "pairs of variants, and the others for the number of outcomes and groups too "
+                "(Bonferroni).",
+                counted(len(plan.variants), "variant"),
+                counted(plan.replicates, "time"),
+            )
         )
     yield Paragraph(
-        "Code computed every result and copied every quotation. The sentences marked Analyst are "
-        "the model's: their figures and names were checked against the evidence, but not their "
-        "reasoning. To read how it worked, run: greenroom steps DIR"
+        _(
+            "Code computed every result and copied every quotation. What is marked as the "
+            "analyst's is a model's judgement. Code checked its figures and names, and a "
+            "second model call checked that its evidence bears it out. To read how it "
+            "worked, run: greenroom steps DIR"
+        )
     )
     yield Bullets(list(_limits(record, bill.failures)))
     brief = record.scene.brief
     if brief.facts and not brief.whole:
-        lead = "The public documents were too long to show whole."
-        yield Paragraph("Agents could recall from them, and each was told this:", lead)
+        lead = _("The public documents were too long to show whole.")
+        yield Paragraph(_("Agents could recall from them, and each was told this:"), lead)
         yield Bullets([_cited(fact, record) for fact in brief.facts])
 
 
@@ -105,59 +130,75 @@ def _cited(fact: str, record: StudyRecord) -> str:
 
 def _limits_of_polls(record: StudyRecord) -> Iterator[str]:
     yield (
-        "The level of support reflects the assumed starting stances, not your real audience: read "
-        "the arguments and the differences. To test the model, run: greenroom backtest"
+        _(
+            "The level of support reflects the assumed starting stances, not your real "
+            "audience: read the arguments and the differences. To test the model, run: "
+            "greenroom backtest"
+        )
     )
     polled = max((len(history.camps) for history in record.histories), default=0)
     if polled < _SMALL_PANEL:
-        yield f"Only {polled} agents were polled, so one of them can move a group's figure a lot."
+        yield _(
+            "Only {} agents were polled, so one of them can move a group's figure a lot.", polled
+        )
     elif polled < len(record.scene.agents):
-        yield f"Polls, camps and share of voice cover a panel of {polled}, not the whole cast."
-    yield "A stakeholder's stance is yours or the model's reading: check it in the cast below."
+        yield _("Polls, camps and share of voice cover a panel of {}, not the whole cast.", polled)
+    yield _("A stakeholder's stance is yours or the model's reading: check it in the cast below.")
 
 
 def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
     if record.plan.polls:
         yield from _limits_of_polls(record)
     if record.plan.replicates == 1:
-        yield "One replicate is an anecdote. Another seed gives another debate."
+        yield _("One replicate is an anecdote. Another seed gives another debate.")
     else:
-        yield "Where a section tells a story, it is that of one replicate. Another would differ."
-    yield "Agents carry the model's biases, and can get facts wrong or make them up."
+        yield _("Where a section tells a story, it is that of one replicate. Another would differ.")
+    yield _("Agents carry the model's biases, and can get facts wrong or make them up.")
     for document in (document for document in record.documents if document.skipped):
-        yield f"Scanned pages of {document.name} were not read: {ranges(document.skipped)}."
+        yield _("Scanned pages of {} were not read: {}.", document.name, ranges(document.skipped))
     for injected in record.injections:
-        event, variant = injected.event, injected.variant or "every variant"
-        branch = f", a branch of {injected.parent}" if injected.parent else ""
-        yield f"Your {event.origin} was added to round {event.round} of {variant}{branch}."
+        event, variant = injected.event, injected.variant or _("every variant")
+        branch = _(", a branch of {}", injected.parent) if injected.parent else ""
+        yield _(
+            "Your {} was added to round {} of {}{}.", _(event.origin), event.round, variant, branch
+        )
     if record.plan.rules.mind.impulses or any(t.draws_impulses for t in record.provenance.tiers):
-        yield "Chance sets how often agents write, answer or react, so that mix is not a finding."
+        yield _(
+            "Chance sets how often agents write, answer or react, so that mix is not a finding."
+        )
     if crowded := sum(event.crowded for history in record.histories for event in history.events):
-        yield f"In {counted(crowded, 'turn')}, there was no room for some posts or memories."
+        yield _("In {}, there was no room for some posts or memories.", counted(crowded, "turn"))
     if failures:
         failed = [f"{purpose}: {count}" for purpose, count in failures.items()]
-        yield f"Some questions got no usable reply, and were left out ({', '.join(failed)})."
+        yield _("Some questions got no usable reply, and were left out ({}).", ", ".join(failed))
     if any(purpose.startswith("poll") for purpose in failures):
-        yield "An agent that missed any poll is left out of its group's figures in all of them."
+        yield _("An agent that missed any poll is left out of its group's figures in all of them.")
 
 
 def cast(record: StudyRecord) -> Iterator[Block]:
     polled = bool(record.plan.polls)
-    yield Heading(2, "Cast")
+    yield Heading(2, _("Cast"))
     yield Table(
-        ["Agent (simulated)", "Who", "Starting stance" if polled else "Starting goal", "Voice"],
+        [
+            _("Agent (simulated)"),
+            _("Who"),
+            _("Starting stance") if polled else _("Starting goal"),
+            _("Voice"),
+        ],
         [
             [
                 agent.name,
                 agent.occupation if agent.stakeholder else _member(agent),
-                agent.stance if polled else agent.goal,
-                agent.voice,
+                _(agent.stance if polled else agent.goal),
+                _(agent.voice),
             ]
             for agent in record.scene.agents[:_LISTED_AGENTS]
         ],
     )
     if len(record.scene.agents) > _LISTED_AGENTS:
-        yield Paragraph(f"The other {len(record.scene.agents) - _LISTED_AGENTS:,} are in cast.csv.")
+        yield Paragraph(
+            _("The other {:,} are in cast.csv.", len(record.scene.agents) - _LISTED_AGENTS)
+        )
 
 
 def _member(agent: Agent) -> str:

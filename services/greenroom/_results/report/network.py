@@ -8,6 +8,7 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Dot, Paragraph, Picture
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
+from greenroom._results.translation import _
 from greenroom._results.wording import counted, listed
 from greenroom_simulation.analysis.coalitions import Coalition, clash, coalitions
 from greenroom_simulation.analysis.history import Camp, History
@@ -28,11 +29,11 @@ def camps(record: StudyRecord) -> Iterator[Block]:
         found = {coalition.camp: coalition for coalition in coalitions(history)}
         exchange = clash(history)
         if history.polls:
-            sides = {c.capitalize(): found[c].members if c in found else [] for c in _CAMPS}
+            sides = {_(c).capitalize(): found[c].members if c in found else [] for c in _CAMPS}
         else:
             together = Structure(links(history.events), history.run.seed).communities
             sides = {
-                f"Circle {n}": [history.agents[id] for id in ids]
+                _("Circle {}", n): [history.agents[id] for id in ids]
                 for n, ids in enumerate(together[:_COMMUNITIES], 1)
             }
         if sides:
@@ -41,13 +42,13 @@ def camps(record: StudyRecord) -> Iterator[Block]:
             yield Paragraph(f"{listed([agent.name for agent in members])}.", f"{name}.")
         for camp, coalition in found.items():
             yield Paragraph(
-                _describe(coalition), f"{camp.capitalize()} ({len(coalition.members)})."
+                _describe(coalition), f"{_(camp).capitalize()} ({len(coalition.members)})."
             )
             if camp is not Camp.UNDECIDED and not exchange:
                 yield from (quote(history, post) for post in coalition.posts[:1])
         if exchange:
             yield Paragraph(
-                "The post with most responses that the other side answered:", "A clash."
+                _("The post with most responses that the other side answered:"), _("A clash.")
             )
             yield from (quote(history, post) for post in exchange)
 
@@ -59,7 +60,7 @@ def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) 
     every = links(history.events)
     warm = links(history.events, answers=False)
     received: Counter[int] = Counter()
-    for (_, target), weight in every.items():
+    for (_source, target), weight in every.items():
         received[target] += weight
     discs, dots, most = [], {}, max(received.values(), default=1)
     for place, (name, members) in enumerate(sides.items()):
@@ -82,19 +83,20 @@ def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) 
             )
     drawn = [(pair, n) for pair, n in every.most_common() if set(pair) <= dots.keys()][:_LINKS]
     ties = [(dots[a], dots[b], n, 2 * warm[a, b] > n) for (a, b), n in drawn if a != b]
-    return Picture(file, "Who responded to whom", discs, list(dots.values()), ties)
+    return Picture(file, _("Who responded to whom"), discs, list(dots.values()), ties)
 
 
 def _describe(coalition: Coalition) -> str:
     named = [agent.name for agent in coalition.members if agent.stakeholder]
     public = [agent.segment for agent in coalition.members if not agent.stakeholder]
     segments = listed([segment for segment, _ in Counter(public).most_common()])
-    crowd = f"{counted(len(public), 'member')} of the public ({segments})"
-    who = ", with ".join(filter(None, [listed(named), crowd if public else ""]))
-    text = f"{who}. They wrote {counted(len(coalition.posts), 'post')}."
+    crowd = _("{} of the public ({})", counted(len(public), "member"), segments)
+    who = _(", with ").join(filter(None, [listed(named), crowd if public else ""]))
+    text = _("{}. They wrote {}.", who, counted(len(coalition.posts), "post"))
     if coalition.endorsements:
-        text += (
-            f" Of their likes, reposts, upvotes and follows, {coalition.endorsements_within} of "
-            f"{coalition.endorsements} went to their own side."
+        text += _(
+            " Of their likes, reposts, upvotes and follows, {} of {} went to their own side.",
+            coalition.endorsements_within,
+            coalition.endorsements,
         )
     return text

@@ -9,6 +9,7 @@ from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Chart, Line, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
+from greenroom._results.translation import _, later
 from greenroom._results.wording import gap, listed, moment, percent, points, signed
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.inflections import (
@@ -24,22 +25,45 @@ from greenroom_simulation.cast.agent import Agent
 _CONVERTS = 6
 _COLUMNS = 9
 _BY_SEGMENT = (Outcome.SUPPORT, Outcome.CHANGE, Outcome.POLARISATION, Outcome.CRITICISM)
-_SIDES = {Camp.OPPONENTS: "against", Camp.UNDECIDED: "undecided", Camp.SUPPORTERS: "for"}
+_SIDES = {
+    Camp.OPPONENTS: later("against"),
+    Camp.UNDECIDED: later("undecided"),
+    Camp.SUPPORTERS: later("for"),
+}
 
 
 def over_time(record: StudyRecord) -> Iterator[Block]:
     whole = groups(record.histories[0])[OVERALL]
     found = (_line(variant, record.replicates(variant), whole) for variant in record.plan.variants)
     lines = [line for line in found if line.support]
-    happened = (p for history in record.featured for p in history.posts.values() if p.scheduled)
-    events = {post.round: str(post.origin) for post in happened if post.round}
-    yield Chart("opinion.svg", "Public support, by round", lines, events)
+    yield Chart("opinion.svg", _("Public support, by round"), lines, _markers(record))
     yield Notice(
-        "Each line is the mean over replicates, and its band runs from the lowest to the highest."
+        _(
+            "Each line is the mean over replicates, and its band runs from the lowest to "
+            "the highest."
+        )
         if record.plan.replicates > 1
-        else "Each line is the public's mean, and its band holds the middle half of those polled."
+        else _(
+            "Each line is the public's mean, and its band holds the middle half of those polled."
+        )
     )
-    yield _table(record, "Public support", lines)
+    yield _table(record, _("Public support"), lines)
+
+
+def _markers(record: StudyRecord) -> dict[int, str]:
+    """Each names the variants that it happened in, if there are several."""
+    happened: dict[int, dict[str, dict[str, None]]] = {}
+    for history in record.featured:
+        for post in (post for post in history.posts.values() if post.scheduled and post.round):
+            kinds = happened.setdefault(post.round, {})
+            kinds.setdefault(_(post.origin), {})[history.run.variant] = None
+    return {
+        round: "; ".join(
+            f"{kind}: {listed(list(variants), 3)}" if record.featured[1:] else kind
+            for kind, variants in kinds.items()
+        )
+        for round, kinds in happened.items()
+    }
 
 
 def segments(record: StudyRecord) -> Iterator[Block]:
@@ -51,7 +75,7 @@ def segments(record: StudyRecord) -> Iterator[Block]:
     if (comparison := record.comparison) is None:
         lines = [_line(name, record.histories, agents) for name, agents in parts.items()]
         if polled := [line for line in lines if line.support]:
-            yield _table(record, "Support", polled)
+            yield _table(record, _("Support"), polled)
         return
     yield from verdict.tables(d for d in comparison.differences if d.group == OVERALL)
     for group in parts:
@@ -61,10 +85,12 @@ def segments(record: StudyRecord) -> Iterator[Block]:
 
 def turning_points(history: History) -> Iterator[Block]:
     if not (found := inflections(history)):
-        yield Notice(f"No agent moved by {100 * NOTABLE_MOVE:.0f} points or more between polls.")
+        yield Notice(
+            _("No agent moved by {:.0f} points or more between polls.", 100 * NOTABLE_MOVE)
+        )
     for inflection in found:
         first, last = inflection.first_round, inflection.last_round
-        lead = f"Round {last}." if first == last else f"Rounds {first} to {last}."
+        lead = _("Round {}.", last) if first == last else _("Rounds {} to {}.", first, last)
         yield Paragraph(_describe_moves(inflection), lead)
         if inflection.post:
             yield quote(history, inflection.post)
@@ -73,38 +99,40 @@ def turning_points(history: History) -> Iterator[Block]:
 def changed_minds(record: StudyRecord) -> Iterator[Block]:
     def tell(history: History) -> Iterator[Block]:
         if not (moves := converts(history)):
-            yield Notice("Nobody who was polled changed sides.")
+            yield Notice(_("Nobody who was polled changed sides."))
             return
         runs = record.replicates(history.run.variant)
         again = Counter((m.agent.id, m.after > m.before) for run in runs for m in converts(run))
-        head = ["Agent (simulated)", "Segment", "At the start", "At the end"]
+        head = [_("Agent (simulated)"), _("Segment"), _("At the start"), _("At the end")]
         rows = [
             [move.agent.name, move.agent.segment, _camp(move.before), _camp(move.after)]
             for move in moves[:_CONVERTS]
         ]
         if len(runs) > 1:
-            head.append("Replicates with that move")
+            head.append(_("Replicates with that move"))
             for row, move in zip(rows, moves, strict=False):
-                row.append(f"{again[move.agent.id, move.after > move.before]} of {len(runs)}")
+                row.append(_("{} of {}", again[move.agent.id, move.after > move.before], len(runs)))
         yield Table(head, rows)
         for move in moves[:_CONVERTS]:
             # A report is passed around, and an insider's thoughts may hold its secrets.
             is_discreet = move.agent.secrets or move.agent.documents
-            if not is_discreet and (turn := change_of_view(history, move)):
-                lead = f"{move.agent.name} (simulated), thinking in round {turn.round}:"
+            if not is_discreet and (turn := change_of_view(history, move)) and turn.reason:
+                lead = _("{} (simulated), thinking in round {}:", move.agent.name, turn.round)
                 yield Paragraph(turn.reason, lead)
         if moves[_CONVERTS:]:
-            yield Paragraph(f"In all, {len(moves):,} of {len(history.steady):,} changed sides.")
+            yield Paragraph(
+                _("In all, {:,} of {:,} changed sides.", len(moves), len(history.steady))
+            )
         last = {post.agent: post for post in history.written}
         for post in [last[move.agent.id] for move in moves if move.agent.id in last][:1]:
-            yield Notice(f"The last post by {history.agents[post.actor].name}:")
+            yield Notice(_("The last post by {}:", history.agents[post.actor].name))
             yield quote(history, post)
 
     return for_each_run(record, tell)
 
 
 def _camp(support: float) -> str:
-    return f"{_SIDES[Camp.of(support)]} ({percent(support)})"
+    return f"{_(_SIDES[Camp.of(support)])} ({percent(support)})"
 
 
 def _line(name: str, runs: Sequence[History], agents: Sequence[Agent]) -> Line:
@@ -129,22 +157,27 @@ def _table(record: StudyRecord, title: str, lines: Sequence[Line]) -> Table:
         return [*map(percent, support), signed(points(support[0], support[-1]))]
 
     return Table(
-        [title, *map(moment, rounds), "Change"],
+        [title, *map(moment, rounds), _("Change")],
         [[line.name, *figures([line.support[round] for round in rounds])] for line in lines],
     )
 
 
 def _describe_moves(inflection: Inflection) -> str:
     moves = [
-        f"{m.agent.name} ({percent(m.before)} to {percent(m.after)})" for m in inflection.moves
+        _("{} ({} to {})", m.agent.name, percent(m.before), percent(m.after))
+        for m in inflection.moves
     ]
     change = round(100 * inflection.change)
-    unit = "point" if abs(change) == 1 else "points"
-    text = (
-        f"Support across the panel changed by {signed(change)} {unit}. "
-        f"The largest {'moves were' if len(moves) > 1 else 'move was'} by {listed(moves, 3)}."
+    unit = _("point") if abs(change) == 1 else _("points")
+    text = _(
+        "Support across the panel changed by {} {}. Most moved: {}.",
+        signed(change),
+        unit,
+        listed(moves, 3),
     )
     if inflection.post:
-        direction = "up" if inflection.moves[0].after > inflection.moves[0].before else "down"
-        text += f" The post most seen by those who moved {direction}, which need not be the cause:"
+        direction = _("up") if inflection.moves[0].after > inflection.moves[0].before else _("down")
+        text += _(
+            " The post most seen by those who moved {}, which need not be the cause:", direction
+        )
     return text

@@ -1,10 +1,11 @@
-"""A pretest's one page, and the parts of it that a study's report has too."""
+"""A pretest's report, and the parts of it that a study's has too."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from greenroom._results.pretest import wording
 from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.report import advice, opening
+from greenroom._results.report.annex import annex_notice
 from greenroom._results.report.blocks import (
     Block,
     Bullets,
@@ -15,7 +16,10 @@ from greenroom._results.report.blocks import (
     Table,
 )
 from greenroom._results.report.method import Bill
-from greenroom._results.wording import MEASURES, counted, gap, listed, percent
+from greenroom._results.translation import _, speaking
+from greenroom._results.wording import counted, gap, listed, measured, percent
+from greenroom_simulation.advice.markup import Voice
+from greenroom_simulation.knowledge import Role
 from greenroom_simulation.pretest.verdict import SMALL_GROUP, Group, Verdict
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.text import ranges
@@ -24,24 +28,26 @@ _DRAFTS_IN_DETAIL, _DRAFTS_QUOTED, _SEGMENTS = 4, 2, 10
 
 
 def compose(record: PretestRecord, bill: Bill) -> list[Block]:
-    answer = [Heading(2, "The answer"), *verdict_blocks(record), standing(record)]
-    answer.append(levels(record.verdict))
-    return [
-        Heading(1, record.study.plan.question or "Which draft should we publish?"),
-        Notice("This is a rehearsal, not a forecast. A language model played every reader."),
-        Columns(answer, list(_assumptions(record, bill))),
-        *details(record),
-    ]
+    with speaking(record.brief):
+        answer = [
+            Heading(2, _("The answer")),
+            *opening.verdict_blocks(record),
+            *opening.anger(record),
+        ]
+        answer += opening.changes(record.advice) if record.advice else [levels(record.verdict)]
+        answer += annex_notice(record.advice, None)
+        return [
+            Heading(1, title(record)),
+            Notice(_("This is a rehearsal, not a forecast. A language model played every reader.")),
+            Columns(answer, [*assumptions(record, bill), opening.standing(record)]),
+            *([Heading(2, _("First reactions")), levels(record.verdict)] if record.advice else ()),
+            *details(record),
+            *(advice.sections(record, record.advice) if record.advice else ()),
+        ]
 
 
-def verdict_blocks(record: PretestRecord) -> Iterator[Block]:
-    yield Heading(3, wording.headline(record.verdict))
-    yield Paragraph(wording.explanation(record))
-    yield from (Paragraph(text, lead) for lead, text in wording.warnings(record.verdict))
-
-
-def standing(record: PretestRecord) -> Paragraph:
-    return Paragraph(wording.standing(record.credentials), "How far to trust it.")
+def title(record: PretestRecord) -> str:
+    return record.study.plan.question or _("Which draft should we publish?")
 
 
 def levels(verdict: Verdict) -> Table:
@@ -52,9 +58,9 @@ def levels(verdict: Verdict) -> Table:
         return f"{level:.0f} ({_signed(level, whole.baseline[measure])})"
 
     return Table(
-        ["0 to 100 (change)", *(MEASURES[measure].capitalize() for measure in whole.baseline)],
+        [_("0 to 100 (change)"), *(measured(measure).capitalize() for measure in whole.baseline)],
         [
-            ["No draft", *(f"{level:.0f}" for level in whole.baseline.values())],
+            [_("No draft"), *(f"{level:.0f}" for level in whole.baseline.values())],
             *([name, *(cell(name, m) for m in whole.baseline)] for name in verdict.ranking),
         ],
     )
@@ -64,26 +70,33 @@ def details(record: PretestRecord) -> Iterator[Block]:
     verdict = record.verdict
     if segments := sorted(verdict.groups[1:], key=lambda group: -group.share):
         shown = verdict.ranking[:_DRAFTS_IN_DETAIL]
-        yield Heading(3, "Support by segment")
+        yield Heading(3, _("Support by segment"))
         yield Table(
-            ["Segment", "Share", "Readers", "No draft", *shown, f"Anger with {shown[0]}"],
+            [
+                _("Segment"),
+                _("Share"),
+                _("Readers"),
+                _("No draft"),
+                *shown,
+                _("Anger with {}", shown[0]),
+            ],
             [_segment_row(group, shown) for group in segments[:_SEGMENTS]],
         )
-        notes = [f"* Under {SMALL_GROUP} readers: a hint only."] if _any_small(segments) else []
+        notes = [_("* Under {} readers: a hint only.", SMALL_GROUP)] if _any_small(segments) else []
         if segments[_SEGMENTS:] or verdict.ranking[_DRAFTS_IN_DETAIL:]:
-            notes.append("Only the largest segments and the leading drafts are shown.")
-        yield Notice(" ".join([*notes, "summary.json has every measure, with its intervals."]))
-    for draft in verdict.ranking[:_DRAFTS_QUOTED]:
+            notes.append(_("Only the largest segments and the leading drafts are shown."))
+        yield Notice(" ".join([*notes, _("summary.json has every measure, with its intervals.")]))
+    for draft in () if record.advice else verdict.ranking[:_DRAFTS_QUOTED]:
         if own := [comment for comment in record.comments if comment.draft == draft]:
             [(sentence, count)] = Counter(comment.sentence for comment in own).most_common(1)
             first = next(comment for comment in own if comment.sentence == sentence)
             others = [c for c in own if c.segment != first.segment] or [
                 c for c in own if c != first
             ]
-            yield Heading(3, f"What readers made of “{draft}”")
-            yield Paragraph(f"“{sentence}”", f"What struck {count} of {len(own)} most:")
+            yield Heading(3, _("What readers made of “{}”", draft))
+            yield Paragraph(f"“{sentence}”", _("What struck {} of {} most:", count, len(own)))
             yield Bullets(
-                [f"“{c.text}” {c.agent} ({c.segment}; simulated)" for c in (first, *others[-1:])]
+                [advice.voiced(Voice(c.agent, c.segment, c.text)) for c in (first, *others[-1:])]
             )
 
 
@@ -110,36 +123,44 @@ def _signed(level: float, before: float) -> str:
     return gap(round(level) - round(before)).removesuffix(".0")
 
 
-def _assumptions(record: PretestRecord, bill: Bill) -> Iterator[Block]:
+def assumptions(record: PretestRecord, bill: Bill) -> Iterator[Block]:
     brief, audience, spent = record.brief, record.study.given.audience, bill.spending
-    yield Heading(2, "What it rests on")
-    lead = f"Support is {'disagreement' if brief.is_reversed else 'agreement'} with:"
+    yield Heading(2, _("What it rests on"))
+    lead = (
+        _("Support is disagreement with:") if brief.is_reversed else _("Support is agreement with:")
+    )
     yield Paragraph(f"“{brief.proposition}”", lead)
     if audience.people:
-        whence = f"from your table of {audience.rows:,}, with their own answers and weights"
+        whence = _("from your table of {:,}, with their own answers and weights", audience.rows)
     elif record.study.plan.cast.segments or record.study.given.public:
-        whence = "made up to fit the audience that you gave"
+        whence = _("made up to fit the audience that you gave")
     else:
-        whom = f" for “{audience.description}”" if audience.description else ""
-        whence = f"made up by the model{whom}. Their opinions were assumed, not measured"
-    yield Paragraph(f"{counted(len(record.readers), 'person', 'people')}, {whence}.", "Readers:")
+        whom = _(" for “{}”", audience.description) if audience.description else ""
+        whence = _("made up by the model{}. Their opinions were assumed, not measured", whom)
+    yield Paragraph(f"{counted(len(record.readers), 'person', 'people')}, {whence}.", _("Readers:"))
     yield Paragraph(
-        f"Each read every draft whole, and none, separately. Each question had {record.wordings} "
-        "wordings. Intervals cover readers and wordings, not the model's bias.",
-        "Method:",
+        _(
+            "Each read every draft whole, and none, separately. Each question had {} "
+            "wordings. Intervals cover readers and wordings, not the model's bias.",
+            record.wordings,
+        ),
+        _("Method:"),
     )
     limits = [
-        f"Scanned pages of {document.name} were not read: {ranges(document.skipped)}."
+        _("Scanned pages of {} were not read: {}.", document.name, ranges(document.skipped))
         for document in record.study.documents
-        if document.skipped
+        if document.skipped and document.role is not Role.PRIVATE
     ]
     if brief.facts and not brief.whole:
-        limits.append("The background was too long to show whole, so readers had a briefing.")
+        limits.append(_("The background was too long to show whole, so readers had a briefing."))
     if failed := sum(bill.failures.values()):
-        limits.append(f"{counted(failed, 'question')} got no usable reply.")
+        limits.append(_("{} got no usable reply.", counted(failed, "question")))
     used = listed(record.provenance.distinct_models)
     yield Notice(
         " ".join(
-            [*limits, f"{used}, seed {record.study.plan.seed}, {counted(spent.calls, 'call')}."]
+            [
+                *limits,
+                _("{}, seed {}, {}.", used, record.study.plan.seed, counted(spent.calls, "call")),
+            ]
         )
     )

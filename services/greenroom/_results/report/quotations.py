@@ -12,9 +12,10 @@ from greenroom._results.report.blocks import (
     Post,
     flattened,
 )
+from greenroom._results.translation import _
 from greenroom._results.wording import counted
 from greenroom_simulation.analysis.history import Camp, History
-from greenroom_simulation.events import Event, headline
+from greenroom_simulation.events import Event
 
 _TRANSCRIPT_POSTS = 300
 
@@ -22,18 +23,22 @@ _TRANSCRIPT_POSTS = 300
 def quote(history: History, post: Event, phrase: str = "") -> Post:
     scene = history.scene
     name, shown = scene.name(post, unmasked=True), scene.name(post)
-    origin = f"your {post.origin}" if post.scheduled else "simulated"
+    origin = _("your {}", _(post.origin)) if post.scheduled else _("simulated")
     member = post.agent is not None and not history.agents[post.agent].stakeholder
     notes = [origin, history.agents[post.actor].segment if member else ""]
     if shown != name:
-        notes.append(f"anonymously as {shown}")
+        notes.append(_("anonymously as {}", shown))
     author = f"{name} ({'; '.join(filter(None, notes))})"
     target = "" if post.target is None else scene.name(history.posts[post.target], unmasked=True)
     responses = len(history.responses[post.id])
-    byline = f"{headline(author, post, target)}, round {post.round}"
+    did = _(post.kind.wording).format(other=target, **post.details)
+    byline = _("{} {}, round {}", author, did, post.round)
     byline += f", {counted(responses, 'response')}" if responses else ""
     camp = history.camp(post) or Camp.UNDECIDED
-    return Post(history.run, post.id, byline, post.text, camp, phrase)
+    text = post.text or _("(Withheld: it is in the confidential annex.)")
+    if text in scene.drafts:
+        text = _("(The draft of “{}”, which is printed above.)", history.run.variant)
+    return Post(history.run, post.id, byline, text, camp, phrase)
 
 
 def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]:
@@ -42,10 +47,13 @@ def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]
         block.post if isinstance(block, Interpretation) else block for block in flattened(report)
     )
     quoted = {(post.run, post.number) for post in posts if isinstance(post, Post)}
-    yield Heading(2, "Transcript")
+    yield Heading(2, _("Transcript"))
     yield Paragraph(
-        f"The posts quoted above and, on screen, up to {_TRANSCRIPT_POSTS} from the start of each "
-        "variant's first replicate. All are in actions.jsonl."
+        _(
+            "The posts quoted above and, on screen, up to {} from the start of each "
+            "variant's first replicate. All are in actions.jsonl.",
+            _TRANSCRIPT_POSTS,
+        )
     )
     for history in record.histories:
         most = _TRANSCRIPT_POSTS if history in record.featured else 0

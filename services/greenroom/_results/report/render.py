@@ -18,9 +18,11 @@ from greenroom._results.report.blocks import (
     Paragraph,
     Picture,
     Post,
+    Redline,
     Table,
     flattened,
 )
+from greenroom._results.translation import language_code
 from greenroom._results.wording import moment, percent
 from greenroom_simulation.chance import seed_for
 
@@ -39,7 +41,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-](?=[ #=-])|(?<=^\d)[.
 
 
 def to_html(blocks: Sequence[Block]) -> str:
-    return _TEMPLATES.get_template("report.html").render(blocks=blocks, anchor=_anchor)
+    return _TEMPLATES.get_template("report.html").render(
+        blocks=blocks, anchor=_anchor, language=language_code()
+    )
 
 
 def chart_files(blocks: Iterable[Block]) -> dict[str, str]:
@@ -75,11 +79,18 @@ def _markdown(block: Block) -> str:
             said = f"**{number}.** *{_escaped(byline)}:* {_escaped(text)}"
             return f'<a id="{_anchor(block)}"></a>{said}'
         case Post(_, _, byline, text, _, phrase):
-            marked = f", with “{_escaped(phrase)}”" if phrase else ""
+            marked = f", “{_escaped(phrase)}”" if phrase else ""
             return f"> {_escaped(text)}\n>\n> — {_escaped(byline)}{marked} ({_link(block)})"
-        case Interpretation(text, source, post):
-            cited = f"*From: {_escaped(source)}*" + (f" ({_link(post)})" if post else "")
-            return f"**Analyst:** {_escaped(text)} {cited}"
+        case Interpretation(label, text, source, post):
+            cited = f"*{_escaped(source)}*" + (f" ({_link(post)})" if post else "")
+            return f"**{label}** {_escaped(text)} {cited}"
+        case Redline(paragraphs):
+            marks = {"kept": "{}", "deleted": "<del>{}</del>", "inserted": "<ins>{}</ins>"}
+            return "\n>\n".join(
+                "> "
+                + "".join(marks[kind].format(_MARKUP.sub(r"\\\g<0>", text)) for kind, text in own)
+                for own in paragraphs
+            )
         case Chart(file, title) | Picture(file, title):
             return f"![{title}]({file})"
         case Columns(main, aside):
@@ -94,7 +105,7 @@ def _anchor(post: Post) -> str:
 
 
 def _link(post: Post) -> str:
-    return f"[post {post.number}](#{_anchor(post)})"
+    return f"[#{post.number}](#{_anchor(post)})"
 
 
 def _escaped(text: str) -> str:

@@ -6,6 +6,7 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
+from greenroom._results.translation import _, later
 from greenroom._results.wording import counted, listed, movement, percent
 from greenroom_simulation.analysis.anonymity import anonymity
 from greenroom_simulation.analysis.cascades import Cascade, cascades
@@ -24,32 +25,40 @@ def spread(record: StudyRecord) -> Iterator[Block]:
 
     def tell(history: History) -> Iterator[Block]:
         for said in objections(history, _OBJECTIONS):
-            yield Paragraph(_course(history, said, "made it too"), "An objection.")
+            yield Paragraph(
+                _course(history, said, later(", and {} made it too")), _("An objection.")
+            )
             yield quote(history, said.posts[0])
         for said in phrases(history, background, _PHRASES):
-            yield Paragraph(_course(history, said, "used it too"), "A phrase.")
+            yield Paragraph(_course(history, said, later(", and {} used it too")), _("A phrase."))
             yield quote(history, said.posts[0], said.phrase)
         found = cascades(history)
         rumours = [cascade for cascade in found if cascade.root.origin is Origin.RUMOUR]
         widest = [c for c in found if c.spreaders and c.root.origin is not Origin.RUMOUR][:1]
         if not (rumours or widest):
-            yield Notice("No post was reposted or answered.")
+            yield Notice(_("No post was reposted or answered."))
         for cascade in [*rumours[:_RUMOURS], *widest]:
             root = cascade.root
             seeds = listed([history.agents[id].name for id in root.told], 4)
-            lead = f"A rumour told to {seeds}." if root.told else "The post that went furthest."
+            lead = (
+                _("A rumour told to {}.", seeds) if root.told else _("The post that went furthest.")
+            )
             yield Paragraph(_journey(history, cascade), lead)
             yield quote(history, root)
         if withheld := sum(event.withheld for event in history.events):
-            yield Paragraph(f"The block list stopped {counted(withheld, 'post')}.", "Withheld.")
+            yield Paragraph(
+                _("The block list stopped {}.", counted(withheld, "post")), _("Withheld.")
+            )
 
     return for_each_run(record, tell)
 
 
 def in_hiding(history: History) -> Iterator[Block]:
     if (found := anonymity(history)) is None:
-        way = "anonymously" if any(p.pseudonymous for p in history.written) else "by name"
-        yield Notice(f"Whatever was said was said {way}, so there is nothing to set it against.")
+        way = _("anonymously") if any(p.pseudonymous for p in history.written) else _("by name")
+        yield Notice(
+            _("Whatever was said was said {}, so there is nothing to set it against.", way)
+        )
         return
     rows = [
         [
@@ -57,13 +66,15 @@ def in_hiding(history: History) -> Iterator[Block]:
             f"{channel.posts:,}",
             f"{channel.authors:,}",
             percent(channel.critical if history.polls else None),
-            ", ".join(channel.words) or "none",
+            ", ".join(channel.words) or _("none"),
         ]
-        for name, channel in (("By name", found.named), ("Anonymously", found.anonymous))
+        for name, channel in ((_("By name"), found.named), (_("Anonymously"), found.anonymous))
     ]
-    yield Table(["Said", "Posts", "Authors", "Critical", "Words that stand out"], rows)
+    yield Table(
+        [_("Said"), _("Posts"), _("Authors"), _("Critical"), _("Words that stand out")], rows
+    )
     if found.both:
-        yield Notice("One agent, by name and then under a pseudonym:")
+        yield Notice(_("One agent, by name and then under a pseudonym:"))
         yield from (quote(history, post) for post in found.both)
 
 
@@ -75,12 +86,15 @@ def risks(record: StudyRecord) -> Iterator[Block]:
         rows.append(
             [
                 record.name_of(history.run),
-                movement(*support[-2:]) if support else "unknown",
-                f"{len(history.criticism):,} of {len(history.written):,}",
-                f"{camps.count(Camp.UNDECIDED):,} of {len(camps):,}",
+                movement(*support[-2:]) if support else _("unknown"),
+                _("{:,} of {:,}", len(history.criticism), len(history.written)),
+                _("{:,} of {:,}", camps.count(Camp.UNDECIDED), len(camps)),
             ]
         )
-    yield Table(["Run", "Support in the last stretch", "Critical posts", "Still undecided"], rows)
+    yield Table(
+        [_("Run"), _("Support in the last stretch"), _("Critical posts"), _("Still undecided")],
+        rows,
+    )
 
 
 def complaints(history: History) -> Iterator[Block]:
@@ -101,28 +115,32 @@ def voices(history: History) -> Iterator[Block]:
     yield from (quote(history, post) for name, post in chief.items() if name != STAKEHOLDERS)
 
 
-def message(history: History) -> Iterator[Block]:
-    statements = [post for post in history.posts.values() if post.origin is Origin.STATEMENT]
-    yield from (quote(history, post) for post in statements[:1])
-
-
 def _course(history: History, said: RepeatedPhrase, repeated: str) -> str:
     first = said.posts[0]
-    others = f", and {counted(said.others, 'other')} {repeated}" if said.others else ""
-    return (
-        f"{history.scene.name(first, unmasked=True)} started it in round {first.round}{others}. "
-        f"It reached the feeds of {said.reached:,} of {len(history.agents):,} agents."
+    others = _(repeated, counted(said.others, "other")) if said.others else ""
+    return _(
+        "{} started it in round {}{}. It reached the feeds of {:,} of {:,} agents.",
+        history.scene.name(first, unmasked=True),
+        first.round,
+        others,
+        said.reached,
+        len(history.agents),
     )
 
 
 def _journey(history: History, cascade: Cascade) -> str:
     hours = history.scene.rules.clock.hours(cascade.rounds)
-    spread = (
-        f"{len(cascade.spreaders):,} reposted or answered, in chains of up to "
-        f"{counted(cascade.depth, 'step')}."
+    unit = _("hour") if hours == 1 else _("hours")
+    spread = _(
+        "{:,} reposted or answered, in chains of up to {}.",
+        len(cascade.spreaders),
+        counted(cascade.depth, "step"),
     )
-    return (
-        f"It, or the talk under it, reached {len(cascade.reached):,} of {len(history.agents):,} "
-        f"agents in {hours:.3g} {'hour' if hours == 1 else 'hours'}. "
-        f"{spread if cascade.spreaders else 'Nobody reposted or answered.'}"
+    return _(
+        "It, or the talk under it, reached {:,} of {:,} agents in {:.3g} {}. {}",
+        len(cascade.reached),
+        len(history.agents),
+        hours,
+        unit,
+        spread if cascade.spreaders else _("Nobody reposted or answered."),
     )

@@ -8,6 +8,7 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.report import answer, happened, network, opinion, spread
 from greenroom._results.report.blocks import Block
 from greenroom._results.report.runs import for_each_run
+from greenroom._results.translation import later
 from greenroom._spec.plan import Plan
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.arenas.arena import ReportTable
@@ -15,7 +16,7 @@ from greenroom_simulation.arenas.registry import ARENAS
 
 _Blocks = Callable[[StudyRecord], Iterable[Block]]
 
-ANSWER = "answer"
+ANSWER, CHANGES = "answer", "changes"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def topics(plan: Plan) -> list[Topic]:
         *((table, True) for table in tables),
         (_RISKS, polled),
         (_CHANGES, polled),
-        (Topic("chronicle", "Day by day", "How did the debate go?", chronicle), True),
+        (Topic("chronicle", later("Day by day"), "How did the debate go?", chronicle), True),
     ]
     return [topic for topic, has in wanted if has]
 
@@ -64,49 +65,57 @@ def _of_arena(table: ReportTable) -> Topic:
 
 
 _COMPLAINTS = _each(spread.complaints)
-_ANSWER = Topic(ANSWER, "The answer", "What do the critics object to?", answer.answer, _COMPLAINTS)
+_ANSWER = Topic(
+    ANSWER,
+    later("The answer"),
+    "Who is angry with the leading draft or decision, and why?",
+    answer.answer,
+    _COMPLAINTS,
+)
 _OPINION = Topic(
     "opinion",
-    "Opinion over time",
+    later("Opinion over time"),
     "What is the argument about by the end?",
     opinion.over_time,
     _each(spread.latest),
 )
 _SEGMENTS = Topic(
     "segments",
-    "Segments",
+    later("Segments"),
     "What does each group care about most?",
     opinion.segments,
     _each(spread.voices),
 )
-_COALITIONS = Topic("coalitions", "Coalitions", "On what do these people disagree?", network.camps)
-_SPREAD = Topic("spread", "What spread", "What idea do these posts repeat?", spread.spread)
+_COALITIONS = Topic(
+    "coalitions", later("Coalitions"), "On what do these people disagree?", network.camps
+)
+_SPREAD = Topic("spread", later("What spread"), "What idea do these posts repeat?", spread.spread)
 _INFLECTIONS = Topic(
     "inflections",
-    "Inflection points",
+    later("Inflection points"),
     "What had people just read when opinion moved?",
     _each(opinion.turning_points),
 )
 _MINDS = Topic(
-    "minds", "Who changed their mind", "What changed their minds?", opinion.changed_minds
+    "minds", later("Who changed their mind"), "What changed their minds?", opinion.changed_minds
 )
 _ANONYMITY = Topic(
     "masks",
-    "By name and anonymously",
+    later("By name and anonymously"),
     "How does the tone of anonymous posts differ from the others?",
     _each(spread.in_hiding),
 )
 _RISKS = Topic(
     "risks",
-    "Risks",
+    later("Risks"),
     "What might these critics do next, that the team should prepare for?",
     spread.risks,
     _COMPLAINTS,
 )
 _CHANGES = Topic(
-    "changes",
-    "Suggested changes to the message",
-    "What should the team change in its message, to answer the critics?",
-    _each(spread.message),
+    CHANGES,
+    later("Suggested changes to the message"),
+    "Which three changes to the leading draft, or to what the author says next, would matter most?",
+    answer.answer,
     _COMPLAINTS,
 )

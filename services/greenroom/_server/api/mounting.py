@@ -14,7 +14,8 @@ from greenroom_simulation.errors import BadInput, GreenroomError, Missing, Unrea
 
 _PAGES = Path(__file__).parents[1] / "pages"
 _TOPICS = (
-    "access studies drafts review control streams runs agents results questions system openapi"
+    "access studies drafts review control streams runs agents results advice questions system "
+    "openapi"
 )
 _STATUSES = {Missing: 404, Untimely: 409, BadInput: 400, Unreachable: 503, GreenroomError: 409}
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from greenroom._results.confidential import Parted
 from greenroom._results.notes import Notebook
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
@@ -26,7 +27,7 @@ from greenroom_simulation.cast.agent import Traits
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.world import World
 
-_VERSION = 2
+_VERSION = 3
 _SHOWN_AGENTS, _CHECKPOINTS = 120, 12
 _MOST_TIES = 30
 
@@ -83,9 +84,9 @@ class Life:
 
 
 def edition(store: StudyStore) -> str:
-    """It begins each part's name, so a digest of another version or of fewer runs has none."""
-    plan = store.get("plan", Plan)
-    return f"{_VERSION}.{len(plan.variants) if plan.is_pretest else store.last_ids()[0]}"
+    """It begins each part's name, so a digest of another version or of less work has none."""
+    work = len(store.get("plan", Plan).variants), store.last_ids()[0], store.calls.count()
+    return ".".join(map(str, (_VERSION, *work)))
 
 
 def digest(store: StudyStore, path: Path) -> None:
@@ -97,7 +98,7 @@ def digest(store: StudyStore, path: Path) -> None:
             yield f"{stem} report", Report(None, list(map(_plain, page)))
             return
         record = StudyRecord.read(store)
-        blocks = body(record, Notebook(store).sections(), bill)
+        blocks = body(Parted(record), Notebook(store).sections(), bill)
         yield f"{stem} report", Report(record.comparison, list(map(_plain, blocks)))
         journals = store.runs()
         for history in record.histories:

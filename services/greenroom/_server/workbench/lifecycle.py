@@ -4,10 +4,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from greenroom._pipeline.advising import check_advisable
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stored import (
     ALREADY_INJECTED,
+    FINISHED,
     Ending,
+    State,
     abandon_additions,
     add_drafts,
     add_injections,
@@ -19,6 +22,7 @@ from greenroom._runtime.stored import (
     stored_study,
 )
 from greenroom._server.workbench.drafts import Draft, DraftFolder
+from greenroom._server.workbench.messages import Advising
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import QUESTIONS, WRITING, Queue
 from greenroom._spec.plan import Injection, PlannedEvent, StudySpec
@@ -72,7 +76,7 @@ class Lifecycle:
         with self._held("cancelled", [*_UNDER_WAY, *_AT_REST, "cancelled", "finished"]) as entry:
             if entry.state == "finished" or self._has("digest"):
                 return
-            if not self.has_additions():
+            if not (self.has_additions() or self._has_finished()):
                 self._withdraw("cancelled", WRITING)
                 return
             with self._journal() as store:
@@ -84,6 +88,12 @@ class Lifecycle:
         """Since it finished."""
         with suppress(GreenroomError), self._journal(reading=True) as store:
             return store.find("ending", Ending) is not None
+        return False
+
+    def _has_finished(self) -> bool:
+        """Advice may be under way."""
+        with suppress(GreenroomError), self._journal(reading=True) as store:
+            return store.get("state", State) == FINISHED
         return False
 
     def resume(self, token_budget: int | None) -> None:
@@ -136,6 +146,17 @@ class Lifecycle:
             if entry.state not in _AT_REST:
                 self._withdraw("paused", WRITING)
                 self._enqueue(entry, "play", reviewing=False)
+
+    def advise(self, wanted: Advising) -> None:
+        with self._held("advised on", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
+            with self._journal(reading=True) as store:
+                if store.get("state", State) != FINISHED:
+                    raise Untimely("Advice is for a study or a pretest that has finished.")
+                check_advisable(store, wanted.draft)
+            waiting = self.server_db.jobs.waiting()
+            if not any((t.study, t.request) == (self.id, dump(wanted)) for t in waiting):
+                self._withdraw("paused", WRITING)
+                self._enqueue(entry, "play", reviewing=False, request=dump(wanted))
 
     def inject(self, injection: Injection) -> str:
         with self._held("given an event", [*_UNDER_WAY, *_AT_REST]) as entry:
@@ -196,10 +217,10 @@ class Lifecycle:
     def _has(self, kind: Kind) -> bool:
         return any((t.study, t.kind) == (self.id, kind) for t in self.server_db.jobs.waiting())
 
-    def _enqueue(self, entry: Entry, kind: Kind, *, reviewing: bool) -> None:
+    def _enqueue(self, entry: Entry, kind: Kind, *, reviewing: bool, request: str = "") -> None:
         with self.server_db.transaction():
             self.server_db.studies.change(self.id, state="queued", reason="", reviewing=reviewing)
-            self.server_db.jobs.add(kind, self.id, entry.owner)
+            self.server_db.jobs.add(kind, self.id, entry.owner, request)
 
     def _withdraw(self, state: Phase, kinds: Collection[Kind]) -> None:
         with self.server_db.transaction():

@@ -7,6 +7,13 @@ from greenroom._runtime.settings import Settings
 from greenroom._server.workbench.places import Places
 from greenroom_adapters.server_db.jobs import Task
 from greenroom_adapters.server_db.studies import Entry, Standing
+from greenroom_simulation.sections import Section, Text
+
+
+@dataclass(frozen=True)
+class Advising(Section):
+    draft: Text | None = None
+    """The one to rewrite. By default, the leader."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Taking a study from wherever it stands to its review or its end."""
 
+from greenroom._pipeline.advising import advise
 from greenroom._pipeline.job import Job
 from greenroom._results.export.folder import write_cast, write_results
 from greenroom._runtime.stored import State
 from greenroom._server.workbench.digesting import digest
 from greenroom._server.workbench.drafts import DraftFolder
-from greenroom._server.workbench.messages import Order
+from greenroom._server.workbench.messages import Advising, Order
 from greenroom_adapters import loop
+from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.errors import Paused
 from greenroom_simulation.progress import Progress
@@ -25,6 +27,9 @@ def play(order: Order, progress: Progress) -> None:
             loop.run(job.run(DraftFolder(places.side).study(order.settings)))
         if reviewing:
             return
+    if order.task.request:
+        draft = load(Advising, order.task.request).draft
+        loop.run(advise(places.study, order.settings, progress, draft))
     progress.stage("Preparing the pages", 1)
     with open_study(places.study) as store:
         if was_finished:

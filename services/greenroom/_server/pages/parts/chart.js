@@ -28,8 +28,8 @@ export function chart(title, lines, { rounds = 1, events = {}, height = 230 } = 
       ticks.map((round) =>
         svg("text", { x: x(round), y: height - 6, "text-anchor": round === last ? "end" : "middle" }, moment(round))),
       Object.entries(events).map(([round, name], place) => [
-        svg("line.event", { x1: x(round - 1), x2: x(round - 1), y1: y(1), y2: y(0) }),
-        svg("text", { x: x(round - 1) + 5, y: y(1) + 14 * (1 + (place % 3)) }, name),
+        svg("line.event", { x1: x(round), x2: x(round), y1: y(1), y2: y(0) }),
+        svg("text", { x: x(round) + (round > last / 2 ? -5 : 5), y: y(1) + 14 * (1 + (place % 3)), "text-anchor": round > last / 2 ? "end" : "start" }, name),
       ]),
       lines.map((line, place) => {
         const [band, tint] = [Object.entries(line.band ?? {}), colour(place % 7)];

@@ -18,7 +18,9 @@ export async function askPage(study, outline, signal) {
 }
 
 function analyst(study, signal) {
-  const point = ({ text, evidence }) => reading(text, evidence.post ? evidence.source : `${evidence.source}: ${evidence.text}`,
+  const source = (cited) => cited.post ? cited.source : `${cited.source}${cited.question ? `, asked “${cited.question}”` : ""}: ${cited.text}`;
+  const point = ({ text, evidence, more_evidence: more, is_recommendation: advises }) => reading(
+    advises ? "Analyst's recommendation:" : "Analyst's judgement:", text, `From: ${[evidence, ...more].map(source).join("; ")}`,
     evidence.post && button(".link", `post ${evidence.post}`, () => openThread(study.id, evidence, evidence.post)));
   return asking({
     study: study.id, kind: "analyst", signal,
@@ -27,7 +29,7 @@ function analyst(study, signal) {
     request: ({ text }) => ({ text }),
     show: ({ notes }) => [
       notes.points.length ? notes.points.map(point) : note("The analyst found nothing that the evidence bears out."),
-      notes.dropped > 0 && note(`Left out: ${counted(notes.dropped, "sentence")} that the evidence did not bear out.`),
+      notes.dropped > 0 && note(`Left out: ${counted(notes.dropped, "point")} that the evidence did not bear out.`),
     ],
     none: "The analyst searches the posts, the figures and the graph, and cites what each point rests on.",
   });

@@ -26,7 +26,9 @@ export async function resultsPage(study, outline) {
         ? post.text.split(post.phrase).flatMap((part, place) => [place > 0 && h("mark", post.phrase), part])
         : post.text),
       h("figcaption", `${post.byline} · `, cite(post))),
-    Interpretation: ({ text, source, post }) => reading(text, source, post && cite(post)),
+    Interpretation: ({ label, text, source, post }) => reading(label, text, source, post && cite(post)),
+    Redline: ({ paragraphs }) => h("figure.quote", paragraphs.map((runs) =>
+      h("p", { dir: "auto" }, runs.map(([change, text]) => change === "kept" ? text : h(change === "deleted" ? "del" : "ins", text))))),
     Chart: ({ title, lines, events }) => chart(title, lines, { events, height: 260 }),
     Picture: ({ file, title }) => h(".scroll", h("img.picture", { src: `${ROOT}${study.path}/pictures/${file}`, alt: title })),
     Columns: ({ main, aside }) => h(".answer", h("section", main.map(block)), h("aside", aside.map(block))),
@@ -45,12 +47,14 @@ export async function resultsPage(study, outline) {
     outline.has_runs && card("Who responded to whom", network(study, outline)),
     h(".reader", rest, h("nav.contents", { "aria-label": "Sections" },
       h("strong", "In this report"), contents,
-      h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"), outline.has_runs && save("actions.jsonl", "Every action"))),
+      h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"),
+      [["docx", "Briefing for Word"], ["pdf", "Briefing as PDF"]].map(([format, text]) => h("a", { href: `${ROOT}${study.path}/briefing/${format}`, download: true }, text)),
+      outline.has_runs && save("actions.jsonl", "Every action"))),
   ];
 }
 
-export const reading = (text, source, link) =>
-  h("p.reading", h("strong", "Analyst: "), text, h("small", `From: ${source}`, link && [" · ", link]));
+export const reading = (label, text, source, link) =>
+  h("p.reading", h("strong", `${label} `), text, h("small", source, link && [" · ", link]));
 
 function network(study, outline) {
   const [run, picker] = runPicker(outline, () => shown.reload());
