@@ -43,29 +43,29 @@ FIRST_RESERVED = 4
 """From here on, the wordings of support test rewrites, and so are used for nothing else."""
 _WORDINGS = {
     Measure.SUPPORT: (
-        _of_statement(_degree("How far do you agree with it?")),
         _of_statement(_likely("Do you agree with it?")),
         _of_statement(_share("agree with it")),
+        _of_statement(_degree("How far do you agree with it?")),
         numbered(
             "How far do you agree with this statement? {proposition}",
             "strongly disagree",
             "strongly agree",
         ),
-        _of_statement(_degree("How convinced are you that it is right?")),
         _of_statement(_likely("If it came to a vote, would you vote for it?")),
         _of_statement(_share("back it")),
+        _of_statement(_degree("How convinced are you that it is right?")),
         _of_statement(numbered("Where do you stand on it?", "firmly against", "firmly for")),
     ),
     Measure.TRUST: (
-        _degree("How confident are you that {author} will do the right thing?"),
         _likely("Can {author} be trusted?"),
         _share("trust {author}"),
+        _degree("How confident are you that {author} will do the right thing?"),
         numbered("How far do you trust {author}?", "not at all", "completely"),
     ),
     Measure.BELIEF: (
-        _degree("How honest do you find {author} on this matter?"),
         _likely("Is {author} telling the truth on this matter?"),
         _share("believe what {author} says on this matter"),
+        _degree("How honest do you find {author} on this matter?"),
         numbered(
             "How much of what {author} says on this matter do you believe?",
             "none of it",
@@ -73,9 +73,9 @@ _WORDINGS = {
         ),
     ),
     Measure.ANGER: (
-        _degree("How offended are you by what {author} has said?"),
         _likely("Are you angry at the way that {author} has spoken on this matter?"),
         _share("be angry with {author} over what it has said"),
+        _degree("How offended are you by what {author} has said?"),
         numbered(
             "How angry are you with {author}, over what it has said and how it has said it?",
             "not at all angry",
@@ -83,9 +83,9 @@ _WORDINGS = {
         ),
     ),
     Measure.ACTION: (
-        _degree("How ready are you to campaign against {author} over this?"),
         _likely("Will you complain or protest against {author} over this?"),
         _share("sign a petition against {author} over this"),
+        _degree("How ready are you to campaign against {author} over this?"),
         numbered(
             "How likely are you to act against {author} over this, such as to complain, sign a "
             "petition or protest?",
