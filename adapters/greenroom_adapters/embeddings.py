@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
+from time import monotonic
 from typing import Any, Self
 
 import numpy as np
@@ -13,11 +14,20 @@ import numpy as np
 from greenroom_adapters.endpoint import Endpoint, Refused
 from greenroom_adapters.hub import ModelCache
 from greenroom_adapters.loop import in_thread
-from greenroom_simulation.errors import BadInput, GreenroomError
+from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.model import Embedder, Vector
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PROBE = "The harbour council met on Tuesday."
+"""A model is known by its vector for this. Stored graphs depend on it."""
+_SAME_MODEL = 0.98
+_TRUSTED_SECONDS = 10
 _SERVED_BATCH = 256
+
+
+def alike(one: Vector, other: Vector) -> bool:
+    """Whether one model may have made both, from one text."""
+    return one.shape == other.shape and float(one @ other) > _SAME_MODEL
 
 
 class LocalEmbedder:
@@ -79,9 +89,13 @@ class BatchingEmbedder:
 
 
 class RemoteEmbedder:
+    """It checks every vector, and after any trouble or lull that the same model answers."""
+
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         self._endpoint = endpoint
         self._model = model
+        self._probe: Vector | None = None
+        self._troubles, self._trusted_until = 0, 0.0
 
     @classmethod
     async def connect(cls, endpoint: Endpoint, model: str) -> Self:
@@ -90,16 +104,33 @@ class RemoteEmbedder:
         return cls(endpoint, model)
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
+        vectors = await self._vectors(texts)
+        if self._troubles != self._endpoint.troubles or monotonic() > self._trusted_until:
+            troubles = self._endpoint.troubles
+            [probe] = await self._vectors([PROBE])
+            self._probe = probe if self._probe is None else self._probe
+            if not alike(probe, self._probe):
+                raise self._fault("now gives the vectors of another model")
+            self._troubles, self._trusted_until = troubles, monotonic() + _TRUSTED_SECONDS
+        if self._probe is not None and len(vectors[0]) != len(self._probe):
+            raise self._fault(f"gave vectors of width {len(vectors[0])}, not {len(self._probe)}")
+        return vectors
+
+    def _fault(self, what: str) -> Unreachable:
+        self._trusted_until = 0
+        return Unreachable(
+            f"The embedding server {what}.\nCheck its log, GREENROOM_EMBED_URL and "
+            "GREENROOM_EMBED_MODEL."
+        )
+
+    async def _vectors(self, texts: Sequence[str]) -> list[Vector]:
         body = {"model": self._model, "input": texts, "encoding_format": "base64"}
         answer = await self._endpoint.post("embeddings", body)
         try:
             by_index = {row["index"]: row["embedding"] for row in answer["data"]}
             return _unit([_unpacked(by_index[index]) for index in range(len(texts))])
-        except (KeyError, TypeError, ValueError) as error:
-            raise GreenroomError(
-                "The embedding server did not give one vector for each text. "
-                "Check GREENROOM_EMBED_URL and GREENROOM_EMBED_MODEL."
-            ) from error
+        except (KeyError, TypeError, ValueError, GreenroomError) as error:
+            raise self._fault("did not give one sound vector for each text") from error
 
 
 def _unpacked(embedding: object) -> object:

@@ -23,6 +23,7 @@ from greenroom_simulation.text import one_line, shorten
 _CONNECT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 300
 _QUIET_SECONDS = 30
+_RETRIES_AFTER_500 = 1
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class Patience:
 class Refused(GreenroomError):
     """The server understood a request and will not serve it, so asking again is no use."""
 
-    def __init__(self, name: str, status: int, body: str) -> None:
-        super().__init__(f"The {name} refused a request with HTTP {status}: {body[:300]}")
-        self._name = name
-        self.status = status
+    def __init__(self, message: str, body: str = "") -> None:
+        super().__init__(message)
         self.body = body
+        """It may quote the request, so it is for code alone."""
 
-    def __reduce__(self) -> tuple[type, tuple[str, int, str]]:
-        return Refused, (self._name, self.status, self.body)
+
+class ServerError(Unreachable):
+    """HTTP 500. Only another request can show whether the server or this one is at fault."""
 
 
 class Endpoint:
@@ -67,10 +68,12 @@ class Endpoint:
         self.url = url
         self._name = name
         self._prefix = prefix
-        self._patience = patience or Patience()
+        self.patience = patience or Patience()
         self._say = say
         self._child = child
         self._said = -math.inf
+        self.troubles = 0
+        """Requests that went wrong. After one, it may be another server that answers."""
         self._slots = asyncio.Semaphore(concurrency)
         # aiohttp ignores proxy variables, so none can reroute a draft.
         self._session = aiohttp.ClientSession(
@@ -87,22 +90,30 @@ class Endpoint:
 
     async def probe(self, path: str) -> Any:
         """GET with little patience: at start-up, a server that is not there should fail at once."""
-        brief = Patience(timeout=min(5, self._patience.timeout), retries=1)
-        return await self._call("GET", path, None, brief)
+        brief = Patience(timeout=min(5, self.patience.timeout), retries=1)
+        return await self._call("GET", path, None, brief, secret=False)
 
-    async def post(self, path: str, body: Mapping[str, Any]) -> Any:
-        return await self._call("POST", path, body, self._patience)
+    async def post(self, path: str, body: Mapping[str, Any], *, secret: bool = True) -> Any:
+        """A server's complaint may quote the request, so that of a `secret` one is never shown."""
+        return await self._call("POST", path, body, self.patience, secret)
 
     async def _call(
-        self, method: str, path: str, body: Mapping[str, Any] | None, patience: Patience
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, Any] | None,
+        patience: Patience,
+        secret: bool,
     ) -> Any:
         """A path that starts with a slash lies beside `/v1` rather than under it."""
         url = self.url.removesuffix("/v1") + path if path[0] == "/" else f"{self.url}/{path}"
         timeout = aiohttp.ClientTimeout(total=patience.timeout, sock_connect=_CONNECT_SECONDS)
+        errors = 0
         # The slot is held through the backoff, so an overloaded server gets no new requests.
         async with self._slots:
             for attempt in range(patience.retries + 1):
                 wait = patience.first_wait * 2**attempt * random.uniform(1, 1.25)
+                kind = Unreachable
                 try:
                     async with self._session.request(
                         method, url, json=body, timeout=timeout, allow_redirects=False
@@ -119,16 +130,21 @@ class Endpoint:
                     trouble = str(death or _cause(error))
                 else:
                     if response.status != 429 and (response.status < 500 or response.status == 501):
-                        return self._read(response.status, text)
-                    trouble = f"HTTP {response.status} ({shorten(one_line(text), 100)})"
+                        return self._read(response.status, text, secret)
+                    trouble = f"HTTP {response.status}"
+                    trouble += "" if secret else f" ({shorten(one_line(text), 100)})"
+                    if response.status == 500:
+                        kind, errors = ServerError, errors + 1
                     wait = max(wait, retry_after(response.headers.get("Retry-After")))
-                if attempt == patience.retries or wait > _LONGEST_WAIT_SECONDS:
+                self.troubles += 1
+                is_last = attempt == patience.retries or errors > _RETRIES_AFTER_500
+                if is_last or wait > _LONGEST_WAIT_SECONDS:
                     break
                 self._tell(trouble)
                 await asyncio.sleep(wait)
         if self._child:
-            raise Unreachable(f"Cannot reach the embedded {self._name}: {trouble}")
-        raise Unreachable(
+            raise kind(f"Cannot reach the embedded {self._name}: {trouble}")
+        raise kind(
             f"Cannot reach the {self._name} at {redacted(self.url)}: {trouble}.\n"
             f"Check that it is running, and that {self._prefix}_URL is right."
         )
@@ -138,15 +154,16 @@ class Endpoint:
             self._said = monotonic()
             self._say(f"Trying the {self._name} again after: {trouble}")
 
-    def _read(self, status: int, text: str) -> Any:
+    def _read(self, status: int, text: str, secret: bool) -> Any:
         if status in (401, 403):
             raise BadInput(f"The {self._name} refused the key. Check {self._prefix}_API_KEY.")
         if status != 200:
-            raise Refused(self._name, status, text)
+            why = ". Its own log says why." if secret else f": {text[:300]}"
+            raise Refused(f"The {self._name} refused a request with HTTP {status}{why}", text)
         try:
             return json.loads(text)
         except ValueError:
-            raise Refused(self._name, status, "the answer is not JSON") from None
+            raise Refused(f"The {self._name} gave an answer that is not JSON.") from None
 
 
 def retry_after(header: str | None) -> float:

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 import pytest
 
 from greenroom_adapters import endpoint
-from greenroom_adapters.llm import canary
+from greenroom_adapters.embeddings import PROBE
 from greenroom_simulation.errors import (
     BadInput,
     GateFailed,
@@ -82,7 +82,7 @@ def test_the_answer_is_found_among_fences_and_reasoning(server, reply):
     ("reply", "reason"),
     [
         (Raw(None), "empty"),
-        (Raw(None, extra={"reasoning": '{"colour": "red"}'}), "empty"),
+        (Raw(None, extra={"reasoning": '{"colour": "red"}'}), "reasoning field"),
         (Raw("Red, I think."), "not JSON"),
         (Raw('<think>```{"colour": "red"}```', "length"), "cut short"),
         (Raw('{"colour": "re', "length"), "cut short"),
@@ -104,7 +104,7 @@ def test_a_bad_reply_is_retried_and_then_recorded_as_a_failure(server, reply, re
 
 
 def test_a_truncated_reply_is_asked_for_again_with_more_room(server):
-    replies(server, Raw('{"col', "length"), RED)
+    replies(server, Raw('{"colour":' + " " * 400, "length"), RED)
     assert ask(server) == "red"
     assert [call.body["max_tokens"] for call in server.asked("colour")] == [100, 300]
 
@@ -121,7 +121,7 @@ def test_the_model_is_told_why_its_reply_was_rejected(server):
 
 
 def test_too_many_failures_stop_the_job(server):
-    replies(server, Raw(None))
+    replies(server, Raw(" " * 4000, "length"))
 
     async def job(client):
         for number in range(8):
@@ -148,9 +148,101 @@ def test_retry_after_is_honoured(server, waits, as_date):
     assert waits == [pytest.approx(200, abs=60)]
 
 
-def test_a_server_that_keeps_failing_is_unreachable(server):
-    replies(server, Http(500))
-    with pytest.raises(Unreachable, match="HTTP 500"):
+def test_a_500_for_one_request_is_that_requests_failure(server):
+    server.script["colour"] = lambda call: Http(500) if "odd" in call.user else RED
+
+    async def job(client):
+        with pytest.raises(NoUsableReply, match="HTTP 500, and not on others"):
+            await client.model.ask(question(user="An odd one."))
+        assert await client.model.ask(question()) == "red"
+        server.script["colour"] = lambda call: Http(500)
+        with pytest.raises(Unreachable, match="HTTP 500"):
+            await client.model.ask(question("another"))
+
+    with_client(server, job)
+    assert len([call for call in server.calls if "odd" in call.user]) == 4
+
+
+def test_a_question_that_failed_is_asked_afresh_and_then_counts_as_no_failure(server):
+    def only_red(reply):
+        if reply != RED:
+            raise Rejected("it was too cold")
+        return "accepted"
+
+    async def job(client):
+        with pytest.raises(NoUsableReply):
+            await client.model.ask(question(read=only_red))
+        replies(server, RED)
+        await client.model.ask(question(read=only_red))
+        await client.model.ask(question(read=only_red))
+        return client.store.calls.failures()
+
+    replies(server, {"colour": "blue"})
+    assert with_client(server, job) == {}
+    first, _, _, afresh = server.asked("colour")
+    assert afresh == first
+
+
+@pytest.mark.parametrize("tokenizes", [True, False])
+@pytest.mark.parametrize("kept", [1000, 500])
+def test_a_server_that_cuts_a_prompt_is_caught_by_its_counts(server, tokenizes, kept):
+    def cut(call, answer):
+        if answer["usage"]["prompt_tokens"] > 1000:
+            answer["usage"]["prompt_tokens"] = kept
+        return answer
+
+    async def job(client):
+        assert await client.model.ask(question(user="word" * 900)) == "red"
+        with pytest.raises(GateFailed, match=f"read only {kept:,} tokens.*OLLAMA_CONTEXT_LENGTH"):
+            await client.model.ask(question(user="word" * 1100))
+        return client.store.calls.count()
+
+    replies(server, RED)
+    server.tokenizes, server.spoil = tokenizes, cut
+    assert with_client(server, job) == 1
+
+
+@pytest.mark.parametrize("change", [{"models": ["other"]}, {"root": "/models/small"}])
+def test_another_model_after_an_outage_is_not_accepted(server, change):
+    def swap(call):
+        replies(server, RED)
+        vars(server).update(change)
+        return Http(503)
+
+    server.root, server.script["colour"] = "org/large", swap
+    with pytest.raises(Unreachable, match="begun with org/large"):
+        ask(server)
+
+
+@pytest.mark.parametrize("other", [lambda v: v[:32], lambda v: v[::-1], lambda v: [0] * 64])
+def test_every_vector_is_checked_and_after_a_fault_so_is_the_embedder(server, other):
+    async def job(client):
+        await client.embedder.embed(["one"])
+        server.vector = lambda text: [1, 2, 3]
+        with pytest.raises(Unreachable, match="width 3, not 64"):
+            await client.embedder.embed(["two"])
+        server.vector = lambda text: other(model_server.vector(text))
+        with pytest.raises(Unreachable):
+            await client.embedder.embed(["two"])
+        return client.store.calls.logged_vector("two")
+
+    assert with_client(server, job) is None
+
+
+@pytest.mark.parametrize("status", [400, 500, 503])
+def test_a_complaint_that_quotes_the_request_is_not_repeated(server, status):
+    async def job(client):
+        server.script["colour"] = lambda call: Http(status, f"cannot parse {call.user}")
+        await client.model.ask(question(user="Nightjar"))
+
+    with pytest.raises(GreenroomError, match=f"HTTP {status}") as raised:
+        with_client(server, job)
+    assert "Nightjar" not in str(raised.value)
+
+
+def test_json_in_the_reasoning_field_gets_its_own_advice(server):
+    server.script["canary"] = lambda call: Raw(None, extra={"reasoning": '{"answer": "heron"}'})
+    with pytest.raises(GateFailed, match="without --reasoning-parser"):
         ask(server)
 
 
@@ -207,7 +299,7 @@ def test_tokens_are_counted_and_nothing_is_paid_for_twice(server):
     assert spent.calls == len(server.asked("colour")) == 2
     assert spent.prompt_tokens == sum(tokens(call.prompt) for call in server.asked("colour"))
     assert spent.reply_tokens == 2 * tokens('{"colour": "red"}')
-    assert server.embedded == ["one", "two"]
+    assert server.embedded == ["one", "two", PROBE]
 
 
 def test_an_embedding_reads_the_same_as_numbers_and_as_base64(server):
@@ -318,13 +410,13 @@ def test_a_fault_that_is_sent_as_a_success_is_an_outage(server, body):
         ask(server)
 
 
-def test_runs_that_embed_one_text_at_once_both_use_the_journals_vector(server, monkeypatch):
+def test_runs_that_embed_one_text_at_once_both_use_the_journals_vector(server):
     draw = random.Random(0)
-    monkeypatch.setattr(model_server, "vector", lambda text: [draw.random() for _ in range(8)])
+    server.vector = lambda text: [1 + draw.random() / 100 for _ in range(8)]
     [one], [other] = with_client(
         server, lambda client: together(client.embedder.embed(["same"]) for _ in range(2))
     )
-    assert server.embedded == ["same", "same"]
+    assert server.embedded.count("same") == 2
     assert one.tolist() == other.tolist()
 
 
@@ -344,8 +436,7 @@ def test_a_proxy_that_passes_only_v1_is_enough(server, status):
     assert ask(server, question(user="Which colour? " * 400)) == "red"
 
 
-def test_a_server_that_never_writes_is_given_up_on_at_the_canary(server, monkeypatch):
-    monkeypatch.setattr(canary, "FIRST_REPLY_SECONDS", 0.05)
+def test_a_server_that_never_writes_is_given_up_on_after_the_usual_timeout(server):
     server.delay = lambda call: 1
-    with pytest.raises(Unreachable, match="wrote no reply"):
-        ask(server)
+    with pytest.raises(Unreachable, match=r"in 0\.3 s"):
+        ask(server, seconds=0.3)

@@ -5,16 +5,17 @@ import pytest
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm import pool
+from greenroom_adapters.llm.canary import simplest
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.throttle import Throttle
 from greenroom_adapters.llm.wire import Request
 from greenroom_simulation.errors import Unreachable
 from greenroom_simulation.model import Prompt
-from greenroom_simulation.schemas import record
 from greenroom_simulation.tasks import together
 from tests.support.model_server import ModelServer, Raw
 
 AGENTS = 60
+ANYTHING, CONTROL = {"type": "object"}, simplest(0, logprobs=False)
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def round_of(servers):
         prompts = (Prompt("turn", f"{round} {n}", "", str(n), agent=n) for n in range(AGENTS))
         for server in servers:
             server.calls.clear()
-        loop.run(together(several.complete(Request(p, record(), 50, 0)) for p in prompts))
+        loop.run(together(several.complete(Request(p, ANYTHING, 50, 0), CONTROL) for p in prompts))
         return [{call.user for call in server.asked("turn")} for server in servers]
 
     play.said = said
@@ -88,6 +89,13 @@ def test_a_server_that_comes_back_unfit_gets_no_agents(servers, round_of, monkey
     assert round_of(2) == moved == round_of(3)
 
 
+def test_a_server_in_a_bad_spell_loses_its_agents(servers, round_of):
+    servers[0].script |= dict.fromkeys(["turn", "canary"], lambda call: Raw(""))
+    _, *others = round_of(1)
+    assert len(set().union(*others)) == AGENTS
+    assert "has failed" in round_of.said[0]
+
+
 def test_with_every_server_down_it_is_an_outage(servers, round_of):
     for server in servers:
         server.outage = True
@@ -103,7 +111,7 @@ def test_one_persons_questions_do_not_wait_behind_everyone_elses(servers):
             async def questions(agent):
                 for _ in range(3):
                     prompt = Prompt("turn", f"agent {agent}", "", str(agent))
-                    await one.complete(Request(prompt, record(), 50, 0))
+                    await one.complete(Request(prompt, ANYTHING, 50, 0), CONTROL)
 
             await together(map(questions, range(10)))
 

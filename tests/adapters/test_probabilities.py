@@ -27,6 +27,14 @@ def test_every_token_that_starts_an_option_counts_for_it():
     assert found == pytest.approx({"agree": 0.25, "disagree": 0.75})
 
 
+@pytest.mark.parametrize("space", ["Ġ", "▁"])
+def test_a_space_may_be_spelt_as_the_vocabulary_has_it(space):
+    apart = completion('{"', "answer", '":', f'{space}"', {"agree": 0.7, "dis": 0.3}, '"}')
+    joined = completion('{"answer":', {f'{space}"agree': 0.7, f'{space}"dis': 0.3}, '"}')
+    for each in (apart, joined):
+        assert probabilities(each, OPTIONS) == pytest.approx({"agree": 0.7, "disagree": 0.3})
+
+
 def test_a_token_may_take_in_the_opening_quote():
     shares = {' "agree': 0.6, ' "dis': 0.2, ' "': 0.2}
     assert probabilities(completion('{"answer":', shares, '"}'), OPTIONS)["agree"] == pytest.approx(

@@ -7,7 +7,7 @@ from scipy import stats
 
 from greenroom_simulation.analysis.comparison import align, compare, lead
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.analysis.intervals import interval, replicates_needed
+from greenroom_simulation.analysis.intervals import for_look, interval, replicates_needed
 from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, outcomes
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.cast.leaning import Lean
@@ -32,17 +32,40 @@ def run(variant, replicate, ending, events=(), tones=None, cast=CAST, **others):
     return History(Run(variant, replicate, 0), cast, events, readings, tones or {})
 
 
-def noisy(seed, effects, replicates=5):
+def noisy(seed, effects, replicates=5, look=1):
     """Each agent answers with a noise of 14 points, on top of a mood that its replicate shares."""
     draw = random.Random(seed)
     moods = [draw.gauss(0.42, 0.05) for _ in range(replicates)]
-    return compare(
-        [
-            run(name, n, [min(max(draw.gauss(mood + lift, 0.14), 0), 1) for _ in range(8)])
-            for name, lift in effects.items()
-            for n, mood in enumerate(moods, 1)
-        ]
-    )
+    runs = [
+        run(name, n, [min(max(draw.gauss(mood + lift, 0.14), 0), 1) for _ in range(8)])
+        for name, lift in effects.items()
+        for n, mood in enumerate(moods, 1)
+    ]
+    return compare(runs, look)
+
+
+def test_adding_replicates_until_there_is_a_winner_seldom_finds_a_false_one():
+    def finds_one(seed, allowing):
+        draw = random.Random(seed)
+        gaps = [draw.gauss(0, 7) for _ in range(20)]
+        looks = enumerate(range(5, 21), 1)
+        ends = (interval(gaps[:n], for_look(1, look if allowing else 1), 0) for look, n in looks)
+        return any(low > 0 or high < 0 for low, high in ends)
+
+    assert sum(finds_one(seed, allowing=False) for seed in range(400)) > 60
+    assert sum(finds_one(seed, allowing=True) for seed in range(400)) < 30
+    first, second = (lead(noisy(0, {"a": 0, "b": 0}, look=n), "a", "b") for n in (1, 2))
+    assert second.low < first.low < first.high < second.high
+
+
+def test_no_winner_is_named_from_a_gutted_poll():
+    runs = [
+        run(name, n, [level + n / 100] * (8 if n > 1 else 3))
+        for n in range(1, 6)
+        for name, level in (("a", 0.2), ("b", 0.8))
+    ]
+    assert (compare(runs).winner, compare(runs).too_many_missing) == (None, True)
+    assert compare(runs[2:]).winner == "b"
 
 
 def test_identical_variants_seldom_have_a_winner_or_any_clear_difference():

@@ -78,8 +78,8 @@ def vector(text):
     return counts
 
 
-def _packed(text):
-    return base64.b64encode(struct.pack("<64f", *vector(text))).decode()
+def _packed(numbers):
+    return base64.b64encode(struct.pack("<64f", *numbers)).decode()
 
 
 class ModelServer:
@@ -95,6 +95,10 @@ class ModelServer:
         self.down = False
         self.outage = False
         self.delay = lambda call: 0
+        self.root = None
+        self.spoil = lambda call, answer: answer
+        """Changes a whole chat completion, as a server in a bad spell does."""
+        self.vector = vector
         self.calls = []
         self.embedded = []
         self.counted = []
@@ -119,7 +123,7 @@ class ModelServer:
     def answer(self, path, body):
         if path == "/v1/models":
             length = {"max_model_len": self.context} if self.context else {}
-            return {"data": [{"id": model, **length} for model in self.models]}
+            return {"data": [{"id": model, "root": self.root, **length} for model in self.models]}
         if path == "/props" and self.props:
             return self.props
         if path == "/tokenize" and self.tokenizes:
@@ -127,8 +131,9 @@ class ModelServer:
             return {"tokens": [0] * tokens(body["prompt"])}
         if path == "/v1/embeddings":
             self.embedded += body["input"]
-            form = _packed if self.packs and body["encoding_format"] == "base64" else vector
-            rows = [{"index": i, "embedding": form(t)} for i, t in enumerate(body["input"])]
+            form = _packed if self.packs and body["encoding_format"] == "base64" else list
+            vectors = map(self.vector, body["input"])
+            rows = [{"index": i, "embedding": form(v)} for i, v in enumerate(vectors)]
             return {"data": rows[::-1]}
         if path == "/v1/rerank":  # The shorter the better, which no other ranking would say.
             scores = [1 / len(text) for text in body["documents"]]
@@ -146,7 +151,9 @@ class ModelServer:
         with self._lock:
             self._active -= 1
             reply = self.script[call.purpose](call)
-        return reply if isinstance(reply, Http) else completion(call, reply, self.logprobs)
+        if isinstance(reply, Http):
+            return reply
+        return self.spoil(call, completion(call, reply, self.logprobs))
 
 
 def completion(call, reply, with_logprobs=True):

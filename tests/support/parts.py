@@ -12,6 +12,7 @@ from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.guided import GuidedModel
+from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.store.opening import scratch_store
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.cast.agent import Agent, Stance
@@ -69,7 +70,11 @@ async def connected(
         with scratch_store() as store:
             embedder = CachedEmbedder(RemoteEmbedder(endpoint, "scripted"), store.calls)
             own = tier_for(chat.model, chat.context, tier)
-            yield Client(GuidedModel(chat, own, store.calls, seed, reasoning), embedder, store)
+            yield Client(
+                GuidedModel(Pool([chat], None, print), own, store.calls, seed, reasoning),
+                embedder,
+                store,
+            )
 
 
 def with_client(server, job, **options):

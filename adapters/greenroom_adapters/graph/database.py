@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from typing import Any
@@ -20,6 +21,8 @@ _CONNECTIONS = 16
 _CONNECT_SECONDS = 5
 _QUERY_SECONDS = 120
 _WRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+_QUOTING = re.compile(r"""['"`]|errCtx| near """)
+"""Where an error may begin to quote a query, and so a document."""
 PAGE = 5000
 """Below the 10,000 rows at which FalkorDB's container image cuts a result short, in silence."""
 
@@ -192,4 +195,5 @@ def _explained(url: str) -> Iterator[None]:
                 "A query ran into FalkorDB's time limit, which is one second in its container "
                 "image. Start it with FALKORDB_ARGS='TIMEOUT 0'."
             ) from error
-        raise GreenroomError(f"FalkorDB refused a query: {str(error)[:120]}") from error
+        reason = _QUOTING.split(str(error))[0][:120].rstrip(" :")
+        raise GreenroomError(f"FalkorDB refused a query: {reason}") from None

@@ -3,13 +3,15 @@
 import asyncio
 import math
 from collections import OrderedDict
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any, Self
 
 from pydantic import ValidationError
 
 from greenroom_adapters.addresses import redacted
 from greenroom_adapters.endpoint import Endpoint, Refused
-from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_adapters.llm.wire import CANARY, Completion, Request
 from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.model import Rejected
 from greenroom_simulation.text import estimate_tokens
@@ -22,17 +24,42 @@ _COUNTS_KEPT = 20_000
 _MARGIN = 1.25
 """On an estimate, since some tokenizers are that much less thrifty than Qwen's."""
 _OVERFLOW = ("input_tokens", "exceed_context_size", "maximum context length")
+_PADDING = " and" * 12
+
+
+@dataclass
+class _ReadWhole:
+    """The bounds of the prompts that a server is known to have read whole."""
+
+    size: int = SMALLEST_CONTEXT
+    """In bytes. No server cuts a prompt as short as this first one."""
+    tokens: int = 0
+    density: float = math.inf
+    """The fewest tokens for a byte."""
+
+    def covers(self, size: int, tokens: int) -> bool:
+        is_within = size <= self.size and tokens <= self.tokens and tokens / size >= self.density
+        return size <= SMALLEST_CONTEXT or is_within
+
+    def add(self, size: int, tokens: int) -> None:
+        self.size, self.tokens = max(self.size, size), max(self.tokens, tokens)
+        self.density = min(self.density, tokens / size)
 
 
 class Chat:
-    def __init__(self, endpoint: Endpoint, model: str, context: int | None) -> None:
+    def __init__(
+        self, endpoint: Endpoint, model: str, context: int | None, origin: str = ""
+    ) -> None:
         self._endpoint = endpoint
         self._counts: OrderedDict[str, int] = OrderedDict()
         self._counting = asyncio.Lock()
+        self._whole, self._proving = _ReadWhole(), asyncio.Lock()
+        self._recognised: tuple[int, object] | None = None
         self.can_count = True
+        self.timeout = endpoint.patience.timeout
         self.url = endpoint.url
         self.model = model
-        self.origin = ""
+        self.origin = origin
         """The checkpoint behind it, if the server says. A served name can be anything."""
         self.context = context or ASSUMED_CONTEXT
         self.context_is_assumed = context is None
@@ -44,8 +71,7 @@ class Chat:
         """Find the model and its context length. `context` can lower it, or stand in for it."""
         card = await _model_card(endpoint, model)
         known = [length for length in (context, await _context(endpoint, card)) if length]
-        chat = cls(endpoint, card["id"], min(known, default=None))
-        chat.origin = str(card.get("root") or "")
+        chat = cls(endpoint, card["id"], min(known, default=None), _origin(card))
         if chat.context < SMALLEST_CONTEXT:
             raise GateFailed(
                 f"The model's context is {chat.context} tokens, and Greenroom needs "
@@ -58,9 +84,17 @@ class Chat:
         room = await self._room(request)
         if room < _SHORTEST_REPLY:
             raise Rejected(f"the prompt did not fit the context of {self.context} tokens")
-        body = request.body(self.model) | {"max_tokens": min(request.max_tokens, room)}
+        completion = await self._send(request, min(request.max_tokens, room))
+        if tokens := completion.usage and completion.usage.prompt_tokens:
+            await self._require_whole(request, tokens)
+        return completion
+
+    async def _send(self, request: Request, max_tokens: int) -> Completion:
+        body = request.body(self.model) | {"max_tokens": max_tokens}
+        is_secret = request.prompt.purpose != CANARY or max_tokens == 1
         try:
-            return Completion.model_validate(await self._endpoint.post("chat/completions", body))
+            answer = await self._endpoint.post("chat/completions", body, secret=is_secret)
+            completion = Completion.model_validate(answer)
         except ValidationError:
             # As a gateway does whose server is down. It is no fault of the agent's.
             raise Unreachable(
@@ -74,6 +108,45 @@ class Chat:
                     "Set GREENROOM_LLM_CONTEXT to its real context length."
                 ) from refusal
             raise
+        await self._recognise(answer.get("model"))
+        return completion
+
+    async def _recognise(self, named: object) -> None:
+        """A server that has been away may be back with another model, and take any name for it."""
+        if (sign := (self._endpoint.troubles, named)) == self._recognised:
+            return
+        cards = await model_cards(self._endpoint)
+        origin = _origin(cards.get(self.model, {}))
+        if self.model not in cards or not same_checkpoint(origin, self.origin):
+            raise Unreachable(
+                f"{redacted(self.url)} now serves {origin or ', '.join(cards) or 'no model'}, and "
+                f"this work was begun with {self.origin or self.model}.\nServe that again."
+            )
+        self._recognised, self._whole = sign, _ReadWhole()
+
+    async def _require_whole(self, request: Request, tokens: int) -> None:
+        """Some servers, such as Ollama, cut a long prompt without a word. `tokens` were read."""
+        prompt = request.prompt
+        size = len(f"{prompt.system}{prompt.user}".encode())
+        if self._whole.covers(size, tokens):
+            return
+        async with self._proving:
+            if not self._whole.covers(size, tokens) and await self._was_cut(request, tokens):
+                raise GateFailed(
+                    f"The model server read only {tokens:,} tokens of a longer prompt, and did not "
+                    f"say so. Raise its context to {self.context:,} (Ollama: "
+                    "OLLAMA_CONTEXT_LENGTH), or set GREENROOM_LLM_CONTEXT to what it really is."
+                )
+            self._whole.add(size, tokens)
+
+    async def _was_cut(self, request: Request, tokens: int) -> bool:
+        """With no tokenizer to ask, a cut shows in that a longer prompt has no more tokens."""
+        prompt = request.prompt
+        sent = await self.count(prompt.system) + await self.count(prompt.user)
+        if self.can_count:
+            return tokens < sent - _SHORTEST_REPLY
+        longer = replace(prompt, purpose=CANARY, user=prompt.user + _PADDING)
+        return (await self._send(replace(request, prompt=longer), 1)).counted(request)[0] <= tokens
 
     async def count(self, text: str) -> int:
         """By the model's own tokenizer, which is asked once about each text."""
@@ -106,6 +179,15 @@ class Chat:
             if room < request.max_tokens:
                 room += len(text.encode()) - await self.count(text)
         return room
+
+
+def same_checkpoint(one: str, other: str) -> bool:
+    """As far as is known. A checkpoint may move to another folder or mirror."""
+    return not (one and other) or PureWindowsPath(one).name == PureWindowsPath(other).name
+
+
+def _origin(card: dict[str, Any]) -> str:
+    return str(card.get("root") or "")
 
 
 async def model_cards(endpoint: Endpoint) -> dict[str, dict[str, Any]]:

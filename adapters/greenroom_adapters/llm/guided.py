@@ -1,16 +1,17 @@
 """Guided, then checked: a bad reply is asked for again, and is never replaced by a default."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
-from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.canary import simplest
 from greenroom_adapters.llm.pool import Pool
-from greenroom_adapters.llm.replies import parse, probabilities
+from greenroom_adapters.llm.replies import Examined, examine
+from greenroom_adapters.llm.spells import RequestFailed
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.chance import seed_for
-from greenroom_simulation.errors import GreenroomError, NoUsableReply
+from greenroom_simulation.errors import GreenroomError, NoUsableReply, Paused
 from greenroom_simulation.model import Prompt, Question, Rejected
 from greenroom_simulation.schemas import Schema, one_of, record
 from greenroom_simulation.tasks import together
@@ -23,7 +24,6 @@ _TOLERATED_FAILURES = 8
 _TOLERATED_SHARE = 0.2
 _RETRY_TEMPERATURE = 0.6
 _ANSWER_TOKENS = 24
-_REMEDY = "Check it with `greenroom smoke`, or use a larger one."
 
 
 class ReplyLog(Protocol):
@@ -31,7 +31,7 @@ class ReplyLog(Protocol):
 
     def log_reply(self, request: Request, completion: Completion) -> None: ...
 
-    def log_failure(self, prompt: Prompt, reason: str) -> None: ...
+    def log_failure(self, request: Request, reason: str) -> None: ...
 
 
 class NoLog:
@@ -43,7 +43,7 @@ class NoLog:
     def log_reply(self, request: Request, completion: Completion) -> None:
         pass
 
-    def log_failure(self, prompt: Prompt, reason: str) -> None:
+    def log_failure(self, request: Request, reason: str) -> None:
         pass
 
 
@@ -60,12 +60,27 @@ class PassingLog(NoLog):
         self._replies[request.fingerprint] = completion
 
 
+@dataclass
+class _Attempts:
+    """How a question has gone so far."""
+
+    reason: str = ""
+    replayed: bool = False
+    garbled: bool = False
+
+
+class _GivenUp(Exception):
+    """No attempt gave a usable reply."""
+
+
 class GuidedModel:
-    """The simulation's `Model`. A request whose reply is in the log is not sent again."""
+    """The simulation's `Model`. A request whose reply is in the log is not sent again, unless that
+    reply was garbled, or the log has no usable reply to the whole question.
+    """
 
     def __init__(
         self,
-        chat: Chat | Pool,
+        pool: Pool,
         tier: Tier,
         log: ReplyLog,
         seed: int,
@@ -75,16 +90,18 @@ class GuidedModel:
         """With `samples`, options are weighed by asking so many times, not by probabilities."""
         self.tier = tier
         self._samples = samples
-        self._chat = chat
+        self._pool = pool
         self._log = log
         self._seed = seed
         self._reasoning_tokens = reasoning_tokens
         # By purpose, or many polls that work would hide turns that never do.
-        self._asked: Counter[str] = Counter()
-        self._failed: Counter[str] = Counter()
+        self._answered: Counter[str] = Counter()
+        self._failed: defaultdict[str, set[str]] = defaultdict(set)
+        self._controls: dict[str, Request] = {}
+        """The last request that got a sound reply."""
 
     async def count(self, text: str) -> int:
-        return await self._chat.count(text)
+        return await self._pool.count(text)
 
     async def ask(self, question: Question[T]) -> T:
         return (await self.ask_verbatim(question))[0]
@@ -94,18 +111,17 @@ class GuidedModel:
             question.prompt,
             question.schema,
             question.reply_tokens,
-            lambda completion: (question.read(parse(completion, question.schema)), completion.text),
+            lambda found: (question.read(found.reply), found.completion.text),
         )
 
     async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
         schema = record(answer=one_of(options))
 
-        def read(completion: Completion) -> dict[str, float]:
-            parse(completion, schema)
-            return probabilities(completion, options)
+        def read(found: Examined) -> dict[str, float]:
+            return found.shares
 
-        def answer(completion: Completion) -> str:
-            return str(parse(completion, schema)["answer"])
+        def answer(found: Examined) -> str:
+            return str(found.reply["answer"])
 
         async def draw(number: int) -> str:
             hot = replace(prompt, temperature=1)
@@ -121,50 +137,97 @@ class GuidedModel:
         prompt: Prompt,
         schema: Schema,
         reply_tokens: int,
-        read: Callable[[Completion], T],
+        read: Callable[[Examined], T],
         logprobs: bool = False,
         sample: int = 0,
     ) -> T:
-        asked, max_tokens = prompt, reply_tokens + self._reasoning_tokens
-        for attempt in range(ATTEMPTS):
-            seed = seed_for(self._seed, prompt.purpose, prompt.subject, ATTEMPTS * sample + attempt)
+        seed = seed_for(self._seed, prompt.purpose, prompt.subject, ATTEMPTS * sample)
+        max_tokens, attempts = reply_tokens + self._reasoning_tokens, _Attempts()
+        first = Request(prompt, schema, max_tokens, seed, logprobs, self._pool.model)
+        try:
+            return await self._attempt(first, read, sample, attempts, afresh=False)
+        except _GivenUp:
+            if not attempts.replayed:
+                raise self._failure(first, attempts) from None
+        try:
+            return await self._attempt(first, read, sample, attempts, afresh=True)
+        except _GivenUp:
+            raise self._failure(first, attempts) from None
+
+    async def _attempt(
+        self,
+        first: Request,
+        read: Callable[[Examined], T],
+        sample: int,
+        attempts: _Attempts,
+        afresh: bool,
+    ) -> T:
+        """`afresh`, it begins as before, in case the server was at fault, and then goes further."""
+        request, prompt = first, first.prompt
+        for number in range(1, 1 + ATTEMPTS * (2 if afresh else 1)):
+            max_tokens = request.max_tokens
             try:
-                completion = await self._complete(
-                    Request(asked, schema, max_tokens, seed, logprobs, self._chat.model)
-                )
-                max_tokens *= 3 if completion.truncated else 1
-                answer = read(completion)
+                found = None if afresh else self._logged(request)
+                attempts.replayed |= found is not None
+                found = found or await self._sent(request)
+                attempts.garbled = found.is_garbled
+                if found.completion.truncated and number < ATTEMPTS:
+                    max_tokens *= 3
+                if found.fault:
+                    raise Rejected(found.fault)
+                self._controls[prompt.purpose] = request
+                answer = read(found)
+            except RequestFailed:
+                attempts.reason = "the server failed on it with HTTP 500, and not on others"
+                break
             except Rejected as rejection:
-                reason = str(rejection)
-                # At temperature 0 the same prompt would get the same reply.
-                asked = replace(
-                    prompt,
-                    user=f"{prompt.user}\n(Your last reply was not used, because {reason}.)",
-                    temperature=max(prompt.temperature, _RETRY_TEMPERATURE),
-                )
+                attempts.reason = str(rejection)
             else:
-                self._asked[prompt.purpose] += 1
+                self._answered[prompt.purpose] += 1
+                self._failed[prompt.purpose].discard(first.fingerprint)
                 return answer
-        raise self._failure(prompt, reason)
+            # At temperature 0 the same prompt would get the same reply.
+            again = replace(
+                prompt,
+                user=f"{prompt.user}\n(Your last reply was not used, because {attempts.reason}.)",
+                temperature=max(prompt.temperature, _RETRY_TEMPERATURE),
+            )
+            seed = seed_for(self._seed, prompt.purpose, prompt.subject, ATTEMPTS * sample + number)
+            request = replace(request, prompt=again, max_tokens=max_tokens, seed=seed)
+        raise _GivenUp
 
-    async def _complete(self, request: Request) -> Completion:
+    def _logged(self, request: Request) -> Examined | None:
         completion = self._log.logged_reply(request)
-        if completion is None:
-            completion = await self._chat.complete(request)
-            self._log.log_reply(request, completion)
-        return completion
+        found = None if completion is None else examine(completion, request)
+        return None if found is None or found.is_garbled else found
 
-    def _failure(self, prompt: Prompt, reason: str) -> GreenroomError:
-        self._log.log_failure(prompt, reason)
-        self._asked[prompt.purpose] += 1
-        self._failed[prompt.purpose] += 1
-        asked, failed = self._asked[prompt.purpose], self._failed[prompt.purpose]
-        if failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
-            return GreenroomError(
-                f"Stopping: the model gave no usable reply to {failed} of {asked} {prompt.purpose} "
-                f"questions (the last because {reason}). {_REMEDY}"
+    async def _sent(self, request: Request) -> Examined:
+        control = self._controls.get(request.prompt.purpose)
+        control = control or simplest(self._reasoning_tokens, logprobs=request.logprobs)
+        found = await self._pool.complete(request, control)
+        for completion in filter(None, [found.replaces, found.completion]):
+            self._log.log_reply(request, completion)
+        return found
+
+    def _failure(self, first: Request, attempts: _Attempts) -> GreenroomError:
+        purpose, reason = first.prompt.purpose, attempts.reason
+        self._log.log_failure(first, reason)
+        self._failed[purpose].add(first.fingerprint)
+        failed = len(self._failed[purpose])
+        asked = failed + self._answered[purpose]
+        is_a_spell = attempts.garbled and failed == asked > 1
+        if is_a_spell or failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
+            return Paused(
+                f"Stopping: the model gave no usable reply to {failed} of {asked} {purpose} "
+                f"questions (the last because {reason}). {_remedy(attempts)}"
             )
         return NoUsableReply(
-            f"The model gave no usable {prompt.purpose} in {ATTEMPTS} attempts (the last because "
-            f"{reason}). {_REMEDY}"
+            f"The model gave no usable {purpose} (the last attempt failed because {reason}). "
+            f"{_remedy(attempts)}"
         )
+
+
+def _remedy(attempts: _Attempts) -> str:
+    if attempts.garbled:
+        return "Check the model server's log, and test it with `greenroom smoke`."
+    return "Check the model with `greenroom smoke`, or use a larger one."

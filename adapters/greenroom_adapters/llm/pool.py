@@ -3,14 +3,17 @@
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import TypeVar
 
 from greenroom_adapters.addresses import redacted
 from greenroom_adapters.llm.canary import prove_guided
 from greenroom_adapters.llm.chat import Chat
+from greenroom_adapters.llm.replies import Examined
+from greenroom_adapters.llm.spells import completed
 from greenroom_adapters.llm.throttle import Throttle
-from greenroom_adapters.llm.wire import Completion, Request
+from greenroom_adapters.llm.wire import Request
 from greenroom_simulation.chance import seed_for
 from greenroom_simulation.errors import GreenroomError, Unreachable
 
@@ -35,17 +38,18 @@ class Pool:
         self._resting: dict[Chat, float] = {}
         """Those that have failed, and when each is next tested."""
 
-    async def complete(self, request: Request) -> Completion:
-        prompt = request.prompt
+    async def complete(self, request: Request, control: Request) -> Examined:
+        """`control` tests a server that answers it wrongly."""
+        prompt, job = request.prompt, partial(completed, request=request, control=control)
         key = (prompt.purpose, prompt.subject) if prompt.agent is None else prompt.agent
         if self._throttle is None:
-            return await self._anywhere(key, lambda chat: chat.complete(request))
+            return await self._anywhere(key, job)
         follows = self._last_answered == (asked := (prompt.subject, prompt.system))
         async with self._throttle.slot(urgent=prompt.urgent, follows=follows) as slot:
-            completion = await self._anywhere(key, lambda chat: chat.complete(request))
-            slot.did(*completion.counted(request))
+            found = await self._anywhere(key, job)
+            slot.did(*found.completion.counted(request))
             self._last_answered = asked
-            return completion
+            return found
 
     async def count(self, text: str) -> int:
         return await self._anywhere("count", lambda chat: chat.count(text))

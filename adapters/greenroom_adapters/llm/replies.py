@@ -4,16 +4,45 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from jsonschema import Draft202012Validator
 
-from greenroom_adapters.llm.wire import Completion
+from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_simulation.model import Rejected, Reply
 from greenroom_simulation.schemas import Schema
 
 _OPENING = re.compile(r"```(?:json)?\s*+(?=\{)", re.IGNORECASE)
 _ROUNDING = 0.01
 _ANSWER = re.compile(r'"answer"\s*:\s*"')
+_SPACE_MARKS = str.maketrans("Ġ▁Ċĉ", "  \n\t")
+"""Some servers give a token as its vocabulary spells it."""
+IN_REASONING = "its JSON was in the reasoning field"
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A completion, and what can be read from it."""
+
+    completion: Completion
+    reply: Reply = field(default_factory=dict)
+    shares: dict[str, float] = field(default_factory=dict)
+    """By option, if probabilities were asked for."""
+    fault: str = ""
+    is_garbled: bool = False
+    """A sound server never gives this: its only fault is a reply that uses up all of its tokens."""
+    replaces: Completion | None = None
+    """A garbled one that came first."""
+
+
+def examine(completion: Completion, request: Request) -> Examined:
+    try:
+        reply = parse(completion, request.schema)
+        options = request.schema["properties"]["answer"]["enum"] if request.logprobs else None
+        return Examined(completion, reply, probabilities(completion, options) if options else {})
+    except Rejected as fault:
+        ran_out = completion.truncated and completion.counted(request)[1] >= request.max_tokens
+        return Examined(completion, fault=str(fault), is_garbled=not ran_out)
 
 
 def parse(completion: Completion, schema: Schema) -> Reply:
@@ -30,6 +59,8 @@ def parse(completion: Completion, schema: Schema) -> Reply:
     except (ValueError, RecursionError):
         if completion.truncated:
             raise Rejected("it was cut short") from None
+        if not text and completion.reasoning.rstrip().endswith("}"):
+            raise Rejected(IN_REASONING) from None
         raise Rejected("it was not JSON" if text else "it was empty") from None
     for error in Draft202012Validator(schema).iter_errors(reply):
         raise Rejected(f"it broke the schema's {error.validator} rule at {error.json_path}")
@@ -51,7 +82,7 @@ def _probability(logprob: float | None) -> float:
 
 def probabilities(completion: Completion, options: Sequence[str]) -> dict[str, float]:
     """Each option's share of the probability at the first token of the `answer` field."""
-    written = "".join(token.token for token in completion.tokens)
+    written = "".join(token.token for token in completion.tokens).translate(_SPACE_MARKS)
     starts = [match.end() for match in _ANSWER.finditer(written)]
     if not starts:
         raise Rejected("it came with no token probabilities")
@@ -61,9 +92,10 @@ def probabilities(completion: Completion, options: Sequence[str]) -> dict[str, f
         if position + len(token.token) > starts[-1]:
             lead = written[position : starts[-1]]  # A token may take in the opening quote.
             for candidate in token.top_logprobs:
-                stem = candidate.token.removeprefix(lead)
+                spelt = candidate.token.translate(_SPACE_MARKS)
+                stem = spelt.removeprefix(lead)
                 meant = [option for option in options if f'{option}"'.startswith(stem)]
-                if candidate.token.startswith(lead) and len(meant) == 1:
+                if spelt.startswith(lead) and len(meant) == 1:
                     mass[meant[0]] += _probability(candidate.logprob)
             break
         position += len(token.token)

@@ -13,6 +13,8 @@ from greenroom_simulation.model import Prompt
 from greenroom_simulation.schemas import Schema
 from greenroom_simulation.text import estimate_tokens
 
+CANARY = "canary"
+"""The purpose of a request that tests the server."""
 _TOP_LOGPROBS = 20  # The most that vLLM serves by default.
 # A server reads these as the chat template's own tokens, so a document could open a turn with one.
 _CONTROL_TOKEN = re.compile(
@@ -129,9 +131,13 @@ class Completion(BaseModel):
         return self.choices[0].finish_reason == "length"
 
     @property
-    def reasoned(self) -> bool:
+    def reasoning(self) -> str:
         message = self.choices[0].message
-        return bool(message.reasoning or message.reasoning_content) or "think>" in self.text
+        return message.reasoning or message.reasoning_content or ""
+
+    @property
+    def reasoned(self) -> bool:
+        return bool(self.reasoning) or "think>" in self.text
 
     @property
     def tokens(self) -> list[Token]:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from greenroom_adapters.llm.wire import Completion, Request, Usage
-from greenroom_simulation.model import Prompt, Vector
+from greenroom_simulation.model import Vector
 
 
 @dataclass(frozen=True)
@@ -47,16 +47,16 @@ class Entry(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """`prompt` is a hash, so that a question which fails again on resuming counts once."""
+    """A question with no usable reply. It stands until its first request is sent again."""
 
-    prompt: str
+    request: str
     purpose: str
     subject: str
     reason: str
 
     @classmethod
-    def of(cls, prompt: Prompt, reason: str) -> Self:
-        return cls(Request(prompt, {}, 0, 0).fingerprint, prompt.purpose, prompt.subject, reason)
+    def of(cls, first: Request, reason: str) -> Self:
+        return cls(first.fingerprint, first.prompt.purpose, first.prompt.subject, reason)
 
 
 def completion_in(body: str | None) -> Completion | None:
@@ -77,25 +77,27 @@ class CallLog:
         return self._tokens
 
     def logged_reply(self, request: Request) -> Completion | None:
-        query = "SELECT body FROM replies WHERE subject = ? AND request = ?"
+        """The latest."""
+        query = "SELECT body FROM replies WHERE subject = ? AND request = ? ORDER BY id DESC"
         row = self._db.execute(query, (request.prompt.subject, request.fingerprint)).fetchone()
         return completion_in(row and row[0])
 
     def replies_about(self, subject: str) -> dict[str, str]:
-        """Their bodies, by request."""
-        query = "SELECT request, body FROM replies WHERE subject = ? ORDER BY id DESC"
+        """Their bodies, by request: of each, the latest."""
+        query = "SELECT request, body FROM replies WHERE subject = ? ORDER BY id"
         return dict(self._db.execute(query, (subject,)))
 
     def log_reply(self, request: Request, completion: Completion) -> None:
         self.add([Entry.of(request, completion)], [])
 
-    def log_failure(self, prompt: Prompt, reason: str) -> None:
-        self.add([], [Failure.of(prompt, reason)])
+    def log_failure(self, request: Request, reason: str) -> None:
+        self.add([], [Failure.of(request, reason)])
 
     def add(self, entries: Sequence[Entry], failures: Sequence[Failure]) -> None:
         total = self.tokens + sum(entry.prompt_tokens + entry.reply_tokens for entry in entries)
         with self._db:
             self._db.executemany("INSERT INTO replies VALUES (NULL, ?,?,?,?,?,?,?,?)", entries)
+            self._db.executemany("DELETE FROM failures WHERE prompt = ?", (e[:1] for e in entries))
             if failures:
                 self._db.executemany("INSERT OR IGNORE INTO failures VALUES (?,?,?,?)", failures)
         self._tokens = total
@@ -110,6 +112,11 @@ class CallLog:
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
         return {text: held for text in vectors if (held := self.logged_vector(text)) is not None}
+
+    def drop_vectors(self, unless_of_width: int) -> None:
+        with self._db:
+            query = "DELETE FROM embeddings WHERE length(vector) != 4 * ?"
+            self._db.execute(query, (unless_of_width,))
 
     def count(self) -> int:
         """Replies are numbered from 1, and never deleted."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from greenroom_adapters.embedding_caches import CachedEmbedder
+from greenroom_adapters.embeddings import PROBE, alike
 from greenroom_adapters.graph import writer
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.index import Index
@@ -21,8 +22,6 @@ from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Embedding, Graph
 from greenroom_simulation.model import Vector
 
-_PROBE = "The harbour council met on Tuesday."
-_SAME_MODEL = 0.98
 _CHUNK = 100
 _KINDS: tuple[type[Record], ...] = (Node, Edge, Episode)
 _MARK = "MERGE (m:Greenroom) ON CREATE SET m.revision = 0 RETURN m.revision, m.indexed_by"
@@ -43,6 +42,7 @@ class Store:
         self.backends = backends
         self._embedding: Embedding | None = None
         self._syncing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._healed: set[int] = set()
 
     def open(self, graph: Graph) -> Graph:
         """Refuse a graph whose vectors came from another model: searches would be nonsense."""
@@ -61,12 +61,11 @@ class Store:
         """By the last part of its name, and once the embedder has started by a vector too."""
         names = {PurePath(n).name.casefold() for n in (other.model, self.backends.embedding_model)}
         mine = self._embedding.probe if self._embedding else other.probe
-        alike = mine.shape == other.probe.shape and float(mine @ other.probe) > _SAME_MODEL
-        return len(names) == 1 and alike
+        return len(names) == 1 and alike(mine, other.probe)
 
     async def embedding(self) -> Embedding:
         if self._embedding is None:
-            [probe] = await (await self.backends.embedder()).embed([_PROBE])
+            [probe] = await (await self.backends.embedder()).embed([PROBE])
             self._embedding = Embedding(self.backends.embedding_model, probe)
         return self._embedding
 
@@ -75,17 +74,20 @@ class Store:
         self.open(graph)
         return await CachedEmbedder(await self.backends.embedder()).embed(texts)
 
-    async def change(self, graph: Graph, plan: Callable[[], Awaitable[Change]]) -> None:
+    async def change(
+        self, graph: Graph, plan: Callable[[], Awaitable[Change]], *, afresh: bool = False
+    ) -> None:
         """Commit a plan, made again if the graph changed while it waited for a model.
 
-        No lock is held meanwhile, so a slow model holds up nobody else.
+        No lock is held meanwhile, so a slow model holds up nobody else. `afresh`, no stored vector
+        is used again.
         """
         graphs, records = self.journal.graphs, self.journal.records
         vectors: dict[str, Vector] = {}
         while True:
             revision = graphs.revision(graph)
             change = await plan()
-            for record in change.put:
+            for record in () if afresh else change.put:
                 old, vector = records.find(type(record), record.uuid), records.vector(record.uuid)
                 if old and vector is not None:
                     vectors.setdefault(old.meaning, vector)
@@ -110,6 +112,8 @@ class Store:
             embedding = self.journal.graphs.embedding(graph)
             if embedding is None:
                 return None
+            if graph.id not in self._healed:
+                await self._heal(graph, len(embedding.probe))
             database = await self.backends.database()
             while not await self._catch_up(database, graph, len(embedding.probe)):
                 pass
@@ -124,6 +128,17 @@ class Store:
                 self.journal.jobs.cancel_all(graph)
                 self.journal.graphs.delete(graph)
         self._syncing.pop(graph.id, None)
+
+    async def _heal(self, graph: Graph, width: int) -> None:
+        """Format 1 stored a vector of any width."""
+        records = self.journal.records
+
+        async def plan() -> Change:
+            return Change([r for kind in _KINDS for r in records.misfits(graph, kind, width)])
+
+        if (await plan()).put:
+            await self.change(graph, plan, afresh=True)
+        self._healed.add(graph.id)
 
     async def _catch_up(self, database: Database, graph: Graph, dimension: int) -> bool:
         """False if it must be tried again, because FalkorDB lost the graph on the way."""

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from greenroom._pipeline.executors import Executors
-from greenroom._pipeline.job import same_models
 from greenroom._pipeline.pausing import outlasting, within_budget
 from greenroom._pipeline.pretest import FirstReactions
 from greenroom._results.confidential import Parted
 from greenroom._results.export.folder import write_results
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
+from greenroom._runtime.identity import same_models
 from greenroom._runtime.models import Models
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack, with_model_of

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from greenroom._runtime.identity import adopt_embedder
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack
 from greenroom._spec.plan import StudySpec
@@ -25,6 +26,7 @@ from greenroom_simulation.errors import (
     GateFailed,
     GreenroomError,
     NoUsableReply,
+    Paused,
     Unreachable,
 )
 from greenroom_simulation.knowledge import Passage
@@ -76,6 +78,7 @@ async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) 
         for document in study.documents:
             work.update(document.text.encode())
         with _journal(settings.home / "ingests" / work.hexdigest()[:24], progress) as store:
+            await adopt_embedder(models.embedder, store)
             embedder = models.embedder_for(store.calls)
             router = ModelRouter(models.guided(store.calls, seed=0), stages)
             model = router.of(Stage.GRAPH)
@@ -95,7 +98,7 @@ async def ingest_only(study: StudySpec, settings: Settings, progress: Progress) 
 
 @contextmanager
 def _journal(folder: Path, progress: Progress) -> Iterator[StudyStore]:
-    """It outlives an interruption or a server's fault. Replies that failed would fail again."""
+    """It outlives an interruption or a server's fault."""
     if folder.exists():
         progress.say("Resuming where this ingest stopped. No reply is paid for twice.")
     else:
@@ -104,7 +107,7 @@ def _journal(folder: Path, progress: Progress) -> Iterator[StudyStore]:
     with open_study(folder) as store:
         try:
             yield store
-        except (BadInput, Refused, Unreachable) as error:
+        except (BadInput, Paused, Refused, Unreachable) as error:
             error.add_note("What was read is kept. Run the same command to go on.")
             raise
         except GreenroomError:

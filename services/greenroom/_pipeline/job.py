@@ -29,6 +29,7 @@ from greenroom._results.record import StudyRecord
 from greenroom._results.translation import speaking
 from greenroom._runtime.cluster.joining import joined
 from greenroom._runtime.credentials import reader_cases
+from greenroom._runtime.identity import adopt_embedder, described, same_models
 from greenroom._runtime.models import Models
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack, open_stack, with_model_of
@@ -38,7 +39,7 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.opening import create_study, open_study
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.errors import BadInput, Unreachable
+from greenroom_simulation.errors import Unreachable
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.router import ModelRouter
@@ -61,12 +62,13 @@ class Job:
             with create_study(self.folder) as store:
                 made_by = version("greenroom"), models.names, _embedding_model(study, stack)
                 graph = "" if study.plan.is_pretest else new_graph_id("study")
-                store.put("provenance", Provenance(*made_by, graph, models.tiers))
+                store.put("provenance", described(Provenance(*made_by, graph), models))
                 store.put("plan", study.plan)
                 store.put("given", study.given)
                 store.put("state", STOPPED)
                 store.put_all(Document, study.documents)
             with open_study(self.folder) as store, pausing(store, self.folder, self.progress):
+                await adopt_embedder(models.embedder, store)
                 await self._carry_on(study, store, stack, models, workers)
 
     async def resume(self, prepare: Callable[[StudyStore], None]) -> None:
@@ -77,7 +79,9 @@ class Job:
             study = stored_study(store)
             async with self._started(study, settings) as (stack, models, workers):
                 models = same_models(models, made_by, _embedding_model(study, stack))
-                store.put("provenance", replace(made_by, tiers=models.tiers))
+                await adopt_embedder(models.embedder, store)
+                if not made_by.tiers:
+                    store.put("provenance", described(made_by, models))
                 prepare(store)
                 with pausing(store, self.folder, self.progress):
                     await self._carry_on(stored_study(store), store, stack, models, workers)
@@ -175,17 +179,6 @@ class Job:
             self.progress.say("The embedded FalkorDB did not start. Its data will be rebuilt.")
             shutil.rmtree(self.folder / "graph")
             return await stack.database(self.folder)
-
-
-def same_models(models: Models, made_by: Provenance, embedding_model: str) -> Models:
-    """With the budgets that the study began with."""
-    used = list(filter(None, [*made_by.models, made_by.embedding_model]))
-    if (found := list(filter(None, [*models.names, embedding_model]))) != used:
-        raise BadInput(
-            f"This study was begun with {', '.join(used)}, and must go on with the same, not "
-            f"{', '.join(found)}. Check GREENROOM_LLM_MODEL and GREENROOM_EMBED_MODEL."
-        )
-    return models.keeping(made_by.tiers or models.tiers)
 
 
 def _embedding_model(study: StudySpec, stack: Stack) -> str:

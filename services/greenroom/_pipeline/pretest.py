@@ -1,5 +1,6 @@
 """Taking the first reactions, in a study or on their own. Each is journalled as it comes."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,8 +13,8 @@ from greenroom._runtime.stored import Aliases, Readership, stored_fit, stored_sc
 from greenroom._spec.plan import Plan
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.attendance import attend
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.knowledge import Knowledge, Passage
 from greenroom_simulation.pretest.reactions import (
     NO_DRAFT,
@@ -25,7 +26,6 @@ from greenroom_simulation.progress import Progress
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.swarm.jobs import FirstReading
-from greenroom_simulation.tasks import each
 from greenroom_simulation.world import World
 
 
@@ -73,33 +73,34 @@ class FirstReactions:
         ]
         if due:
             self.progress.stage("First reactions", len(due))
-            await self.executors.lend(self.scene, {}, partial(self._read, due))
+            await self.executors.lend(self.scene, {}, partial(self._read, due, len(readers)))
         store.put("readership", Readership(people, credentials))
 
     async def _read(
-        self, due: Sequence[tuple[str, FirstReading]], executor_for: ExecutorFor
+        self, due: Sequence[tuple[str, FirstReading]], readers: int, executor_for: ExecutorFor
     ) -> None:
+        """Drafts with the same text are read once."""
+        names, agents = defaultdict[FirstReading, list[str]](list), self.scene.agents
+        for name, job in due:
+            names[job].append(name)
         with executor_for(World(Run("pretest", 1, self.plan.seed), self.scene)) as executor:
 
-            async def read(pair: tuple[str, FirstReading]) -> None:
-                name, job = pair
-                try:
-                    reaction = await executor.perform(job)
-                except NoUsableReply as failure:
-                    self.progress.say(f"{self.scene.agents[job.agent].name} is left out. {failure}")
-                else:
-                    assert isinstance(reaction, Reaction)
+            async def read(job: FirstReading) -> None:
+                reaction = await executor.perform(job)
+                assert isinstance(reaction, Reaction)
+                for name in names[job]:
                     self.store.put_reaction(name, job.agent, reaction)
                     if reaction.comment:
-                        reader = self.scene.agents[job.agent].name
+                        reader = agents[job.agent].name
                         self.progress.action(f"[{name}] {reader}", reaction.comment.text)
-                self.progress.step()
+                    self.progress.step()
 
-            # Twins wait for the first of their text, whose replies they then find in the journal.
-            firsts: dict[FirstReading, str] = {}
-            twins = [(name, job) for name, job in due if firsts.setdefault(job, name) != name]
-            for batch in ([(name, job) for job, name in firsts.items()], twins):
-                await each(batch, read, self.executors.at_once)
+            at_once = self.executors.at_once
+            found = await attend(list(names), read, at_once, "first reaction", among=readers)
+        for job, failure in zip(names, found, strict=True):
+            if failure:
+                self.progress.say(f"{agents[job.agent].name} is left out. {failure}")
+                self.progress.more(-len(names[job]))
 
 
 def _yet_to_read(readers: Sequence[Agent], store: StudyStore, draft: str) -> list[Agent]:

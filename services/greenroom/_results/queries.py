@@ -14,6 +14,7 @@ from greenroom._results.briefing.content import Briefing
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED, spoken
+from greenroom._runtime.identity import same_embedder
 from greenroom._runtime.settings import Settings, load_settings
 from greenroom._runtime.stack import Stack
 from greenroom._runtime.stored import (
@@ -238,7 +239,8 @@ class Queries:
                 f"Some of this study's memories have yet to be embedded, and that needs {own}. "
                 "Set GREENROOM_EMBED_MODEL to it."
             )
-        return await self._stack.embedder()
+        await same_embedder(embedder := await self._stack.embedder(), self._store)
+        return embedder
 
     async def _models(self) -> ModelRouter:
         """The study's own, where the servers have them. Any other is announced."""

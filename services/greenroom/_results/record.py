@@ -75,7 +75,11 @@ class StudyRecord:
         """Empty without polls, or with one variant."""
         every = {Lean.ASSUMED: self.histories, **self.leaning}
         is_compared = self.plan.polls and len(self.plan.variants) > 1
-        return {lean: compare(every[lean]) for lean in self.plan.leans} if is_compared else {}
+        return (
+            {lean: compare(every[lean], self.plan.looks) for lean in self.plan.leans}
+            if is_compared
+            else {}
+        )
 
     @property
     def comparison(self) -> Comparison | None:

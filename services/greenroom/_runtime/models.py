@@ -1,15 +1,16 @@
 """A study's models, once they have been shown to work."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from greenroom_adapters.embedding_caches import CachedEmbedder
-from greenroom_adapters.llm.canary import prove_guided
+from greenroom_adapters.embeddings import PROBE
+from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.llm.guided import GuidedModel, ReplyLog
 from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.store.calls import CallLog
-from greenroom_simulation.errors import Unreachable
+from greenroom_simulation.errors import GateFailed, Unreachable
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.tier import Tier
 
@@ -21,6 +22,8 @@ class Proven:
     reasoning_tokens: int
     samples: int = 0
     """How many replies stand in for token probabilities, where the server gives none."""
+    weighs: bool = False
+    """Whether it has been shown to give them."""
 
     @property
     def name(self) -> str:
@@ -28,17 +31,23 @@ class Proven:
         served = self.pool.model
         return PureWindowsPath(served).name if served.endswith(".gguf") else served
 
+    @property
+    def origin(self) -> str:
+        return self.pool.chats[0].origin
+
     def guided(self, log: ReplyLog, seed: int) -> GuidedModel:
         return GuidedModel(self.pool, self.tier, log, seed, self.reasoning_tokens, self.samples)
 
     async def prove_again(self) -> None:
-        """After an outage a server may be back without schemas. One that answers is enough."""
+        """A server may be back without schemas or probabilities. One that is sound is enough."""
         outages = []
         for chat in self.pool.chats:
             try:
                 await prove_guided(chat)
-            except Unreachable as outage:
-                outages.append(outage)
+                if self.weighs:
+                    await prove_logprobs(chat, self.reasoning_tokens)
+            except (Unreachable, GateFailed) as fault:
+                outages.append(fault if isinstance(fault, Unreachable) else Unreachable(str(fault)))
         if len(outages) == len(self.pool.chats):
             raise outages[0]
 
@@ -58,14 +67,6 @@ class Models:
     def tiers(self) -> list[Tier]:
         return [proven.tier for proven in self.chats.values()]
 
-    def keeping(self, tiers: Sequence[Tier]) -> "Models":
-        """With the budgets that a study began with, in whatever context each model has now."""
-        chats = {
-            name: replace(proven, tier=replace(tier, context=proven.tier.context))
-            for (name, proven), tier in zip(self.chats.items(), tiers, strict=True)
-        }
-        return replace(self, chats=chats)
-
     def embedder_for(self, log: CallLog) -> Embedder:
         assert self.embedder is not None
         return CachedEmbedder(self.embedder, log)
@@ -77,4 +78,4 @@ class Models:
         for proven in self.chats.values():
             await proven.prove_again()
         if self.embedder:
-            await self.embedder.embed(["Is anyone there?"])
+            await self.embedder.embed([PROBE])

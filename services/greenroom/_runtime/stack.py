@@ -70,7 +70,7 @@ class Stack:
             await self.database(None)
         chats = await self.chats(polls=polls, named=named)
         embedder = await self.embedder()
-        await embedder.embed(["Is anyone there?"])
+        await embedder.embed([embeddings.PROBE])
         return Models(chats, embedder)
 
     async def chats(self, *, polls: bool, named: Sequence[str]) -> dict[str | None, Proven]:
@@ -88,7 +88,7 @@ class Stack:
                 f"The server gives no token probabilities, so each answer is sampled {samples} "
                 "times."
             )
-        return Proven(pool, self.tier_of(pool), reasoning_tokens, samples)
+        return Proven(pool, self.tier_of(pool), reasoning_tokens, samples, polls and not samples)
 
     def tier_of(self, pool: Pool) -> Tier:
         names = " ".join([pool.model, *(chat.origin for chat in pool.chats)])

@@ -33,6 +33,10 @@ class Provenance:
     """The two are empty for a pretest on its own."""
     tiers: list[Tier] = field(default_factory=list)
     """Of each model. A study of format 1 has none until it goes on."""
+    checkpoints: list[str] = field(default_factory=list)
+    """Behind each model, or empty where its server does not say."""
+    samples: list[int] = field(default_factory=list)
+    """For each, how many replies stand in for token probabilities, or 0."""
 
     @property
     def distinct_models(self) -> list[str]:
@@ -120,9 +124,13 @@ def require_debate(store: StudyStore) -> None:
         raise BadInput("This is a pretest, which has no debate. Run a study for that.")
 
 
-def require_played(store: StudyStore) -> None:
+def _has_played(store: StudyStore, plan: Plan) -> bool:
     journals = store.runs()
-    if any(r not in journals or journals[r].facts() is None for r in stored_plan(store).runs):
+    return all(run in journals and journals[run].facts() is not None for run in plan.runs)
+
+
+def require_played(store: StudyStore) -> None:
+    if not _has_played(store, stored_plan(store)):
         raise BadInput("This study has rounds still to play. Wait for it, or resume it first.")
 
 
@@ -147,6 +155,8 @@ def extend(store: StudyStore, replicates: int | None, sensitivity: bool) -> None
         require_debate(store)
     if replicates is not None and replicates < plan.replicates:
         raise BadInput(f"The study has {plan.replicates} replicates already. None can be removed.")
+    if 1 < plan.replicates < (replicates or 0) and _has_played(store, plan):
+        plan = replace(plan, looks=plan.looks + 1)
     plan = replace(
         plan, replicates=replicates or plan.replicates, sensitivity=plan.sensitivity or sensitivity
     )

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack
+from greenroom_adapters.embeddings import PROBE
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.locks import sole_writer
@@ -77,7 +78,7 @@ class _StackBackends:
         await (await self.database()).graphs()
         self._chat.renew()  # The server may have come back with another model, or without schemas.
         await self._chat()
-        await (await self.embedder()).embed(["Is anyone there?"])
+        await (await self.embedder()).embed([PROBE])
 
 
 @asynccontextmanager

@@ -77,6 +77,8 @@ class Plan:
     sensitivity: bool = False
     people: int | None = None
     """The most readers in the pretest. None leaves it to the tier."""
+    looks: int = 1
+    """One more each time that replicates are added to a comparison which could be read."""
 
     @property
     def is_pretest(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from greenroom_simulation.advice.editor import Work
+from greenroom_simulation.attendance import MOST_MISSING
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.errors import NoUsableReply
@@ -15,8 +16,6 @@ from greenroom_simulation.readings import Measure
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.wordings import measures_for
-
-_MOST_MISSING = 0.1
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Panel:
         """Support comes first. It is empty if too many readers gave no usable answer."""
         reactions = {"before": await self._read(original), "after": await self._read(changed, news)}
         steady = [r for r in self.readers if all(r.id in own for own in reactions.values())]
-        if len(self.readers) - len(steady) > _MOST_MISSING * len(self.readers):
+        if len(self.readers) - len(steady) > MOST_MISSING * len(self.readers):
             return []
         answers = Answers(steady, reactions)
         return [self._shift(answers.effect("after", "before", m, family)) for m in answers.measures]

@@ -12,8 +12,10 @@ from itertools import combinations
 from statistics import fmean
 
 from greenroom_simulation.analysis.history import History
-from greenroom_simulation.analysis.intervals import interval, replicates_needed
+from greenroom_simulation.analysis.intervals import for_look, interval, replicates_needed
 from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups, outcomes
+from greenroom_simulation.attendance import is_gutted
+from greenroom_simulation.polls import panel
 from greenroom_simulation.readings import Measure
 
 LEAST_SPREAD = 0.5
@@ -68,6 +70,8 @@ class Comparison:
     measures: dict[str, dict[Measure, float]] = field(default_factory=dict)
     """By variant, the public's mean at the end, from 0 to 100."""
     disagreements: list[Disagreement] = field(default_factory=list)
+    too_many_missing: bool = False
+    """So many missed a poll that no difference is clear."""
 
 
 def lead(comparison: Comparison, variant: str, over: str) -> Difference | None:
@@ -77,10 +81,10 @@ def lead(comparison: Comparison, variant: str, over: str) -> Difference | None:
     return next((d for d in held if ({d.variant, d.against}, d.group, d.outcome) == pair), None)
 
 
-def compare(histories: Sequence[History]) -> Comparison:
+def compare(histories: Sequence[History], look: int = 1) -> Comparison:
     """Each outcome is set against the first variant's, and overall support against every one's.
 
-    The histories must be aligned.
+    The histories must be aligned. `look` counts the times that they have been compared.
     """
     results = _results(histories)
     first, *others = results
@@ -92,13 +96,15 @@ def compare(histories: Sequence[History]) -> Comparison:
     tests = [(b, a, key, len(pairs)) for a, b in pairs for key in chief]
     tests += [(b, first, key, second_family) for b in others for key in rest]
     sizes = {name: len(agents) for name, agents in groups(histories[0]).items()}
-    found = [_difference(results, *test, sizes[test[2][0]]) for test in tests]
-    differences = list(filter(None, found))
+    found = [_difference(results, *test, sizes[test[2][0]], look) for test in tests]
+    polled = len(panel(histories[0].agents))
+    gutted = any(is_gutted(polled - len(history.steady), polled) for history in histories)
+    differences = [replace(d, clear=d.clear and not gutted) for d in found if d]
 
     levels = {variant: _levels(runs) for variant, runs in results.items()}
     ranking = sorted(results, key=lambda variant: -levels[variant].get(Measure.SUPPORT, 0))
     against = list(disagreements(levels, ranking))
-    unnamed = Comparison(None, ranking, len(results[first]), differences, levels, against)
+    unnamed = Comparison(None, ranking, len(results[first]), differences, levels, against, gutted)
     leads = [lead(unnamed, ranking[0], other) for other in ranking[1:]]
     wins = all(difference and difference.clear for difference in leads)
     return replace(unnamed, winner=ranking[0] if wins else None)
@@ -137,7 +143,7 @@ def _results(histories: Sequence[History]) -> _Results:
 
 
 def _difference(
-    results: _Results, variant: str, against: str, key: _Key, family: int, size: int
+    results: _Results, variant: str, against: str, key: _Key, family: int, size: int, look: int
 ) -> Difference | None:
     runs = ((run, results[against][n]) for n, run in results[variant].items())
     paired = [(one[key], other[key]) for one, other in runs if key in one and key in other]
@@ -149,10 +155,10 @@ def _difference(
     if len(gaps) > 1:
         # These move in steps of about one agent, so in a small group equal values are no surprise.
         least = max(LEAST_SPREAD, 25 / size if key[1] in _COUNTED else 0)
-        low, high = interval(gaps, family, least)
+        low, high = interval(gaps, for_look(family, look), least)
         low, high = max(low, -100.0), min(high, 100.0)  # No difference can lie beyond.
         clear = low > 0 or high < 0
-        needed = None if clear else replicates_needed(gaps, family, least)
+        needed = None if clear else replicates_needed(gaps, for_look(family, look + 1), least)
     ours, theirs = map(fmean, zip(*paired, strict=True))
     return Difference(
         variant, against, *key, ours, theirs, fmean(gaps), len(gaps), low, high, clear, needed

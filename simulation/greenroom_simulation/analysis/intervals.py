@@ -8,6 +8,14 @@ from scipy.special import stdtrit
 
 MOST_REPLICATES = 1000
 _ERROR, _POWER = 0.05, 0.8
+_LATER_LOOKS_SHARE = 0.2
+
+
+def for_look(family: int, look: int) -> int:
+    """The family that allows for earlier looks at fewer replicates. However many later looks there
+    are, between them they add a fifth to the first one's chance of error.
+    """
+    return family if look == 1 else family * round(look * (look - 1) / _LATER_LOOKS_SHARE)
 
 
 def interval(values: Sequence[float], family: int, least_spread: float) -> tuple[float, float]:

@@ -9,6 +9,7 @@ from itertools import combinations, product
 from scipy.special import ndtri
 
 from greenroom_simulation.analysis.comparison import NOTABLE_GAP, Disagreement, disagreements
+from greenroom_simulation.attendance import MOST_MISSING
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.pretest.effects import Answers, Effect, Reactions
@@ -18,7 +19,6 @@ from greenroom_simulation.readings import Measure
 LEAST_ERROR = 2.0
 """In points. It is assumed of a model with no record, and no record is taken to be better."""
 SMALL_GROUP = 10
-_MOST_MISSING = 0.1
 _FALSE_WINNERS = 0.1
 
 Levels = dict[Measure, float]
@@ -106,7 +106,7 @@ def judge(
     found |= {
         None if passed_gate else Obstacle.GATE,
         None if rivals else Obstacle.ONE_DRAFT,
-        Obstacle.MISSING if missing > _MOST_MISSING * len(readers) else None,
+        Obstacle.MISSING if missing > MOST_MISSING * len(readers) else None,
     }
     obstacle, total = next((o for o in Obstacle if o in found), None), _weight(steady)
     return Verdict(

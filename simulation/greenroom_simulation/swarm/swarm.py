@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from greenroom_simulation.arbiter import is_withheld
+from greenroom_simulation.attendance import attend
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.mind.memory import Memory
@@ -13,7 +14,6 @@ from greenroom_simulation.mind.thoughts import THOUGHTS, is_due
 from greenroom_simulation.polls import Reading
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.swarm.jobs import Executor, Job, Outcome, Poll, Thought, Update
-from greenroom_simulation.tasks import each
 from greenroom_simulation.world import Turn, World
 
 
@@ -53,34 +53,39 @@ class Swarm:
             for thought in THOUGHTS
             if is_due(self.world, id, thought)
         ]
-        return [done for done in await self._all(due) if isinstance(done, Event)]
+        return [done for done in await self._all(due, "thought") if isinstance(done, Event)]
 
     async def decide(self, turns: Sequence[Turn]) -> list[Decision]:
-        return [done for done in await self._all(turns) if isinstance(done, Event)]
+        return [done for done in await self._all(turns, "turn") if isinstance(done, Event)]
 
     async def poll(self, agents: Sequence[int]) -> list[Reading]:
         polls = list(map(Poll, agents))
-        return [done for done in await self._all(polls) if isinstance(done, Reading)]
+        return [
+            done for done in await self._all(polls, "answer to a poll") if isinstance(done, Reading)
+        ]
 
-    async def _all(self, jobs: Sequence[Job]) -> list[Outcome]:
+    async def _all(self, jobs: Sequence[Job], what: str) -> list[Outcome | NoUsableReply]:
         if jobs:
             events, self._untold = self._untold, []
             self.executor.advance(Update(self.world.round, events, await self.memory.fetch()))
             self._step = -self._step
         # To and fro, so that those who go first are those whom a full prefix cache still holds.
         step = self._step
-        return (await each(jobs[::step], self._one, self.dispatch.at_once))[::step]
+        found = (await attend(jobs[::step], self._one, self.dispatch.at_once, what))[::step]
+        for job, done in zip(jobs, found, strict=True):
+            if isinstance(done, NoUsableReply):
+                name = self.world.agents[job.agent].name
+                self.progress.say(f"{name} is left out this time. {done}")
+                self.progress.more(0 if isinstance(job, Thought) else -1)
+        return found
 
     async def _one(self, job: Job) -> Outcome:
-        world, outcome = self.world, None
-        try:
-            if isinstance(job, Poll) and not world.round:
-                async with self.dispatch.polling[job.agent]:
-                    outcome = await self.executor.perform(job)
-            else:
+        world = self.world
+        if isinstance(job, Poll) and not world.round:
+            async with self.dispatch.polling[job.agent]:
                 outcome = await self.executor.perform(job)
-        except NoUsableReply as failure:
-            self.progress.say(f"{world.agents[job.agent].name} is left out this time. {failure}")
+        else:
+            outcome = await self.executor.perform(job)
         if isinstance(outcome, Event):
             text = "(withheld)" if is_withheld(world, outcome) else outcome.text
             self.progress.action(world.headline(outcome, unmasked=True), text)

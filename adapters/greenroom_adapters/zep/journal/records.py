@@ -50,6 +50,10 @@ class Records:
         row = self._db.execute("SELECT vector FROM records WHERE uuid = ?", (uuid,)).fetchone()
         return np.frombuffer(row[0], "<f4") if row and row[0] else None
 
+    def misfits(self, graph: Graph, kind: type[R], width: int) -> list[R]:
+        """Those whose vector has another width."""
+        return list(self._select(kind, "graph = ? AND length(vector) != 4 * ?", graph.id, width))
+
     def scan(
         self,
         graph: Graph,

@@ -14,7 +14,7 @@ from greenroom._results.upheld import sequel
 from greenroom._results.wording import counted, listed, measured, movement, percent, points, signed
 from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison
 from greenroom_simulation.analysis.history import Camp, History
-from greenroom_simulation.analysis.intervals import interval
+from greenroom_simulation.analysis.intervals import for_look, interval
 from greenroom_simulation.analysis.outcomes import OVERALL, groups
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.polls import panel
@@ -149,7 +149,9 @@ def _alone(record: StudyRecord) -> Iterator[Block]:
     if len(lines) == 1:
         yield Notice(_("One replicate is an anecdote. Another seed gives another debate."))
     else:
-        low, high = interval([100 * line[-1] for line in lines], 1, LEAST_SPREAD)
+        low, high = interval(
+            [100 * line[-1] for line in lines], for_look(1, record.plan.looks), LEAST_SPREAD
+        )
         yield Notice(
             _(
                 "Over {:,} replicates, the 95% interval of support at the end is {:.0f}% to "

@@ -17,6 +17,8 @@ _SHARES = (Outcome.SUPPORT, Outcome.CRITICISM)
 def headline(comparison: Comparison) -> str:
     if comparison.winner:
         return _("“{}” wins the most support.", comparison.winner)
+    if comparison.too_many_missing:
+        return _("No winner is named, because too many answers are missing.")
     if comparison.replicates == 1:
         found = lead(comparison, *comparison.ranking[:2])
         if found and abs(found.difference) >= NOTABLE_GAP:
@@ -58,6 +60,8 @@ def between(comparison: Comparison, first: str, second: str) -> str:
         gap(high),
         counted(found.replicates, "replicate"),
     )
+    if comparison.too_many_missing:
+        return text
     if not found.clear and found.replicates_needed:
         text += _(
             " That may be chance. If the gap is real, about {:,} replicates would show it.",

@@ -17,6 +17,7 @@ class Server:
     key: str | None
     model: str
     context: int
+    origin: str
 
     def endpoint(
         self,

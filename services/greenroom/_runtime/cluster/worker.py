@@ -27,7 +27,6 @@ from greenroom_adapters.llm.pool import Pool
 from greenroom_adapters.llm.wire import Completion, Request
 from greenroom_adapters.store.calls import Entry, Failure, completion_in
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
-from greenroom_simulation.model import Prompt
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.swarm.jobs import Outcome
 from greenroom_simulation.swarm.player import Shard
@@ -74,8 +73,8 @@ class _Outbox:
         self.news.replies.append(Entry.of(request, completion))
         _current.get().tokens.append(completion.counted(request))
 
-    def log_failure(self, prompt: Prompt, reason: str) -> None:
-        self.news.failures.append(Failure.of(prompt, reason))
+    def log_failure(self, request: Request, reason: str) -> None:
+        self.news.failures.append(Failure.of(request, reason))
 
 
 def require_version(expected: str) -> None:
@@ -131,7 +130,7 @@ class Worker:
 
         def chat(server: Server) -> Chat:
             endpoint = server.endpoint(briefing.concurrency, briefing.patience, say)
-            return Chat(endpoint, server.model, server.context)
+            return Chat(endpoint, server.model, server.context, server.origin)
 
         pool = Pool(list(map(chat, access.servers)), None, say)
         return GuidedModel(

@@ -60,7 +60,7 @@ def _start_worker(place: int) -> Any:
 
 
 def servers_of(pool: Pool, stack: Stack) -> list[Server]:
-    return [Server(c.url, stack.keys[c.url], c.model, c.context) for c in pool.chats]
+    return [Server(c.url, stack.keys[c.url], c.model, c.context, c.origin) for c in pool.chats]
 
 
 def briefing_for(
