@@ -1,14 +1,17 @@
-"""Writing a file whole, and telling a full disk from the many errors that it causes."""
+"""Writing a file whole, and coping with a full disk."""
 
 import errno
 import os
 import shutil
 import sqlite3
+import threading
 from pathlib import Path
 
 from greenroom_simulation.errors import Paused
 
+RESERVE = ".reserve"
 _NEARLY_FULL_BYTES = 256_000
+_STEP_BYTES, _RESERVE_BYTES = 1 << 20, 16 << 20
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -29,6 +32,29 @@ def full_disk(error: BaseException, folder: Path) -> Paused | None:
     if cause or (folder.is_dir() and shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES):
         return Paused(f"The disk that holds {folder} is full. Free some space, or move the folder.")
     return None
+
+
+class Reserve:
+    """Room that a server holds back. Even to read or delete a study, it has to write a little."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._lock = threading.Lock()
+        self.refusal = f"The disk that holds {folder} is full. Delete a study, or free some space."
+
+    def balance(self) -> bool:
+        """Give up a step of it if the disk is full, and take all back once there is room again.
+
+        Returns whether it is whole.
+        """
+        with self._lock, (self._folder / RESERVE).open("ab") as file:
+            held, free = file.tell(), shutil.disk_usage(self._folder).free
+            if free < _STEP_BYTES // 2:
+                file.truncate(max(held - _STEP_BYTES, 0))
+                return False
+            if held < _RESERVE_BYTES <= held + free - 2 * _STEP_BYTES:
+                os.posix_fallocate(file.fileno(), 0, held := _RESERVE_BYTES)
+            return held >= _RESERVE_BYTES
 
 
 def _says_so(error: BaseException) -> bool:

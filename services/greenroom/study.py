@@ -192,9 +192,12 @@ class Study:
         when = _When(variant, replicate, round)
         return self._run(lambda queries: queries.poll(question, options, segment, sample, when))
 
-    def export(self, *formats: str, out: str | PathLike[str] | None = None) -> list[Path]:
+    def export(
+        self, *formats: str, out: str | PathLike[str] | None = None, include_private: bool = False
+    ) -> list[Path]:
         """As `csv`, `jsonl`, `graphml` or `transcript`, or else all four. `docx` and `pdf` give
-        the briefing. Returns the files.
+        the briefing. Only with `include_private` does the data hold posts and what-ifs that rest on
+        a private document. Returns the files.
         """
         if not all(isinstance(each, str) for each in formats):
             raise BadInput("Give each format as an argument of its own.")
@@ -202,7 +205,9 @@ class Study:
         async def read(queries: _Queries) -> _Briefing:
             return queries.briefing
 
-        return _export(self._run(read), Path(out or self._folder / "export"), formats)
+        return _export(
+            self._run(read), Path(out or self._folder / "export"), formats, whole=include_private
+        )
 
     def _record(self) -> _StudyRecord | _PretestRecord:
         async def read(queries: _Queries) -> _StudyRecord | _PretestRecord:

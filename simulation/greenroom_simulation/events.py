@@ -48,6 +48,8 @@ class Event:
     """It came to nothing, as a meeting does when the other side's turn fails."""
     withheld: bool = False
     """The block list stopped it, so nobody else knows of it."""
+    confidential: bool = False
+    """Its text gave away something private, and is left out of this copy."""
     muted: bool = False
     """Its addressee has muted its author, so is neither told of it nor moved by it."""
     reason: str = ""

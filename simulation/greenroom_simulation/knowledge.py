@@ -107,6 +107,30 @@ class Knowledge:
         ]
         return Knowledge([*self.passages, shared], entities, facts)
 
+    def without_private(self) -> "Knowledge":
+        """Less every passage, entity, name and fact that only a private document has."""
+        kept = [passage for passage in self.passages if passage.role is not Role.PRIVATE]
+        if len(kept) == len(self.passages):
+            return self
+        places = {passage.id: place for place, passage in enumerate(kept)}
+        entities: dict[int, Entity] = {}
+        for entity in self.entities:
+            own = tuple(places[id] for id in entity.passages if id in places)
+            text = "\n".join(kept[id].text for id in own)
+            if names := tuple(name for name in entity.aliases if spelling(name, text)):
+                name = entity.name if entity.public or entity.name in names else names[0]
+                entities[entity.id] = replace(
+                    entity, id=len(entities), name=name, aliases=names, passages=own
+                )
+        facts = [
+            Fact(source.id, fact.relation, target.id, fact.sentence, places[fact.passage])
+            for fact in self.facts
+            if (source := entities.get(fact.source)) and (target := entities.get(fact.target))
+            if fact.passage in places
+        ]
+        passages = [replace(passage, id=places[passage.id]) for passage in kept]
+        return Knowledge(passages, list(entities.values()), facts)
+
     def public_facts(self) -> list[Fact]:
         return [fact for fact in self.facts if self.passages[fact.passage].public]
 

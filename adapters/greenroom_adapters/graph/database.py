@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from typing import Any
 
@@ -106,16 +106,23 @@ class Database:
             with self.explained():
                 await self._client.select_graph(graph).delete()
 
+    async def erase_study(self, graph: str) -> None:
+        """Its documents' graph and those of its runs, for good."""
+        for name in await self.graphs():
+            if name == graph or name.startswith(f"{graph}_run"):
+                await self.delete(name)
+        await self.rewrite_files()
+
     async def rewrite_files(self) -> None:
         """Its files keep all that was ever written, deleted or not, until they are written anew."""
         server = self._client.connection
         with self.explained():
             if (await self._files_at_rest())["aof_enabled"]:
-                await server.bgrewriteaof()
+                await _begun(server.bgrewriteaof())
                 if (await self._files_at_rest())["aof_last_bgrewrite_status"] != "ok":
                     raise GreenroomError("FalkorDB could not rewrite its append-only file.")
             if (await server.config_get("save"))["save"]:
-                await server.bgsave()
+                await _begun(server.bgsave())
                 if (await self._files_at_rest())["rdb_last_bgsave_status"] != "ok":
                     raise GreenroomError("FalkorDB could not rewrite its snapshot.")
 
@@ -133,6 +140,15 @@ class Database:
 
     def explained(self) -> AbstractContextManager[None]:
         return _explained(self.url)
+
+
+async def _begun(writing: Awaitable[object]) -> None:
+    """One that another client has just begun does as well."""
+    try:
+        await writing
+    except exceptions.ResponseError as error:
+        if "already in progress" not in str(error):
+            raise
 
 
 @asynccontextmanager

@@ -7,12 +7,12 @@ fine types badly, so the kind decides who can speak, and a wrong fine type does 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
 from typing import Literal
 
-from greenroom_simulation.knowledge import Passage
+from greenroom_simulation.knowledge import Knowledge, Passage
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.parts import ask_each, parts, prefix
 from greenroom_simulation.progress import Progress
@@ -96,6 +96,23 @@ class Ontology:
     relations: tuple[RelationType, ...]
     also_sought: tuple[str, ...] = ()
     """What to look for besides people and organizations, in the singular."""
+
+    def used_by(self, knowledge: Knowledge) -> "Ontology":
+        """A type that these passages make no use of may tell what others are about."""
+        types = {label(entity.type) for entity in knowledge.entities} | general_types().keys()
+        used = {phrase(fact.relation) for fact in knowledge.facts} | GENERAL_RELATIONS.keys()
+
+        def is_kept(end: tuple[str | None, str | None]) -> bool:
+            return all(name is None or label(name) in types for name in end)
+
+        return Ontology(
+            tuple(type for type in self.types if label(type.name) in types),
+            tuple(
+                replace(relation, ends=tuple(filter(is_kept, relation.ends)))
+                for relation in self.relations
+                if relation.phrase in used
+            ),
+        )
 
     @property
     def every_type(self) -> list[EntityType | RelationType]:

@@ -13,7 +13,7 @@ from greenroom_adapters.store.versioned import Format
 from greenroom_simulation.errors import BadInput
 
 FOLDER, FILE = "workbench", "workbench.db"
-FORMAT = Format(b"GRNW", 1, "greenroom_adapters.server_db")
+FORMAT = Format(b"GRNW", 2, "greenroom_adapters.server_db")
 
 
 class ServerDatabase:

@@ -1,10 +1,11 @@
-"""Named keys, and the sessions that they open."""
+"""People's keys, and the sessions that they open."""
 
 import hashlib
 import re
 import secrets
 import time
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from enum import StrEnum
 
 from greenroom_adapters.server_db.shared import Shared, now
@@ -32,6 +33,23 @@ class Key:
     revoked: str | None = None
 
 
+@dataclass(frozen=True)
+class Held:
+    """A key as it is stored."""
+
+    hash: str
+    name: str
+    role: Access
+    created: str
+    revoked: str | None
+    person: str
+    """An id, which stays with them from key to key, and goes to nobody else of their name."""
+
+
+def name_of(person: str) -> str:
+    return person.partition("#")[0]
+
+
 def hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
@@ -41,16 +59,22 @@ class Keys:
         self._db = db
 
     def add(self, name: str, role: Access) -> str:
-        """Returns the key, which is not kept."""
+        """For a new person. Returns the key, which is not kept."""
         if not re.fullmatch(NAME, name):
             raise BadInput("A key's name has up to 64 letters, digits and . _ @ -")
-        name, secret = name.lower(), f"gr_{secrets.token_urlsafe(32)}"
         with self._db.transaction():
-            if name in (FIRST_ADMIN, LOCAL) or self.named(name):
-                raise Untimely(f"The name {name} is taken. Give another, or revoke its key first.")
-            row = hashed(secret), name, role, now()
-            self._db.run("INSERT INTO keys VALUES (?, ?, ?, ?, NULL)", *row)
-        return secret
+            if (name := name.lower()) in (FIRST_ADMIN, LOCAL) or self.in_use(name):
+                raise Untimely(f"The name {name} is taken. Give another, or replace its key.")
+            return self._issue(f"{name}#{secrets.token_hex(8)}", role)
+
+    def replace(self, name: str) -> str:
+        """A new key for whoever last had that name, with their role, studies and questions."""
+        with self._db.transaction():
+            if (old := self.latest(name.lower())) is None:
+                raise Missing(f"Nobody has had a key named {name}.")
+            if not old.revoked:
+                self.revoke(name)
+            return self._issue(old.person, old.role)
 
     def revoke(self, name: str) -> None:
         query = "UPDATE keys SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING 1"
@@ -58,8 +82,8 @@ class Keys:
             raise Missing(f"No key named {name} is in use.")
 
     def all(self) -> list[Key]:
-        query = "SELECT name, role, created, revoked FROM keys ORDER BY revoked NOT NULL, name"
-        return [Key(name, Access(role), *rest) for name, role, *rest in self._db.run(query)]
+        held = self._where("1 ORDER BY revoked NOT NULL, name, created DESC, rowid DESC")
+        return [Key(key.name, key.role, key.created, key.revoked) for key in held]
 
     def ever(self) -> bool:
         """Revoking the last key must not throw a server open."""
@@ -69,10 +93,35 @@ class Keys:
         query = "SELECT name FROM keys WHERE hash = ? AND revoked IS NULL"
         return next((name for (name,) in self._db.run(query, hashed(secret))), None)
 
-    def named(self, name: str) -> tuple[Access, str] | None:
-        """The role and the hash of the key that is in use."""
-        query = "SELECT role, hash FROM keys WHERE name = ? AND revoked IS NULL"
-        return next(((Access(role), hash) for role, hash in self._db.run(query, name)), None)
+    def latest(self, name: str) -> Held | None:
+        order = "revoked NOT NULL, created DESC, rowid DESC"
+        return next(iter(self._where(f"name = ? ORDER BY {order}", name)), None)
+
+    def in_use(self, name: str) -> Held | None:
+        return next(iter(self._where("name = ? AND revoked IS NULL", name)), None)
+
+    def stored(self) -> list[Held]:
+        return self._where("1 ORDER BY rowid")
+
+    def keep_revoked(self, keys: Iterable[Held]) -> None:
+        """From another copy of the database. One that is unknown here is noted too."""
+        query = (
+            "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (hash) DO UPDATE SET revoked = excluded.revoked"
+        )
+        with self._db.transaction():
+            for key in (key for key in keys if key.revoked):
+                self._db.run(query, *astuple(key))
+
+    def _issue(self, person: str, role: Access) -> str:
+        secret = f"gr_{secrets.token_urlsafe(32)}"
+        row = hashed(secret), name_of(person), role, now(), person
+        self._db.run("INSERT INTO keys VALUES (?, ?, ?, ?, NULL, ?)", *row)
+        return secret
+
+    def _where(self, where: str, *given: object) -> list[Held]:
+        rows = self._db.run(f"SELECT * FROM keys WHERE {where}", *given)
+        return [Held(hash, name, Access(role), *rest) for hash, name, role, *rest in rows]
 
 
 class Sessions:
@@ -92,3 +141,6 @@ class Sessions:
 
     def close(self, token: str) -> None:
         self._db.run("DELETE FROM sessions WHERE hash = ?", hashed(token))
+
+    def close_all(self) -> None:
+        self._db.run("DELETE FROM sessions")

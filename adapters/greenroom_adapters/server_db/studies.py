@@ -1,6 +1,6 @@
 """A server's studies: whose each is, where it stands, and what it has said."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,7 +11,7 @@ Phase = Literal[
     "draft", "queued", "running", "review", "paused", "cancelled", "failed", "finished", "deleting"
 ]
 _COLUMNS = "id, folder, title, owner, created, state, reason, reviewing, standing"
-_VISIBLE = "(?1 IS NULL OR owner = ?1 OR id IN (SELECT study FROM shares WHERE name = ?1))"
+_VISIBLE = "(?1 IS NULL OR owner = ?1 OR id IN (SELECT study FROM shares WHERE person = ?1))"
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Entry:
     folder: str
     title: str
     owner: str
+    """A person's id."""
     created: str = field(default_factory=now)
     state: Phase = "draft"
     reason: str = ""
@@ -69,9 +70,8 @@ class Studies:
         self, seen_by: str | None, search: str, state: Phase | None, offset: int, limit: int
     ) -> tuple[list[Entry], int]:
         """The latest first, and how many match in all."""
-        where = (
-            f"{_VISIBLE} AND instr(folded(title || ' ' || owner), ?2) AND state = ifnull(?3, state)"
-        )
+        text = "title || ' ' || substr(owner, 1, instr(owner || '#', '#') - 1)"
+        where = f"{_VISIBLE} AND instr(folded({text}), ?2) AND state = ifnull(?3, state)"
         given = seen_by, search.casefold(), state
         [(total,)] = self._db.run(f"SELECT count(*) FROM studies WHERE {where}", *given)
         order = "ORDER BY rowid DESC LIMIT ?4 OFFSET ?5"
@@ -89,15 +89,16 @@ class Studies:
     def remove(self, id: str) -> None:
         self._db.run("DELETE FROM studies WHERE id = ?", id)
 
-    def shares(self, id: str) -> list[str]:
-        query = "SELECT name FROM shares WHERE study = ? ORDER BY name"
-        return [name for (name,) in self._db.run(query, id)]
+    def shares(self, id: str) -> dict[str, bool]:
+        """By person, whether they see its private documents too."""
+        query = "SELECT person, private FROM shares WHERE study = ? ORDER BY person"
+        return {person: bool(private) for person, private in self._db.run(query, id)}
 
-    def share(self, id: str, names: Collection[str]) -> None:
+    def share(self, id: str, shares: Mapping[str, bool]) -> None:
         with self._db.transaction():
             self._db.run("DELETE FROM shares WHERE study = ?", id)
-            for name in names:
-                self._db.run("INSERT INTO shares VALUES (?, ?)", id, name)
+            for share in shares.items():
+                self._db.run("INSERT INTO shares VALUES (?, ?, ?)", id, *share)
 
     def note(self, id: str, texts: Sequence[str]) -> None:
         """Less any that only repeats the one before."""

@@ -102,6 +102,20 @@ class CallLog:
                 self._db.executemany("INSERT OR IGNORE INTO failures VALUES (?,?,?,?)", failures)
         self._tokens = total
 
+    def bill_as(self, other: "CallLog") -> None:
+        """Take on another log's costs and failures, with nothing of what was asked or said."""
+        costs = "purpose, prompt_tokens, cached_tokens, reply_tokens, estimated"
+        with self._db:
+            self._db.executemany(
+                "INSERT INTO replies VALUES (NULL, '', ?, '', ?, ?, ?, ?, '')",
+                other._db.execute(f"SELECT {costs} FROM replies ORDER BY id"),
+            )
+            self._db.executemany(
+                "INSERT INTO failures VALUES (?, ?, '', '')",
+                other._db.execute("SELECT rowid, purpose FROM failures"),
+            )
+        self._tokens = None
+
     def logged_vector(self, text: str) -> Vector | None:
         query = "SELECT vector FROM embeddings WHERE text = ?"
         row = self._db.execute(query, (_hashed(text),)).fetchone()

@@ -90,8 +90,7 @@ def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
         _require_study(connection, folder)
         connection.executescript("BEGIN" if reading else _LOGGING)
         if reading and stored_version(connection) < FORMAT.version:
-            # With no name, SQLite keeps it in a file that nobody else can open.
-            with closing(sqlite3.connect("")) as copy:
+            with closing(sqlite3.connect(":memory:")) as copy:
                 connection.backup(copy)
                 FORMAT.migrate(copy, FORMAT.version)
                 yield StudyStore(copy)

@@ -1,6 +1,7 @@
 """What `study.db` holds beside runs and calls."""
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import astuple
@@ -15,7 +16,8 @@ from greenroom_adapters.store.versioned import Format
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import BadInput, Missing
-from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage
+from greenroom_simulation.events import Event
+from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage, Role
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.pretest.reactions import Reaction
 from greenroom_simulation.readings import Measure
@@ -131,6 +133,30 @@ class StudyStore:
                 )
         assert id is not None
         return RunJournal(self._db, id, run)
+
+    def copy_run(self, theirs: RunJournal, events: Iterable[Event]) -> None:
+        """One that has ended in another journal, as told by other events."""
+        method = METHOD - theirs.is_outdated()
+        query = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, NULL, NULL, ?, ?)"
+        with self._db:
+            id = self._db.execute(query, (*astuple(theirs.run), theirs.facts(), method)).lastrowid
+        assert id is not None
+        ours, rounds = RunJournal(self._db, id, theirs.run), defaultdict[int, list[Event]](list)
+        for event in events:
+            rounds[event.round].append(event)
+        for round in range(theirs.last_round() + 1):
+            ours.commit(round, rounds[round])
+        ours.log_poll(theirs.readings())
+        ours.log_tones(theirs.tones())
+
+    def holds_private(self) -> bool:
+        """Whether it has a private document, or anyone with a secret."""
+        query = """
+            SELECT 1 FROM documents WHERE json_extract(body, '$.role') = ?1 UNION ALL
+            SELECT 1 FROM parts WHERE name IN ('plan', 'given') AND instr(body, ?2) UNION ALL
+            SELECT 1 FROM agents WHERE instr(body, ?2) LIMIT 1
+        """
+        return bool(self._db.execute(query, (Role.PRIVATE, '"secrets":["')).fetchone())
 
     def runs(self) -> dict[Run, RunJournal]:
         """Less those that a fork has replaced."""

@@ -74,7 +74,9 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def print_study(folder: Path, as_json: bool) -> None:
     if as_json:
-        typer.echo((folder / "summary.json").read_text(encoding="utf-8"), nl=False)
+        from greenroom._results.export.folder import whole_summary
+
+        typer.echo(whole_summary(folder), nl=False)
         return
     from greenroom._cli import plain
     from greenroom._results.pretest.record import PretestRecord

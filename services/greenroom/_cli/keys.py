@@ -26,7 +26,7 @@ def add(
     name: str,
     role: Annotated[Literal["viewer", "analyst", "admin"], typer.Option()] = "analyst",
 ) -> None:
-    """Make a key and print it. It cannot be shown again."""
+    """Make a key for a new person, and print it. It cannot be shown again."""
     from greenroom_adapters.server_db.keys import Access
 
     with _server_database() as server_db:
@@ -49,8 +49,16 @@ def show(as_json: Json = False) -> None:
 
 
 @app.command()
+def replace(name: str) -> None:
+    """Revoke a person's key and print a new one. They keep their role, studies and questions."""
+    with _server_database() as server_db:
+        typer.echo(server_db.keys.replace(name))
+        server_db.audit.log(_COMMAND_LINE, "replaced a key", name.lower(), "")
+
+
+@app.command()
 def revoke(name: str) -> None:
-    """Revoke a key, and end its sessions. A new key of that name gets its studies."""
+    """Revoke a key, and end its sessions."""
     with _server_database() as server_db:
         server_db.keys.revoke(name)
         server_db.audit.log(_COMMAND_LINE, "revoked a key", name.lower(), "")

@@ -91,13 +91,21 @@ def export(
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="A folder [default: DIR/export].")] = None,
+    include_private: Annotated[
+        bool,
+        typer.Option(
+            "--include-private", help="Keep the posts and what-ifs that rest on a private document."
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write a briefing to send on, or a study's data for other programs."""
     from greenroom.study import Study
 
     with Study(folder) as study:
-        files = list(map(str, study.export(*formats or (), out=out)))
+        files = list(
+            map(str, study.export(*formats or (), out=out, include_private=include_private))
+        )
     if as_json:
         print_json({"files": files})
     else:

@@ -162,6 +162,8 @@ class Job:
         with speaking(scene.brief):
             await write_report(analyst, tools, notebook, at_once, progress)
         write_outputs(record, store, self.folder)
+        if self.settings.graph_url and not self.settings.keep_graphs:
+            await database.erase_study(graph)
         finish(store)
 
     def _stops_at_the_cast(self, store: StudyStore) -> bool:

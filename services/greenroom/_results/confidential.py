@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import chain
 
 from greenroom._results.notes import Disclosures, Notes
 from greenroom._results.record import StudyRecord
@@ -19,21 +20,29 @@ class Parted:
 
     @cached_property
     def shareable(self) -> StudyRecord:
-        """With no private document, no what-if that rests on one, and no text of such a post."""
+        """With no private document, no what-if that rests on one, no text of a post that gives one
+        away, and no thought of anyone who knows one.
+        """
         record, hidden = self.whole, self.what_ifs
         if not self._secrets.hidden:
             return record
-        variants = {name: own for name, own in record.plan.variants.items() if name not in hidden}
+        variants = {
+            name: [event for event in own if not self._discloses(event.text)]
+            for name, own in record.plan.variants.items()
+            if name not in hidden
+        }
+        injections = (i for i in record.injections if not self._discloses(i.event.text))
 
         def kept(histories: Iterable[History]) -> list[History]:
-            return [history for history in histories if history.run.variant not in hidden]
+            return [self._cleared(each) for each in histories if each.run.variant not in hidden]
 
         return replace(
             record,
             plan=replace(record.plan, variants=variants),
             documents=[d for d in record.documents if d.role is not Role.PRIVATE],
-            injections=[i for i in record.injections if i.variant not in hidden],
-            histories=list(map(self._cleared, kept(record.histories))),
+            knowledge=record.knowledge.without_private(),
+            injections=[i for i in injections if i.variant not in hidden],
+            histories=kept(record.histories),
             leaning={lean: kept(histories) for lean, histories in record.leaning.items()},
         )
 
@@ -74,7 +83,7 @@ class Parted:
         """A model reads what insiders said and what the study made happen. In a run where any of
         that disclosed something, it reads all that was said from then on.
         """
-        histories, secrets = self.whole.histories, self._secrets
+        histories, secrets = self._histories, self._secrets
         found = await secrets.disclosing(model, self._suspects, at_once)
         hidden = Parted(replace(self.whole, disclosures=Disclosures(list(found)))).what_ifs
         later = (
@@ -87,10 +96,15 @@ class Parted:
         )
         return Disclosures(sorted(found | await secrets.disclosing(model, later, at_once)))
 
+    @property
+    def _histories(self) -> list[History]:
+        return list(chain(self.whole.histories, *self.whole.leaning.values()))
+
     @cached_property
     def _secrets(self) -> Secrets:
         record, brief = self.whole, self.whole.scene.brief
         hidden = [f"{d.name}\n{d.text}" for d in record.documents if d.role is Role.PRIVATE]
+        hidden += (secret for agent in record.scene.agents for secret in agent.secrets)
         known = [
             *(draft.text for draft in record.plan.first_drafts),
             *(d.text for d in record.documents if d.role is not Role.PRIVATE),
@@ -103,10 +117,10 @@ class Parted:
     def _suspects(self) -> list[str]:
         return [
             event.text
-            for history in (self.whole.histories if self._secrets.hidden else ())
+            for history in (self._histories if self._secrets.hidden else ())
             for event in history.events
-            if event.text and event.platform and event.text not in self._secrets.known
-            if event.scheduled or history.agents[event.actor].documents
+            if event.text and event.text not in self._secrets.known
+            if event.scheduled or (event.platform and history.agents[event.actor].is_insider)
         ]
 
     @cached_property
@@ -114,22 +128,28 @@ class Parted:
         """Where no model has screened the debate, all that an insider said is withheld."""
         if screened := self.whole.disclosures:
             return set(screened.texts).__contains__
-        events = (event for history in self.whole.histories for event in history.events)
+        events = (event for history in self._histories for event in history.events)
         insiders = set(self._suspects) - {event.text for event in events if event.scheduled}
         return cache(lambda text: text in insiders or self._secrets.found_in(text))
 
     def _cleared(self, history: History) -> History:
-        if (first := _first_round(history, self._discloses)) is None:
-            return history
-        return history.with_events(
-            [
-                replace(event, text="" if self._discloses(event.text) else event.text, reason="")
-                if event.round >= first
-                else event
-                for event in history.events
-            ]
-        )
+        """Once a secret is out, anyone's thoughts may hold it."""
+        first = _first_round(history, self._discloses)
+
+        def cleared(event: Event) -> Iterator[Event]:
+            is_insider = event.agent is not None and history.agents[event.agent].is_insider
+            is_private = self._discloses(event.text) or (is_insider and not event.platform)
+            if not (is_insider or is_private or (first is not None and event.round >= first)):
+                yield event
+            elif not (is_private and event.text):
+                yield replace(event, reason="", reply="")
+            elif event.platform or event.scheduled:
+                yield replace(event, text="", reason="", reply="", confidential=True)
+
+        return history.with_events([kept for event in history.events for kept in cleared(event)])
 
 
 def _first_round(history: History, discloses: Callable[[str], bool]) -> int | None:
-    return next((e.round for e in history.events if e.platform and discloses(e.text)), None)
+    return next(
+        (e.round for e in history.events if (e.platform or e.scheduled) and discloses(e.text)), None
+    )

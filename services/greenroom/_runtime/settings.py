@@ -36,6 +36,7 @@ class Settings(BaseModel):
     rerank_api_key: SecretStr | None = None
     graph_url: str | None = None
     graph_password: SecretStr | None = None
+    keep_graphs: bool = False
     ray_address: str | None = None
     ray_token: SecretStr | None = None
     outage_seconds: float = Field(900, ge=0, allow_inf_nan=False)

@@ -13,6 +13,7 @@ from werkzeug.exceptions import Forbidden, HTTPException, TooManyRequests, Unaut
 from greenroom._server.auth import Auth
 from greenroom._server.metrics.collector import Metrics
 from greenroom_adapters import loop
+from greenroom_adapters.disk import Reserve, full_disk
 from greenroom_adapters.server_db.audit import Audit
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.zep.errors import Refusal
@@ -25,6 +26,7 @@ LARGEST_REQUEST_BYTES = 32_000_000
 _OPEN_PATHS = ("/", "/healthz", "/readyz")
 _SELF_GUARDED = ("/api/v1/", "/assets/")
 _ZEP_LISTING = re.compile("/api/v2/graph/(?:search|(?:node|edge)/graph/.+)")
+_NEEDS_NO_ROOM = re.compile(r"/api/v1/(?:session|keys.*|studies/\w+/(?:pause|cancel|shares))")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -67,6 +69,25 @@ def add_metrics(app: Flask, service: Service, studies: Path) -> None:
     def metrics() -> Response:
         encode, content_type = choose_encoder(request.headers.get("Accept", ""))
         return Response(encode(registry), content_type=content_type)
+
+
+def keep_room(app: Flask, reserve: Reserve, home: Path) -> None:
+    """On a full disk the server is not ready, and takes on nothing new."""
+
+    @app.before_request
+    def refuse_new_work() -> tuple[Response, int] | None:
+        is_harmless = request.method in ("GET", "HEAD", "DELETE") or any(
+            paths.fullmatch(request.path) for paths in (_ZEP_LISTING, _NEEDS_NO_ROOM)
+        )
+        if reserve.balance() or (is_harmless and request.path != "/readyz"):
+            return None
+        return jsonify(message=reserve.refusal), 503 if is_harmless else 507
+
+    @app.errorhandler(Exception)
+    def explain(error: Exception) -> tuple[Response, int]:
+        if not isinstance(error, HTTPException | Refusal) and full_disk(error, home):
+            return jsonify(message=reserve.refusal), 507
+        return _explain(error)
 
 
 def guard(app: Flask, auth: Auth, audit: Audit) -> None:

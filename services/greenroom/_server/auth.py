@@ -1,6 +1,7 @@
 """Who is asking."""
 
 import hmac
+import os
 import secrets
 import threading
 from collections import deque
@@ -12,8 +13,9 @@ from flask import Request
 from werkzeug.exceptions import Forbidden, TooManyRequests, Unauthorized
 
 from greenroom._runtime.listening import is_loopback
+from greenroom._server.waitress import PEER
 from greenroom_adapters.server_db.connection import ServerDatabase
-from greenroom_adapters.server_db.keys import FIRST_ADMIN, LOCAL, Access, hashed
+from greenroom_adapters.server_db.keys import FIRST_ADMIN, LOCAL, Access, Held, hashed, name_of
 
 COOKIE, CSRF_HEADER = "greenroom_session", "X-CSRF-Token"
 SESSION_SECONDS = 12 * 3600
@@ -25,9 +27,13 @@ _SAFE = ("GET", "HEAD", "OPTIONS")
 
 @dataclass(frozen=True)
 class Caller:
-    name: str
+    person: str
     role: Access
     session: str | None = None
+
+    @property
+    def name(self) -> str:
+        return name_of(self.person)
 
     @property
     def csrf(self) -> str | None:
@@ -36,7 +42,7 @@ class Caller:
     @property
     def seen_by(self) -> str | None:
         """Whose studies it sees. None is everyone's."""
-        return None if self.role is Access.ADMIN else self.name
+        return None if self.role is Access.ADMIN else self.person
 
 
 class Auth:
@@ -57,6 +63,11 @@ class Auth:
             local = is_loopback(_hostname(request.host))
             if not local or _is_foreign(request) or (request.origin and not from_a_page):
                 raise Forbidden("With no key set, only programs on this machine may ask.")
+            if request.environ[PEER]() != os.geteuid():
+                raise Forbidden(
+                    "With no key set, only the user who started the server may use it. "
+                    "They can make keys with `greenroom keys add`."
+                )
             return Caller(LOCAL, Access.ADMIN)
         if header := request.headers.get("Authorization"):
             scheme, _, key = header.partition(" ")
@@ -88,10 +99,10 @@ class Auth:
         # Behind a proxy all share an address, and one's slips must not stop everyone.
         if not (found and len(key) >= _UNGUESSABLE):
             self._count(address, failed=not found)
-        if not (name and found):
+        if not found:
             self._server_db.audit.log("", "gave a wrong key", "", address)
             raise Unauthorized("The key is wrong, or has been revoked.")
-        return Caller(name, found[0])
+        return Caller(found.person, found.role)
 
     def _count(self, address: str, *, failed: bool) -> None:
         with self._counting:
@@ -107,15 +118,16 @@ class Auth:
             said = "Too many wrong keys have come from this address. Try again in five minutes."
             raise TooManyRequests(said, retry_after=int(wait) + 1)
 
-    def _key_of(self, name: str) -> tuple[Access, str] | None:
-        if name == FIRST_ADMIN:
-            return (Access.ADMIN, self._first_key) if self._first_key else None
-        return self._server_db.keys.named(name)
+    def _key_of(self, name: str) -> Held | None:
+        if name != FIRST_ADMIN:
+            return self._server_db.keys.in_use(name)
+        first = self._first_key
+        return Held(first, name, Access.ADMIN, "", None, person=name) if first else None
 
     def _in_session(self, token: str) -> Caller | None:
         name, proof = self._server_db.sessions.find(token) or ("", "")
-        if (key := self._key_of(name)) and hmac.compare_digest(proof, _signed(token, key[1])):
-            return Caller(name, key[0], token)
+        if (key := self._key_of(name)) and hmac.compare_digest(proof, _signed(token, key.hash)):
+            return Caller(key.person, key.role, token)
         return None
 
 

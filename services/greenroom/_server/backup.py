@@ -18,8 +18,9 @@ from typing import IO
 
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack
-from greenroom._server.workbench.places import STUDIES
+from greenroom._server.workbench.places import SHAREABLE, STUDIES
 from greenroom_adapters import loop
+from greenroom_adapters.disk import RESERVE
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.server_db import connection as server_db
 from greenroom_adapters.store import inbox, opening
@@ -35,7 +36,8 @@ _JOURNALS = {store.FILE: store.FORMAT for store in (opening, server_db, zep)}
 _ONE_STATE = (STUDIES, server_db.FOLDER, zep.FOLDER)
 """They refer to each other, so a restore replaces them all, even one that the backup lacks."""
 _BROKEN = "This is not a whole backup from `greenroom backup`. Nothing was changed."
-_TRANSIENT = {".lock", *(name + end for name in _JOURNALS for end in ("-wal", "-shm", "-journal"))}
+_LOGS = [name + end for name in _JOURNALS for end in ("-wal", "-shm", "-journal")]
+_TRANSIENT = {".lock", RESERVE, *_LOGS}
 
 
 def back_up(home: Path, output: IO[bytes], say: Callable[[str], None]) -> int:
@@ -68,8 +70,9 @@ def restore(settings: Settings, source: IO[bytes], progress: Progress) -> None:
     with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=home) as scratch:
         _unpack(source, Path(scratch))
         _refuse_newer(Path(scratch))
-        restored = list(Path(scratch).iterdir())
         _require_idle(home)
+        notices = list(_keep_revocations(home, Path(scratch)))
+        restored = list(Path(scratch).iterdir())
         if settings.graph_url:
             loop.run(_forget_zep_graphs(settings, progress))
         names = {*_ONE_STATE, *(path.name for path in restored)}
@@ -81,6 +84,30 @@ def restore(settings: Settings, source: IO[bytes], progress: Progress) -> None:
             progress.say(f"What it replaces is in {aside}. Delete that once all is well.")
         for path in restored:
             path.rename(home / path.name)
+    for notice in notices:
+        progress.say(notice)
+
+
+def _keep_revocations(home: Path, unpacked: Path) -> Iterator[str]:
+    """Yields what the operator has to know of the keys."""
+    known, keyed = [], Path(server_db.FOLDER, server_db.FILE)
+    if (home / keyed).exists():
+        try:
+            with server_db.open_server_db(home) as present:
+                known = present.keys.stored()
+        except (BadInput, sqlite3.Error):
+            yield f"{home / keyed} is damaged, so any key that was revoked there works again."
+    if not (known or (unpacked / keyed).exists()):
+        return
+    with server_db.open_server_db(unpacked) as restored:
+        restored.keys.keep_revoked(known)
+        restored.sessions.close_all()
+        in_use = {key.hash: key for key in restored.keys.stored() if not key.revoked}
+    before = {key.hash: key for key in known if not key.revoked}
+    if back := [f"{key.name} ({key.role})" for hash, key in in_use.items() if hash not in before]:
+        yield f"It brings back the keys of: {', '.join(back)}. Revoke any that should not work."
+    if lost := [key.name for hash, key in before.items() if hash not in in_use]:
+        yield f"These keys are newer than the backup, and no longer work: {', '.join(lost)}."
 
 
 def _worth_keeping(home: Path, say: Callable[[str], None]) -> Iterator[Path]:
@@ -105,7 +132,8 @@ def _is_dispensable(path: Path, home: Path) -> bool:
     is_falkordb = path.name == "graph" and (path / "appendonlydir").is_dir()
     is_inbox = path.name == inbox.FOLDER and path.with_name(opening.FILE).exists()
     is_transient = path.name in _TRANSIENT or path == home / zep.FOLDER / "url"
-    return is_falkordb or is_inbox or is_transient
+    is_derived = path.name == SHAREABLE and path.parent.parent == home / server_db.FOLDER
+    return is_falkordb or is_inbox or is_transient or is_derived
 
 
 def _still(path: Path, copy: Path) -> IO[bytes]:

@@ -18,13 +18,14 @@ from pydantic import SecretStr
 from greenroom._runtime.embedded.launch import DEFAULT_CONTEXT, DEFAULT_MODEL, embedded_model
 from greenroom._runtime.listening import listen, require_key, url_of
 from greenroom._runtime.settings import Hosted, Settings
-from greenroom._server.app import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard
+from greenroom._server.app import LARGEST_REQUEST_BYTES, add_metrics, create_app, guard, keep_room
 from greenroom._server.auth import Auth
 from greenroom._server.waitress import under_waitress
 from greenroom._server.workbench.places import STUDIES
 from greenroom._server.zep_wiring import open_service, zep_folder
 from greenroom_adapters import loop
 from greenroom_adapters.addresses import is_proxied
+from greenroom_adapters.disk import RESERVE, Reserve
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.server_db.connection import has_keys, open_server_db
 from greenroom_adapters.zep.service import Service
@@ -58,9 +59,13 @@ def serving(
     workbench: bool = False,
 ) -> Iterator[str]:
     """Yields the URL. A wrong setting stops it, but a service that is away is waited for."""
+    reserve = Reserve(settings.home)
+    if (settings.home / RESERVE).exists():
+        reserve.balance()
     require_key(host, key or has_keys(settings.home) or None, "GREENROOM_API_KEY")
     with ExitStack() as exits:
         server_db = exits.enter_context(open_server_db(settings.home))
+        reserve.balance()
         if workbench and not settings.llm_url:
             settings = exits.enter_context(_entered(_hosting(settings, progress)))
         service = exits.enter_context(opened(settings, progress))
@@ -72,6 +77,7 @@ def serving(
             progress.say(f"{outage}\n  Episodes and studies are accepted meanwhile, and wait.")
         app, auth = create_app(service), Auth(server_db, key)
         add_metrics(app, service, settings.home / STUDIES)
+        keep_room(app, reserve, settings.home)
         guard(app, auth, server_db.audit)
         if workbench:
             from greenroom._server.api.mounting import mount
@@ -79,7 +85,7 @@ def serving(
 
             mount(app, exits.enter_context(open_workbench(server_db, settings)), auth)
         largest = max(LARGEST_REQUEST_BYTES, settings.upload_mb * 10**6)
-        exits.enter_context(under_waitress(app, listener, largest))
+        exits.enter_context(under_waitress(app, listener, largest, settings.home))
         url = url_of(listener)
         if is_proxied(url):
             progress.say(

@@ -25,6 +25,10 @@ class Journal:
         """Every write needs one. Never await inside it: the connection is shared."""
         return self._db
 
+    def scrub(self) -> None:
+        """Deleted rows are overwritten in the file, but stay in its log until that is emptied."""
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
 
 @contextmanager
 def open_journal(path: Path) -> Iterator[Journal]:

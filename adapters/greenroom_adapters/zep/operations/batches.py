@@ -122,6 +122,7 @@ async def delete(service: Service, uuid: str) -> Json:
         for job in journal.jobs.of_task(uuid):
             journal.records.remove(job.episode, None)
         journal.jobs.drop_task(uuid)
+    journal.scrub()
     return done("Deleted.")
 
 

@@ -1,6 +1,7 @@
 """Updating and deleting nodes, edges and episodes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
@@ -15,6 +16,7 @@ from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.replies import Json, done, shown
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.store import Change
+from greenroom_simulation.errors import Unreachable
 
 R = TypeVar("R", bound=Record)
 Labels = Annotated[list[Name], Field(max_length=10)]
@@ -124,7 +126,10 @@ async def delete_episode(service: Service, uuid: str) -> Json:
                 gone.add(node.uuid)
         return Change(put, [*gone, uuid], also=lambda: journal.jobs.disown(uuid))
 
+    graph, _ = service.locate(Episode, uuid)
     await _apply(service, Episode, uuid, edit)
+    with suppress(Unreachable):  # The worker goes on trying.
+        await service.store.current(graph)
     return done("Deleted.")
 
 

@@ -116,9 +116,10 @@ class Tools:
         named = self.study.scene.stakeholders
         chosen = typical(self.study.scene.agents[len(named) :])
         # What an insider says in an interview could reach the report.
-        outsiders = [agent for agent in named if not agent.documents]
+        outsiders = [agent for agent in named if not agent.is_insider]
         return {
-            a.name: a for a in (*outsiders[:_STAKEHOLDERS], *(a for a in chosen if not a.documents))
+            a.name: a
+            for a in (*outsiders[:_STAKEHOLDERS], *(a for a in chosen if not a.is_insider))
         }
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:

@@ -30,11 +30,13 @@ from greenroom_simulation.advice.advising import Findings
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.knowledge import Knowledge
 
-ANNEX = Path("confidential", "annex.html")
+CONFIDENTIAL = "confidential"
+"""A folder that a server neither lists nor packs."""
+ANNEX = Path(CONFIDENTIAL, "annex.html")
 
 
 def write_cast(store: StudyStore, folder: Path) -> None:
-    """A file that is there already is left as it is, since the user may have edited it."""
+    """A file that the user may have edited for another study is left as it is."""
     scene, ontology = stored_scene(store), store.find("ontology", Ontology)
     contents: dict[str, Callable[[], str]] = {"cast.csv": lambda: cast_csv(scene.agents)}
     if ontology:  # A pretest on its own has no graph.
@@ -44,7 +46,12 @@ def write_cast(store: StudyStore, folder: Path) -> None:
             "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
         }
     _write_files(
-        folder, {name: made() for name, made in contents.items() if not (folder / name).exists()}
+        folder,
+        {
+            name: made()
+            for name, made in contents.items()
+            if name == "graph.json" or not (folder / name).exists()
+        },
     )
 
 
@@ -62,17 +69,26 @@ def write_results(store: StudyStore, folder: Path) -> None:
 def write_outputs(record: StudyRecord, store: StudyStore, folder: Path) -> None:
     bill, parted = Bill.of(store), Parted(record)
     blocks = compose(parted, Notebook(store).sections(), bill)
-    _write_files(
-        folder,
-        {
-            **_report(blocks, record.scene.brief),
-            "summary.json": as_json(summary(record, bill), indent=2),
-            "actions.jsonl": "".join(map(as_json, actions(record))),
-        },
-    )
+    _write_files(folder, _report(blocks, record.scene.brief) | _data(parted.shareable, bill))
+    if parted.shareable is not record:
+        (folder / CONFIDENTIAL).mkdir(mode=0o700, exist_ok=True)
+        _write_files(folder / CONFIDENTIAL, _data(record, bill))
     _write_annex(
         folder, record.scene.brief, record.pretest.advice if record.pretest else None, parted
     )
+
+
+def whole_summary(folder: Path) -> str:
+    """For the study's owner."""
+    whole = folder / CONFIDENTIAL / "summary.json"
+    return (whole if whole.exists() else folder / whole.name).read_text(encoding="utf-8")
+
+
+def _data(record: StudyRecord, bill: Bill) -> dict[str, str]:
+    return {
+        "summary.json": as_json(summary(record, bill), indent=2),
+        "actions.jsonl": "".join(map(as_json, actions(record))),
+    }
 
 
 def _report(blocks: Sequence[Block], brief: Brief) -> dict[str, str]:
@@ -84,7 +100,6 @@ def _report(blocks: Sequence[Block], brief: Brief) -> dict[str, str]:
 def _write_annex(
     folder: Path, brief: Brief, advice: Findings | None, parted: Parted | None
 ) -> None:
-    """In a folder of its own, which a server neither lists nor packs."""
     if not has_annex(advice, parted):
         (folder / ANNEX).unlink(missing_ok=True)
         return
@@ -102,7 +117,9 @@ def as_json(value: object, indent: int | None = None) -> str:
     return json.dumps(value, indent=indent, ensure_ascii=False) + "\n"
 
 
-def _graph(knowledge: Knowledge, ontology: Ontology) -> dict[str, Any]:
+def _graph(whole: Knowledge, ontology: Ontology) -> dict[str, Any]:
+    if (knowledge := whole.without_private()) is not whole:
+        ontology = ontology.used_by(knowledge)
     names = {entity.id: entity.name for entity in knowledge.entities}
     return {
         "nodes": [

@@ -10,6 +10,7 @@ from pathlib import Path
 import networkx
 
 from greenroom._results.briefing.content import Briefing
+from greenroom._results.confidential import Parted
 from greenroom._results.export import rows
 from greenroom._results.export.folder import as_json
 from greenroom._results.pretest import result
@@ -28,9 +29,11 @@ _Files = Iterator[tuple[str, str | bytes]]
 _Tables = Mapping[str, Iterable[rows.Row]]
 
 
-def export(briefing: Briefing, folder: Path, formats: Iterable[str]) -> list[Path]:
+def export(briefing: Briefing, folder: Path, formats: Iterable[str], *, whole: bool) -> list[Path]:
     """With no formats, all that it has for other programs."""
     record = briefing.record
+    if isinstance(record, StudyRecord) and not whole:
+        record = Parted(record).shareable
     writers: dict[str, Callable[[], _Files]] = {
         "csv": lambda: _csv(_tables(record)),
         "jsonl": lambda: _jsonl(_tables(record)),
@@ -150,7 +153,9 @@ def _transcript(record: StudyRecord) -> _Files:
             lines += ["", f"Round {round}, {history.scene.rules.clock.time(round):%A %H:%M}"]
             for event in (event for event in events if event.platform is not None):
                 origin = f"your {event.origin}" if event.scheduled else "simulated"
-                said = "(withheld)" if event.withheld else one_line(event.text)
+                said = (
+                    "(withheld)" if event.withheld or event.confidential else one_line(event.text)
+                )
                 number = "" if event.post is None else f"[{event.post}] "
                 about = "" if event.target is None else f" [{event.target}]"
                 line = f"  {number}{history.headline(event)}{about} ({origin})"

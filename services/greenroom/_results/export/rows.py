@@ -72,5 +72,6 @@ def _action(history: History, event: Event) -> Row:
         "view": event.view,
         "tone": history.tones.get(event.post or 0),
         "withheld": event.withheld,
+        "confidential": event.confidential,
         "simulated": not event.scheduled,
     }

@@ -90,10 +90,16 @@ def keys(workbench: Workbench, query: Paging) -> Page[Key]:
 
 @route("POST /keys", Access.ADMIN, "added a key", status=201)
 def add_key(workbench: Workbench, auth: Auth, body: KeyRequest) -> NewKey:
-    """Make a key. It is shown only now."""
+    """Make a key for a new person. It is shown only now."""
     if auth.is_open and body.role is not Access.ADMIN:
         raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
     return NewKey(body.name.lower(), workbench.server_db.keys.add(body.name, body.role))
+
+
+@route("POST /keys/{name}/replacement", Access.ADMIN, "replaced a key", status=201)
+def replace_key(workbench: Workbench, name: KeyName) -> NewKey:
+    """Revoke a person's key, and give them a new one with their role, studies and questions."""
+    return NewKey(name.lower(), workbench.server_db.keys.replace(name))
 
 
 @route("DELETE /keys/{name}", Access.ADMIN, "revoked a key")

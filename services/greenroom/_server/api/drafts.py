@@ -114,7 +114,7 @@ def remove_upload(workbench: Workbench, study: Entry, query: Named) -> Drafted:
 
 
 def _folder(workbench: Workbench, entry: Entry) -> DraftFolder:
-    return DraftFolder(workbench.library.places(entry).side)
+    return DraftFolder(workbench.places(entry).side)
 
 
 def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:

@@ -64,15 +64,15 @@ def ask(
         elif run_id(store, OneRun(variant=asked.variant, replicate=asked.replicate)) is None:
             raise Untimely("That run has yet to begin.")
     with server_db.transaction():
-        if (task := server_db.jobs.made_with(caller.name, study.id, token)) is None:
+        if (task := server_db.jobs.made_with(caller.person, study.id, token)) is None:
             own = [
                 t
                 for t in server_db.jobs.waiting()
-                if t.owner == caller.name and t.kind in QUESTIONS
+                if t.owner == caller.person and t.kind in QUESTIONS
             ]
             if len(own) >= _MOST_WAITING:
                 raise TooManyRequests(f"You have {_MOST_WAITING} questions waiting already.")
-            task = server_db.jobs.add(kind, study.id, caller.name, dump(asked), token)
+            task = server_db.jobs.add(kind, study.id, caller.person, dump(asked), token)
     workbench.queue.wake()
     return _shown(workbench, task)
 
@@ -82,7 +82,7 @@ def questions(
     workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, query: QuestionQuery
 ) -> Page[Question]:
     """Your questions of one kind, the latest first."""
-    whose = kind, study.id, caller.name, query.agent
+    whose = kind, study.id, caller.person, query.agent
     tasks = workbench.server_db.jobs.latest(*whose, query.cursor, query.limit + 1)
     kept = [_shown(workbench, task) for task in tasks[: query.limit]]
     return Page(kept, kept[-1].id if len(tasks) > len(kept) else None)
@@ -94,7 +94,7 @@ def one_question(
 ) -> Question:
     """One of your questions, with its answer once there is one."""
     task = workbench.server_db.jobs.find(question)
-    if task is None or (task.kind, task.study, task.owner) != (kind, study.id, caller.name):
+    if task is None or (task.kind, task.study, task.owner) != (kind, study.id, caller.person):
         raise Missing("You have asked no such question.")
     return _shown(workbench, task)
 

@@ -31,7 +31,7 @@ class Output:
 def from_digest(
     workbench: Workbench, study: Entry, store: StudyStore, name: str, kind: type[T]
 ) -> T | None:
-    path, stem = workbench.library.places(study).digest, edition(store)
+    path, stem = workbench.places(study).digest, edition(store)
     if study.state != "finished":
         raise Untimely("This study has not finished.")
     if not digested(path, stem, bool):
@@ -73,14 +73,14 @@ def network(workbench: Workbench, study: Entry, query: OneRun) -> Network:
 @route("GET /studies/{study}/outputs")
 def outputs(workbench: Workbench, study: Entry, query: Paging) -> Page[Output]:
     """The files of its folder."""
-    files = archives.outputs(workbench.library.places(study))
+    files = archives.outputs(workbench.places(study))
     return sliced([Output(path.name, path.stat().st_size) for path in files], query)
 
 
 @route("GET /studies/{study}/outputs/{file}", audit="exported", media="*/*")
 def output(workbench: Workbench, study: Entry, file: _FileName) -> Response:
     """One of them, such as report.html, to save."""
-    for path in archives.outputs(workbench.library.places(study)):
+    for path in archives.outputs(workbench.places(study)):
         if path.name == file:
             return send_file(path.absolute(), as_attachment=True, conditional=False)
     raise Missing("The study has no such file.")

@@ -6,7 +6,7 @@ By name it may take `workbench`, `auth`, `caller`, `study` (once the caller is k
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
@@ -83,6 +83,7 @@ class Route:
 
     def serve(self, workbench: Workbench, auth: Auth, /, **parts: str) -> Response:
         caller = auth.caller(request, from_a_page=True)
+        workbench = replace(workbench, person=caller.person if caller else None)
         given: dict[str, object] = {"workbench": workbench, "auth": auth, "caller": caller}
         if self.role:
             given["study"] = self._admit(workbench, caller, parts.get("study"))

@@ -65,6 +65,8 @@ class Post:
     origin: Origin
     author: Author | None
     text: str
+    confidential: bool
+    """Whether its text is left out, because it gave away something private."""
     answers: int | None
     """The post that it answers."""
     addressee: str | None
@@ -118,6 +120,7 @@ class Posts:
             origin=post.origin,
             author=author,
             text=post.text,
+            confidential=post.confidential,
             answers=post.target,
             addressee=addressee,
             responses=self._responses(post.id),

@@ -52,7 +52,7 @@ def _stream(workbench: Workbench, caller: Caller, id: str, after: int | None) ->
             study = shown(
                 workbench, caller, entry
             )  # First, so that no notice before it is left out.
-            while notices := studies.notices(id, after, _BATCH):
+            while not study.is_screened and (notices := studies.notices(id, after, _BATCH)):
                 after = notices[-1].id
                 yield "".join(f"id: {n.id}\nevent: notice\ndata: {dump(n)}\n\n" for n in notices)
             # A comment is written too, since only a write shows that the client has gone.

@@ -1,6 +1,6 @@
 """The list of studies, and what makes, copies, shares and removes one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Annotated
 
 from annotated_types import MaxLen
@@ -22,7 +22,8 @@ from greenroom._server.workbench import archives
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.graph.ontology import Ontology
-from greenroom_adapters.server_db.keys import Access
+from greenroom_adapters.server_db.connection import ServerDatabase
+from greenroom_adapters.server_db.keys import Access, name_of
 from greenroom_adapters.server_db.studies import Entry, Phase, Standing
 from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.brief import Brief
@@ -44,6 +45,9 @@ class Study:
     playing_branch: bool
     """Whether it is unfinished only because it has been branched since."""
     shared_with: list[str]
+    private_shared_with: list[str]
+    is_screened: bool
+    """Whether it holds something private that you are not shown."""
 
 
 @dataclass(frozen=True)
@@ -78,26 +82,46 @@ class Beginning(Section):
 @dataclass(frozen=True)
 class Sharing(Section):
     names: Annotated[tuple[KeyName, ...], MaxLen(1000)]
+    private: Annotated[tuple[KeyName, ...], MaxLen(1000)] = ()
+    """Those of them who may see its private documents too."""
+
+
+@dataclass(frozen=True)
+class Packing(Section):
+    shareable: bool = False
+    """Whether to leave out all that is private, so that it can be sent on."""
 
 
 def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     """As it stands now."""
     entry = workbench.server_db.studies.find(entry.id) or entry
     live = workbench.queue.standing_of(entry.id) if entry.state == "running" else None
-    steered = workbench.lifecycle(entry)
+    steered, is_screened = workbench.lifecycle(entry), workbench.is_screened(entry)
+    progress, shares = live or entry.standing, _shares(workbench.server_db, entry)
     return Study(
         entry.id,
         entry.title,
-        entry.owner,
+        name_of(entry.owner),
         entry.created,
         entry.state,
-        entry.reason or None,
-        progress=live or entry.standing,
+        None if is_screened else entry.reason or None,
+        progress=replace(progress, latest="") if is_screened else progress,
         may_steer=owns(caller, entry),
         has_begun=steered.places.has_begun,
         playing_branch=entry.state not in ("finished", "deleting") and steered.has_additions(),
-        shared_with=workbench.server_db.studies.shares(entry.id),
+        shared_with=list(shares),
+        private_shared_with=[name for name, private in shares.items() if private],
+        is_screened=is_screened,
     )
+
+
+def _shares(server_db: ServerDatabase, entry: Entry) -> dict[str, bool]:
+    """By name. Someone whose name has gone to another person has left."""
+    return {
+        key.name: private
+        for person, private in server_db.studies.shares(entry.id).items()
+        if (key := server_db.keys.latest(name_of(person))) and key.person == person
+    }
 
 
 @route("GET /studies")
@@ -114,7 +138,7 @@ def studies(workbench: Workbench, caller: Caller, query: StudyQuery) -> Page[Stu
 def create(workbench: Workbench, caller: Caller, body: Beginning, token: str | None) -> Study:
     """Begin a draft, blank or from the example."""
     make = workbench.library.example if body.example else workbench.library.blank
-    return shown(workbench, caller, make(caller.name, token))
+    return shown(workbench, caller, make(caller.person, token))
 
 
 @route("POST /imports", Access.ANALYST, "imported", status=201)
@@ -122,7 +146,7 @@ def import_study(
     workbench: Workbench, caller: Caller, upload: IO[bytes], token: str | None
 ) -> Study:
     """Import a downloaded study, or a study.db."""
-    return shown(workbench, caller, workbench.library.imported(upload, caller.name, token))
+    return shown(workbench, caller, workbench.library.imported(upload, caller.person, token))
 
 
 @route("GET /studies/{study}")
@@ -155,31 +179,37 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
 @route("POST /studies/{study}/duplicates", Access.ANALYST, "duplicated", status=201)
 def duplicate(workbench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
     """Begin a draft of your own from this study."""
-    copy = workbench.library.duplicate(study, caller.name, token)
+    copy = workbench.library.duplicate(workbench.places(study), caller.person, token)
     workbench.server_db.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
     return shown(workbench, caller, copy)
 
 
 @route("GET /studies/{study}/download", audit="exported", media="application/zip")
-def download(workbench: Workbench, study: Entry) -> Response:
-    """The study's folder as a .zip, with every document in it."""
+def download(workbench: Workbench, study: Entry, query: Packing) -> Response:
+    """The study's folder as a .zip, with all that you may see of it."""
     with workbench.journal(study):
-        archive = archives.packed(workbench.library.places(study))
+        archive = archives.packed(workbench.places(study, shareable=query.shareable))
     return send_file(archive, as_attachment=True, download_name=f"study-{study.id}.zip")
 
 
 @owner_route("PUT /studies/{study}/shares", "edited")
 def share(workbench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
     """Say who else may see it."""
-    names, server_db = {name.lower() for name in body.names}, workbench.server_db
-    before = set(server_db.studies.shares(study.id))
-    for name in sorted(names - before):
-        if server_db.keys.named(name) is None:
+    server_db, private = workbench.server_db, {name.lower() for name in body.private}
+    before, people = _shares(server_db, study), dict[str, bool]()
+    wanted = {name: name in private for name in sorted(name.lower() for name in body.names)}
+    if stray := sorted(private - wanted.keys()):
+        raise BadInput(f"{stray[0]} is under `private`, and so has to be under `names` too.")
+    for name, sees_all in wanted.items():
+        if (key := server_db.keys.latest(name)) is None or (key.revoked and name not in before):
             raise BadInput(f"Nobody has a key named {name}.")
-    server_db.studies.share(study.id, names)
-    for name in sorted(names ^ before):
-        did = "shared" if name in names else "stopped sharing"
-        server_db.audit.log(caller.name, f"{did} with {name}", study.id, address())
+        people[key.person] = sees_all
+    server_db.studies.share(study.id, people)
+    for name in sorted({name for name, _ in wanted.items() ^ before.items()}):
+        did = {None: "stopped sharing", False: "shared", True: "shared private documents"}
+        server_db.audit.log(
+            caller.name, f"{did[wanted.get(name)]} with {name}", study.id, address()
+        )
     return shown(workbench, caller, study)
 
 
@@ -189,5 +219,5 @@ def delete(workbench: Workbench, caller: Caller, study: Entry) -> Study:
 
     It is `deleting` until they are gone, and then it is not found.
     """
-    workbench.lifecycle(study).delete(caller.name)
+    workbench.lifecycle(study).delete(caller.person)
     return shown(workbench, caller, study)

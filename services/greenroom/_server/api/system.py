@@ -104,7 +104,7 @@ def run_smoke_test(workbench: Workbench, caller: Caller, body: Testing) -> Smoke
     """Check the whole stack. With `load`, measure its speed too."""
     with workbench.server_db.transaction():
         if not smoke_test(workbench).running:
-            workbench.server_db.jobs.add("smoke", None, caller.name, "load" if body.load else "")
+            workbench.server_db.jobs.add("smoke", None, caller.person, "load" if body.load else "")
     workbench.queue.wake()
     return smoke_test(workbench)
 

@@ -27,7 +27,7 @@ from greenroom_simulation.cast.agent import Traits
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.world import World
 
-_VERSION = 3
+_VERSION = 4
 _SHOWN_AGENTS, _CHECKPOINTS = 120, 12
 _MOST_TIES = 30
 

@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import IO, Literal, TypeVar, get_args
 
@@ -66,7 +67,8 @@ class Draft:
 
     @property
     def title(self) -> str:
-        names = (upload.name for upload in self.uploads)
+        private = {entry.path for entry in self.study.documents if entry.private}
+        names = (upload.name for upload in self.uploads if upload.name not in private)
         return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_CHARACTERS)
 
     @property
@@ -136,6 +138,12 @@ class DraftFolder:
             return load(Content, (self.path / _stored_as(name)).read_text(encoding="utf-8"))
         except FileNotFoundError:
             raise Missing(f"Nothing named {name} has been uploaded to this study.") from None
+
+    def holds_private(self) -> bool:
+        draft = self.read()
+        casts = (self.content(each.name).cast or () for each in draft.uploads if each.use == "cast")
+        profiles = chain(draft.study.cast.stakeholders.values(), *casts)
+        return any(e.private for e in draft.study.documents) or any(p.secrets for p in profiles)
 
     def study(self, settings: Settings) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)

@@ -19,11 +19,7 @@ async def erase(places: Places, settings: Settings, progress: Progress) -> None:
         raise Untimely("A command on the server is using this study.")
     if settings.graph_url and (graph := _graph(places)):
         async with open_stack(settings, progress) as stack:
-            database = await stack.database(None)
-            for name in await database.graphs():
-                if name == graph or name.startswith(f"{graph}_run"):
-                    await database.delete(name)
-            await database.rewrite_files()
+            await (await stack.database(None)).erase_study(graph)
     half_made = (p for p in places.study.parent.glob(".*") if p.name[1:-9] == places.study.name)
     for folder in (places.study, *half_made, places.side):
         if folder.exists():

@@ -21,7 +21,7 @@ from greenroom_adapters.server_db.keys import FIRST_ADMIN
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.opening import FILE, open_study
 from greenroom_simulation.errors import GreenroomError
-from greenroom_simulation.knowledge import Document
+from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.text import one_line, shorten
 
 _TITLE_CHARACTERS = 300
@@ -43,9 +43,8 @@ class Library:
     def example(self, owner: str, token: str | None) -> Entry:
         return self._drafted(owner, token, lambda f: copies.draft_from(copies.example(), f))
 
-    def duplicate(self, original: Entry, owner: str, token: str | None) -> Entry:
+    def duplicate(self, places: Places, owner: str, token: str | None) -> Entry:
         """With any edits of its review, and without its branches and injected events."""
-        places = self.places(original)
 
         def write(folder: DraftFolder) -> Draft:
             if not places.has_begun:
@@ -132,7 +131,8 @@ def _as_it_stands(entry: Entry, folder: Path) -> Entry:
     try:
         with open_study(folder, reading=True) as store:
             state, question = store.get("state", State), store.get("plan", Plan).question
-            title = question or entry.title or store.one(Document, 0).name
+            names = (d.name for d in store.all(Document) if d.role is not Role.PRIVATE)
+            title = question or entry.title or next(names, "Imported study")
             uncast, unplayed = store.find("cast", Aliases) is None, not store.runs()
     except GreenroomError as error:
         return replace(entry, state="failed", reason=str(error))

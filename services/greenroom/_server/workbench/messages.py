@@ -23,11 +23,14 @@ class Order:
     entry: Entry | None
     earlier: list[Task]
     """Of the same conversation, the latest first."""
+    is_screened: bool
+    """Whether it is a question for the study's shareable copy."""
 
     @property
     def places(self) -> Places:
         assert self.entry is not None, "only a smoke test has no study"
-        return Places.of(self.settings.home, self.entry)
+        places = Places.of(self.settings.home, self.entry)
+        return places.shareable if self.is_screened else places
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from greenroom_adapters.server_db.connection import FOLDER
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.opening import FILE
 
-STUDIES = "studies"
+STUDIES, SHAREABLE = "studies", "shareable"
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class Places:
     @property
     def digest(self) -> Path:
         return self.side / "digest.db"
+
+    @property
+    def shareable(self) -> "Places":
+        """Of its copy with nothing private, which only a finished study that needs one has."""
+        return Places(self.side / SHAREABLE / "study", self.side / SHAREABLE)
 
     @property
     def has_begun(self) -> bool:

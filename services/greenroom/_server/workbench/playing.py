@@ -7,6 +7,7 @@ from greenroom._runtime.stored import State
 from greenroom._server.workbench.digesting import digest
 from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.messages import Advising, Order
+from greenroom._server.workbench.sharing import renew_copy
 from greenroom_adapters import loop
 from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.opening import open_study
@@ -17,7 +18,8 @@ from greenroom_simulation.progress import Progress
 def play(order: Order, progress: Progress) -> None:
     assert order.entry is not None
     places, reviewing = order.places, order.entry.reviewing
-    job = Job(places.study, order.settings, progress, cast_only=reviewing)
+    settings = order.settings.model_copy(update={"keep_graphs": True})  # Until it is deleted.
+    job = Job(places.study, settings, progress, cast_only=reviewing)
     if not (was_finished := places.has_begun and _is_finished(order)):
         if order.task.kind == "digest":
             raise Paused("It has rounds still to play.")
@@ -29,7 +31,7 @@ def play(order: Order, progress: Progress) -> None:
             return
     if order.task.request:
         draft = load(Advising, order.task.request).draft
-        loop.run(advise(places.study, order.settings, progress, draft))
+        loop.run(advise(places.study, settings, progress, draft))
     progress.stage("Preparing the pages", 1)
     with open_study(places.study) as store:
         if was_finished:
@@ -37,6 +39,7 @@ def play(order: Order, progress: Progress) -> None:
             write_results(store, places.study)
         places.side.mkdir(mode=0o700, exist_ok=True)
         digest(store, places.digest)
+        renew_copy(store, places)
 
 
 def _is_finished(order: Order) -> bool:

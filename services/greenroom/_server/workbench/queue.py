@@ -15,10 +15,13 @@ from dataclasses import dataclass, field, replace
 from time import monotonic
 
 from greenroom._runtime.settings import Settings
+from greenroom._server.workbench import sharing
 from greenroom._server.workbench.messages import Order, Outcome, Word
+from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.questions import Asking
 from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.jobs import Kind, Task
+from greenroom_adapters.server_db.keys import name_of
 from greenroom_adapters.server_db.studies import Standing
 from greenroom_adapters.store.bodies import load
 
@@ -145,6 +148,10 @@ class Queue:
         earlier = server_db.jobs.latest(
             task.kind, task.study, task.owner, agent, task.id, _CONVERSATION
         )
+        is_screened = False
+        if entry and task.kind in QUESTIONS:
+            places = Places.of(self._settings.home, entry)
+            is_screened = sharing.is_screened(server_db, entry, places, task.owner)
         if entry and task.kind in ("play", "digest"):
             server_db.studies.change(entry.id, state="running", reason="")
         process = subprocess.Popen(
@@ -154,7 +161,7 @@ class Queue:
             start_new_session=True,  # Ctrl-C goes to the server alone.
         )
         before = entry.standing if entry and task.kind in WRITING else Standing()
-        order = Order(task, self._settings, entry, earlier)
+        order = Order(task, self._settings, entry, earlier, is_screened)
         self._running[task.id] = _Running(task, order, process, _at_rest(before))
         return self._running[task.id]
 
@@ -213,7 +220,7 @@ class Queue:
                 jobs.end(task.id, *((outcome.text, None) if done else (None, outcome.text)))
         elif task.kind == "erase" and outcome and outcome.kind == "done":
             studies.remove(entry.id)
-            self._server_db.audit.log(task.owner, "erased", entry.id, "")
+            self._server_db.audit.log(name_of(task.owner), "erased", entry.id, "")
         elif outcome is None or outcome.kind == "unreachable" or task.kind == "erase":
             state = "deleting" if task.kind == "erase" else "queued"
             studies.change(entry.id, state=state, reason=outcome.text if outcome else "")

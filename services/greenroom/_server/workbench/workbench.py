@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from greenroom._runtime.settings import Settings
+from greenroom._server.workbench import sharing
 from greenroom._server.workbench.library import Library
 from greenroom._server.workbench.lifecycle import Lifecycle
+from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import Queue
 from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.studies import Entry
@@ -21,6 +23,27 @@ class Workbench:
     settings: Settings
     queue: Queue
     library: Library
+    person: str | None = None
+    """Whose request it serves."""
+    _screened: dict[str, bool] = field(default_factory=dict, init=False)
+
+    def is_screened(self, entry: Entry) -> bool:
+        if entry.id not in self._screened:
+            asked = entry, self.library.places(entry), self.person or ""
+            self._screened[entry.id] = sharing.is_screened(self.server_db, *asked)
+        return self._screened[entry.id]
+
+    def places(self, entry: Entry, *, shareable: bool = False) -> Places:
+        """Whatever is shown of a study is read from here."""
+        places = self.library.places(entry)
+        if not (self.is_screened(entry) or (shareable and sharing.holds_private(places))):
+            return places
+        if entry.state != "finished":
+            raise Untimely("This study holds something private. The rest is shown once it ends.")
+        if not sharing.has_current_copy(places):
+            self.lifecycle(entry).digest_again()
+            raise Untimely("Its pages are being prepared. Try again in a moment.")
+        return places.shareable
 
     def lifecycle(self, entry: Entry) -> Lifecycle:
         places = self.library.places(entry)
@@ -29,7 +52,7 @@ class Workbench:
     @contextmanager
     def journal(self, entry: Entry) -> Iterator[StudyStore]:
         """As it stands now, to read."""
-        places = self.library.places(entry)
+        places = self.places(entry)
         if not places.has_begun:
             raise Untimely("This study has not begun.")
         with open_study(places.study, reading=True) as store:

@@ -21,7 +21,7 @@ export function post(shown, open) {
         shown.addressee && `to ${shown.addressee}`,
         moment(shown.round),
       ].filter(Boolean).join(" · "))),
-    h("p", { dir: "auto" }, shown.text),
+    shown.confidential ? h("p.note", "Left out, because it gives away something private.") : h("p", { dir: "auto" }, shown.text),
     h("footer", h("span", responses.join(" · ")), open && button(".link", "Open thread", () => open(shown.id))));
 }
 

@@ -84,6 +84,11 @@ export async function studyPage(id, tab, signal) {
     if (focused) heading.querySelector("button")?.focus();
   };
   draw();
+  if (study.now.is_screened && study.now.state !== "finished") {
+    study.on("state", () => (study.now.state === "finished" ? location.reload() : draw()));
+    study.follow();
+    return [heading, empty("This study holds something private", "The rest of it is shown here once it has finished.")];
+  }
   if (study.now.state === "draft") return [heading, draftPage(study.now, signal)];
   const name = Object.hasOwn(TABS, tab) ? tab : FIRST_TAB[study.now.state] ?? "live";
   let [shape, showing] = [null, new AbortController()];
@@ -140,6 +145,7 @@ function head(study) {
         is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
         is("queued", "running", "paused", branched && "failed") && button("", branched ? "Cancel the branch" : "Cancel", cancel),
         keeping(study.now, ".quiet", () => (location.hash = "/"), () => study.close()))),
+    study.now.is_screened && state === "finished" && h("p.banner", "Its private documents, and all that rests on them, are left out."),
     reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", reason)),
   ];
 }

@@ -63,28 +63,35 @@ function smoke(isAdmin, signal) {
 function keys() {
   const revoke = (name) => confirmed("Revoke this key?", `${name} will be signed out at once. Their studies are kept.`, "Revoke it",
     async () => (await api(`DELETE /keys/${name}`), list.reload()));
+  const reveal = async (made, route, body, close) => {
+    const { name, key } = await api(route, { body });
+    const box = h("input", { value: key, readonly: true });
+    // The first key shuts out whoever made it, and so does replacing one's own.
+    if (!session.has_keys || name === session.name) Object.assign(session, await api("POST /session", { body: { key } }));
+    fill(made.parentNode, field(`The key of ${name}`, box, "Copy it now. It cannot be shown again."), button(".primary", "Done", close));
+    box.select();
+    list.reload();
+  };
+  const replace = (name) => dialog("Replace this person's key?", (close) => form(
+    note(`The old key stops working at once. ${name} keeps their role, studies, shares and questions.`),
+    "Replace it",
+    (_, made) => reveal(made, `POST /keys/${name}/replacement`, {}, close)));
   const list = paged(
     (cursor) => api("GET /keys", { query: { cursor } }),
     (all) => table(["Name", "Role", "Made", ""], all.map(({ name, role, created, revoked }) => [
       h("strong", name), capital(role), when(created),
-      revoked ? pill("Revoked") : button(".quiet.danger", "Revoke", () => revoke(name), `Revoke ${name}`),
+      revoked ? pill("Revoked") : row(
+        button(".quiet", "Replace", () => replace(name), `Replace the key of ${name}`),
+        button(".quiet.danger", "Revoke", () => revoke(name), `Revoke ${name}`)),
     ])),
-    note(session.has_keys ? "Only the first admin's key is in use." : "With no keys, anyone on this machine is an admin. Once there is one, everyone signs in."));
+    note(session.has_keys ? "Only the first admin's key is in use." : "With no keys, only the user who started the server can use it. Once there is one, everyone signs in."));
   const add = () => dialog("Add a key", (close) => form(
     h(".grid",
       field("Name", h("input", { name: "name", required: true, autocomplete: "off" }), "Letters, digits and . _ @ -"),
       field("Role", select(session.has_keys ? ["analyst", "viewer", "admin"] : ["admin"], { name: "role" }),
         "A viewer reads, an analyst runs studies, an admin sees all.")),
     "Make the key",
-    async (body, made) => {
-      const { name, key } = await api("POST /keys", { body });
-      const box = h("input", { value: key, readonly: true });
-      // The first key shuts out whoever made it, so they are signed in with it.
-      if (!session.has_keys) Object.assign(session, await api("POST /session", { body: { key } }));
-      fill(made.parentNode, field(`The key of ${name}`, box, "Copy it now. It cannot be shown again."), button(".primary", "Done", close));
-      box.select();
-      list.reload();
-    }));
+    (body, made) => reveal(made, "POST /keys", body, close)));
   return [list, button("", "Add a key", add)];
 }
 
