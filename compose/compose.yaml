@@ -77,7 +77,7 @@ services:
       - >-
         exec redis-server --port 6379 --requirepass "$$REDISCLI_AUTH"
         --dir /var/lib/falkordb/data --appendonly yes --save ""
-        --loadmodule /var/lib/falkordb/bin/falkordb.so TIMEOUT 0
+        --loadmodule /var/lib/falkordb/bin/falkordb.so TIMEOUT 0 CMD_INFO no
     environment:
       REDISCLI_AUTH: ${GRAPH_PASSWORD}
     volumes: ["graph:/var/lib/falkordb/data"]

@@ -25,7 +25,6 @@ from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.mind.memory import RunFact
 from greenroom_simulation.tier import tier_for
 from tests.support.command import alive, wait_until
-from tests.support.model_server import Raw
 from tests.support.parts import Quiet, agent, with_client
 from tests.support.scripts import SCRIPT, literal_relations
 from tests.support.society import scene
@@ -197,7 +196,6 @@ def test_any_script_and_any_type_name_can_be_stored(ingest, server, database):
     [
         ({"entities": []}, "found nobody and nothing"),
         ({"entities": [{"name": "Acme Corp", "type": "person"}]}, "none of them is in the text"),
-        (Raw("I cannot."), "no usable reply for 6"),
     ],
 )
 def test_a_long_document_fails_the_gate_after_a_few_passages(ingest, server, reply, cause):

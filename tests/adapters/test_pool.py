@@ -15,7 +15,7 @@ from greenroom_simulation.tasks import together
 from tests.support.model_server import ModelServer, Raw
 
 AGENTS = 60
-ANYTHING, CONTROL = {"type": "object"}, simplest(0, logprobs=False)
+ANYTHING, CONTROL = {"type": "object", "properties": {}}, simplest(0, logprobs=False)
 
 
 @pytest.fixture

@@ -79,6 +79,8 @@ def test_a_format_1_study_keeps_every_figure_when_it_is_read_and_when_it_is_migr
     kept = restored(FORMAT_1, greenroom)
     journal = tmp_path / journal_of(kept, "finished")
     before, summary = journal.read_bytes(), exported(journal.parent, "summary")
+    for difference in summary["comparison"]["differences"]:
+        del difference["replicates_needed"]  # That is advice, which now allows for a second look.
     greenroom("export", journal.parent)
     assert journal.read_bytes() == before
     for command in ("report", "resume"):

@@ -54,6 +54,7 @@ class User:
         def reached():
             study = self(f"GET {path}")
             assert state == "failed" or study["state"] != "failed", study["reason"]
+            assert state == "paused" or "Stopping" not in (study["reason"] or ""), study["reason"]
             return study["state"] == state
 
         wait_until(reached, every=0.2)

@@ -1,8 +1,13 @@
 """Nothing that was acknowledged is lost, repeated or reordered."""
 
+import re
+import shutil
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
+from unittest import mock
 
 import pytest
 import redis
@@ -131,7 +136,7 @@ def test_episodes_wait_out_a_model_outage_and_say_why(zep, model, graph):
 
 
 @pytest.mark.parametrize(
-    ("reply", "reason"), [(Raw("no"), "not JSON"), (Http(400, "too odd"), "too odd")]
+    ("reply", "reason"), [(Raw("no"), "not JSON"), (Http(400, FACTS[0]), "HTTP 400")]
 )
 def test_a_failed_episode_says_why_holds_up_no_other_and_can_be_retried(
     served, zep, model, graph, reply, reason
@@ -142,6 +147,7 @@ def test_a_failed_episode_says_why_holds_up_no_other_and_can_be_retried(
     bad, good = settled(zep, *send(zep, graph, FACTS[:2]))
     assert (bad.processed, good.processed) == (False, True)
     assert reason in bad.error
+    assert FACTS[0] not in bad.error + "".join(served.log)
     assert reason in zep.task.get(bad.task_id).error.message
     assert served.http.post(f"graph/episodes/{good.uuid_}/retry").status_code == 409
     model.script["entities"] = scripts.entities
@@ -210,3 +216,59 @@ def test_32_threads_on_8_graphs_give_no_error_duplicate_or_leak(served, zep):
             len(zep.graph.node.get_by_graph_id(graph)),
             len(zep.graph.edge.get_by_graph_id(graph)),
         ) == (21, 20)
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, graph_url, external):
+    folders, url = [tmp_path / "home"], graph_url if external else None
+    if external:
+        with closing(redis.Redis.from_url(url, protocol=2)) as falkordb:
+            falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
+            folders.append(Path(falkordb.config_get("dir")["dir"]))
+
+    def holders(word):
+        found = []
+        for file in (file for folder in folders for file in folder.rglob("*.*") if file.is_file()):
+            with suppress(FileNotFoundError):
+                found += [file.name] if word in file.read_bytes().lower() else []
+        return found
+
+    with Served(tmp_path, model, graph_url=url) as served:
+        zep = served.client()
+        for graph in ("kept", "doomed"):
+            zep.graph.create(graph_id=graph)
+        _, episode = add(zep, "kept", FACTS[0], "Zelda Quillmarsh supports Harbor Transit.")
+        add(zep, "doomed", "Zelda Grabthorpe supports Harbor Transit.")
+        edge = triple(
+            zep, "kept", "Harbor Transit", "OWES", person(0), "It owes Yoxcombe money."
+        ).edge
+        for graph in ("kept", "doomed"):
+            zep.graph.search(graph_id=graph, query="Zelda")
+        words = b"quillmarsh", b"grabthorpe", b"yoxcombe"
+        assert all(any(name.endswith(".aof") for name in holders(word)) for word in words)
+        zep.graph.episode.delete(episode.uuid_)
+        zep.graph.delete("doomed")
+        wait_until(lambda: not holders(words[0]) + holders(words[1]), 20)  # Redis unlinks later.
+        [given] = zep.graph.edge.get(edge.uuid_).episodes
+        zep.graph.episode.delete(given)
+        served.kill()
+    with Served(tmp_path, model, graph_url=url) as served:
+        assert list(edges(served.client(), "kept")) == FACTS[:1]
+        wait_until(lambda: not any(map(holders, words)), 20)
+        assert not re.search("(?i)quillmarsh|grabthorpe|yoxcombe", "".join(served.log))
+
+
+def test_a_vector_of_the_wrong_width_is_refused_and_one_that_was_stored_is_healed(tmp_path, model):
+    with Served(tmp_path, model) as served:
+        (zep := served.client()).graph.create(graph_id="g")
+        add(zep, "g", *FACTS[:2])
+        with mock.patch.object(model, "vector", return_value=[0.5] * 32):
+            [sent] = send(zep, "g", FACTS[2:3])
+            wait_until(lambda: zep.graph.episode.get(sent.uuid_).error)
+            assert not zep.graph.episode.get(sent.uuid_).processed
+        assert settled(zep, sent)[0].processed
+    with closing(sqlite3.connect(tmp_path / "home/zep/zep.db")) as journal, journal:
+        journal.execute("UPDATE records SET vector = substr(vector, 1, 128) WHERE kind = 'Edge'")
+    shutil.rmtree(next((tmp_path / "home").rglob("appendonlydir")).parent)
+    with Served(tmp_path, model) as served:
+        assert len(served.client().graph.search(graph_id="g", query="supports").edges) == 3

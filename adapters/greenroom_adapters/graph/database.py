@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from typing import Any
+from uuid import uuid4
 
 from falkordb.asyncio import FalkorDB
 from graphiti_core.driver.falkordb_driver import FalkorDriver
@@ -20,6 +21,7 @@ from greenroom_simulation.errors import BadInput, GraphLost, GreenroomError, Unr
 _CONNECTIONS = 16
 _CONNECT_SECONDS = 5
 _QUERY_SECONDS = 120
+_RECORDING_TRIES = 100
 _WRITING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 _QUOTING = re.compile(r"""['"`]|errCtx| near """)
 """Where an error may begin to quote a query, and so a document."""
@@ -112,6 +114,21 @@ class Database:
             if name == graph or name.startswith(f"{graph}_run"):
                 await self.delete(name)
         await self.rewrite_files()
+
+    async def forget_queries(self, graph: str) -> None:
+        """FalkorDB keeps a graph's last queries, with their text, in a stream that it saves.
+
+        It adds them every few seconds, so one more is sent, and awaited there.
+        """
+        server, stream, last = self._client.connection, f"telemetry{{{graph}}}", uuid4().hex
+        is_recording = await self.setting("CMD_INFO") and await self.read(graph, f"RETURN '{last}'")
+        with self.explained():
+            for _ in range(_RECORDING_TRIES if is_recording else 0):
+                if last in str(await server.xrevrange(stream, count=_CONNECTIONS)):
+                    break
+                await asyncio.sleep(0.1)
+            await server.delete(stream)
+            await server.execute_command("GRAPH.SLOWLOG", graph, "RESET")
 
     async def rewrite_files(self) -> None:
         """Its files keep all that was ever written, deleted or not, until they are written anew."""

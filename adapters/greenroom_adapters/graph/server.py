@@ -28,6 +28,7 @@ async def embedded_falkordb(folder: Path, *, revive: bool = False) -> AsyncItera
         # With snapshots alone, a crash loses every recent write.
         command += ["--dir", str(folder), "--appendonly", "yes", "--save", ""]
         command += ["--loadmodule", falkordb_bin.get_falkordb_module()]
+        command += ["CMD_INFO", "no"]  # Or it saves each graph's last queries, and so their text.
         async with child_server("FalkorDB", command, lambda: _answers(path), revive=revive):
             (folder / _ADDRESS).write_text(path)
             try:

@@ -150,11 +150,15 @@ class StudyStore:
         ours.log_tones(theirs.tones())
 
     def holds_private(self) -> bool:
-        """Whether it has a private document, or anyone with a secret."""
+        """Whether it has a private document, or anyone with a secret that is not just the story."""
         query = """
             SELECT 1 FROM documents WHERE json_extract(body, '$.role') = ?1 UNION ALL
-            SELECT 1 FROM parts WHERE name IN ('plan', 'given') AND instr(body, ?2) UNION ALL
-            SELECT 1 FROM agents WHERE instr(body, ?2) LIMIT 1
+            SELECT 1 FROM (
+                SELECT body FROM parts WHERE name IN ('plan', 'given')
+                UNION ALL SELECT body FROM agents
+            ) WHERE instr(body, ?2) AND NOT (
+                SELECT json_extract(body, '$.open_question') FROM parts WHERE name = 'plan'
+            ) LIMIT 1
         """
         return bool(self._db.execute(query, (Role.PRIVATE, '"secrets":["')).fetchone())
 

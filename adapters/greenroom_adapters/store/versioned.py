@@ -71,3 +71,7 @@ class Format:
 
 def stored_version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+SCRUB = ("PRAGMA temp_store = MEMORY", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
+"""A deleted row is overwritten, but copies of it stay in the log and in pages that it has left."""

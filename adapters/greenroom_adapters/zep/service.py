@@ -9,6 +9,7 @@ from greenroom_adapters.graph.records import Episode, Record
 from greenroom_adapters.zep.errors import NotFound
 from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_adapters.zep.scrubbing import Scrubber
 from greenroom_adapters.zep.store import Store
 from greenroom_adapters.zep.worker import Worker
 
@@ -20,6 +21,7 @@ class Service:
     journal: Journal
     store: Store
     worker: Worker
+    scrubber: Scrubber
 
     def graph(self, graph_id: str) -> Graph:
         return self.store.open(self.journal.graphs.named(graph_id))

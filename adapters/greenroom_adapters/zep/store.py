@@ -105,8 +105,6 @@ class Store:
                 records.put(graph, record, vectors[record.meaning], revision)
             for uuid in change.remove:
                 records.remove(uuid, revision)
-        if change.remove:
-            self.journal.scrub()
 
     async def current(self, graph: Graph) -> Index | None:
         """Bring FalkorDB up to date. None if the graph has never held anything."""
@@ -125,13 +123,10 @@ class Store:
         """FalkorDB first: a graph left only there could never be found again."""
         async with self._syncing[graph.id]:
             if self.journal.graphs.embedding(graph):
-                database = await self.backends.database()
-                await database.delete(graph.key)
-                await database.rewrite_files()
+                await (await self.backends.database()).delete(graph.key)
             with self.journal.transaction():
                 self.journal.jobs.cancel_all(graph)
                 self.journal.graphs.delete(graph)
-            self.journal.scrub()
         self._syncing.pop(graph.id, None)
 
     async def _heal(self, graph: Graph, width: int) -> None:
@@ -159,7 +154,6 @@ class Store:
         if indexed_by != incarnation:
             database.forget(graph.key)
             await Index(database, graph.key).rebuild(dimension)
-        has_removed = False
         for kind, uuids in changed.items():
             for start in range(0, len(uuids), _CHUNK):
                 found = {uuid: records.find(kind, uuid) for uuid in uuids[start : start + _CHUNK]}
@@ -168,13 +162,11 @@ class Store:
                     for r in found.values()
                     if r and (v := records.vector(r.uuid)) is not None
                 ]
-                if gone := [uuid for uuid, record in found.items() if not record]:
-                    await writer.remove(database, graph.key, kind, gone)
-                    has_removed = True
+                await writer.remove(
+                    database, graph.key, kind, [u for u, r in found.items() if not r]
+                )
                 if kept:
                     await writer.write(database, graph.key, kept)
-        if has_removed:  # Before the revision is noted, so that no death can leave it undone.
-            await database.rewrite_files()
         return bool(
             await database.write(graph.key, _ADVANCE, old=reached, new=revision, by=incarnation)
         )

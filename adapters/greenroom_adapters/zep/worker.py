@@ -39,7 +39,7 @@ class Worker:
     def resume(self) -> None:
         """Take up what an earlier process left."""
         for graph in self._journal.graphs.all():
-            if self._journal.records.has_removed(graph) or any(
+            if any(
                 self._journal.jobs.of_graph(graph, state, 1) for state in (State.QUEUED, State.HELD)
             ):
                 self.wake(graph)

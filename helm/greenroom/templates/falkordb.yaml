@@ -29,7 +29,7 @@ spec:
           command: [
             redis-server, --port, "6379", --requirepass, $(REDISCLI_AUTH),
             --dir, {{ $data.path }}, --appendonly, "yes",
-            --loadmodule, /var/lib/falkordb/bin/falkordb.so, TIMEOUT, "0"
+            --loadmodule, /var/lib/falkordb/bin/falkordb.so, TIMEOUT, "0", CMD_INFO, "no"
           ]
           ports:
             - {name: redis, containerPort: 6379}

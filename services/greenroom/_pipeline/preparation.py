@@ -65,7 +65,7 @@ class Preparation:
         """From what was extracted, so that no later prompt can change what the cast rests on."""
         counts = self.store.get("counts", Counts)
         if await count(self.database, self.graph) != counts:
-            self.progress.say("The documents' graph is lost. It is rebuilt from the journal.")
+            self.progress.say("The documents' graph is rebuilt from the journal.")
             await self.database.delete(self.graph)
             graph = DocumentGraph(self.database, self.graph, self.embedder)
             await graph.restore(self.store.knowledge())

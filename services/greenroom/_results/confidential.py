@@ -101,10 +101,14 @@ class Parted:
         return list(chain(self.whole.histories, *self.whole.leaning.values()))
 
     @cached_property
+    def _insiders(self) -> set[int]:
+        return {agent.id for agent in self.whole.scene.agents if self.whole.is_insider(agent)}
+
+    @cached_property
     def _secrets(self) -> Secrets:
         record, brief = self.whole, self.whole.scene.brief
         hidden = [f"{d.name}\n{d.text}" for d in record.documents if d.role is Role.PRIVATE]
-        hidden += (secret for agent in record.scene.agents for secret in agent.secrets)
+        hidden += (secret for agent in record.scene.agents for secret in record.secrets_of(agent))
         known = [
             *(draft.text for draft in record.plan.first_drafts),
             *(d.text for d in record.documents if d.role is not Role.PRIVATE),
@@ -120,7 +124,7 @@ class Parted:
             for history in (self._histories if self._secrets.hidden else ())
             for event in history.events
             if event.text and event.text not in self._secrets.known
-            if event.scheduled or (event.platform and history.agents[event.actor].is_insider)
+            if event.scheduled or (event.platform and event.agent in self._insiders)
         ]
 
     @cached_property
@@ -137,7 +141,7 @@ class Parted:
         first = _first_round(history, self._discloses)
 
         def cleared(event: Event) -> Iterator[Event]:
-            is_insider = event.agent is not None and history.agents[event.agent].is_insider
+            is_insider = event.agent in self._insiders
             is_private = self._discloses(event.text) or (is_insider and not event.platform)
             if not (is_insider or is_private or (first is not None and event.round >= first)):
                 yield event

@@ -19,6 +19,7 @@ from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.comparison import Comparison, align, compare
 from greenroom_simulation.analysis.history import History
+from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.knowledge import Document, Knowledge
 from greenroom_simulation.scene import Run, Scene
@@ -89,6 +90,13 @@ class StudyRecord:
     def featured(self) -> list[History]:
         """The first replicate of each variant, which the report tells."""
         return [history for history in self.histories if history.run.replicate == 1]
+
+    def secrets_of(self, agent: Agent) -> tuple[str, ...]:
+        """Those that are confidential. In an open question they are the story, and so are not."""
+        return () if self.plan.open_question else agent.secrets
+
+    def is_insider(self, agent: Agent) -> bool:
+        return bool(agent.documents or self.secrets_of(agent))
 
     def replicates(self, variant: str) -> list[History]:
         return [history for history in self.histories if history.run.variant == variant]

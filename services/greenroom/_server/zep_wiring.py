@@ -14,6 +14,7 @@ from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, open_journal
 from greenroom_adapters.zep.lean import Lean
+from greenroom_adapters.zep.scrubbing import Scrubber
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.stock import Stock
 from greenroom_adapters.zep.store import Store
@@ -97,4 +98,6 @@ async def open_service(settings: Settings, progress: Progress) -> AsyncIterator[
         worker = Worker(store, extractor, min(stack.throttle.most, _EPISODES_AT_ONCE))
         exits.push_async_callback(worker.stop)
         worker.resume()
-        yield Service(journal, store, worker)
+        scrubber = Scrubber(store, folder)
+        exits.push_async_callback(scrubber.stop)
+        yield Service(journal, store, worker, scrubber)

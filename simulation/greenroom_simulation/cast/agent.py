@@ -69,10 +69,6 @@ class Agent:
     """How much it counts for in a group's mean."""
 
     @property
-    def is_insider(self) -> bool:
-        return bool(self.secrets or self.documents)
-
-    @property
     def concern(self) -> str:
         """What cues its recall. Someone from an audience's table has answers but no reason."""
         return self.reason or self.bio

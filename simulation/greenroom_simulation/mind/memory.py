@@ -86,7 +86,7 @@ class Memory:
             public = _excerpts(passage for passage in self._passages if passage.public)
             notes += ((text, RunFact(0, 0, READ, text, 0.5, _NO_VECTOR)) for text in public)
         for agent in self._society.agents:
-            if agent.is_insider:
+            if agent.secrets or agent.documents:
                 known = _excerpts(p for p in self._passages if p.document in agent.documents)
                 notes += (
                     (text, RunFact(0, 0, SECRET, text, 1.0, _NO_VECTOR, agent.id))

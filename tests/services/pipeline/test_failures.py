@@ -125,7 +125,7 @@ def test_a_persona_that_leaves_no_room_for_a_turn_is_refused_before_any_turn(
 
 def test_a_study_that_stopped_gets_no_report(greenroom, server, tmp_path):
     server.script["turn"] = lambda call: Http(400, "no more")
-    assert "no more" in greenroom(*RUN, status=1).stderr
+    assert "HTTP 400" in greenroom(*RUN, status=1).stderr
     assert "rounds still to play" in greenroom("report", "study", status=2).stderr
     assert not (tmp_path / "study/report.md").exists()
 

@@ -149,13 +149,20 @@ def test_a_model_that_likes_length_fails_the_shipped_cases(greenroom, server):
 
 
 def test_readers_with_no_usable_reply_are_counted_and_never_filled_in(greenroom, server):
+    lost, most = {}, 3
+
     def reply(call):
-        return Raw("") if KIND in call.system and "students" in call.user.lower() else moved()(call)
+        if KIND in call.system and "students" in call.user.lower() and len(lost) < 3:
+            lost.setdefault(call.speaker, len(lost))
+        return (
+            Raw("") if KIND in call.system and lost.get(call.speaker, 9) < most else moved()(call)
+        )
 
     server.script["reaction"] = reply
-    found = result(greenroom, *PRETEST)
-    assert (found["winner"], found["people"], found["missing"]) == (None, 9, 3)
-    assert "too many answers are missing" in found["verdict"]
+    assert "3 of 12 agents gave no usable" in greenroom(*PRETEST, status=1).stderr
+    most = 1
+    found = result(greenroom, "resume", "pretest")
+    assert (found["people"], found["missing"]) == (11, 1)
 
 
 def test_it_answers_ask_interview_poll_and_export(greenroom, server, tmp_path):

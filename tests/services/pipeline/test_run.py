@@ -3,14 +3,18 @@
 import json
 import re
 import shutil
+from contextlib import closing, suppress
 from importlib.metadata import version
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import redis
 
+from greenroom_adapters import loop
 from tests.support import scripts
 from tests.support.browser import browser_page
-from tests.support.command import EXAMPLE, actions, exported, scripted
+from tests.support.command import EXAMPLE, actions, exported, scripted, wait_until
 from tests.support.model_server import ModelServer
 
 OPTIONS = ("--agents", 10, "--rounds", 5, "--seed", 3, "--question", "Who will <b>object</b>?")
@@ -129,6 +133,28 @@ def test_every_output_can_be_rebuilt_from_the_journal_alone(done, greenroom, tmp
         assert (tmp_path / "copy" / name).read_bytes() == (done.study / name).read_bytes()
 
 
+def test_a_finished_study_leaves_no_text_on_an_external_falkordb_and_can_still_branch(
+    greenroom, tmp_path, graph_url, database
+):
+    (tmp_path / "news.md").write_text(f"{EXAMPLE.read_text()}\n\nZelda Gribbleton wrote.")
+    with closing(redis.Redis.from_url(graph_url, protocol=2)) as falkordb:
+        falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
+        files = Path(falkordb.config_get("dir")["dir"])
+
+    def is_there():
+        with suppress(FileNotFoundError):
+            return any(b"Gribbleton" in file.read_bytes() for file in files.rglob("*.*"))
+        return True
+
+    greenroom("run", "news.md", "--agents", 6, "--rounds", 2, "--out", "study", keep_graphs=1)
+    assert is_there()
+    greenroom("resume", "study")
+    assert loop.run(database.graphs()) == []
+    wait_until(lambda: not is_there(), 20)
+    said = greenroom("branch", "study", "--at", 2, "--event", "The crews strike.").stderr
+    assert (loop.run(database.graphs()), "is lost" in said) == ([], False)
+
+
 def test_an_external_falkordb_and_another_concurrency_give_the_same_study(
     done, greenroom, server, tmp_path, graph_url, database
 ):
@@ -136,7 +162,9 @@ def test_an_external_falkordb_and_another_concurrency_give_the_same_study(
     server.key = "sesame"
     server.delay = lambda call: 0.002
     settings = {"graph_url": graph_url, "llm_api_key": "sesame", "embed_api_key": "sesame"}
-    greenroom("run", EXAMPLE, *OPTIONS, "--out", "again", llm_concurrency=1, **settings)
+    greenroom(
+        "run", EXAMPLE, *OPTIONS, "--out", "again", llm_concurrency=1, keep_graphs=1, **settings
+    )
     again = tmp_path / "again"
     assert (again / "actions.jsonl").read_bytes() == (done.study / "actions.jsonl").read_bytes()
     assert server.most_at_once == 1

@@ -226,7 +226,8 @@ def test_a_report_that_is_broken_off_keeps_its_sections_and_goes_on(greenroom, s
         Raw("no") if risks.task in call.user else scripts.finding(SOUND)
     )
     greenroom("report", "study")
-    assert sorted(requests(server).values())[-2:] == [1, 2]
+    kept = server.asked("analyst_draft")[:4]
+    assert [requests(server)[json.dumps(call.body)] for call in kept] == [1] * 4
     report = (tmp_path / "study/report.md").read_text()
     assert report.count("The analyst gave no usable reply for this section") == 1
     assert report.count(JUDGED) >= 8

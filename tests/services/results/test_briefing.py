@@ -71,7 +71,7 @@ def done(tmp_path_factory, graph_url):
 
 
 def test_nothing_private_reaches_the_briefing_or_the_report(done):
-    said = (done.out / "actions.jsonl").read_text()
+    said = (done.out / "confidential/actions.jsonl").read_text()
     assert SECRET in said
     assert HINT in said
     for path in (*done.export.glob("briefing.*"), *done.out.glob("report.*")):

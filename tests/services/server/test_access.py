@@ -1,18 +1,28 @@
 """Keys, roles, sessions and the audit log."""
 
 import json
+import os
 import re
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import pytest
+from flask import Flask
 
+from greenroom._runtime.listening import listen
 from greenroom._server.api.mounting import ROUTES
+from greenroom._server.app import guard
+from greenroom._server.auth import Auth
+from greenroom._server.waitress import under_waitress
+from greenroom_adapters.server_db.connection import open_server_db
 from greenroom_adapters.zep.routes import ROUTES as ZEP_ROUTES
 from tests.support.web import User
 from tests.support.zep import KEY, Served
 
 PUBLIC = {"GET /openapi.json", "GET /session", "POST /session", "DELETE /session"}
 ADMINS = {"GET /keys", "POST /keys", "DELETE /keys/{name}", "GET /audit", "POST /system/smoke"}
+ADMINS.add("POST /keys/{name}/replacement")
 FOR_ANY_ANALYST = ("/duplicates", "/questions/{kind}")
 
 
@@ -101,8 +111,30 @@ def test_a_session_needs_its_token_and_ends_with_its_key(served, admin):
         served.command("keys", "revoke", "brief")
         assert page.get("/studies").status_code == 401
     User(served, key)("GET /studies", status=401)
-    successor = User(served, served.command("keys", "add", "brief").stdout.strip())
-    assert successor("GET /studies")["total"] == 1
+    again = User(served, served.command("keys", "replace", "brief").stdout.strip())
+    assert again("GET /studies")["total"] == 1
+
+
+@pytest.mark.slow
+def test_a_replaced_key_keeps_what_a_namesake_never_gets(served, admin, finished):
+    first = admin.colleague("kim", "analyst")
+    own = f"/studies/{first('POST /studies')['id']}"
+    admin(f"PUT {finished}/shares", {"names": ["kim"]})
+    first.answer(finished, "poll", text="Will you pay?", sample=1)
+
+    def has(user):
+        seen = [user.request(f"GET {path}").is_success for path in (own, finished)]
+        return [*seen, seen[1] and len(user(f"GET {finished}/questions/poll")["items"])]
+
+    second = User(served, admin("POST /keys/kim/replacement")["key"])
+    first("GET /studies", status=401)
+    assert (has(second), second("GET /session")["role"]) == ([True, True, 1], "analyst")
+    admin("DELETE /keys/kim")
+    namesake = admin.colleague("kim", "analyst")
+    assert (has(namesake), admin(f"GET {finished}")["shared_with"]) == ([False] * 3, [])
+    admin(f"PUT {finished}/shares", {"names": ["kim"]})
+    assert has(namesake) == [False, True, 0]
+    admin("POST /keys/nobody/replacement", status=404)
 
 
 def test_a_first_key_that_is_no_admins_comes_with_a_warning(greenroom):
@@ -162,3 +194,37 @@ def test_with_no_key_only_the_servers_own_pages_can_drive_it(tmp_path, model):
         local("POST /keys", {"name": "ada", "role": "viewer"}, status=409)
         local.colleague("ada", "admin")("DELETE /keys/ada")
         local("GET /studies", status=401)
+
+
+def test_with_no_key_another_user_of_the_machine_is_refused(tmp_path, monkeypatch):
+    """Tests may have only one user, so it is the server that passes for another."""
+    app = Flask("keyless")
+    app.get("/who")(lambda: "in")
+    with (
+        open_server_db(tmp_path) as server_db,
+        listen("127.0.0.1", 0) as listener,
+        under_waitress(app, listener, 1000, tmp_path),
+    ):
+        guard(app, Auth(server_db, None), server_db.audit)
+
+        def status():
+            with closing(HTTPConnection(*listener.getsockname())) as connection:
+                connection.request("GET", "/who", headers={"Host": "localhost"})
+                return connection.getresponse().status
+
+        assert status() == 200
+        monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+        assert status() == 403
+
+
+def test_a_restore_revives_no_revoked_key_and_names_those_that_it_brings_back(greenroom, tmp_path):
+    keys = {name: greenroom("keys", "add", name).stdout.strip() for name in ("ada", "ben", "cy")}
+    backup = greenroom.piped("backup")
+    greenroom("keys", "revoke", "ada")
+    greenroom("keys", "replace", "ben")
+    said = greenroom("restore", given=backup).stderr
+    with open_server_db(tmp_path / "home") as server_db:
+        assert list(map(server_db.keys.holder, keys.values())) == [None, None, "cy"]
+    assert ("brings back" in said, "no longer work: ben." in said) == (False, True)
+    said = greenroom("restore", given=backup, home=tmp_path / "new").stderr
+    assert "brings back the keys of: ada (analyst), ben (analyst), cy (analyst)." in said

@@ -1,7 +1,11 @@
 """The queue, the stream and deletion, through kills and outages."""
 
 import json
-from contextlib import ExitStack, closing
+import os
+import re
+import socket
+import time
+from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,7 +15,7 @@ import pytest
 import redis
 
 from greenroom._server.api.streams import MOST_STREAMS
-from tests.support.command import EXAMPLE, wait_until
+from tests.support.command import EXAMPLE, GREENROOM, wait_until
 from tests.support.recovery import holding
 from tests.support.web import User
 from tests.support.zep import KEY, Served
@@ -115,3 +119,42 @@ def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(
         assert (holders(b"Quillfeather"), holders(b"Keptworth")) == ([False] * 2, [True] * 2)
         admin.deleted(kept)
         assert falkordb.execute_command("GRAPH.LIST") == []
+
+
+def test_on_a_full_disk_it_is_not_ready_and_can_still_read_and_delete(tmp_path, server, graph_url):
+    """On a real file system, small and private to the server."""
+    (tmp_path / "home").mkdir()
+    served = Served(tmp_path, server, graph_url=graph_url, upload_mb=50)
+    served.command.program = script = tmp_path / "confined"
+    inner = f'mount -t tmpfs -o size=40m tmpfs home && exec {GREENROOM} "$@"'
+    script.write_text(f"#!/bin/sh\nexec unshare -rm sh -c '{inner}' sh \"$@\"\n")
+    script.chmod(0o700)
+    with served:
+        admin, home = User(served), Path(f"/proc/{served.process.pid}/root{tmp_path}/home")
+        kept, doomed = admin.finished(), admin.finished()
+
+        def ready():
+            return served.http.get(f"{served.url}/readyz")
+
+        with socket.create_connection(("127.0.0.1", httpx.URL(served.url).port)) as upload:
+            upload.sendall(b"POST /api/v1/imports HTTP/1.1\r\nContent-Length: 9000000\r\n\r\n")
+            upload.sendall(bytes(2_000_000))
+            descriptors = Path(f"/proc/{served.process.pid}/fd")
+            nameless = re.compile(rf"{tmp_path}/home/[^/]+ \(deleted\)")
+            wait_until(
+                lambda: any(nameless.match(os.path.realpath(d)) for d in descriptors.iterdir())
+            )
+        assert ready().status_code == 200
+        for _ in range(2):  # The upload's room may come free in between.
+            with suppress(OSError), (home / "filler").open("ab", buffering=0) as filler:
+                while filler.write(bytes(4096)):
+                    pass
+            time.sleep(0.5)
+        full = f"The disk that holds {tmp_path / 'home'} is full"
+        assert (ready().status_code, full in ready().text) == (503, True)
+        assert full in admin("POST /studies", status=507)["message"]
+        assert admin(f"GET {kept}/report")["blocks"]
+        admin.deleted(doomed)
+        (home / "filler").unlink()
+        assert ready().status_code == 200
+        admin("POST /studies")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
-from greenroom_adapters.store.versioned import Format
+from greenroom_adapters.store.versioned import SCRUB, Format
 from greenroom_adapters.zep.journal.graphs import Graphs
 from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
@@ -26,8 +26,8 @@ class Journal:
         return self._db
 
     def scrub(self) -> None:
-        """Deleted rows are overwritten in the file, but stay in its log until that is emptied."""
-        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        for statement in SCRUB:
+            self._db.execute(statement).fetchall()
 
 
 @contextmanager

@@ -135,10 +135,6 @@ class Records:
         )
         self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
 
-    def has_removed(self, graph: Graph) -> bool:
-        query = "SELECT 1 FROM records WHERE graph = ? AND kind IN (?, ?, ?) AND created_at IS NULL"
-        return bool(self._db.execute(query, (graph.id, "Node", "Edge", "Episode")).fetchone())
-
     def held(self, graph: Graph) -> "HeldRecords":
         return HeldRecords(self, graph)
 

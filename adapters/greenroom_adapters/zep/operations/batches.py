@@ -118,11 +118,11 @@ async def list_items(service: Service, asked: ItemListing, uuid: str) -> Json:
 async def delete(service: Service, uuid: str) -> Json:
     journal = service.journal
     _draft(service, uuid)
-    with journal.transaction():
-        for job in journal.jobs.of_task(uuid):
-            journal.records.remove(job.episode, None)
-        journal.jobs.drop_task(uuid)
-    journal.scrub()
+    async with service.scrubber.deleting(None, wait=True):
+        with journal.transaction():
+            for job in journal.jobs.of_task(uuid):
+                journal.records.remove(job.episode, None)
+            journal.jobs.drop_task(uuid)
     return done("Deleted.")
 
 

@@ -1,7 +1,6 @@
 """Updating and deleting nodes, edges and episodes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
@@ -16,7 +15,6 @@ from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.replies import Json, done, shown
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.store import Change
-from greenroom_simulation.errors import Unreachable
 
 R = TypeVar("R", bound=Record)
 Labels = Annotated[list[Name], Field(max_length=10)]
@@ -90,8 +88,7 @@ async def update_episode(service: Service, asked: EpisodeUpdate, uuid: str) -> J
 
 async def delete_edge(service: Service, uuid: str) -> Json:
     records = service.journal.records
-    await _apply(service, Edge, uuid, lambda edge: Change(_forgetting(records, [edge]), [uuid]))
-    return done("Deleted.")
+    return await _delete(service, Edge, uuid, lambda e: Change(_forgetting(records, [e]), [uuid]))
 
 
 async def delete_node(service: Service, uuid: str) -> Json:
@@ -102,8 +99,7 @@ async def delete_node(service: Service, uuid: str) -> Json:
         others = [other for other in _forgetting(records, edges) if other.uuid != uuid]
         return Change(others, [*(edge.uuid for edge in edges), uuid])
 
-    await _apply(service, Node, uuid, edit)
-    return done("Deleted.")
+    return await _delete(service, Node, uuid, edit)
 
 
 async def delete_episode(service: Service, uuid: str) -> Json:
@@ -126,11 +122,7 @@ async def delete_episode(service: Service, uuid: str) -> Json:
                 gone.add(node.uuid)
         return Change(put, [*gone, uuid], also=lambda: journal.jobs.disown(uuid))
 
-    graph, _ = service.locate(Episode, uuid)
-    await _apply(service, Episode, uuid, edit)
-    with suppress(Unreachable):  # The worker goes on trying.
-        await service.store.current(graph)
-    return done("Deleted.")
+    return await _delete(service, Episode, uuid, edit)
 
 
 def _told(note: str, episodes: Sequence[Episode]) -> bool:
@@ -144,6 +136,12 @@ def _forgetting(records: Records, edges: Sequence[Edge]) -> list[Node]:
         replace(node, notes=tuple(n for n in node.notes if not any(n in e.fact for e in edges)))
         for node in ends
     ]
+
+
+async def _delete(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> Json:
+    async with service.scrubber.deleting(service.locate(kind, uuid)[0], wait=kind is Episode):
+        await _apply(service, kind, uuid, edit)
+    return done("Deleted.")
 
 
 async def _apply(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> None:

@@ -76,8 +76,9 @@ async def warm(service: Service, graph_id: str) -> Json:
 
 async def delete(service: Service, graph_id: str) -> Json:
     graph = service.journal.graphs.named(graph_id)
-    await service.store.delete(graph)
-    await service.worker.stop(graph)
+    async with service.scrubber.deleting(graph, wait=True):
+        await service.store.delete(graph)
+        await service.worker.stop(graph)
     return done("Deleted.")
 
 

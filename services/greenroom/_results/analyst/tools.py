@@ -116,11 +116,11 @@ class Tools:
         named = self.study.scene.stakeholders
         chosen = typical(self.study.scene.agents[len(named) :])
         # What an insider says in an interview could reach the report.
-        outsiders = [agent for agent in named if not agent.is_insider]
-        return {
-            a.name: a
-            for a in (*outsiders[:_STAKEHOLDERS], *(a for a in chosen if not a.is_insider))
-        }
+        outsiders, public = (
+            [agent for agent in some if not self.study.is_insider(agent)]
+            for some in (named, chosen)
+        )
+        return {agent.name: agent for agent in (*outsiders[:_STAKEHOLDERS], *public)}
 
     async def _interview(self, name: str, variant: str, question: str) -> Evidence:
         study, agent, history = self.study, self._interviewees[name], self._runs[variant]

@@ -115,7 +115,7 @@ def changed_minds(record: StudyRecord) -> Iterator[Block]:
         yield Table(head, rows)
         for move in moves[:_CONVERTS]:
             # A report is passed around, and an insider's thoughts may hold its secrets.
-            is_discreet = move.agent.is_insider
+            is_discreet = move.agent.secrets or move.agent.documents
             if not is_discreet and (turn := change_of_view(history, move)) and turn.reason:
                 lead = _("{} (simulated), thinking in round {}:", move.agent.name, turn.round)
                 yield Paragraph(turn.reason, lead)

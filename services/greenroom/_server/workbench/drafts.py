@@ -143,7 +143,8 @@ class DraftFolder:
         draft = self.read()
         casts = (self.content(each.name).cast or () for each in draft.uploads if each.use == "cast")
         profiles = chain(draft.study.cast.stakeholders.values(), *casts)
-        return any(e.private for e in draft.study.documents) or any(p.secrets for p in profiles)
+        has_secrets = not draft.study.open_question and any(each.secrets for each in profiles)
+        return has_secrets or any(entry.private for entry in draft.study.documents)
 
     def study(self, settings: Settings) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)
