@@ -1,6 +1,7 @@
 """The pages, in real Chromium."""
 
 import re
+import zipfile
 from contextlib import contextmanager
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.documents import word
 from tests.support.pretest import started_pretest
 from tests.support.recovery import holding
 from tests.support.scripts import SCRIPT, turn
+from tests.support.web import STUDY
 from tests.support.zep import KEY
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -162,6 +164,39 @@ def test_every_page_fits_a_phone_and_a_viewer_is_offered_nothing_to_change(
                 "button", name=re.compile("Delete|Duplicate|Run|Ask|Add|Branch")
             )
             assert (changes.count() > 0) == (role == "admin"), place
+
+
+def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, admin):
+    admin.colleague("reader", "viewer")
+    admin(f"PUT {(path := admin.draft())}/upload", content="We court Wexcombe.", name="memo.md")
+    memo = {"path": "memo.md", "private": ["Harbor Transit"]}
+    admin(f"PUT {path}/draft", STUDY | {"documents": [*STUDY["documents"], memo]})
+    with signed_in(served) as page:
+        page.goto(f"{served.url}/#{path}")
+        press(page, "Share")
+        page.get_by_role("combobox", name="reader").select_option(index=1)
+        press(page, "Save")
+        expect(page.get_by_text("Sharing is saved.")).to_be_visible()
+        page.goto(f"{served.url}/#/system")
+        press(page, "Replace the key of reader")
+        press(page, "Replace it")
+        key = page.get_by_role("textbox", name="The key of reader").input_value()
+    with signed_in(served, key=key) as page:
+        page.goto(f"{served.url}/#{path}")
+        expect(page.get_by_text("This study holds something private")).to_be_visible()
+        admin(f"POST {path}/start")
+        expect(page.get_by_text("Its private documents, and all that rests on")).to_be_visible()
+        for tab in TABS:
+            page.goto(f"{served.url}/#{path}/{tab}")
+            settled(page)
+            assert "memo.md" not in page.content()
+    with signed_in(served) as page:
+        page.goto(f"{served.url}/#{path}")
+        press(page, "Download")
+        with page.expect_download() as download:
+            press(page, "A copy to send on", "link")
+        with zipfile.ZipFile(download.value.path()) as packed:
+            assert b"Wexcombe" not in packed.read("study.db")
 
 
 def test_a_pretest_shows_its_verdict_and_its_readers_can_be_polled(served, admin):
