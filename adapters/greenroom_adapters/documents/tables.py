@@ -17,6 +17,7 @@ from greenroom_adapters.documents.sheets import Rows, Sheet, sheets
 from greenroom_simulation.errors import BadInput
 
 _HEADER_WITHIN = 10
+_TOTAL = re.compile(r"(?i)((grand )?totale?s?|sum|average|mean|合计|总计|平均):?")
 _FORMULA = re.compile(r"'*\s*[=+@-]")
 _MISSPELT = 0.7
 _NO_COLUMN = "a cell has no column. Check its quotes, and the header above it."
@@ -68,7 +69,14 @@ def read_grid(path: Path, reader: Reader) -> tuple[list[str], list[tuple[str, li
             rows.append((sheet.place(line), padded))
         if len(rows) * len(header) > limits.SURVEY_BYTES:
             raise BadInput(f"{path} has more than {limits.SURVEY_BYTES:,} cells.")
+    while rows and _is_total(rows[-1][1]):
+        reader.say(f"{rows.pop()[0]} sums up the rows above it, and is left out.")
     return header, rows
+
+
+def _is_total(row: Sequence[str]) -> bool:
+    label, *figures = [cell for cell in row if cell] or [""]
+    return bool(_TOTAL.fullmatch(label)) and not any(map(str.isalpha, "".join(figures)))
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

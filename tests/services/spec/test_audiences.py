@@ -74,6 +74,13 @@ def test_a_survey_that_asked_the_other_way_round_is_turned(greenroom, server, tm
     assert cast_of(tmp_path / "pretest")[0]["stance"] == "strongly for"
 
 
+def test_a_row_of_totals_is_nobody(greenroom, tmp_path):
+    rows = [["Town", "Age", "Weight"], ["Alder", 30, 1], ["Birch", 40, 3], ["Total", 70, 4]]
+    save(tmp_path / "people.csv", rows)
+    output = greenroom(*PRETEST, "--audience", "people.csv")
+    assert (json.loads(output.stdout)["people"], "line 4 sums up" in output.stderr) == (2, True)
+
+
 def test_a_large_table_is_sampled_by_any_column_and_small_groups_are_marked(greenroom, tmp_path):
     random = Random(0)
     rows = [[random.choice(["north", "south"]), "yes" if n < 20 else "no"] for n in range(2000)]
@@ -89,7 +96,10 @@ def test_a_large_table_is_sampled_by_any_column_and_small_groups_are_marked(gree
 
 @pytest.mark.parametrize("audience", ["Parents 75%, Staff 25%", "segments.csv", "segments.yaml"])
 def test_segments_with_shares(greenroom, tmp_path, audience):
-    save(tmp_path / "segments.csv", [["Segment", "Share"], ["Parents", "75%"], ["Staff", "25%"]])
+    save(
+        tmp_path / "segments.csv",
+        [["Segment", "Share"], ["Parents", "75%"], ["Staff", "25%"], ["Total", "100%"]],
+    )
     (tmp_path / "segments.yaml").write_text(
         "segments: [{name: Parents, share: 3}, {name: Staff, share: 1}]"
     )
