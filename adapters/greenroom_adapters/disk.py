@@ -38,7 +38,7 @@ class Reserve:
     """Room that a server holds back. Even to read or delete a study, it has to write a little."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder, self._path = folder, folder / RESERVE
         self._lock = threading.Lock()
         self.refusal = f"The disk that holds {folder} is full. Delete a study, or free some space."
 
@@ -47,8 +47,12 @@ class Reserve:
 
         Returns whether it is whole.
         """
-        with self._lock, (self._folder / RESERVE).open("ab") as file:
-            held, free = file.tell(), shutil.disk_usage(self._folder).free
+        # Not opened to append, which fails where a file system has no `fallocate` of its own.
+        with (
+            self._lock,
+            os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file,
+        ):
+            held, free = file.seek(0, os.SEEK_END), shutil.disk_usage(self._folder).free
             if free < _STEP_BYTES // 2:
                 file.truncate(max(held - _STEP_BYTES, 0))
                 return False

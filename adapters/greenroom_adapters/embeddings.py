@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from greenroom_adapters.endpoint import Endpoint, Refused
+from greenroom_adapters.endpoint import Endpoint, Refused, ServerError
 from greenroom_adapters.hub import ModelCache
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
@@ -104,7 +104,7 @@ class RemoteEmbedder:
         return cls(endpoint, model)
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
-        vectors = await self._vectors(texts)
+        vectors = await self._insist(texts)
         if self._troubles != self._endpoint.troubles or monotonic() > self._trusted_until:
             troubles = self._endpoint.troubles
             [probe] = await self._vectors([PROBE])
@@ -112,9 +112,25 @@ class RemoteEmbedder:
             if not alike(probe, self._probe):
                 raise self._fault("now gives the vectors of another model")
             self._troubles, self._trusted_until = troubles, monotonic() + _TRUSTED_SECONDS
-        if self._probe is not None and len(vectors[0]) != len(self._probe):
-            raise self._fault(f"gave vectors of width {len(vectors[0])}, not {len(self._probe)}")
+        if self._probe is not None and (odd := {*map(len, vectors)} - {len(self._probe)}):
+            raise self._fault(f"gave vectors of width {min(odd)}, not {len(self._probe)}")
         return vectors
+
+    async def _insist(self, texts: Sequence[str]) -> list[Vector]:
+        """An HTTP 500 is an outage only if the probe gets one too."""
+        with suppress(ServerError):
+            return await self._vectors(texts)
+        await self._vectors([PROBE])
+        if half := len(texts) // 2:
+            return [*await self._insist(texts[:half]), *await self._insist(texts[half:])]
+        try:
+            return await self._vectors(texts)
+        except ServerError:
+            await self._vectors([PROBE])
+            raise Refused(
+                f"The embedding server fails with HTTP 500 on a text of {len(texts[0]):,} "
+                "characters, and not on others. Its own log says why."
+            ) from None
 
     def _fault(self, what: str) -> Unreachable:
         self._trusted_until = 0

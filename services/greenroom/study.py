@@ -196,7 +196,7 @@ class Study:
         self, *formats: str, out: str | PathLike[str] | None = None, include_private: bool = False
     ) -> list[Path]:
         """As `csv`, `jsonl`, `graphml` or `transcript`, or else all four. `docx` and `pdf` give
-        the briefing. Only with `include_private` does the data hold posts and what-ifs that rest on
+        the briefing. `include_private` adds its annex, and the posts and what-ifs that rest on
         a private document. Returns the files.
         """
         if not all(isinstance(each, str) for each in formats):

@@ -28,7 +28,7 @@ class Journal(Protocol):
 
     def log_poll(self, readings: Sequence[Reading]) -> None: ...
 
-    def has_poll(self, round: int) -> bool: ...
+    def polled(self, round: int) -> set[int]: ...
 
     def log_tones(self, tones: Mapping[int, Tone]) -> None: ...
 
@@ -96,11 +96,13 @@ class Engine:
         return [*opening, *thoughts, *actions]
 
     async def _poll(self, agents: Sequence[int]) -> None:
-        if self.journal.has_poll(self.world.round):
-            self.progress.more(-len(agents))
-        elif readings := await self.swarm.poll(agents):
+        """On a replay, only those whom it missed are asked."""
+        done = self.journal.polled(self.world.round)
+        self.progress.more(-len(done))
+        readings = await self.swarm.poll([id for id in agents if id not in done], len(agents))
+        if readings:
             self.journal.log_poll(readings)
-        else:
+        elif not done:
             raise GreenroomError(_NOBODY.format("answer to a poll"))
 
     async def _open(self, schedule: Schedule) -> list[Event]:

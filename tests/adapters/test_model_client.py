@@ -104,9 +104,9 @@ def test_a_bad_reply_is_retried_and_then_recorded_as_a_failure(server, reply, re
 
 
 def test_a_truncated_reply_is_asked_for_again_with_more_room(server):
-    replies(server, Raw('{"colour":' + " " * 400, "length"), RED)
+    replies(server, *[Raw('{"colour":' + " " * 400, "length")] * 2, RED)
     assert ask(server) == "red"
-    assert [call.body["max_tokens"] for call in server.asked("colour")] == [100, 300]
+    assert [call.body["max_tokens"] for call in server.asked("colour")] == [100, 100, 300]
 
 
 def test_the_model_is_told_why_its_reply_was_rejected(server):

@@ -28,9 +28,9 @@ STAGES += ("reaction", "comment", "turn", "poll", "tone", "outline", "analyst_dr
 WEIGHED = ("reaction", "poll")
 
 
-def message(content, finish_reason="stop"):
+def message(content, finish_reason="stop", tokens=3):
     choice = {"message": {"content": content}, "finish_reason": finish_reason}
-    return lambda answer: {"choices": [choice], "usage": {"completion_tokens": 3}}
+    return lambda answer: {"choices": [choice], "usage": {"completion_tokens": tokens}}
 
 
 def without_probabilities(answer):
@@ -41,6 +41,7 @@ SPELLS = {
     "prose": message("I would rather not."),
     "blank": message(""),
     "cut": message('{"an', "length"),
+    "runaway": message("!" * 50, "length", tokens=10**5),
     "500": lambda answer: Http(500, headers={"Retry-After": 1000}),
     "no probabilities": without_probabilities,
 }
@@ -48,7 +49,7 @@ CASES = [
     (stage, kind)
     for stage in STAGES
     for kind in SPELLS
-    if kind != "no probabilities" or stage in WEIGHED
+    if stage in {"no probabilities": WEIGHED, "runaway": ("relations", "tone")}.get(kind, STAGES)
 ]
 
 
@@ -173,3 +174,35 @@ def test_a_study_does_not_go_on_with_another_model_of_the_same_name(
     greenroom(*run_arguments(tmp_path, study=STUDY), "--cast-only")
     vars(server).update(change)
     assert said in greenroom("resume", "study", status=status).stderr
+
+
+def test_agents_who_missed_different_polls_are_asked_again(greenroom, server, tmp_path):
+    study, missed = STUDY.replace("variants:", "poll_every: 1\nvariants:\n  silence:"), {}
+
+    def spoil(call, answer):
+        """One agent misses the polls before the apology, and another those after it."""
+        is_theirs = call.purpose == "poll" and len(server.asked("poll")) > 4
+        is_after = "We are sorry." in call.system
+        if is_theirs and missed.get(not is_after) != call.speaker:
+            is_theirs = missed.setdefault(is_after, call.speaker) == call.speaker
+            return Http(500, headers={"Retry-After": 1000}) if is_theirs else answer
+        return answer
+
+    server.spoil = spoil
+    assert "missed one poll" in greenroom(*run_arguments(tmp_path, study=study), status=1).stderr
+    mend(server)
+    greenroom("resume", "study")
+    summary = exported(tmp_path / "study", "summary")
+    assert {poll["polled"] for run in summary["runs"] for poll in run["polls"]} == {8}
+
+
+def test_a_text_that_the_embedder_fails_on_is_no_outage(greenroom, server, tmp_path):
+    answer = server.answer
+
+    def failing(path, body):
+        is_odd = path == "/v1/embeddings" and "Tobias Reed" in body["input"]
+        return Http(500, headers={"Retry-After": 1000}) if is_odd else answer(path, body)
+
+    server.answer = failing
+    said = greenroom(*run_arguments(tmp_path, study=STUDY), status=1).stderr
+    assert "on a text of 11 characters, and not on others" in said

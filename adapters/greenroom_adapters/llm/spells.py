@@ -1,7 +1,7 @@
 """Telling a server that has begun to answer wrongly from one request that cannot be answered.
 
-After a garbled reply or an HTTP 500, the same server gets a control: a request that it should
-answer. If that fails too, the server is in a bad spell, which is treated as an outage.
+After a reply that cannot be read, or an HTTP 500, the same server gets a control: a request that
+it should answer. If that fails too, the server is in a bad spell, which is treated as an outage.
 """
 
 from dataclasses import replace
@@ -22,7 +22,7 @@ async def completed(chat: Chat, request: Request, control: Request) -> Examined:
     """If the control passes, the same request goes again, since a spell may just have ended."""
     garbled = None
     try:
-        if not (first := await _examined(chat, request)).is_garbled:
+        if not (first := await _examined(chat, request)).fault:
             return first
         garbled = first.completion
     except ServerError:
@@ -35,7 +35,7 @@ async def completed(chat: Chat, request: Request, control: Request) -> Examined:
 
 
 async def _require_sound(chat: Chat, control: Request) -> None:
-    if (found := await _examined(chat, control)).is_garbled:
+    if (found := await _examined(chat, control)).fault:
         raise Unreachable(
             f"{redacted(chat.url)} has begun to give bad replies, even to a test ({found.fault}).\n"
             "Check its log, and that of any proxy in between."

@@ -77,6 +77,9 @@ class Studies:
         order = "ORDER BY rowid DESC LIMIT ?4 OFFSET ?5"
         return self._where(f"{where} {order}", *given, limit, offset), total
 
+    def shared(self) -> list[Entry]:
+        return self._where("id IN (SELECT study FROM shares)")
+
     def folders(self) -> dict[str, str]:
         """Each one's study."""
         return dict(self._db.run("SELECT folder, id FROM studies"))

@@ -52,9 +52,9 @@ class RunJournal:
         query = "SELECT method < ? FROM runs WHERE id = ?"
         return bool(self._db.execute(query, (METHOD, self.id)).fetchone()[0])
 
-    def has_poll(self, round: int) -> bool:
-        query = "SELECT 1 FROM polls WHERE run = ? AND round = ?"
-        return self._db.execute(query, (self.id, round)).fetchone() is not None
+    def polled(self, round: int) -> set[int]:
+        query = "SELECT agent FROM polls WHERE run = ? AND round = ?"
+        return {agent for (agent,) in self._db.execute(query, (self.id, round))}
 
     def log_poll(self, readings: Sequence[Reading]) -> None:
         rows = ((self.id, r.round, r.agent, *map(r.levels.get, Measure)) for r in readings)

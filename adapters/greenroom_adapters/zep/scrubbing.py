@@ -16,7 +16,7 @@ from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.store import Store
 from greenroom_simulation.errors import GreenroomError
 
-_MARK = "unscrubbed"
+_MARK, _EVER = "unscrubbed", "scrubbed"
 _BRIEF_SECONDS, _PATIENCE_SECONDS, _RETRY_SECONDS = 1, 10, 5
 _log = logging.getLogger("greenroom.zep")
 
@@ -26,6 +26,11 @@ class Scrubber:
         """An empty file in `folder` marks each deletion, so that no death can leave one undone."""
         self._store = store
         self._folder = folder
+        if not (folder / _EVER).exists():  # Format 1 left all that it deleted in the files.
+            kept = (graph.key for graph in store.journal.graphs.all())
+            for key in (*kept, "gone") if store.journal.graphs.ever() else ():
+                (folder / f"{_MARK}.{key}.0").touch()
+            (folder / _EVER).touch()
         self._due = {mark: asyncio.Event() for mark in folder.glob(f"{_MARK}.*")}
         self._is_brief = True
         self._task = asyncio.create_task(self._work())
@@ -81,6 +86,6 @@ class Scrubber:
         database = await store.backends.database()
         for graph in (graph for graph in store.journal.graphs.all() if graph.key in keys):
             with suppress(NotFound):  # It has just been deleted too.
-                await store.current(graph)
-                await database.forget_queries(graph.key)
+                if await store.current(graph):
+                    await database.forget_queries(graph.key)
         await database.rewrite_files()

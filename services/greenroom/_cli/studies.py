@@ -94,7 +94,8 @@ def export(
     include_private: Annotated[
         bool,
         typer.Option(
-            "--include-private", help="Keep the posts and what-ifs that rest on a private document."
+            "--include-private",
+            help="Add the annex, and all else that rests on a private document.",
         ),
     ] = False,
     as_json: Json = False,

@@ -8,6 +8,7 @@ from pathlib import Path
 from greenroom._pipeline.executors import ExecutorFor, Executors
 from greenroom._pipeline.preparation import Preparation
 from greenroom._pipeline.scheduler import Scheduler
+from greenroom._results.notes import Notebook
 from greenroom_adapters.graph.gate import count
 from greenroom_adapters.graph.runs import FalkorRunGraph
 from greenroom_adapters.store.runs import RunJournal
@@ -15,6 +16,7 @@ from greenroom_simulation.engine import Engine, Schedule, expected_steps
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
+from greenroom_simulation.polls import panel
 from greenroom_simulation.progress import Labelled
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
@@ -42,6 +44,8 @@ class Debate:
             expected_steps(scene, plan.rounds, plan.polls),
         )
         dispatch, several = Dispatch(self.executors.at_once), len(plan.runs) > 1
+        polled = len(panel(scene.agents))
+        open_polls = () if Notebook(preparation.store).outline() else plan.polls
 
         async def play(journal: RunJournal, schedule: Schedule) -> None:
             run, name, progress = (
@@ -50,9 +54,9 @@ class Debate:
                 preparation.progress,
             )
             # A run of an older format that has ended is left as it is, even if its graph is lost.
-            if (
-                journal.is_outdated()
-                or journal.facts() == (await count(preparation.database, name)).edges
+            if journal.is_outdated() or (
+                journal.facts() == (await count(preparation.database, name)).edges
+                and all(len(journal.polled(round)) == polled for round in open_polls)
             ):
                 progress.more(-steps)
                 return

@@ -39,7 +39,7 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.opening import create_study, open_study
 from greenroom_adapters.store.study import StudyStore
-from greenroom_simulation.errors import Unreachable
+from greenroom_simulation.errors import GreenroomError, Paused, Unreachable
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.router import ModelRouter
@@ -156,6 +156,12 @@ class Job:
         record, notebook = StudyRecord.read(store), Notebook(store)
         analyst, at_once = router.of(Stage.REPORT), executors.stack.throttle.most
         if notebook.outline() is None:
+            compared = () if record.is_outdated else record.comparisons.values()
+            if any(found.too_many_missing for found in compared):
+                raise Paused(
+                    "Too many agents have missed one poll or another for a fair comparison. "
+                    "Check the model with `greenroom smoke`. Resuming asks them again."
+                )
             notebook.keep_disclosures(await Parted(record).screen(analyst, at_once))
             record = replace(record, disclosures=notebook.disclosures())
         tools = Tools(Parted(record).shareable, router, embedder, progress)
@@ -163,8 +169,19 @@ class Job:
             await write_report(analyst, tools, notebook, at_once, progress)
         write_outputs(record, store, self.folder)
         if self.settings.graph_url and not self.settings.keep_graphs:
-            await database.erase_study(graph)
+            await self._erase(database, graph)
         finish(store)
+
+    async def _erase(self, database: Database, graph: str) -> None:
+        try:
+            await database.erase_study(graph)
+        except Unreachable:
+            raise
+        except GreenroomError as refusal:
+            self.progress.say(
+                f"This study's text is still in FalkorDB's files. {refusal}\n"
+                "Allow this user GRAPH.DELETE, BGREWRITEAOF, BGSAVE and CONFIG GET, and resume."
+            )
 
     def _stops_at_the_cast(self, store: StudyStore) -> bool:
         write_cast(store, self.folder)

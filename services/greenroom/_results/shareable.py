@@ -1,5 +1,6 @@
 """A copy of a finished study with nothing private in it. What is not named here is left out."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
@@ -18,7 +19,7 @@ from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.advice.advising import Annex, Findings
 from greenroom_simulation.advice.conflicts import Conflict, Source
 from greenroom_simulation.brief import Brief
-from greenroom_simulation.cast.agent import Agent
+from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.profile import CastRules, Profile
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage, Role
 from greenroom_simulation.pretest.reactions import NO_DRAFT
@@ -28,7 +29,6 @@ _WITHHELD = "(withheld)"
 _AS_THEY_ARE: dict[str, type] = {
     "provenance": Provenance,
     "brief": Brief,
-    "segments": CastRules,
     "cast": Aliases,
     "readership": Readership,
 }
@@ -52,7 +52,11 @@ def write_shareable(whole: StudyStore, folder: Path) -> None:
         if not plan.is_pretest:
             played = _copy_debate(whole, copy)
             plan = replace(plan, variants={name: played[name] for name in plan.variants})
-        cast = replace(plan.cast, stakeholders=_discreet(plan.cast.stakeholders))
+        if given.ontology:
+            given = replace(given, ontology=given.ontology.used_by(copy.knowledge()))
+        if proposed := whole.find("segments", CastRules):
+            copy.put("segments", _as_cast(proposed, copy))
+        cast = replace(_as_cast(plan.cast, copy), stakeholders=_discreet(plan.cast.stakeholders))
         copy.put("plan", replace(plan, cast=cast))
         public = list(map(_without_secrets, given.public))
         copy.put("given", replace(given, stakeholders=_discreet(given.stakeholders), public=public))
@@ -85,6 +89,14 @@ def _copy_knowledge(knowledge: Knowledge, ontology: Ontology, copy: StudyStore) 
     copy.put_all(Fact, knowledge.facts)
     copy.put("counts", Counts(nodes, nodes, len(knowledge.facts)))
     copy.put("ontology", ontology.used_by(knowledge))
+
+
+def _as_cast(rules: CastRules, copy: StudyStore) -> CastRules:
+    """A segment's shares of stances may be the very figures of a private poll."""
+    found = defaultdict[str, dict[Stance, float]](dict)
+    for name, stance, count, *_ in copy.browser.public():
+        found[name][stance] = count
+    return replace(rules, segments=tuple(replace(s, stances=found[s.name]) for s in rules.segments))
 
 
 def _sealed(annex: Annex) -> Annex:

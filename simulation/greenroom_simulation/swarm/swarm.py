@@ -58,20 +58,20 @@ class Swarm:
     async def decide(self, turns: Sequence[Turn]) -> list[Decision]:
         return [done for done in await self._all(turns, "turn") if isinstance(done, Event)]
 
-    async def poll(self, agents: Sequence[int]) -> list[Reading]:
-        polls = list(map(Poll, agents))
-        return [
-            done for done in await self._all(polls, "answer to a poll") if isinstance(done, Reading)
-        ]
+    async def poll(self, agents: Sequence[int], among: int) -> list[Reading]:
+        found = await self._all(list(map(Poll, agents)), "answer to a poll", among)
+        return [done for done in found if isinstance(done, Reading)]
 
-    async def _all(self, jobs: Sequence[Job], what: str) -> list[Outcome | NoUsableReply]:
+    async def _all(
+        self, jobs: Sequence[Job], what: str, among: int | None = None
+    ) -> list[Outcome | NoUsableReply]:
         if jobs:
             events, self._untold = self._untold, []
             self.executor.advance(Update(self.world.round, events, await self.memory.fetch()))
             self._step = -self._step
         # To and fro, so that those who go first are those whom a full prefix cache still holds.
         step = self._step
-        found = (await attend(jobs[::step], self._one, self.dispatch.at_once, what))[::step]
+        found = (await attend(jobs[::step], self._one, self.dispatch.at_once, what, among))[::step]
         for job, done in zip(jobs, found, strict=True):
             if isinstance(done, NoUsableReply):
                 name = self.world.agents[job.agent].name

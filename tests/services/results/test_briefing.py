@@ -66,7 +66,8 @@ def done(tmp_path_factory, graph_url):
         greenroom = scripted(folder, server, graph_url=graph_url)
         greenroom("run", "study.yaml", "--out", "out")
         greenroom("advise", "out", "--leak")
-        greenroom("export", "out", *BOTH)
+        assert "annex" not in greenroom("export", "out", *BOTH).stdout
+        greenroom("export", "out", *BOTH, "--include-private")
     return SimpleNamespace(out=folder / "out", export=folder / "out/export", server=server)
 
 
@@ -139,7 +140,7 @@ def test_a_briefing_is_in_the_studys_language_and_has_its_glyphs(
     (tmp_path / "study.yaml").write_text(study)
     greenroom("pretest", "study.yaml", "--out", "out")
     greenroom("advise", "out")
-    greenroom("export", "out", *BOTH)
+    greenroom("export", "out", *BOTH, "--include-private")
     for name in ("export/briefing.pdf", "export/briefing.docx", "report.html"):
         assert heading in everything_in(tmp_path / "out" / name)
         assert "Recommendation" not in everything_in(tmp_path / "out" / name)

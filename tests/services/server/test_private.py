@@ -58,6 +58,8 @@ def done(admin, model):
     for purpose in ("turn", "reflection", "goal", "interview"):
         model.script[purpose] = indiscreet(model.script[purpose])
     model.script["conflict"] = advice.conflict
+    types = model.script["ontology"](None) | {"object_types": ["nightjar"]}
+    model.script["ontology"] = lambda call: types
     roles = {"owner": "analyst", "guest": "analyst", "viewer": "viewer", "trusted": "viewer"}
     people = SimpleNamespace(**{name: admin.colleague(name, role) for name, role in roles.items()})
     owner = people.owner
@@ -71,6 +73,8 @@ def done(admin, model):
     owner(f"POST {path}/start", {"review": True})
     owner.until(path, "review")
     people.in_review = seen_by(people.viewer, path)
+    owner(f"PUT {path}/ontology", owner(f"GET {path}/ontology"))
+    owner.until(path, "review")
     owner(f"POST {path}/resume")
     owner.until(path, "finished")
     people.calls = list(model.calls)

@@ -70,6 +70,10 @@ class Graphs:
         query = "UPDATE graphs SET name = ?, description = ? WHERE id = ?"
         self._db.execute(query, (graph.name, graph.description, graph.id))
 
+    def ever(self) -> bool:
+        query = "SELECT 1 FROM sqlite_sequence WHERE name = 'graphs'"
+        return bool(self._db.execute(query).fetchone())
+
     def delete(self, graph: Graph) -> None:
         self._db.execute("DELETE FROM graphs WHERE id = ?", (graph.id,))
 

@@ -4,7 +4,7 @@ import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import networkx
@@ -44,7 +44,7 @@ def export(briefing: Briefing, folder: Path, formats: Iterable[str], *, whole: b
             "transcript": partial(_transcript, record),
         }
     chosen = list(dict.fromkeys(name.strip().casefold() for name in formats)) or list(writers)
-    writers |= {name: partial(_briefing, briefing, name) for name in ("docx", "pdf")}
+    writers |= {name: partial(_briefing, briefing, name, whole) for name in ("docx", "pdf")}
     for name in chosen:
         if name not in writers:
             scope = "" if isinstance(record, StudyRecord) else " for a pretest"
@@ -75,10 +75,10 @@ def _claim(folder: Path, files: Sequence[str]) -> None:
     write_whole(listing, "".join(f"{file}\n" for file in sorted({*ours, *files})))
 
 
-def _briefing(briefing: Briefing, format: str) -> _Files:
+def _briefing(briefing: Briefing, format: str, whole: bool) -> _Files:
     from greenroom._results.briefing.files import briefing_files  # Slow to import.
 
-    return briefing_files(briefing, format)
+    return islice(briefing_files(briefing, format), None if whole else 1)
 
 
 def _tables(record: StudyRecord | PretestRecord) -> _Tables:

@@ -204,6 +204,7 @@ def share(workbench: Workbench, caller: Caller, study: Entry, body: Sharing) -> 
         if (key := server_db.keys.latest(name)) is None or (key.revoked and name not in before):
             raise BadInput(f"Nobody has a key named {name}.")
         people[key.person] = sees_all
+    workbench.library.retitle(study)
     server_db.studies.share(study.id, people)
     for name in sorted({name for name, _ in wanted.items() ^ before.items()}):
         did = {None: "stopped sharing", False: "shared", True: "shared private documents"}

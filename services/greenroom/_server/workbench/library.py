@@ -4,6 +4,7 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -73,6 +74,19 @@ class Library:
                 if folder.name not in known and _can_be_adopted(folder):
                     entry = Entry(_new_id(), folder.name, folder.name, FIRST_ADMIN)
                     self._enter(_as_it_stands(entry, folder), None)
+
+    def retitle(self, entry: Entry) -> None:
+        """Before others see it. Format 1 could name a study after a private document."""
+        places = self.places(entry)
+        with suppress(GreenroomError):
+            if places.has_begun:
+                with open_study(places.study, reading=True) as store:
+                    names = [d.name for d in store.all(Document) if d.role is Role.PRIVATE]
+            else:
+                documents = DraftFolder(places.side).read().study.documents
+                names = [document.path for document in documents if document.private]
+            if entry.title in map(one_line, names):
+                self._server_db.studies.change(entry.id, title="Untitled study")
 
     def sweep(self) -> None:
         """Remove what a killed server had half made."""

@@ -64,6 +64,8 @@ def open_workbench(server_db: ServerDatabase, settings: Settings) -> Iterator[Wo
     queue = Queue(server_db, settings)
     library = Library(server_db, settings, queue)
     library.sweep()
+    for entry in server_db.studies.shared():
+        library.retitle(entry)
     for task in server_db.jobs.waiting():
         if task.study and task.kind in ("play", "digest"):
             server_db.studies.change(task.study, state="queued")
