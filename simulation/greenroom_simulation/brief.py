@@ -20,6 +20,8 @@ class Brief:
     whole: bool = False
     language: str | None = None
     """What agents are told to write in. None where all is in English, as the prompts are."""
+    translation: str | None = None
+    """Of a proposition that was worded in English, for those who read the report."""
 
     @property
     def is_reversed(self) -> bool:

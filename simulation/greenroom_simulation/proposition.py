@@ -39,6 +39,7 @@ async def framed(model: Model, brief: Brief, given: Framing) -> Brief:
         author = author or who
         if not proposition:
             proposition, side = f"{author[0].upper()}{author[1:]} is right to {decision}.", 1
+            brief = replace(brief, translation=await _translated(model, brief, proposition))
     if author and given.drafts and not side:
         side = given.author_side or await _side(model, brief, author, proposition, given.drafts[0])
     return replace(brief, proposition=proposition, author=author, author_side=side)
@@ -91,6 +92,24 @@ def decision_in(brief: Brief, drafts: Sequence[str], given: Framing) -> Question
     )
     schema = record(who=string(80), decided_to=string(_DECISION_CHARACTERS))
     return Question(Prompt("proposition", "", shared_prompt(brief), task), schema, 200, read)
+
+
+async def _translated(model: Model, brief: Brief, proposition: str) -> str | None:
+    """With none, the report shows the English."""
+
+    def read(reply: Reply) -> str:
+        if not words(text := one_line(reply["statement"])) or figures(text) != figures(proposition):
+            raise Rejected("it did not have the same figures")
+        return text
+
+    if brief.language is None:
+        return None
+    task = f"Play no character now. Put this into {brief.language}, as `statement`:\n{proposition}"
+    prompt = Prompt("translation", "", shared_prompt(brief), task)
+    try:
+        return await model.ask(Question(prompt, record(statement=string(300)), 300, read))
+    except NoUsableReply:
+        return None
 
 
 async def _side(model: Model, brief: Brief, author: str, proposition: str, said: str) -> int:

@@ -203,6 +203,8 @@ def groups(*names, percents=None, opinions=None):
         for name in names[: schema["maxItems"]]:
             group = any_reply(fields, call.random) | alike
             group |= {"name": name, "percent": (percents or {}).get(name, 25)}
+            if "label" in fields:
+                group["label"] = f"{name} (translated)"
             if "opinions" in fields:
                 shares = (opinions or {}).get(name, [20] * 5)
                 group["opinions"] = dict(zip(group["opinions"], shares, strict=True))
@@ -268,6 +270,7 @@ SCRIPT = {
     "briefing": briefing,
     "author_side": lambda call: {"answer": {"agree": 0.9, "disagree": 0.1}},
     "proposition": lambda call: {"who": "The operator", "decided_to": "raise the fares"},
+    "translation": lambda call: {"statement": "（译文）" + call.user.rpartition("\n")[2]},
     "ontology": lambda call: {
         "job_titles": ["mayor", "executive"],
         "organisation_types": ["union", "operator"],

@@ -94,9 +94,16 @@ def reader_cases(settings: Settings) -> gate.ReaderCases:
 
 
 def records_of(proven: Proven, settings: Settings) -> list[ModelRecord]:
-    key = _key(proven.name, prompt_version(proven.tier.wordings))
-    paths = sorted((settings.home / _FOLDER).glob(f"record-{key}-*.json"))
-    return [_read(path, ModelRecord) for path in paths]
+    """The embedded model comes with one. It gives way to the user's, which may overlap it."""
+    measured = proven.name, prompt_version(proven.tier.wordings)
+    if paths := sorted((settings.home / _FOLDER).glob(f"record-{_key(*measured)}-*.json")):
+        return [_read(path, ModelRecord) for path in paths]
+    shipped = shipped_record()
+    return [shipped] if (shipped.model, shipped.prompt_version) == measured else []
+
+
+def shipped_record() -> ModelRecord:
+    return _read(Path(__file__).with_name("embedded_record.json"), ModelRecord)
 
 
 def keep_record(record: ModelRecord, experiments: Sequence[str], settings: Settings) -> Path:

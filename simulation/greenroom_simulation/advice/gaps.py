@@ -61,9 +61,11 @@ async def _points(editor: Editor, remarks: Sequence[str]) -> list[str]:
     most, points = editor.model.tier.gaps, list[str]()
 
     def read(reply: Reply) -> list[str]:
-        named = (whole_sentences(point, _CHARACTERS) for point in reply["points"])
+        named = [whole_sentences(point, _CHARACTERS) for point in reply["points"]]
         known = " ".join(remarks)
         if kept := [p for p in named if has_words(p) and not editor.unfounded(p, known)]:
+            if len(kept) < sum(map(has_words, named)):
+                editor.work.limit("A point of the readers' is left out: it had an invented detail.")
             return list(dict.fromkeys(kept))
         raise Rejected("it had a figure, a name or a quotation that you were not shown")
 
@@ -73,7 +75,7 @@ async def _points(editor: Editor, remarks: Sequence[str]) -> list[str]:
             f"{earlier if points else ''}What readers asked or objected:\n{bullets(part)}\n\n"
             f"Gather these into at most {most} distinct points, by what they mean and not by "
             "their words. Put each as one short, concrete question to the author. Keep apart "
-            "those that would need different answers."
+            "those that would need different answers. Work out no figure of your own."
         )
         schema = record(points=array(string(_CHARACTERS, 5), most, 1))
         room = reply_tokens(_CHARACTERS * most // 2)

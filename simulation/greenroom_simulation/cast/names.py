@@ -36,6 +36,7 @@ class Names:
         )
         self._faker = Faker(next((n for n in locales if n in AVAILABLE_LOCALES), "en_US"))
         self._faker.seed_instance(seed_for(seed, "names"))
+        self._is_family_first = language in ("zh", "ko")
         self._random = chance(seed, "handles")
         self._taken = {name.casefold() for name in taken}
         self._given: set[str] = set()
@@ -50,7 +51,8 @@ class Names:
         draw = draws.get(gender, faker.first_name)
         given = next((n for _ in range(_TRIES) if (n := draw()) not in self._given), None) or draw()
         self._given.add(given)
-        drawn.append(f"{given} {faker.last_name()[0]}")
+        initial = faker.last_name()[0]
+        drawn.append(initial + given if self._is_family_first else f"{given} {initial}")
         return self._unique(drawn[-1])
 
     def handle(self) -> str:

@@ -51,6 +51,8 @@ def propose_segments(
             usable = words(name) and name.casefold() not in taken
             if usable and (is_asked_for or not _RACE_OR_RELIGION.search(f"{name}, {interest}")):
                 youngest, oldest = sorted((group["youngest"], group["oldest"]))
+                if words(label := one_line(group.get("label", "")).strip(" ,.。")):
+                    name = label  # The English served only for the check above.
                 kept[name.casefold()] = Segment(
                     name[0].upper() + name[1:],
                     group["percent"],
@@ -84,6 +86,9 @@ def propose_segments(
         "nothing of their opinions; their `worry` in two words; their `youngest` and `oldest` "
         "age; their `gender` (any, women or men); and their `percent` of all who will take notice."
     )
+    if brief.language:
+        fields["label"] = string(_NAME_CHARACTERS)
+        task += f" Its `label` is its name in {brief.language}."
     if brief.issue:
         fields["opinions"] = _OPINIONS
         task = (

@@ -123,7 +123,7 @@ def test_a_rewrite_that_is_no_better_is_reported_as_such(advised, tmp_path):
     assert (best["outcome"], best["gain"][0]["difference"]) == ("no better", 0)
     assert best["removed"] == ["3 March", "Harbor Transit"]
     assert "Use the rewrite" not in found["recommendation"]
-    assert "It did no better than the original." in (tmp_path / "copy/report.md").read_text()
+    assert "It won no more support than the original." in (tmp_path / "copy/report.md").read_text()
 
 
 def test_a_rewrite_that_keeps_a_false_claim_is_refused(advised):

@@ -144,6 +144,8 @@ def test_a_briefing_is_in_the_studys_language_and_has_its_glyphs(
     for name in ("export/briefing.pdf", "export/briefing.docx", "report.html"):
         assert heading in everything_in(tmp_path / "out" / name)
         assert "Recommendation" not in everything_in(tmp_path / "out" / name)
+        assert "（译文）" in everything_in(tmp_path / "out" / name)
+    assert "Commuters (translated)" in (tmp_path / "out/report.html").read_text()
     text = everything_in(tmp_path / "out/export/briefing.pdf").replace("[grinning face]", "😀")
     assert all(part in text for part in re.split("[ 。]", draft))
     assert not (tmp_path / "out/export/confidential-annex.pdf").exists()

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from greenroom._runtime.credentials import shipped_record
+from greenroom._runtime.embedded.launch import DEFAULT_MODEL, checkpoint_of
 from tests.support import scripts
 from tests.support.pretest import PRETEST, moved, write_drafts
 
@@ -90,3 +92,10 @@ def test_a_mistake_in_the_table_is_named_before_any_call(
     (tmp_path / "tests.csv").write_text("\n".join(lines))
     assert message in greenroom(*BACKTEST, status=2).stderr
     assert not server.calls
+
+
+def test_the_embedded_model_comes_with_a_record_of_the_present_prompts(greenroom, server):
+    server.models = [shipped_record().model]
+    assert checkpoint_of(server.models[0]) == DEFAULT_MODEL
+    write_drafts(greenroom.folder)
+    assert "in 23 of 26 real comparisons" in greenroom(*PRETEST, llm_tier="compact").stdout

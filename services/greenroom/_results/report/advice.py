@@ -44,9 +44,9 @@ _AIMS = {
     Aim.PLAIN: later("Plainer and shorter"),
 }
 _OUTCOMES = {
-    Outcome.BETTER: later("It did better than the original."),
-    Outcome.NO_BETTER: later("It did no better than the original."),
-    Outcome.WORSE: later("It did worse than the original."),
+    Outcome.BETTER: later("It won more support than the original."),
+    Outcome.NO_BETTER: later("It won no more support than the original."),
+    Outcome.WORSE: later("It won less support than the original."),
     Outcome.UNTESTED: later("It could not be tested, because too many answers are missing."),
     Outcome.REFUSED: later("It did not pass the checks, and is not shown."),
 }
@@ -112,7 +112,7 @@ def tested(rewrite: Rewrite, original: str, *, whole: bool) -> Iterator[Block]:
     """With only the sentences that change, unless the `whole` is wanted."""
     shifts = [shift(each) for each in rewrite.gain[:1]]
     shifts += (shift(each) for each in rewrite.gain[1:] if each.clear)
-    result = _("Measured: {}.", "; ".join(shifts)) if shifts else ""
+    result = _("Measured: {}.", _("; ").join(shifts)) if shifts else ""
     yield Paragraph(result, _(_OUTCOMES[rewrite.outcome]))
     if rewrite.text is None:
         return
@@ -130,7 +130,9 @@ def tested(rewrite: Rewrite, original: str, *, whole: bool) -> Iterator[Block]:
     else:
         yield Redline([_runs(edit.before, edit.after) for edit in rewrite.edits])
     if rewrite.removed:
-        yield Paragraph("; ".join(rewrite.removed), _("Figures, dates and names that it removes:"))
+        yield Paragraph(
+            _("; ").join(rewrite.removed), _("Figures, dates and names that it removes:")
+        )
     if rewrite.dropped:
         left_out = counted(rewrite.dropped, "edit")
         yield Notice(_("Left out, for inventing or promising something: {}.", left_out))
@@ -213,8 +215,9 @@ def _runs(before: str, after: str) -> list[_Run]:
     """Word by word, unless so much changes that the sentences read better whole."""
     old, new = _WORD.findall(before), _WORD.findall(after)
     matcher, runs = SequenceMatcher(None, old, new, autojunk=False), list[_Run]()
-    if after.startswith(before):
-        runs = [("kept", before), ("inserted", after.removeprefix(before))]
+    if before and before in after:
+        ahead, _kept, behind = after.partition(before)
+        runs = [("inserted", ahead), ("kept", before), ("inserted", behind)]
     elif matcher.ratio() < _MOSTLY_ALIKE:
         runs = [("deleted", before), ("inserted", after)]
     else:

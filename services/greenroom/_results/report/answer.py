@@ -64,7 +64,7 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
             else _("Support is agreement with:")
         )
         why = _(" To agree is to go against {}.", brief.author) if brief.is_reversed else ""
-        yield Paragraph(f"“{brief.proposition}”{why}", lead)
+        yield Paragraph(f"“{brief.translation or brief.proposition}”{why}", lead)
     segments = [(name, s) for name, s in history.segments.items() if not s[0].stakeholder]
     if segments[_SEGMENTS:]:
         rest = [agent for _, agents in segments[_SEGMENTS - 1 :] for agent in agents]

@@ -80,9 +80,12 @@ def anger(record: PretestRecord) -> Iterator[Block]:
     ranked = sorted(segments, key=lambda group: -group.drafts[draft][Measure.ANGER])
     if angriest := ranked[: min(_ANGRIEST, len(ranked) - 1)]:
         levels = [
-            f"{group.segment} ({group.drafts[draft][Measure.ANGER]:.0f}"
-            + (_(", a small group") if group.small else "")
-            + ")"
+            _(
+                "{} ({:.0f}{})",
+                group.segment,
+                group.drafts[draft][Measure.ANGER],
+                _(", a small group") if group.small else "",
+            )
             for group in angriest
         ]
         said.append(_("It is highest among {}.", listed(levels)))

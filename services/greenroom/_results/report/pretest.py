@@ -129,7 +129,7 @@ def assumptions(record: PretestRecord, bill: Bill) -> Iterator[Block]:
     lead = (
         _("Support is disagreement with:") if brief.is_reversed else _("Support is agreement with:")
     )
-    yield Paragraph(f"“{brief.proposition}”", lead)
+    yield Paragraph(f"“{brief.translation or brief.proposition}”", lead)
     if audience.people:
         whence = _("from your table of {:,}, with their own answers and weights", audience.rows)
     elif record.study.plan.cast.segments or record.study.given.public:
@@ -137,7 +137,8 @@ def assumptions(record: PretestRecord, bill: Bill) -> Iterator[Block]:
     else:
         whom = _(" for “{}”", audience.description) if audience.description else ""
         whence = _("made up by the model{}. Their opinions were assumed, not measured", whom)
-    yield Paragraph(f"{counted(len(record.readers), 'person', 'people')}, {whence}.", _("Readers:"))
+    people = counted(len(record.readers), "person", "people")
+    yield Paragraph(_("{}, {}.", people, whence), _("Readers:"))
     yield Paragraph(
         _(
             "Each read every draft whole, and none, separately. Each question had {} "
