@@ -190,7 +190,8 @@ class Rewriter:
                 for voice in sentence.markings[0].voices[:2]:
                     line += f" {quoted(voice.text)}"
                 if sentence.removal:
-                    line += f" Without it, support moved by {sentence.removal[0].difference:+.0f}."
+                    moved = round(sentence.removal[0].difference)
+                    line += f" Without it, support moved by {moved:+d} points in 100."
                 yield line
             yield from (
                 f"{gap.share:.0%} still ask: {gap.text}" for gap in self.gaps[place : place + 1]
@@ -215,7 +216,8 @@ class Rewriter:
             f"It would become: {quoted(edit.after) if edit.after else '(nothing)'}\n"
             "Copy any figures, dates and names that it loses. Then give a verdict on the new text: "
             f"`{_INVENTS}` if it states or alters a fact, figure, date or name without support in "
-            f"the draft or the background; `{_COMMITS}` if it promises any action, money or "
+            "the draft or the background, or if in its place it makes the next sentence seem to be "
+            f"about something else; `{_COMMITS}` if it promises any action, money or "
             f"service that the draft does not; or else `{_FAITHFUL}`. An apology or an "
             "acknowledgement is no commitment."
         )

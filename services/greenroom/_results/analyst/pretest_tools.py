@@ -35,9 +35,15 @@ class PretestTools:
         }
         if tables := [block for block in pretest.details(record) if isinstance(block, Table)]:
             self._topics["support by segment"] = list(tables)
-
-        if record.advice:
-            self._topics["advice"] = list(advice.sections(record, record.advice))
+        if found := record.advice:
+            for name, markup in found.markup.items():
+                weightiest = sorted(markup.sentences, key=lambda each: each.removal is None)
+                self._topics[f"sentences of {name}"] = [advice.markup_table(weightiest)]
+                self._topics[f"missing from {name}"] = list(advice.missing(markup.missing))
+            best = advice.tested(found.rewrites[0], record.drafts[found.draft], whole=False)
+            self._topics["rewrite and decisions"] = [*best, *advice.decisions(found)]
+            if asked := list(advice.press(found.press_questions)):
+                self._topics["press questions"] = asked
 
     def schema(self, *, may_write: bool) -> Schema:
         choices = self._topics, self._readers, self.releases
@@ -59,7 +65,7 @@ class PretestTools:
 
     def _figures(self, topic: str) -> list[Evidence]:
         lines = (line for block in self._topics[topic] for line in figures_in(block))
-        return [Evidence("metric", topic.capitalize(), line) for line in lines]
+        return [Evidence("metric", topic[0].upper() + topic[1:], line) for line in lines]
 
     async def _interview(self, name: str, draft: str, question: str) -> Evidence:
         reader, viewpoint = self._readers[name], self._record.viewpoint(draft)

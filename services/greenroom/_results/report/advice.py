@@ -31,7 +31,7 @@ _Run = tuple[Literal["kept", "deleted", "inserted"], str]
 
 _SEGMENTS, _QUOTED_CHARACTERS = 2, 170
 _WORD = re.compile(r"[\u2e80-\uffef]|[^\s\u2e80-\uffef]+\s*|\s+")
-_MOSTLY_ALIKE = 0.6
+_MOSTLY_ALIKE = 0.45
 _RESPONSES = {
     Feeling.REASSURED: later("{} reassured"),
     Feeling.ANGERED: later("{} angered"),
