@@ -3,7 +3,7 @@ OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 READY := .venv/.installed
 OASIS := .venv/oasis/.installed
-BENCH ?= swarm.drafts swarm.pretest swarm.peer swarm.scale documents.long web.pages zep.cost zep.search zep.quality answers.candour
+BENCH ?= swarm.drafts swarm.pretest swarm.peer swarm.scale documents.long web.pages zep.cost zep.ingest zep.search zep.quality answers.candour
 
 .PHONY: setup compiled demo test test-slow test-vllm bench lint lock
 
@@ -28,6 +28,7 @@ test: compiled
 test-slow: compiled
 	sh infra/chromium.sh
 	sh infra/tools.sh
+	sh infra/zep-integrations.sh
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 	$(BIN)/pytest --numprocesses 2 tests/recovery
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/deploy --ignore tests/deploy/test_topology.py

@@ -38,5 +38,7 @@ echo "Setting up .venv. The first time, this compiles llama.cpp and takes severa
 CMAKE_ARGS="-DLLAVA_BUILD=OFF ${CMAKE_ARGS:-}" \
     CMAKE_BUILD_PARALLEL_LEVEL="${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
     .venv/bin/python -m pip install --quiet --constraint requirements.lock --editable '.[local,zep,dev]'
-# The conformance tests use this older client too.
-.venv/bin/python -m pip install --quiet --no-deps --upgrade --target .venv/zep-cloud-3.13 zep-cloud==3.13.0
+# The conformance tests use these clients too.
+for version in 3.13.0 3.30.0 4.0.1; do
+    .venv/bin/python -m pip install --quiet --no-deps --upgrade --target ".venv/zep-cloud-${version%.*}" "zep-cloud==$version"
+done

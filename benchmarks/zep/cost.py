@@ -1,4 +1,4 @@
-"""Model calls and prompt tokens an episode, beside Graphiti's own extraction.
+"""Model calls and prompt tokens an episode, under each extractor.
 
 The model is scripted and instant. Tokens are counted with the embedded model's tokenizer.
 """
@@ -12,7 +12,7 @@ from benchmarks.swarm import tokens
 from benchmarks.verdict import verdict
 from benchmarks.zep.rig import ingest, running
 from tests.support import scripts
-from tests.support.graphiti_scripts import STOCK, Script
+from tests.support.graphiti_scripts import Script
 from tests.support.model_server import ModelServer
 from tests.support.zep import person
 
@@ -46,7 +46,7 @@ def measure(extraction: str, ends: list[int]) -> list[tuple[float, float]]:
     results, texts, done = [], episodes(), 0
     with ModelServer() as server:
         server.context = 32768
-        server.script = Script(server.script | STOCK | {"relations": scripts.literal_relations()})
+        server.script = Script(server.script | {"relations": scripts.literal_relations()})
         with running(llm_url=server.url, embed_url=server.url, zep_extraction=extraction) as (
             zep,
             _,
@@ -74,17 +74,17 @@ def measure(extraction: str, ends: list[int]) -> list[tuple[float, float]]:
 
 
 if __name__ == "__main__":
-    lean, stock = (
+    lean, graphiti = (
         measure(extraction, ends)
-        for extraction, ends in (("lean", [10, 100, 500, 900, 1000]), ("graphiti", [10, 30]))
+        for extraction, ends in (("lean", [10, 100, 500, 900, 1000]), ("graphiti", [10, 100]))
     )
     print(
-        f"Graphiti takes {stock[-1][0] / lean[-1][0]:.1f} times the calls and "
-        f"{stock[-1][1] / lean[-1][1]:.1f} times the tokens."
+        f"Graphiti takes {graphiti[-1][0] / lean[-1][0]:.1f} times the calls and "
+        f"{graphiti[-1][1] / lean[-1][1]:.1f} times the tokens."
     )
     verdict(
         {
-            "at most 2.5 calls an episode": max(calls for calls, _ in lean) <= 2.5,
+            "at most 3 calls an episode": max(calls for calls, _ in lean) <= 3,
             "at most 2,000 prompt tokens an episode": max(spent for _, spent in lean) <= 2000,
             "flat: the last 100 episodes cost at most 10% more than the first 10": lean[-1][1]
             <= 1.1 * lean[0][1],

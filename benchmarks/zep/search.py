@@ -18,11 +18,12 @@ from graphiti_core import Graphiti
 
 from benchmarks.verdict import verdict
 from benchmarks.zep.rig import running
+from benchmarks.zep.stock import GraphitiEmbedder, NoReranker
 from greenroom_adapters import loop
 from greenroom_adapters.graph.records import Edge, Node, Record
+from greenroom_adapters.zep.extraction.graphiti_client import GraphitiModel
 from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.service import Service
-from greenroom_adapters.zep.stock import GraphitiEmbedder, GraphitiModel, NoReranker
 from greenroom_adapters.zep.store import Change
 from greenroom_simulation.chance import seed_for
 from greenroom_simulation.model import Vector

@@ -22,7 +22,8 @@ from greenroom._server import zep_in_process as _transport
 
 __all__ = ["AsyncZep", "Zep"]
 
-_NOWHERE = "http://127.0.0.1/api/v2"
+_VERSION = zep_cloud.ZepEnvironment.DEFAULT.value.partition("/api/")[2]
+_NOWHERE = f"http://127.0.0.1/api/{_VERSION}"
 
 
 class Zep(client.Zep):

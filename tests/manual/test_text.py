@@ -7,6 +7,7 @@ import pytest
 
 from greenroom._spec.study_file import StudyFile
 from greenroom._spec.typed import keys, parse_yaml
+from tests.manual import zep_calls
 from tests.support.command import ROOT
 from tests.support.manual import PAGES, every_block
 from tests.support.surface import commands, options, variables
@@ -67,3 +68,7 @@ def test_every_command_setting_and_key_is_in_it():
 )
 def test_a_study_file_that_is_shown_parses(page, block):
     assert parse_yaml(block, StudyFile, page) != StudyFile()
+
+
+def test_the_table_of_zep_calls_is_that_of_the_routes():
+    assert zep_calls.PAGE.read_text() == zep_calls.page()

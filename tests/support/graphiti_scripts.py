@@ -22,47 +22,66 @@ def listed(call, *tags):
         return ast.literal_eval(text)
 
 
+def names_in(text):
+    return list(dict.fromkeys(name.removeprefix("The ") for name in re.findall(NAME, text)))
+
+
 def entities(call):
     types = listed(call, "ENTITY TYPES")
 
     def type_of(name):
-        wanted = (
-            ("Company", "Organization") if name.endswith(ORGANISATIONS) else ("Official", "Person")
-        )
+        is_a_body = name.endswith(ORGANISATIONS)
+        wanted = ("Company", "Organization") if is_a_body else ("Official", "Voter", "Person")
         return next((t["entity_type_id"] for t in types if t["entity_type_name"] in wanted), 0)
 
-    names = dict.fromkeys(re.findall(NAME, section(call, "TEXT", "CURRENT MESSAGE")))
+    names = names_in(section(call, "TEXT", "CURRENT MESSAGE", "CURRENT MESSAGES"))
     return {"extracted_entities": [{"name": n, "entity_type_id": type_of(n)} for n in names]}
 
 
-def edges(call):
-    stated = re.findall(
-        rf"(({NAME}) (?:now )?([a-z ]+) ({NAME})[^.]*\.)", section(call, "CURRENT_MESSAGE")
-    )
-    return {
-        "edges": [
-            {
-                "source_entity_name": source,
-                "target_entity_name": target,
-                "relation_type": verb.upper().replace(" ", "_"),
-                "fact": fact,
-                "valid_at": section(call, "REFERENCE_TIME").split("#")[0].strip(),
+def facts(text):
+    """Each sentence with two names."""
+    for sentence in re.split(r"(?<=\.) |\n+", text):
+        if len(names := names_in(sentence)) > 1:
+            between = sentence.partition(names[0])[2].partition(names[1])[0].replace(" now ", " ")
+            yield {
+                "source_entity_name": names[0],
+                "target_entity_name": names[1],
+                "relation_type": "_".join(re.findall("[a-z]+", between)).upper() or "WITH",
+                "fact": sentence,
             }
-            for fact, source, verb, target in stated
-        ]
-    }
+
+
+def edges(call):
+    when = section(call, "REFERENCE_TIME").split("#")[0].strip()
+    return {"edges": [f | {"valid_at": when} for f in facts(section(call, "CURRENT_MESSAGE"))]}
+
+
+def combined(call):
+    return entities(call) | {"edges": list(facts(section(call, "CURRENT MESSAGES")))}
+
+
+def timestamps(call):
+    rows = listed(call, "FACTS")
+    return {"timestamps": [{"valid_at": row["reference_time"], "invalid_at": None} for row in rows]}
+
+
+def values(fields):
+    return {name: "chair" if name == "role" else None for name in fields}
 
 
 def duplicates(call):
+    """A fact with the word "now" ends those that name its first name."""
     new = section(call, "NEW FACT")
-    held = listed(call, "EXISTING FACTS")
-    return {"duplicate_facts": [], "contradicted_facts": [f["idx"] for f in held if " now " in new]}
+    held = listed(call, "EXISTING FACTS") + listed(call, "FACT INVALIDATION CANDIDATES")
+    ended = [f["idx"] for f in held if " now " in new and names_in(new)[0] in f["fact"]]
+    return {"duplicate_facts": [], "contradicted_facts": ended}
 
 
 def resolutions(call):
+    known = {e["name"]: e["candidate_id"] for e in listed(call, "EXISTING ENTITIES")}
     return {
         "entity_resolutions": [
-            {"id": e["id"], "name": e["name"], "duplicate_candidate_id": -1}
+            {"id": e["id"], "name": e["name"], "duplicate_candidate_id": known.get(e["name"], -1)}
             for e in listed(call, "ENTITIES")
         ]
     }
@@ -72,10 +91,13 @@ class Script(dict):
     """Any other schema is a type's attributes."""
 
     def __missing__(self, purpose):
-        return lambda call: {name: "chair" if name == "role" else None for name in call.fields}
+        return lambda call: values(call.fields)
 
 
-STOCK = {
+GRAPHITI = {
+    "CombinedExtraction": combined,
+    "BatchEdgeTimestamps": timestamps,
+    "attributes": lambda call: {n: values(each["properties"]) for n, each in call.fields.items()},
     "ExtractedEntities": entities,
     "ExtractedEdges": edges,
     "EdgeDuplicate": duplicates,

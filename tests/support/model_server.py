@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support.graphiti_scripts import GRAPHITI
 from tests.support.scripts import NAME, SCRIPT
 
 
@@ -84,7 +85,7 @@ def _packed(numbers):
 
 class ModelServer:
     def __init__(self, address=("127.0.0.1", 0)):
-        self.script = dict(SCRIPT)
+        self.script = SCRIPT | GRAPHITI
         self.models = ["scripted"]
         self.context = 32768
         self.props = None

@@ -50,6 +50,15 @@ def entities(call):
     return {"entities": found[: call.fields["entities"]["maxItems"]]}
 
 
+def same_person(call):
+    """Only one of the very same name."""
+    name, options = re.findall('Who is "(.*)" in', call.user)[-1], call.fields["person"]["enum"]
+    return {
+        "person": next((o for o in options if o.endswith(f". {name}")), options[-1]),
+        "name": name,
+    }
+
+
 def first_options(schema):
     if "anyOf" in schema:
         return first_options(schema["anyOf"][0])
@@ -278,6 +287,9 @@ SCRIPT = {
         "relationship_types": ["threatens", "asks"],
     },
     "entities": entities,
+    "spellings": lambda call: dict.fromkeys(call.fields, ""),
+    "same_person": same_person,
+    "summary": lambda call: {"summary": f"Of {call.user.count(chr(10)) - 1} lines."},
     "proper_noun": lambda call: first_options(call.schema),
     "relations": lambda call: first_options(call.schema),
     "kinds": kinds,

@@ -13,7 +13,7 @@ from greenroom._server.api.mounting import ROUTES
 from greenroom._server.api.openapi import openapi
 from greenroom._spec.study_file import StudyFile
 from greenroom._spec.typed import keys
-from greenroom_adapters.zep.routes import ROUTES as ZEP_ROUTES
+from greenroom_adapters.zep.http import VERSIONS
 
 
 def commands(command=None, name="greenroom"):
@@ -82,6 +82,6 @@ def surface():
         *_keys(StudyFile, "study file:"),
         *(f"/api/v1: {route.method} {route.path}" for route in ROUTES),
         *(f"/api/v1: {field}" for field in _fields(openapi())),
-        *(f"/api/v2: {route}" for route in ZEP_ROUTES),
+        *(f"/api/{version}: {route}" for version, routes in VERSIONS.items() for route in routes),
         *_python(),
     }

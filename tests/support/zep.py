@@ -12,13 +12,18 @@ import psutil
 from tests.support.command import READER_CASES, Command, alive, wait_until
 
 KEY = "sesame"
-OLD_CLIENT = Path(sys.prefix) / "zep-cloud-3.13"
-"""`make setup` puts it there."""
+CLIENTS = {v: Path(sys.prefix) / f"zep-cloud-{v}" for v in ("3.13", "3.30", "4.0")}
+"""`make setup` puts them there, beside 3.25."""
 
 
 def settings(server):
     urls = dict.fromkeys(("llm_url", "embed_url", "rerank_url"), server.url)
-    return urls | {"offline": 1, "api_key": KEY, "reader_cases": READER_CASES}
+    return urls | {
+        "offline": 1,
+        "api_key": KEY,
+        "reader_cases": READER_CASES,
+        "zep_extraction": "lean",
+    }
 
 
 class Served:
@@ -51,7 +56,8 @@ class Served:
 
     def client(self, key=KEY):
         client = importlib.import_module("zep_cloud.client")
-        return client.Zep(base_url=f"{self.url}/api/v2", api_key=key, httpx_client=self.http)
+        version = client.ZepEnvironment.DEFAULT.value.rpartition("/")[2]
+        return client.Zep(base_url=f"{self.url}/api/{version}", api_key=key, httpx_client=self.http)
 
     def falkordb(self):
         children = psutil.Process(self.process.pid).children(recursive=True)
@@ -64,19 +70,19 @@ class Served:
 
 
 @contextmanager
-def old_client():
-    """Within it, `zep_cloud` is version 3.13."""
+def client_of(version):
+    """Within it, `zep_cloud` is that version."""
 
     def take():
         return {n: sys.modules.pop(n) for n in list(sys.modules) if n.split(".")[0] == "zep_cloud"}
 
     newer = take()
-    sys.path.insert(0, str(OLD_CLIENT))
+    sys.path.insert(0, str(CLIENTS[version]))
     try:
-        assert Path(importlib.import_module("zep_cloud").__file__).is_relative_to(OLD_CLIENT)
+        assert Path(importlib.import_module("zep_cloud").__file__).is_relative_to(CLIENTS[version])
         yield
     finally:
-        sys.path.remove(str(OLD_CLIENT))
+        sys.path.remove(str(CLIENTS[version]))
         take()
         sys.modules.update(newer)
 
@@ -116,6 +122,11 @@ def nodes(zep, graph):
 
 def edges(zep, graph):
     return {edge.fact: edge for edge in zep.graph.edge.get_by_graph_id(graph)}
+
+
+def until_done(zep, task):
+    wait_until(lambda: zep.task.get(task).status not in ("pending", "processing"))
+    assert zep.task.get(task).error is None
 
 
 def person(number):

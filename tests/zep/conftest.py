@@ -7,8 +7,9 @@ import pytest
 from greenroom._server import zep_in_process
 from tests.support import scripts
 from tests.support.command import environment
+from tests.support.graphiti_scripts import GRAPHITI
 from tests.support.model_server import ModelServer
-from tests.support.zep import Served, old_client, settings
+from tests.support.zep import CLIENTS, Served, client_of, settings
 
 _numbers = count()
 
@@ -22,7 +23,7 @@ def shared_model():
 @pytest.fixture
 def model(shared_model):
     """The scripted model behind the shared servers, as new."""
-    shared_model.script = scripts.SCRIPT | {"relations": scripts.literal_relations()}
+    shared_model.script = scripts.SCRIPT | GRAPHITI | {"relations": scripts.literal_relations()}
     shared_model.delay = lambda call: 0
     shared_model.down = False
     shared_model.calls.clear()
@@ -33,6 +34,13 @@ def model(shared_model):
 @pytest.fixture(scope="package")
 def served(tmp_path_factory, shared_model):
     with Served(tmp_path_factory.mktemp("served"), shared_model) as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def served_by_default(tmp_path_factory, shared_model):
+    """The scripted model is of the full tier, so this one runs Graphiti."""
+    with Served(tmp_path_factory.mktemp("served"), shared_model, zep_extraction=None) as running:
         yield running
 
 
@@ -58,15 +66,16 @@ def way():
 @pytest.fixture(scope="module")
 def sdk(way):
     with ExitStack() as exits:
-        if way == "3.13":
-            exits.enter_context(old_client())
+        if version := next((v for v in CLIENTS if way.startswith(v)), None):
+            exits.enter_context(client_of(version))
         yield importlib.import_module("zep_cloud")
 
 
 @pytest.fixture
 def zep(way, sdk, model, request, monkeypatch):
     if way != "in process":
-        return request.getfixturevalue("served").client()
+        server = "served_by_default" if way.endswith("Graphiti") else "served"
+        return request.getfixturevalue(server).client()
     for name, value in request.getfixturevalue("in_process").items():
         monkeypatch.setenv(name, value)
     return importlib.import_module("greenroom.zep").Zep()

@@ -81,7 +81,7 @@ def test_the_whole_sequence_of_mirofish_since_july_2026(zep, sdk, graph):
     with pytest.raises(ApiError, match="409"):
         zep.batch.process(batch)
 
-    assert [len(page) for page in pages(zep.graph.edge, graph, limit=1)] == [1, 1]
+    assert [len(page) for page in pages(zep.graph.edge, graph, limit=1)] == [1, 1, 1]
     assert len(zep.graph.node.get_edges(nodes(zep, graph)["Harbor Transit"].uuid_)) == 2
     [late] = add(
         zep,
@@ -208,16 +208,12 @@ def test_property_and_metadata_filters_narrow_lists_and_searches(zep, graph):
 @pytest.mark.parametrize(
     ("call", "named"),
     [
-        (lambda zep, g: zep.graph.search(graph_id=g, query="x", scope="auto"), "auto"),
-        (lambda zep, g: zep.graph.update(g, time_zone="Europe/Paris"), "time_zone"),
+        (
+            lambda zep, g: zep.graph.search(graph_id=g, query="x", scope="observations"),
+            "observations",
+        ),
         (lambda zep, g: zep.graph.detect_patterns(graph_id=g), "patterns"),
         (lambda zep, g: zep.graph.observation.get("x"), "observation"),
-        (
-            lambda zep, g: zep.batch.add(
-                zep.batch.create().batch_id, items=[BatchAddItem(type="thread_message")]
-            ),
-            "thread_message",
-        ),
     ],
 )
 def test_newer_features_that_are_not_served_say_so(zep, graph, call, named):

@@ -16,11 +16,21 @@ from zep_cloud.core.api_error import ApiError
 from tests.support import scripts
 from tests.support.command import wait_until
 from tests.support.model_server import Http, Raw
-from tests.support.zep import Served, add, edges, nodes, person, settled, triple
+from tests.support.zep import Served, add, edges, nodes, person, settled, triple, until_done
 
 pytestmark = pytest.mark.slow
 
 FACTS = [f"{person(n)} supports Harbor Transit." for n in range(40)]
+
+
+@pytest.fixture(params=["lean", None], ids=["lean", "Graphiti"])
+def extraction(request):
+    return request.param
+
+
+@pytest.fixture
+def either(extraction, model, request):
+    return request.getfixturevalue("served" if extraction else "served_by_default")
 
 
 def send(zep, graph, texts=FACTS):
@@ -52,15 +62,16 @@ def halfway(model):
     return release
 
 
-def test_episodes_are_read_side_by_side_and_written_in_order(zep, model, graph):
+def test_episodes_are_read_side_by_side_and_written_in_order(either, model):
+    graph = (zep := either.client()).graph.create(graph_id="side by side").graph_id
     model.delay = lambda call: 0.5 if FACTS[0] in call.user else 0.02
     assert_once_and_in_order(zep, graph, send(zep, graph))
     assert model.most_at_once > 4
 
 
-def test_killing_the_service_loses_nothing_and_keeps_the_ontology(tmp_path, model):
+def test_killing_the_service_loses_nothing_and_keeps_the_ontology(tmp_path, model, extraction):
     release = halfway(model)
-    with Served(tmp_path, model) as served:
+    with Served(tmp_path, model, zep_extraction=extraction) as served:
         zep = served.client()
         zep.graph.create(graph_id="g")
         zep.graph.set_entity_types_internal(
@@ -71,14 +82,16 @@ def test_killing_the_service_loses_nothing_and_keeps_the_ontology(tmp_path, mode
         wait_until(lambda: sum(processed(zep, "g")) > 5)
         served.kill()
     release.set()
-    with Served(tmp_path, model) as served:
+    with Served(tmp_path, model, zep_extraction=extraction) as served:
         zep = served.client()
         assert_once_and_in_order(zep, "g", sent)
         assert nodes(zep, "g")[person(39)].labels == ["Entity", "Voter"]
         assert_falkordb_agrees(served, "g")
 
 
-def test_a_killed_falkordb_comes_back_with_a_whole_vector_index(served, zep, model, graph):
+def test_a_killed_falkordb_comes_back_with_a_whole_vector_index(either, model):
+    served, zep = either, either.client()
+    graph = zep.graph.create(graph_id="killed").graph_id
     release = halfway(model)
     sent = send(zep, graph)
     wait_until(lambda: sum(processed(zep, graph)) > 5)
@@ -125,7 +138,8 @@ def test_an_external_falkordb_that_forgets_everything_is_filled_again(
         assert falkordb.execute_command("GRAPH.LIST") == [b"study_1"]
 
 
-def test_episodes_wait_out_a_model_outage_and_say_why(zep, model, graph):
+def test_episodes_wait_out_a_model_outage_and_say_why(either, model):
+    graph = (zep := either.client()).graph.create(graph_id="outage").graph_id
     model.down = True
     sent = send(zep, graph)
     wait_until(lambda: zep.graph.episode.get(sent[0].uuid_).error)
@@ -239,15 +253,21 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
             zep.graph.create(graph_id=graph)
         _, episode = add(zep, "kept", FACTS[0], "Zelda Quillmarsh supports Harbor Transit.")
         add(zep, "doomed", "Zelda Grabthorpe supports Harbor Transit.")
+        zep.user.add(user_id="zelda@brandwick.example", first_name="Zelda", last_name="Brandwick")
+        zep.thread.create(thread_id="brandwick-1", user_id="zelda@brandwick.example")
+        said = [{"role": "user", "content": "I live at Brandwick Hall."}]
+        until_done(zep, zep.thread.add_messages("brandwick-1", messages=said).task_id)
+        zep.thread.get_user_context("brandwick-1")
         edge = triple(
             zep, "kept", "Harbor Transit", "OWES", person(0), "It owes Yoxcombe money."
         ).edge
         for graph in ("kept", "doomed"):
             zep.graph.search(graph_id=graph, query="Zelda")
-        words = b"quillmarsh", b"grabthorpe", b"yoxcombe"
+        words = b"quillmarsh", b"grabthorpe", b"yoxcombe", b"brandwick"
         assert all(any(name.endswith(".aof") for name in holders(word)) for word in words)
         zep.graph.episode.delete(episode.uuid_)
         zep.graph.delete("doomed")
+        zep.user.delete("zelda@brandwick.example")
         wait_until(lambda: not holders(words[0]) + holders(words[1]), 20)  # Redis unlinks later.
         [given] = zep.graph.edge.get(edge.uuid_).episodes
         zep.graph.episode.delete(given)

@@ -1,5 +1,6 @@
 """`greenroom zep exec`. The proxy here is a local trap, so a broken guard reaches nothing."""
 
+import shutil
 import socketserver
 import subprocess
 import sys
@@ -8,8 +9,8 @@ import threading
 
 import pytest
 
-from tests.support.command import Command
-from tests.support.zep import OLD_CLIENT, settings
+from tests.support.command import Command, environment
+from tests.support.zep import CLIENTS, settings
 
 pytestmark = pytest.mark.slow
 
@@ -49,7 +50,7 @@ def test_a_program_with_the_hosted_address_reaches_greenroom_from_its_own_enviro
 ):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "own"], check=True)
     [packages] = (tmp_path / "own").glob("lib/*/site-packages")
-    (packages / "client.pth").write_text(f"{OLD_CLIENT}\n{sysconfig.get_path('purelib')}\n")
+    (packages / "client.pth").write_text(f"{CLIENTS['3.13']}\n{sysconfig.get_path('purelib')}\n")
     (packages / "sitecustomize.py").write_text("print('its own')")
     (tmp_path / "main.py").write_text(
         f"{HOSTED}import subprocess, sys\nsubprocess.run([sys.executable, '-c', {HOSTED!r}], "
@@ -101,3 +102,24 @@ def test_a_missing_program_or_a_wrong_key_exits_2(served):
         "key"
         in served.command("zep", "exec", "--", sys.executable, status=2, api_key="wrong").stderr
     )
+
+
+def test_client_4_is_redirected_around_a_program_and_in_process(served, tmp_path, model, trap):
+    with_4 = f"import sys; sys.path.insert(0, {str(CLIENTS['4.0'])!r})\n"
+    code = "from {} import Zep\nprint(Zep(api_key='for-the-cloud').graph.create(name='four').name)"
+    around = run(served.command, sys.executable, "-c", with_4 + code.format("zep_cloud.client"))
+    within = subprocess.run(
+        [sys.executable, "-c", with_4 + code.format("greenroom.zep")],
+        env=environment(home=tmp_path, **settings(model)),
+        capture_output=True,
+        text=True,
+    )
+    assert (around.stdout, within.stdout, trap) == ("four\n", "four\n", [])
+
+
+def test_a_client_that_cannot_be_redirected_stops_the_program(served, tmp_path, trap):
+    later = shutil.copytree(CLIENTS["4.0"], tmp_path / "later") / "zep_cloud/environment.py"
+    later.write_text(later.read_text().replace("/api/v4", "/api/v5"))
+    code = f"import sys; sys.path.insert(0, {str(later.parents[1])!r}); import zep_cloud.client"
+    refused = run(served.command, sys.executable, "-c", code, status=1)
+    assert "cannot redirect this version of zep-cloud" in refused.stderr

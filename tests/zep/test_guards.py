@@ -81,7 +81,7 @@ def search(**changes):
         ),
         ("graph/search", search(limit=0), "limit: "),
         ("graph/search", search(reranker="node_distance"), "needs a center_node_uuid"),
-        ("graph/search", search(reranker="rrf", mmr_lambda=0.5), "goes with the reranker mmr"),
+        ("graph/search", search(reranker="rrf", center_node_uuid="x"), "goes with the reranker"),
         (
             "graph/search",
             search(search_filters={"valid_at": [[{"comparison_operator": ">"}]]}),

@@ -8,7 +8,7 @@ from zep_cloud import EdgeType, EntityEdgeSourceTarget, EntityProperty, EntityTy
 
 from tests.support.command import wait_until
 from tests.support.scripts import literal_relations
-from tests.support.zep import add, edges, nodes, settled, triple
+from tests.support.zep import Served, add, edges, nodes, settled, triple
 
 
 def typed(name, /, **fields):
@@ -51,7 +51,8 @@ def test_a_type_keeps_its_spelling_and_can_be_filtered_on(zep, graph, name):
 def test_a_strict_episode_drops_what_no_type_fits(zep, graph):
     declare(zep, graph, [typed("Official")])
     add(zep, graph, "Elena Marsh leads Harbor Transit.", strict_ontology=True)
-    assert (list(nodes(zep, graph)), edges(zep, graph)) == (["Elena Marsh"], {})
+    assert list(nodes(zep, graph)) == ["Elena Marsh"]
+    assert [edge.name for edge in edges(zep, graph).values()] == ["STATEMENT"]
 
 
 def test_attributes_are_typed_and_those_that_the_text_lacks_are_dropped(zep, model, graph):
@@ -357,3 +358,22 @@ def test_json_with_many_children_does_not_multiply_its_parent(zep, model, graph)
     data = {"body": "Elena Marsh spoke. " * 30, "tags": ["x"] * 50, "rows": [{"a": 1}] * 5}
     settled(zep, zep.graph.add(graph_id=graph, type="json", data=json.dumps(data)))
     assert len(model.asked("entities")) <= 3
+
+
+def test_a_name_gets_a_declared_type_whatever_kind_that_was_taken_for(zep, model, graph):
+    declare(zep, graph, [typed("Ferry firm")])  # The script takes it for a kind of person.
+    model.script["relations"] = literal_relations(types={"Harbor Transit": "Ferry firm"})
+    add(zep, graph, "We asked Harbor Transit.")
+    assert nodes(zep, graph)["Harbor Transit"].labels == ["Entity", "Ferry firm"]
+
+
+def test_a_small_models_attribute_is_kept_only_if_its_sentence_names_it(tmp_path, model):
+    given = {"age": 52, "votes": 52, "elected": True, "town": "Ely"}
+    model.script["relations"] = literal_relations(details=given)
+    with Served(tmp_path, model, llm_tier="compact", zep_extraction=None) as served:
+        (zep := served.client()).graph.create(graph_id="g")
+        declare(
+            zep, "g", [typed("Official", age="Int", votes="Int", elected="Boolean", town="Text")]
+        )
+        add(zep, "g", "At the age of 52, Elena Marsh was elected. The town of Ely had floods.")
+        assert nodes(zep, "g")["Elena Marsh"].attributes == {"age": 52}

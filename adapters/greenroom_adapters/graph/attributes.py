@@ -3,21 +3,30 @@ out.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from greenroom_adapters.graph.ontology import Attribute
+from greenroom_adapters.graph.ontology import Attribute, phrase
 from greenroom_simulation.schemas import Schema, as_key, one_of, record, string
-from greenroom_simulation.text import figures, words
+from greenroom_simulation.text import figures, sentences, spelling, stems, words
+from greenroom_simulation.tier import Tier
 
 Options = Mapping[str, tuple[Attribute, ...]]
 
 _LONGEST_TEXT = 60
+_VAGUE = stems("that this their they what which when where with from have many much does")
 _VALUES: dict[str, Schema] = {
-    "Text": string(_LONGEST_TEXT, 1),
     "Int": {"type": "integer"},
     "Float": {"type": "number"},
     "Boolean": {"type": "boolean"},
 }
+
+
+def values_schema(attributes: Sequence[Attribute], longest: int = _LONGEST_TEXT) -> Schema:
+    values = _VALUES | {"Text": string(longest, 1)}
+    return record(
+        **{as_key(a.name): {"anyOf": [{"type": "null"}, values[a.type]]} for a in attributes}
+    )
 
 
 def choice(key: str, options: Options) -> Schema:
@@ -29,19 +38,30 @@ def choice(key: str, options: Options) -> Schema:
         sharing.setdefault(attributes, []).append(option)
 
     def branch(attributes: Sequence[Attribute], labels: list[str]) -> Schema:
-        values = {
-            as_key(a.name): {"anyOf": [{"type": "null"}, _VALUES[a.type]]} for a in attributes
-        }
-        return record(**{key: one_of(labels)}, details=record(**values))
+        return record(**{key: one_of(labels)}, details=values_schema(attributes))
 
     return {"anyOf": [branch(*item) for item in sharing.items()]}
 
 
-def chosen(key: str, options: Options, answer: Any, text: str) -> tuple[str, dict[str, Any]]:
+def chosen(
+    key: str, options: Options, answer: Any, text: str, tier: Tier
+) -> tuple[str, dict[str, Any]]:
     if isinstance(answer, str):
         return answer, {}
     given = ((a, answer["details"][as_key(a.name)]) for a in options[answer[key]])
-    return answer[key], {a.name: value for a, value in given if _borne_out(value, a, text)}
+    is_kept = _spelt_out if tier.checks_extraction else _borne_out
+    return answer[key], {a.name: value for a, value in given if is_kept(value, a, text)}
+
+
+def _spelt_out(value: object, attribute: Attribute, text: str) -> bool:
+    """A small model copies a value to the wrong attribute, so one sentence must have both."""
+    sought = stems(f"{phrase(attribute.name)} {attribute.description}") - _VAGUE
+    bare = replace(attribute, description="")
+    return not isinstance(value, bool) and any(
+        (sought & stems(sentence) or spelling(phrase(attribute.name), sentence))
+        and _borne_out(value, bare, sentence)
+        for sentence in sentences(text)
+    )
 
 
 def _borne_out(value: object, attribute: Attribute, text: str) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from greenroom_adapters.graph.changes import Held
 from greenroom_adapters.graph.details import UNTYPED
-from greenroom_adapters.graph.merge import Held
 from greenroom_adapters.graph.ontology import phrase
 from greenroom_adapters.graph.records import Edge
 from greenroom_adapters.graph.tenses import marks_change
@@ -40,7 +40,7 @@ class Case:
 def suspects(fresh: Sequence[Edge], held: Held) -> list[Case]:
     """Episodes can arrive out of order, so the fresh fact may be the earlier of the two."""
     cases = (
-        Case(old, new) if _precedes(old, new) else Case(new, old)
+        in_order(old, new)
         for place, new in enumerate(fresh)
         for old in _rivals(new, held, fresh[:place])
         if old.fact != new.fact
@@ -48,10 +48,23 @@ def suspects(fresh: Sequence[Edge], held: Held) -> list[Case]:
     return [case for case in cases if case.earlier.invalid_at is None]
 
 
-def _precedes(old: Edge, new: Edge) -> bool:
+def in_order(old: Edge, new: Edge) -> Case:
     """By the dates that the facts state if both state one, and else by when they were told."""
     one, other = (None if edge.valid_at == edge.told_at else edge.valid_at for edge in (old, new))
-    return one <= other if one and other else old.told_at <= new.told_at
+    precedes = one <= other if one and other else old.told_at <= new.told_at
+    return Case(old, new) if precedes else Case(new, old)
+
+
+def ended(earlier: Edge, later: Edge, now: datetime) -> Edge:
+    when = later.valid_at or later.invalid_at or later.told_at
+    when = max(when, earlier.valid_at or when)
+    return replace(
+        earlier,
+        invalid_at=min(when, earlier.invalid_at or when),
+        expired_at=now,
+        superseded_by=tuple(dict.fromkeys((*earlier.superseded_by, later.uuid))),
+        stated_end=earlier.stated_end if earlier.superseded_by else earlier.invalid_at,
+    )
 
 
 def _rivals(new: Edge, held: Held, just_told: Sequence[Edge]) -> Iterator[Edge]:
@@ -82,14 +95,11 @@ async def superseded(
         model.ask(_verdicts(doubtful[start : start + _CASES_A_CALL], name))
         for start in range(0, len(doubtful), _CASES_A_CALL)
     )
-    ended = {}
+    states: dict[str, Edge] = {}
     for case in [*(c for found in verdicts for c in found), *(c for c in cases if c.evident)]:
-        earlier, later = case.earlier, case.later
-        when = later.valid_at or later.invalid_at or later.told_at
-        ended[earlier.uuid] = replace(
-            earlier, invalid_at=max(when, earlier.valid_at or when), expired_at=now
-        )
-    return list(ended.values())
+        earlier = states.get(case.earlier.uuid, case.earlier)
+        states[earlier.uuid] = ended(earlier, case.later, now)
+    return list(states.values())
 
 
 def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[list[Case]]:

@@ -65,7 +65,14 @@ async def applicable(declared: Declared, model: Model) -> Ontology:
     if unknown := [type for type in wanted if type.name not in kinds]:
         kinds |= await model.ask(_kinds(unknown))
     types = [
-        EntityType(t.name, kinds[t.name], kinds[t.name].speaks, t.description, t.attributes)
+        EntityType(
+            t.name,
+            kinds[t.name],
+            kinds[t.name].speaks,
+            t.description,
+            t.attributes,
+            fits_any_kind=t in unknown,
+        )
         for t in wanted
     ]
     sought = [

@@ -20,6 +20,7 @@ from greenroom_simulation.model import Embedder, Model, Prompt, Question, Reply,
 from greenroom_simulation.schemas import as_key, record
 from greenroom_simulation.tasks import together
 from greenroom_simulation.text import one_line, shorten
+from greenroom_simulation.tier import Tier
 from greenroom_simulation.tokens import fits
 
 UNTYPED = "RELATES_TO"
@@ -110,9 +111,9 @@ class _Link:
 
         return max(self._typed, key=likelihood, default=self._otherwise)
 
-    def read(self, answer: Any, found: Mapping[str, Mention]) -> Relation | None:
+    def read(self, answer: Any, found: Mapping[str, Mention], tier: Tier) -> Relation | None:
         pair = self.pair
-        verdict, values = chosen("answer", self.options, answer, pair.sentence)
+        verdict, values = chosen("answer", self.options, answer, pair.sentence, tier)
         said = self._answers[verdict]
         if said == self._denial or pair.one not in found or pair.other not in found:
             return None
@@ -140,17 +141,18 @@ async def details(
         | ({_NOT_A_NAME: ()} if name in overlooked else {})
         for name, options in types.items()
     }
-    paired = list(pairs(passage, {name: names.get(name) for name in types}))
+    paired = list(dict.fromkeys(pairs(passage, {name: names.get(name) for name in types})))
     sharing, vectors = Counter(pair.sentence for pair in paired), None
     if tier.checks_extraction and paired:
         senses = (sense for type in ontology.relations for sense in _senses(type))
         texts = list(dict.fromkeys([*map(_cue, paired), *senses]))
         vectors = dict(zip(texts, await embedder.embed(texts), strict=True))
     links: dict[str, _Link] = {}
+    meetings = Counter(frozenset((pair.one, pair.other)) for pair in paired)
     for pair in paired:
         link = _Link(pair, ontology, types, vectors, alone=sharing[pair.sentence] == 1)
-        question = as_key(link.question)
-        links[f"{question} {as_key(pair.sentence)}" if question in links else question] = link
+        recurs = meetings[frozenset((pair.one, pair.other))] > 1
+        links[as_key(f"{link.question} {pair.sentence}" if recurs else link.question)] = link
     prompt, keys = await relations_prompt(model, ontology, passage), list(links)
     fields = max(len(type.attributes) for type in ontology.every_type)
 
@@ -169,10 +171,14 @@ async def details(
     found = {}
     for name in types:
         answer = replies[0]["types"][as_key(name)]
-        label, values = chosen("type", typings[name], answer, passage.text)
+        naming = " ".join(sentence for sentence in passage.sentences if name in sentence)
+        text = naming if tier.checks_extraction else passage.text
+        label, values = chosen("type", typings[name], answer, text, tier)
         if label != _NOT_A_NAME:
             found[name] = Mention(types[name][label], values)
-    answers = (links[key].read(said, found) for r in replies for key, said in r["links"].items())
+    answers = (
+        links[key].read(said, found, tier) for r in replies for key, said in r["links"].items()
+    )
     return found, tuple(filter(None, answers))
 
 
@@ -190,7 +196,7 @@ async def relations_prompt(model: Tokenizer, ontology: Ontology, passage: Passag
     if any(type.attributes for type in ontology.every_type):
         task += " Copy details from the text, or use null."
     system = "You build a knowledge graph from a text. Answer in JSON.\n"
-    system += (await glossary(model, ontology))[0]
+    system += "\n".join([(await glossary(model, ontology))[0], *ontology.instructions])
     return Prompt("relations", str(passage.id), system, f"Text:\n{passage.text}\n\n{task}")
 
 

@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.details import Mention, glossary
 from greenroom_adapters.graph.documents import DocumentGraph, Finding
-from greenroom_adapters.graph.extraction import Extraction, extract, listed_names
+from greenroom_adapters.graph.extraction import Extraction, extract, named
 from greenroom_adapters.graph.gate import EMPTY, Counts, pass_gate
 from greenroom_adapters.graph.mentions import most_names
 from greenroom_adapters.graph.names import EntityResolver, fullest_first
@@ -35,15 +35,13 @@ async def try_out(model: Model, passages: Sequence[Passage]) -> None:
     failed = invented = 0
     for passage in trial:
         try:
-            names, unfounded = await model.ask(
-                listed_names(passage, Ontology((), ()), model.tier, unnamed=True)
-            )
+            names, dropped = await named(model, Ontology((), ()), passage)
         except NoUsableReply:
             failed += 1
             continue
         if names:
             return
-        invented += unfounded
+        invented += len(dropped)
     origin = _origin(trial, total)
     raise GateFailed(f"{EMPTY}: {origin} gave {Counts(0, 0, 0)}.\n{_why_empty(failed, invented)}")
 
@@ -55,10 +53,12 @@ class Ingest:
     database: Database
     graph: DocumentGraph
     progress: Progress
-    _resolver: EntityResolver[int] = field(default_factory=lambda: EntityResolver(count().__next__))
     _entities: dict[int, Entity] = field(default_factory=dict)
     _invented: int = 0
     _failed: int = 0
+
+    def __post_init__(self) -> None:
+        self._resolver = EntityResolver(count().__next__, self.model)
 
     async def run(self, passages: Sequence[Passage]) -> Counts:
         _, is_whole = await glossary(self.model, self.ontology)
@@ -72,27 +72,32 @@ class Ingest:
             # Counting takes longer as the graph grows, so it is done ever less often.
             if window.bit_count() == 1 and self._entities:
                 await self._gate(passages[: start + _WINDOW], len(passages))
-        return await self._gate(passages, len(passages))
+        counts = await self._gate(passages, len(passages))
+        if self._invented:
+            self.progress.say(
+                f"Names that the model gave, and could not find in the text: {self._invented}. "
+                "They are left out."
+            )
+        return counts
 
     async def _add(self, passages: Sequence[Passage]) -> None:
         found = await together(counted(self._extract(p), self.progress) for p in passages)
-        await self.graph.add(list(map(self._registered, passages, found)))
+        read = zip(passages, found, strict=True)
+        await self.graph.add([await self._registered(*each) for each in read])
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:
-            return await extract(
-                self.model, self.graph.embedder, self.ontology, passage, unnamed=True
-            )
+            return await extract(self.model, self.graph.embedder, self.ontology, passage)
         except NoUsableReply as failure:
             self._failed += 1
             self.progress.say(f"Passage {passage.id} of {passage.cite()} is left out. {failure}")
             return Extraction({})
 
-    def _registered(self, passage: Passage, extraction: Extraction) -> Finding:
-        self._invented += extraction.invented
+    async def _registered(self, passage: Passage, extraction: Extraction) -> Finding:
+        self._invented += len(extraction.dropped)
         self._resolver.turn_page()
         ids = {
-            name: self._meet(name, extraction.entities[name], passage)
+            name: await self._meet(name, extraction.entities[name], passage)
             for name in fullest_first(extraction.entities)
         }
         facts = [
@@ -109,12 +114,12 @@ class Ingest:
         entities = [self._entities[id] for id in dict.fromkeys(ids.values())]
         return Finding(passage, entities, facts)
 
-    def _meet(self, text: str, mention: Mention, passage: Passage) -> int:
-        id, type = self._resolver.meet(text, mention, passage), mention.type
+    async def _meet(self, text: str, mention: Mention, passage: Passage) -> int:
+        id, type = await self._resolver.meet(text, mention, passage), mention.type
         new = Entity(id, text, type.name, type.speaks, passage.public, (), ())
         entity = self._entities.get(id, new)
         # A fuller name from a confidential passage would put that passage's words in public.
-        fuller = len(text) > len(entity.name) and (passage.public or not entity.public)
+        fuller = self._resolver.names[id].text == text and (passage.public or not entity.public)
         aliases = tuple(dict.fromkeys((*entity.aliases, text)))
         self._entities[id] = replace(entity, name=text if fuller else entity.name, aliases=aliases)
         return id

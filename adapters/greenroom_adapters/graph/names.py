@@ -1,5 +1,6 @@
 """Telling when two names are one entity."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -7,11 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from greenroom_adapters.graph.details import Mention
+from greenroom_adapters.graph.namesakes import same_person
 from greenroom_adapters.graph.ontology import Kind
+from greenroom_adapters.graph.records import Node
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.text import titles
+from greenroom_simulation.model import Model
+from greenroom_simulation.text import spelling, titles
 
 K = TypeVar("K")
+
+_SURNAME_FIRST = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_MOST_LOOKALIKES = 8
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,7 @@ class Name:
     titles: frozenset[str] = frozenset()
     at_hand: bool = False
     """Whether the text being read has already named this entity."""
+    about: str = ""
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -32,12 +40,20 @@ class Name:
     @property
     def key(self) -> str:
         """What the entity is filed under."""
-        return self.parts[-1] if self.person else " ".join(self.parts)
+        if not self.person:
+            return " ".join(self.parts)
+        is_unspaced = len(self.parts) == 1 and _SURNAME_FIRST.match(self.parts[0])
+        return self.parts[0][0] if is_unspaced else self.parts[-1]
 
     @property
     def keys(self) -> list[str]:
         """Where its matches are filed, even if the model once mistook what it is."""
-        return list(dict.fromkeys([" ".join(self.parts), self.parts[-1]]))
+        surname = _SURNAME_FIRST.findall(self.parts[0][0])
+        return list(dict.fromkeys([" ".join(self.parts), self.parts[-1], *surname]))
+
+
+def name_of(node: Node) -> Name:
+    return Name(node.name, node.person, frozenset(node.titles), about=node.summary)
 
 
 def fullest_first(names: Collection[str]) -> list[str]:
@@ -90,10 +106,12 @@ class EntityResolver(Generic[K]):
     def __init__(
         self,
         new_key: Callable[[], K],
+        model: Model,
         stored: Callable[[Sequence[str]], Mapping[K, Name]] | None = None,
     ) -> None:
         """`stored` gives the entities that are filed under some of `Name.keys`."""
         self._new_key = new_key
+        self._model = model
         self._stored = stored
         self._filed: defaultdict[str, list[K]] = defaultdict(list)
         self._at_hand: dict[K, None] = {}
@@ -104,19 +122,46 @@ class EntityResolver(Generic[K]):
         """What was named so far is no longer at hand."""
         self._at_hand.clear()
 
-    def meet(self, text: str, mention: Mention, passage: Passage) -> K:
+    async def meet(self, text: str, mention: Mention, passage: Passage) -> K:
         held = frozenset(titles(text, passage.text))
-        name = Name(text, mention.type.kind is Kind.PERSON or bool(held), held)
+        about = next((said for said in passage.sentences if spelling(text, said)), "")
+        name = Name(text, mention.type.kind is Kind.PERSON or bool(held), held, about=about)
         met = (*self._at_hand, *(key for word in name.keys for key in self._filed[word]))
         known = {key: replace(self.names[key], at_hand=key in self._at_hand) for key in met}
         if self._stored:
             known |= {key: n for key, n in self._stored(name.keys).items() if key not in known}
-        found = same_entity(name, list(known.values()))
-        key = self._new_key() if found is None else list(known)[found]
+        found, chosen = same_entity(name, list(known.values())), None
+        key = None if found is None else list(known)[found]
+        if doubts := self._in_doubt(name, key, known, passage):
+            people = [(known[other].text, known[other].about) for other in doubts]
+            found, chosen = await self._model.ask(same_person(text, passage, people))
+            key = None if found is None else doubts[found]
+        key = self._new_key() if key is None else key
         before = known.get(key, name)
-        fullest = max(before.text, text, key=len)
-        self.names[key] = Name(fullest, before.person or name.person, before.titles | name.titles)
+        self.names[key] = Name(
+            chosen or max(before.text, text, key=len),
+            before.person or name.person,
+            before.titles | name.titles,
+            about=before.about or about,
+        )
         if key not in self._filed[self.names[key].key]:
             self._filed[self.names[key].key].append(key)
         self._at_hand[key] = None
         return key
+
+    def _in_doubt(
+        self, name: Name, found: K | None, known: Mapping[K, Name], passage: Passage
+    ) -> list[K]:
+        """The people among whom the model must choose, where the rules above cannot."""
+        people = {k: other for k, other in known.items() if other.person and name.person}
+        is_small = self._model.tier.checks_extraction
+        if found is not None:
+            # A namesake may be someone else. A study is of one affair, so it is not asked there.
+            if is_small or not self._stored or known[found].at_hand:
+                return []
+            return [key for key, other in people.items() if other.parts == name.parts]
+        if is_small and all(c.isascii() for c in passage.text if c.isalpha()):
+            return []  # The rules know English titles, and a small model joins relatives.
+        alike = [k for k, o in people.items() if o.key in name.keys and not _spouses(name, o)]
+        alike.sort(key=lambda k: (people[k].at_hand, len({*people[k].text} & {*name.text})))
+        return alike[-_MOST_LOOKALIKES:]

@@ -68,6 +68,8 @@ class EntityType:
     attributes: tuple[Attribute, ...] = ()
     declared: bool = True
     """False for one that only gives the model a way to say that no declared type fits."""
+    fits_any_kind: bool = False
+    """True if its kind is only the model's guess."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ class Ontology:
     relations: tuple[RelationType, ...]
     also_sought: tuple[str, ...] = ()
     """What to look for besides people and organizations, in the singular."""
+    instructions: tuple[str, ...] = ()
 
     def used_by(self, knowledge: Knowledge) -> "Ontology":
         """A type that these passages make no use of may tell what others are about."""
@@ -119,7 +122,10 @@ class Ontology:
         return [*self.types, *self.relations]
 
     def of_kind(self, kind: Kind) -> list[EntityType]:
-        return [type for type in self.types if type.kind is kind]
+        """Those that a name of this kind may have, the likeliest first."""
+        own = [type for type in self.types if type.kind is kind]
+        others = (type for type in self.types if type.fits_any_kind and type.kind is not kind)
+        return [*own, *(replace(type, kind=kind) for type in others)]
 
 
 def phrase(name: str) -> str:

@@ -7,7 +7,6 @@ from itertools import combinations
 
 from greenroom_adapters.graph.mentions import stands_alone
 from greenroom_adapters.graph.ontology import Kind
-from greenroom_adapters.graph.tenses import marks_change
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.text import words
 
@@ -35,7 +34,6 @@ class Pair:
 
 def pairs(passage: Passage, kinds: Mapping[str, Kind | None]) -> Iterator[Pair]:
     """Names that share a sentence. An opening pronoun stands for a name in the one before."""
-    met: set[frozenset[str]] = set()
     before: list[str] = []
     last = ""
     for sentence in passage.sentences:
@@ -53,10 +51,7 @@ def pairs(passage: Passage, kinds: Mapping[str, Kind | None]) -> Iterator[Pair]:
                 for other in present
                 if other != one
             ]
-        for pair in found:
-            if (names := frozenset((pair.one, pair.other))) not in met or marks_change(pair.cue):
-                met.add(names)
-                yield pair
+        yield from found
         before, last = present, sentence
 
 

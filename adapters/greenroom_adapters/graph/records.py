@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+TRIPLE = "fact_triple"
+"""The source of an episode whose nodes and edges were given, not extracted."""
+STATEMENT = "STATEMENT"
+"""The name of an edge from a node to itself, which holds a sentence that no other edge does."""
 _SUMMARY_CHARACTERS = 800
 
 
@@ -55,10 +59,22 @@ class Edge:
     expired_at: datetime | None = None
     episodes: tuple[str, ...] = ()
     attributes: dict[str, Any] = field(default_factory=dict)
+    superseded_by: tuple[str, ...] = ()
+    stated_end: datetime | None = None
+    """The `invalid_at` that it had before it was superseded."""
 
     @property
     def meaning(self) -> str:
         return self.fact
+
+
+@dataclass(frozen=True)
+class Told:
+    """What one episode gave to a node, so that the node can be made again without another."""
+
+    name: str
+    notes: tuple[str, ...] = ()
+    attributes: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,6 +87,19 @@ class Episode:
     metadata: dict[str, Any] = field(default_factory=dict)
     nodes: tuple[str, ...] = ()
     edges: tuple[str, ...] = ()
+    told: dict[str, Told] = field(default_factory=dict)
+    dropped_names: tuple[str, ...] = ()
+    """The model gave them, and twice failed to find them in the text."""
+    document: str | None = None
+    thread: str | None = None
+    role: str | None = None
+    sender: str | None = None
+    is_ignored: bool = False
+    """A message that stays in its thread, and out of the graph."""
+
+    @property
+    def part_of(self) -> str | None:
+        return self.thread or self.document
 
     @property
     def meaning(self) -> str:

@@ -13,6 +13,9 @@ from greenroom_simulation.errors import BadInput, Missing, Untimely
 
 FIRST_ADMIN, LOCAL = "admin", "local"
 """Whoever has `GREENROOM_API_KEY`, and whoever uses a server that has no key."""
+DEFAULT_PROJECT = "default"
+"""Theirs, and that of every key and graph of format 1."""
+PROJECT = r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,99}$"
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$"
 
 
@@ -30,7 +33,9 @@ class Key:
     name: str
     role: Access
     created: str
-    revoked: str | None = None
+    revoked: str | None
+    project: str
+    """The Zep API shows it only this project's graphs and users."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Held:
     revoked: str | None
     person: str
     """An id, which stays with them from key to key, and goes to nobody else of their name."""
+    project: str = DEFAULT_PROJECT
 
 
 def name_of(person: str) -> str:
@@ -58,23 +64,24 @@ class Keys:
     def __init__(self, db: Shared) -> None:
         self._db = db
 
-    def add(self, name: str, role: Access) -> str:
-        """For a new person. Returns the key, which is not kept."""
+    def add(self, name: str, role: Access, project: str | None = None) -> str:
+        """For a new person, by default in a new project. Returns the key, which is not kept."""
         if not re.fullmatch(NAME, name):
             raise BadInput("A key's name has up to 64 letters, digits and . _ @ -")
         with self._db.transaction():
             if (name := name.lower()) in (FIRST_ADMIN, LOCAL) or self.in_use(name):
                 raise Untimely(f"The name {name} is taken. Give another, or replace its key.")
-            return self._issue(f"{name}#{secrets.token_hex(8)}", role)
+            mark = secrets.token_hex(8)
+            return self._issue(f"{name}#{mark}", role, project or f"{name}-{mark[:8]}")
 
-    def replace(self, name: str) -> str:
+    def replace(self, name: str, project: str | None = None) -> str:
         """A new key for whoever last had that name, with their role, studies and questions."""
         with self._db.transaction():
             if (old := self.latest(name.lower())) is None:
                 raise Missing(f"Nobody has had a key named {name}.")
             if not old.revoked:
                 self.revoke(name)
-            return self._issue(old.person, old.role)
+            return self._issue(old.person, old.role, project or old.project)
 
     def revoke(self, name: str) -> None:
         query = "UPDATE keys SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING 1"
@@ -83,7 +90,7 @@ class Keys:
 
     def all(self) -> list[Key]:
         held = self._where("1 ORDER BY revoked NOT NULL, name, created DESC, rowid DESC")
-        return [Key(key.name, key.role, key.created, key.revoked) for key in held]
+        return [Key(key.name, key.role, key.created, key.revoked, key.project) for key in held]
 
     def ever(self) -> bool:
         """Revoking the last key must not throw a server open."""
@@ -106,17 +113,19 @@ class Keys:
     def keep_revoked(self, keys: Iterable[Held]) -> None:
         """From another copy of the database. One that is unknown here is noted too."""
         query = (
-            "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?) "
+            "INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?) "
             "ON CONFLICT (hash) DO UPDATE SET revoked = excluded.revoked"
         )
         with self._db.transaction():
             for key in (key for key in keys if key.revoked):
                 self._db.run(query, *astuple(key))
 
-    def _issue(self, person: str, role: Access) -> str:
+    def _issue(self, person: str, role: Access, project: str) -> str:
+        if not re.fullmatch(PROJECT, project):
+            raise BadInput("A project's name has up to 100 letters, digits and . _ @ -")
         secret = f"gr_{secrets.token_urlsafe(32)}"
-        row = hashed(secret), name_of(person), role, now(), person
-        self._db.run("INSERT INTO keys VALUES (?, ?, ?, ?, NULL, ?)", *row)
+        row = hashed(secret), name_of(person), role, now(), person, project.lower()
+        self._db.run("INSERT INTO keys VALUES (?, ?, ?, ?, NULL, ?, ?)", *row)
         return secret
 
     def _where(self, where: str, *given: object) -> list[Held]:

@@ -61,12 +61,13 @@ class Format:
             raise BadInput(f"{path} is not Greenroom's. Move it, or set another GREENROOM_HOME.")
         # FULL: a commit waits for the disk, because a reply to the caller follows it.
         connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-            "PRAGMA secure_delete = ON;"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
         )
         if not tables:
             self.create(connection, self.version)
         self.migrate(connection, self.version)
+        # Only now, or a migration that makes a table anew would delete all that refers to it.
+        connection.execute("PRAGMA foreign_keys = ON")
 
 
 def stored_version(connection: sqlite3.Connection) -> int:

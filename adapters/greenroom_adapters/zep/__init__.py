@@ -1,1 +1,1 @@
-"""The Zep API. `routes` is the surface, `journal` the truth, and `worker` does the extraction."""
+"""The Zep API. `routes` and `v4` are its surface, and `journal` is the truth."""

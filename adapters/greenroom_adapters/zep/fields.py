@@ -2,17 +2,23 @@
 
 import json
 import re
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, ClassVar
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from greenroom_adapters.zep.errors import Unsupported
 
+T = TypeVar("T")
+
 _AMBIGUOUS = re.compile(
     r"[?#]|%[0-9a-fA-F]{2}|(?:^|/)\.{0,2}(?:/|$)|^list-all$|/(?:warm|retry)$"
-    r"|^(?:node|edge|episodes|observation)/"
+    r"|^(?:node|edge|episodes|observation|documents)/"
 )
+_zones = cache(available_timezones)
 _MOST_KEYS = 50
 _MAP_CHARACTERS = 20_000
 
@@ -31,7 +37,7 @@ class Body(BaseModel):
         if not isinstance(body, dict):
             return body
         for name in cls.unsupported:
-            if body.get(name) not in (None, "", []):
+            if body.get(name) not in (None, "", [], {}, False):
                 raise Unsupported(f"the argument {name}")
         return {
             k: v
@@ -60,6 +66,18 @@ def _addressable(id: str) -> str:
     return id
 
 
+def _zone(name: str) -> str:
+    if name not in _zones():
+        raise ValueError("is not an IANA time zone, such as Europe/Rome")
+    return name
+
+
+def _one_part(id: str) -> str:
+    if "/" in id:
+        raise ValueError("must not have a slash")
+    return id
+
+
 def bounded(values: dict[str, Any]) -> dict[str, Any]:
     if (
         len(values) > _MOST_KEYS
@@ -78,3 +96,43 @@ Data = Annotated[str, Field(max_length=50_000), AfterValidator(_not_blank)]
 Values = Annotated[dict[str, Any], AfterValidator(bounded)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Offset = Annotated[int, Field(ge=0, lt=2**62)]
+Id = Annotated[GraphId, AfterValidator(_one_part)]
+Zone = Annotated[str, AfterValidator(_zone)]
+Role = Literal["norole", "system", "assistant", "user", "function", "tool"]
+Ids = Annotated[list[Name], Field(max_length=1000)]
+
+
+class Addressed(Body):
+    graph_id: Name | None = None
+    user_id: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unless_empty(cls, body: Any) -> Any:
+        if not isinstance(body, dict):
+            return body
+        return {k: v for k, v in body.items() if v != "" or k not in ("graph_id", "user_id")}
+
+    @property
+    def address(self) -> dict[str, str]:
+        return self.model_dump(include={"graph_id", "user_id"}, exclude_none=True)
+
+
+class Owned(Body):
+    """A setting of some graphs and users or, with neither, of the project."""
+
+    graph_ids: Ids = Field(default_factory=list)
+    user_ids: Ids = Field(default_factory=list)
+
+
+class Numbered(Body):
+    """A list that is paged by number."""
+
+    page_number: Count = Field(1, validation_alias=AliasChoices("pageNumber", "page_number"))
+    page_size: Count | None = Field(None, validation_alias=AliasChoices("pageSize", "page_size"))
+    asc: bool = False
+
+    def page(self, items: Sequence[T], by: Callable[[T], str | None]) -> list[T]:
+        ordered = sorted(items, key=lambda item: by(item) or "")[:: 1 if self.asc else -1]
+        size = self.page_size or len(ordered)
+        return ordered[(self.page_number - 1) * size :][:size]

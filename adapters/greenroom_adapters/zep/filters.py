@@ -16,7 +16,7 @@ from greenroom_adapters.zep.fields import Body, Time
 from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.replies import labels
 
-_Operator = Literal["=", "<>", ">", "<", ">=", "<=", "IS NULL", "IS NOT NULL"]
+_Operator = Literal["=", "<>", ">", "<", ">=", "<=", "IS NULL", "is_null", "IS NOT NULL"]
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
     "<>": operator.ne,
@@ -29,9 +29,13 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
+def _needs_no_value(comparison: str) -> bool:
+    return comparison.upper().endswith("NULL")
+
+
 def _compare(held: object, comparison: str, wanted: object) -> bool:
-    if comparison.endswith("NULL"):
-        return (held is None) == (comparison == "IS NULL")
+    if _needs_no_value(comparison):
+        return (held is None) == (comparison != "IS NOT NULL")
     try:
         return held is not None and _COMPARISONS[comparison](held, wanted)
     except TypeError:  # Values of different types are neither more nor less than each other.
@@ -50,9 +54,16 @@ class _Date(Body):
 
     @model_validator(mode="after")
     def _has_date(self) -> Self:
-        if self.date is None and not self.comparison_operator.endswith("NULL"):
+        if self.date is None and not _needs_no_value(self.comparison_operator):
             raise ValueError("needs a date")
         return self
+
+
+class _NamedDate(_Date):
+    field: Literal["created_at", "valid_at", "invalid_at", "expired_at"]
+
+    def passes(self, record: Record) -> bool:
+        return _compare(getattr(record, self.field, None), self.comparison_operator, self.date)
 
 
 class _Property(Body):
@@ -62,7 +73,7 @@ class _Property(Body):
 
     @model_validator(mode="after")
     def _has_value(self) -> Self:
-        if self.property_value is None and not self.comparison_operator.endswith("NULL"):
+        if self.property_value is None and not _needs_no_value(self.comparison_operator):
             raise ValueError("needs a property_value")
         return self
 
@@ -72,13 +83,13 @@ class _Property(Body):
         )
 
 
-class _Group(Body):
+class Group(Body):
     type: Literal["and", "or"]
     filters: list[_Property] = Field([], max_length=100)
-    groups: list["_Group"] = Field([], max_length=100)
+    groups: list["Group"] = Field([], max_length=100)
 
     def passes(self, values: Mapping[str, Any]) -> bool:
-        parts: list[_Property | _Group] = [*self.filters, *self.groups]
+        parts: list[_Property | Group] = [*self.filters, *self.groups]
         return (all if self.type == "and" else any)(part.passes(values) for part in parts)
 
 
@@ -95,16 +106,23 @@ class Filters(Body):
     edge_types: set[str] = Field(default_factory=set)
     exclude_edge_types: set[str] = Field(default_factory=set)
     edge_uuids: set[str] = Field(default_factory=set)
+    source_node_uuids: set[str] = Field(default_factory=set)
+    target_node_uuids: set[str] = Field(default_factory=set)
+    connected_node_uuids: set[str] = Field(default_factory=set)
+    episode_uuids: set[str] = Field(default_factory=set)
     created_at: list[list[_Date]] = Field([], max_length=100)
     valid_at: list[list[_Date]] = Field([], max_length=100)
     invalid_at: list[list[_Date]] = Field([], max_length=100)
     expired_at: list[list[_Date]] = Field([], max_length=100)
+    dates: list[list[_NamedDate]] = Field([], max_length=100)
+    """Version 4's, whose alternatives may mix the four times."""
     property_filters: list[_Property] = Field([], max_length=100)
-    episode_metadata_filters: _Group | None = None
+    episode_metadata_filters: Group | None = None
 
     def passes(self, record: Record, records: Records) -> bool:
         return (
             _within(record.created_at, self.created_at)
+            and any(all(date.passes(record) for date in dates) for dates in self.dates or [[]])
             and all(wanted.passes(_properties(record)) for wanted in self.property_filters)
             and self._by_nodes(record, records)
             and self._by_edges(record, records)
@@ -127,7 +145,7 @@ class Filters(Body):
     def _by_edges(self, record: Record, records: Records) -> bool:
         demanding = any(
             (self.edge_types, self.edge_uuids, self.valid_at, self.invalid_at, self.expired_at)
-        )
+        ) or any((self.source_node_uuids, self.target_node_uuids, self.connected_node_uuids))
         if not (demanding or self.exclude_edge_types):
             return True
         if isinstance(record, Edge):
@@ -143,13 +161,17 @@ class Filters(Body):
             edge.name in (self.edge_types or {edge.name})
             and edge.name not in self.exclude_edge_types
             and edge.uuid in (self.edge_uuids or {edge.uuid})
+            and edge.source in (self.source_node_uuids or {edge.source})
+            and edge.target in (self.target_node_uuids or {edge.target})
+            and bool({edge.source, edge.target} & (self.connected_node_uuids or {edge.source}))
             and _within(edge.valid_at, self.valid_at)
             and _within(edge.invalid_at, self.invalid_at)
             and _within(edge.expired_at, self.expired_at)
         )
 
     def _by_episodes(self, record: Record, records: Records) -> bool:
-        if self.episode_metadata_filters is None:
+        wanted = self.episode_metadata_filters
+        if not (wanted or self.episode_uuids):
             return True
         if isinstance(record, Episode):
             episodes = [record]
@@ -157,7 +179,11 @@ class Filters(Body):
             episodes = records.episodes_naming(record.uuid)
         else:
             episodes = [episode for id in record.episodes if (episode := records.find(Episode, id))]
-        return any(self.episode_metadata_filters.passes(episode.metadata) for episode in episodes)
+        return any(
+            episode.uuid in (self.episode_uuids or {episode.uuid})
+            and (not wanted or wanted.passes(episode.metadata))
+            for episode in episodes
+        )
 
 
 def _properties(record: Record) -> Mapping[str, Any]:

@@ -1,34 +1,53 @@
-"""`/api/v2`: which operation each path runs."""
+"""`/api/v2`, which version 3 of the client speaks: which operation each path runs."""
 
-import asyncio
-from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any, NoReturn
 
-from flask import Blueprint, Response, jsonify, request
-from pydantic import ValidationError
-from pydantic_core import from_json
-
-from greenroom_adapters import loop
 from greenroom_adapters.graph.records import Edge, Episode, Node
-from greenroom_adapters.zep.errors import Refusal, Unsupported
-from greenroom_adapters.zep.fields import Body
+from greenroom_adapters.zep.fields import Addressed
+from greenroom_adapters.zep.journal.settings import INSTRUCTIONS, SUMMARY_INSTRUCTIONS
 from greenroom_adapters.zep.operations import (
     adding,
     batches,
     editing,
     graphs,
+    instructions,
+    neighbours,
     ontologies,
     reading,
     search,
+    summaries,
+    templates,
+    threads,
     triples,
+    users,
 )
-from greenroom_adapters.zep.service import Service
-from greenroom_simulation.errors import Unreachable
+from greenroom_adapters.zep.ranking import Search
+from greenroom_adapters.zep.service import Routes
 
-_Operation = Callable[..., Coroutine[Any, Any, Any]]
 
-ROUTES: dict[str, tuple[_Operation, type[Body] | None]] = {
+def _of_graph_or_user(owner: str) -> Routes:
+    return {
+        f"POST graph/node/{owner}": (partial(reading.page, Node), reading.Listing),
+        f"POST graph/edge/{owner}": (partial(reading.page, Edge), reading.Listing),
+        f"POST graph/episodes/{owner}": (partial(reading.page, Episode), reading.EpisodeListing),
+        f"GET graph/episodes/{owner}": (reading.episodes, reading.Latest),
+        f"POST graph/thread-summary/{owner}": (
+            partial(summaries.page, "thread"),
+            summaries.Listing,
+        ),
+        f"POST graph/episodes/{owner}/retry": (adding.retry_all, None),
+    }
+
+
+def _instructions(path: str, kind: instructions.Kind) -> Routes:
+    return {
+        f"GET {path}": (partial(instructions.get, kind), Addressed),
+        f"POST {path}": (partial(instructions.change, kind), instructions.Adding),
+        f"DELETE {path}": (partial(instructions.change, kind), instructions.Deleting),
+    }
+
+
+ROUTES: Routes = {
     "POST graph/create": (graphs.create, graphs.Create),
     "GET graph/list-all": (graphs.list_all, graphs.Listing),
     "POST graph/clone": (graphs.clone, graphs.Clone),
@@ -37,26 +56,58 @@ ROUTES: dict[str, tuple[_Operation, type[Body] | None]] = {
     "DELETE graph/<path:graph_id>": (graphs.delete, None),
     "GET graph/<path:graph_id>/warm": (graphs.warm, None),
     "PUT entity-types": (ontologies.put, ontologies.Setting),
-    "GET entity-types": (ontologies.get, ontologies.OntologyQuery),
+    "GET entity-types": (ontologies.get, Addressed),
     "POST graph": (adding.add, adding.One),
     "POST graph-batch": (adding.add_batch, adding.Several),
     "POST graph/add-fact-triple": (triples.add, triples.Triple),
-    "POST graph/search": (search.search, search.Search),
-    "POST graph/node/graph/<path:graph_id>": (partial(reading.page, Node), reading.Listing),
+    "POST graph/search": (search.search, Search),
     "GET graph/node/<uuid>": (partial(reading.get, Node), None),
     "PATCH graph/node/<uuid>": (editing.update_node, editing.NodeUpdate),
     "DELETE graph/node/<uuid>": (editing.delete_node, None),
     "GET graph/node/<uuid>/entity-edges": (reading.edges_at, None),
     "GET graph/node/<uuid>/episodes": (reading.episodes_naming, None),
-    "POST graph/edge/graph/<path:graph_id>": (partial(reading.page, Edge), reading.Listing),
     "GET graph/edge/<uuid>": (partial(reading.get, Edge), None),
     "PATCH graph/edge/<uuid>": (editing.update_edge, editing.EdgeUpdate),
     "DELETE graph/edge/<uuid>": (editing.delete_edge, None),
-    "GET graph/episodes/graph/<path:graph_id>": (reading.episodes, reading.Latest),
     "GET graph/episodes/<uuid>": (partial(reading.get, Episode), None),
     "PATCH graph/episodes/<uuid>": (editing.update_episode, editing.EpisodeUpdate),
     "DELETE graph/episodes/<uuid>": (editing.delete_episode, None),
     "GET graph/episodes/<uuid>/mentions": (reading.mentions, None),
+    "POST graph/node/<uuid>/neighbors": (neighbours.page, neighbours.Neighbours),
+    "POST graph/subgraph": (neighbours.subgraph, neighbours.Subgraph),
+    "POST graph/nodes": (triples.add_nodes, triples.Nodes),
+    "GET graph/documents/<document_id>/episodes": (reading.document, Addressed),
+    "POST graph/document-summary/graph/<path:graph_id>": (
+        partial(summaries.page, "document"),
+        summaries.Listing,
+    ),
+    **_of_graph_or_user("graph/<path:graph_id>"),
+    **_of_graph_or_user("user/<user_id>"),
+    **_instructions("custom-instructions", INSTRUCTIONS),
+    **_instructions("user-summary-instructions", SUMMARY_INSTRUCTIONS),
+    "POST users": (users.add, users.Add),
+    "GET users-ordered": (users.list_all, users.Listing),
+    "GET users/<user_id>": (graphs.get, None),
+    "PATCH users/<user_id>": (users.update, users.Update),
+    "DELETE users/<user_id>": (graphs.delete, None),
+    "GET users/<user_id>/node": (users.node, None),
+    "GET users/<user_id>/threads": (users.threads, None),
+    "GET users/<user_id>/warm": (graphs.warm, None),
+    "POST threads": (threads.create, threads.Create),
+    "GET threads": (threads.list_all, threads.Listing),
+    "DELETE threads/<thread_id>": (threads.delete, None),
+    "GET threads/<thread_id>/context": (threads.user_context, threads.Context),
+    "GET threads/<thread_id>/episodes": (threads.episodes, None),
+    "GET threads/<thread_id>/messages": (threads.messages, threads.Reading),
+    "POST threads/<thread_id>/messages": (threads.add_messages, threads.Messages),
+    "POST threads/<thread_id>/messages-batch": (threads.add_messages, threads.Messages),
+    "GET threads/<thread_id>/summary": (summaries.of_thread, None),
+    "PATCH messages/<uuid>": (threads.update_message, editing.EpisodeUpdate),
+    "POST context-templates": (templates.create, templates.Create),
+    "GET context-templates": (templates.list_all, None),
+    "GET context-templates/<id>": (templates.get, None),
+    "PUT context-templates/<id>": (templates.update, templates.Update),
+    "DELETE context-templates/<id>": (templates.delete, None),
     "POST batches": (batches.create, batches.Create),
     "GET batches": (batches.list_all, batches.Listing),
     "GET batches/<uuid>": (batches.get, None),
@@ -65,72 +116,5 @@ ROUTES: dict[str, tuple[_Operation, type[Body] | None]] = {
     "GET batches/<uuid>/items": (batches.list_items, batches.ItemListing),
     "POST batches/<uuid>/process": (batches.process, None),
     "GET tasks/<uuid>": (batches.task, None),
-    # Greenroom's own.
     "POST graph/episodes/<uuid>/retry": (adding.retry, None),
-    "POST graph/episodes/graph/<path:graph_id>/retry": (adding.retry_all, None),
 }
-# The last two would otherwise be read as a graph's id.
-_ELSEWHERE = ("<path:rest>", "graph/episodes/user/<path:rest>", "graph/observation/<rest>")
-_DEADLINE_SECONDS = 55  # The client gives up after 60.
-
-
-def blueprint(service: Service) -> Blueprint:
-    api = Blueprint("zep", __name__, url_prefix="/api/v2")
-    for number, (route, (operation, body)) in enumerate(ROUTES.items()):
-        method, path = route.split()
-        api.add_url_rule(
-            f"/{path}", str(number), partial(_serve, service, operation, body), methods=[method]
-        )
-    for path in _ELSEWHERE:
-        api.add_url_rule(
-            f"/{path}", "elsewhere", _unsupported, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]
-        )
-    return api
-
-
-def _serve(
-    service: Service, operation: _Operation, body: type[Body] | None, **path: str
-) -> Response:
-    asked = _validated(body or Body)
-    job = operation(service, *([asked] if body else []), **path)
-    result = loop.run(job if operation is graphs.clone else _in_time(job))
-    if not isinstance(result, reading.Page):
-        return jsonify(result)
-    response = jsonify(result.items)
-    if result.next_cursor:
-        response.headers["Zep-Next-Cursor"] = result.next_cursor
-    return response
-
-
-async def _in_time(job: Coroutine[Any, Any, Any]) -> Any:
-    """Or requests that wait for one stuck service would take up every thread."""
-    try:
-        return await asyncio.wait_for(job, _DEADLINE_SECONDS)
-    except TimeoutError:
-        raise Unreachable(
-            f"No result in {_DEADLINE_SECONDS} s. A model or FalkorDB is starting, busy or stuck."
-        ) from None
-
-
-def _validated(body: type[Body]) -> Body:
-    try:
-        given = from_json(request.get_data().strip() or b"{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise Refusal(f"The body is not JSON: {error}.") from None
-    if not isinstance(given, dict):
-        raise Refusal("The body must be a JSON object.")
-    try:
-        return body.model_validate(given | {k: v for k, v in request.args.items() if v})
-    except ValidationError as invalid:
-        problems = []
-        for fault in invalid.errors()[:5]:
-            unknown = fault["type"] == "extra_forbidden"
-            problem = "no such argument" if unknown else fault["msg"].removeprefix("Value error, ")
-            problems.append(
-                f"{'.'.join(map(str, fault['loc']))[:200] or 'The request'}: {problem}."
-            )
-        raise Refusal(" ".join(problems)) from None
-
-
-def _unsupported(rest: str) -> NoReturn:
-    raise Unsupported(f"{request.method} {request.path}. It serves graphs, batches and tasks")

@@ -17,7 +17,7 @@ from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.index import Index
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.backends import Backends
-from greenroom_adapters.zep.errors import Conflict
+from greenroom_adapters.zep.errors import Conflict, NotFound
 from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Embedding, Graph
 from greenroom_simulation.model import Vector
@@ -86,7 +86,12 @@ class Store:
         vectors: dict[str, Vector] = {}
         while True:
             revision = graphs.revision(graph)
-            change = await plan()
+            try:
+                change = await plan()
+            except NotFound:
+                if graphs.revision(graph) == revision:
+                    raise
+                continue
             for record in () if afresh else change.put:
                 old, vector = records.find(type(record), record.uuid), records.vector(record.uuid)
                 if old and vector is not None:

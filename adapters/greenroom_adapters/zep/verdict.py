@@ -1,8 +1,13 @@
 """The gate, for episodes that gave no typed node. They fail only if they leave the graph empty."""
 
+from dataclasses import replace
+
 from greenroom_adapters.graph.gate import count, judge
+from greenroom_adapters.graph.records import Node
+from greenroom_adapters.zep.extraction.statements import home_of_statements
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import State
+from greenroom_adapters.zep.journal.settings import ONTOLOGY
 from greenroom_adapters.zep.store import Store
 from greenroom_simulation.errors import GateFailed
 
@@ -18,9 +23,13 @@ async def settle(store: Store, graph: Graph, *, final: bool) -> bool:
     index = await store.current(graph)
     assert index is not None, "a held episode is in the graph"
     counts = await count(index.database, index.graph)
+    if journal.records.find(
+        Node, home_of_statements(graph)
+    ):  # It is there whatever the model does.
+        counts = replace(counts, nodes=counts.nodes - 1)
     held, failure = journal.jobs.of_graph(graph, State.HELD), None
     # With no ontology nobody asked for types, and fact triples have none.
-    if journal.graphs.ontology(graph).types or not counts.nodes:
+    if journal.settings.get(ONTOLOGY, graph).types or not counts.nodes:
         origin = f"{len(held)} {'episode' if len(held) == 1 else 'episodes'} of {graph.graph_id}"
         try:
             judge(counts, origin, _WHY_EMPTY, _WHY_UNTYPED)

@@ -7,20 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from greenroom_adapters.graph.changes import Changes
 from greenroom_adapters.graph.contradictions import suspects
-from greenroom_adapters.graph.records import Edge, Episode, Node, Record
+from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, Record
 from greenroom_adapters.llm.guided import PassingLog
 from greenroom_adapters.zep.errors import Conflict, NotFound
+from greenroom_adapters.zep.extraction.extractor import Extractor, Plan
+from greenroom_adapters.zep.extraction.lean import supersede
+from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import Job, State
-from greenroom_adapters.zep.lean import Extractor, Plan, revised
 from greenroom_adapters.zep.store import Change, Store
 from greenroom_adapters.zep.verdict import settle
 from greenroom_simulation.errors import GreenroomError, NoUsableReply
 
 T = TypeVar("T")
 
-TRIPLE = "fact_triple"
 _STRIKES = 3
 _LONGEST_PAUSE_SECONDS = 10
 _END_OF_RUN_SECONDS = 2
@@ -96,17 +98,18 @@ class Worker:
 
         async def revise() -> list[Record]:
             fresh = [edge for uuid in episode.edges if (edge := records.find(Edge, uuid))]
-            if not suspects(fresh, records.held(graph)):
-                return [episode]  # So a graph of triples alone needs no chat model.
-            model = await self._store.backends.model(log, seed)
-            return await revised(records, graph, [episode], fresh, model)
+            changes = Changes(records.held(graph), episode, now())
+            if cases := suspects(fresh, changes.held):  # So triples alone need no chat model.
+                await supersede(changes, cases, await self._store.backends.model(log, seed))
+            return changes.records()
 
         async def read() -> Plan:
             self._store.open(graph)
             model = await self._store.backends.model(log, seed)
-            return await self._extractor.read(graph, episode, model, bool(job.strict))
+            return await self._extractor.read(job, graph, episode, model)
 
-        return revise if episode.source == TRIPLE else await self._persist(job, read)
+        is_given = episode.source == TRIPLE or episode.is_ignored
+        return revise if is_given else await self._persist(job, read)
 
     async def _write(self, graph: Graph, job: Job, reading: Awaitable[Plan]) -> None:
         jobs, records = self._journal.jobs, self._journal.records
@@ -114,6 +117,8 @@ class Worker:
         async def change() -> Change:
             changed = await plan()
             latest = records.get(Episode, job.episode)  # Its metadata may have been updated.
+            if latest.is_ignored:
+                return Change(also=lambda: jobs.mark(job.episode, State.SUCCEEDED))
             put = [
                 replace(r, metadata=latest.metadata) if isinstance(r, Episode) else r
                 for r in changed

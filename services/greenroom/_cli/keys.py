@@ -19,40 +19,55 @@ _FIRST = (
     "The server now needs a key, and studies that were made without one are seen only by admins. "
     "If there is none: greenroom keys add NAME --role admin"
 )
+_OWN_PROJECT = (
+    "In the Zep API it has a project of its own. To share another's graphs: "
+    "greenroom keys replace {} --project PROJECT"
+)
 
 
 @app.command()
 def add(
     name: str,
     role: Annotated[Literal["viewer", "analyst", "admin"], typer.Option()] = "analyst",
+    project: Annotated[
+        str | None, typer.Option(help="Its project in the Zep API. By default, a new one.")
+    ] = None,
 ) -> None:
     """Make a key for a new person, and print it. It cannot be shown again."""
     from greenroom_adapters.server_db.keys import Access
 
     with _server_database() as server_db:
         is_first = not server_db.keys.ever()
-        typer.echo(server_db.keys.add(name, Access(role)))
+        typer.echo(server_db.keys.add(name, Access(role), project))
         if is_first and role != "admin":
             typer.echo(_FIRST, err=True)
+        if not project:
+            typer.echo(_OWN_PROJECT.format(name.lower()), err=True)
         server_db.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
 
 
 @app.command("list")
 def show(as_json: Json = False) -> None:
-    """List the keys' names and roles."""
+    """List the keys' names, roles and projects."""
     with _server_database() as server_db:
         keys = server_db.keys.all()
     if as_json:
         print_json({"keys": list(map(asdict, keys))})
     for key in () if as_json else keys:
-        typer.echo(f"{key.name}  {key.role}{f'  revoked {key.revoked}' if key.revoked else ''}")
+        revoked = f"  revoked {key.revoked}" if key.revoked else ""
+        typer.echo(f"{key.name}  {key.role}  {key.project}{revoked}")
 
 
 @app.command()
-def replace(name: str) -> None:
+def replace(
+    name: str,
+    project: Annotated[
+        str | None, typer.Option(help="Move them to this project of the Zep API.")
+    ] = None,
+) -> None:
     """Revoke a person's key and print a new one. They keep their role, studies and questions."""
     with _server_database() as server_db:
-        typer.echo(server_db.keys.replace(name))
+        typer.echo(server_db.keys.replace(name, project))
         server_db.audit.log(_COMMAND_LINE, "replaced a key", name.lower(), "")
 
 

@@ -92,5 +92,6 @@ def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
     key = revealed((settings := load_settings()).api_key)
     with serving(settings, Terminal(), host, port, key, workbench=True) as url:
         typer.echo(f"Serving {settings.home}. Open {url} in a browser.", err=True)
-        typer.echo(f"For the Zep API, set ZEP_API_URL={url}", err=True)
+        typer.echo("For the Zep API, run your program as: greenroom zep exec -- COMMAND", err=True)
+        typer.echo(f"Only version 3 of its client can instead be given ZEP_API_URL={url}", err=True)
         loop.run(asyncio.Event().wait())

@@ -42,13 +42,18 @@ def execute(
 
 
 @app.command()
-def retry(graph_id: str, url: Url = None) -> None:
+def retry(
+    graph_id: str,
+    url: Url = None,
+    user: Annotated[bool, typer.Option("--user", help="The id is a user's.")] = False,
+) -> None:
     """Queue a graph's failed episodes again, and wait for the outcome."""
     from greenroom._cli.terminal import Terminal
     from greenroom._server.zep_exec.remote import retry_failed
 
     with Terminal() as terminal, _server(url, terminal) as (address, key):
-        episodes = retry_failed(address, key, graph_id, terminal)
+        owner = f"{'user' if user else 'graph'}/{graph_id}"
+        episodes = retry_failed(address, key, owner, terminal)
     failed = [episode for episode in episodes if not episode["processed"]]
     typer.echo(f"Retried {len(episodes)}, of which {len(failed)} failed again.")
     if failed:

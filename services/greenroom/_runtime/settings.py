@@ -43,7 +43,7 @@ class Settings(BaseModel):
     api_key: SecretStr | None = None
     upload_mb: int = Field(200, ge=1, le=100_000)
     studies_at_once: int = Field(1, ge=1, le=64)
-    zep_extraction: Literal["lean", "graphiti"] = "lean"
+    zep_extraction: Literal["lean", "graphiti"] | None = None
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("greenroom"))
     models: Path | None = None
     offline: bool = False

@@ -5,10 +5,11 @@ import re
 import traceback
 from pathlib import Path
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, g, jsonify, request
 from prometheus_client import CollectorRegistry, ProcessCollector
 from prometheus_client.exposition import choose_encoder
 from werkzeug.exceptions import Forbidden, HTTPException, TooManyRequests, Unauthorized
+from werkzeug.http import HTTP_STATUS_CODES
 
 from greenroom._server.auth import Auth
 from greenroom._server.metrics.collector import Metrics
@@ -17,7 +18,7 @@ from greenroom_adapters.disk import Reserve, full_disk
 from greenroom_adapters.server_db.audit import Audit
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.zep.errors import Refusal
-from greenroom_adapters.zep.routes import blueprint
+from greenroom_adapters.zep.http import blueprint, only_reads
 from greenroom_adapters.zep.service import Service
 from greenroom_simulation.errors import GreenroomError
 
@@ -25,7 +26,6 @@ LARGEST_REQUEST_BYTES = 32_000_000
 """A full `batch.add` in Chinese, as the client escapes it, is 21 MB."""
 _OPEN_PATHS = ("/", "/healthz", "/readyz")
 _SELF_GUARDED = ("/api/v1/", "/assets/")
-_ZEP_LISTING = re.compile("/api/v2/graph/(?:search|(?:node|edge)/graph/.+)")
 _NEEDS_NO_ROOM = re.compile(r"/api/v1/(?:session|keys.*|studies/\w+/(?:pause|cancel|shares))")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -76,9 +76,8 @@ def keep_room(app: Flask, reserve: Reserve, home: Path) -> None:
 
     @app.before_request
     def refuse_new_work() -> tuple[Response, int] | None:
-        is_harmless = request.method in ("GET", "HEAD", "DELETE") or any(
-            paths.fullmatch(request.path) for paths in (_ZEP_LISTING, _NEEDS_NO_ROOM)
-        )
+        frees = request.method == "DELETE" or _NEEDS_NO_ROOM.fullmatch(request.path)
+        is_harmless = frees or only_reads()
         if reserve.balance() or (is_harmless and request.path != "/readyz"):
             return None
         return jsonify(message=reserve.refusal), 503 if is_harmless else 507
@@ -99,8 +98,7 @@ def guard(app: Flask, auth: Auth, audit: Audit) -> None:
             return
         if (caller := auth.caller(request, from_a_page=False)) is None:
             raise Unauthorized("The key is missing. Give one as api_key.")
-        lists = request.method == "POST" and _ZEP_LISTING.fullmatch(request.path)
-        reads = lists or request.method in ("GET", "HEAD")
+        reads, g.project = only_reads(), caller.project
         needed, address = Access.VIEWER if reads else Access.ANALYST, request.remote_addr or ""
         if not caller.role.covers(Access.ADMIN if request.path == "/metrics" else needed):
             audit.log_seldom(caller.name, "was refused", _zep_target(), address)
@@ -125,7 +123,9 @@ def _zep_target() -> str:
     named = [request.view_args or {}, body if isinstance(body, dict) else {}]
     graph = next((given["graph_id"] for given in named if "graph_id" in given), None)
     # Episodes are asked for one by one, which would fill the log.
-    place = request.path if request.method == "DELETE" else str(request.url_rule)
+    # And the id of a user or a thread must not outlast them.
+    is_named = request.method == "DELETE" and not {"user_id", "thread_id"} & named[0].keys()
+    place = request.path if is_named else str(request.url_rule)
     return graph.encode(errors="replace").decode() if isinstance(graph, str) else place
 
 
@@ -147,6 +147,9 @@ def _explain(error: Exception) -> tuple[Response, int]:
         message, status = f"An internal error ({type(error).__name__}).", 500
         _log.error("%s At %s:%s.", message, where.filename, where.lineno)
     response = jsonify(message=message)
+    if request.path.startswith("/api/v4/"):
+        code = HTTP_STATUS_CODES.get(status, "").lower().replace(" ", "_")
+        response = jsonify(error={"code": code, "message": message}, message=message)
     if isinstance(error, TooManyRequests):
         response.retry_after = error.retry_after
     return response, status

@@ -15,7 +15,15 @@ from werkzeug.exceptions import Forbidden, TooManyRequests, Unauthorized
 from greenroom._runtime.listening import is_loopback
 from greenroom._server.waitress import PEER
 from greenroom_adapters.server_db.connection import ServerDatabase
-from greenroom_adapters.server_db.keys import FIRST_ADMIN, LOCAL, Access, Held, hashed, name_of
+from greenroom_adapters.server_db.keys import (
+    DEFAULT_PROJECT,
+    FIRST_ADMIN,
+    LOCAL,
+    Access,
+    Held,
+    hashed,
+    name_of,
+)
 
 COOKIE, CSRF_HEADER = "greenroom_session", "X-CSRF-Token"
 SESSION_SECONDS = 12 * 3600
@@ -30,6 +38,7 @@ class Caller:
     person: str
     role: Access
     session: str | None = None
+    project: str = DEFAULT_PROJECT
 
     @property
     def name(self) -> str:
@@ -102,7 +111,7 @@ class Auth:
         if not found:
             self._server_db.audit.log("", "gave a wrong key", "", address)
             raise Unauthorized("The key is wrong, or has been revoked.")
-        return Caller(found.person, found.role)
+        return Caller(found.person, found.role, project=found.project)
 
     def _count(self, address: str, *, failed: bool) -> None:
         with self._counting:
@@ -127,7 +136,7 @@ class Auth:
     def _in_session(self, token: str) -> Caller | None:
         name, proof = self._server_db.sessions.find(token) or ("", "")
         if (key := self._key_of(name)) and hmac.compare_digest(proof, _signed(token, key.hash)):
-            return Caller(key.person, key.role, token)
+            return Caller(key.person, key.role, token, key.project)
         return None
 
 

@@ -50,8 +50,9 @@ class Transport(httpx.BaseTransport, httpx.AsyncBaseTransport):
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         path, _, query = request.url.raw_path.decode().partition("?")
+        once = [(name, key) for name, key in request.headers.items() if name == "idempotency-key"]
         environ = EnvironBuilder(
-            path, query_string=query, method=request.method, data=request.read()
+            path, query_string=query, method=request.method, data=request.read(), headers=once
         ).get_environ()
         body, status, headers = run_wsgi_app(self._app, environ, buffered=True)
         return httpx.Response(int(status[:3]), headers=list(headers), content=b"".join(body))

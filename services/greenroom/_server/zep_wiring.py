@@ -12,11 +12,11 @@ from greenroom_adapters.embeddings import PROBE
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.locks import sole_writer
+from greenroom_adapters.zep.extraction.extractor import Extractor
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, open_journal
-from greenroom_adapters.zep.lean import Lean
+from greenroom_adapters.zep.memo import Memo
 from greenroom_adapters.zep.scrubbing import Scrubber
 from greenroom_adapters.zep.service import Service
-from greenroom_adapters.zep.stock import Stock
 from greenroom_adapters.zep.store import Store
 from greenroom_adapters.zep.worker import Worker
 from greenroom_simulation.model import Embedder, Model
@@ -93,11 +93,12 @@ async def open_service(settings: Settings, progress: Progress) -> AsyncIterator[
             settings, progress, await exits.enter_async_context(AsyncExitStack()), lasting=True
         )
         store = Store(journal, _StackBackends(stack, folder, exits))
-        extractor = Lean(store) if settings.zep_extraction == "lean" else Stock(store)
+        extractor = Extractor(store, settings.zep_extraction)
         # The embedded model takes one request at a time, so more would delay the first episode.
         worker = Worker(store, extractor, min(stack.throttle.most, _EPISODES_AT_ONCE))
         exits.push_async_callback(worker.stop)
         worker.resume()
         scrubber = Scrubber(store, folder)
         exits.push_async_callback(scrubber.stop)
-        yield Service(journal, store, worker, scrubber)
+        exits.push_async_callback((memo := Memo()).stop)
+        yield Service(journal, store, worker, scrubber, memo)

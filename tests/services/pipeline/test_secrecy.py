@@ -32,7 +32,7 @@ variants:
 """
 # These read the documents. What they return is figures, the graph, or for polls alone.
 BUILDING = ("ontology", "entities", "proper_noun", "relations", "segment_polls", "proposition")
-BUILDING += ("disclosure",)
+BUILDING += ("disclosure", "same_person")
 
 
 def words(text):

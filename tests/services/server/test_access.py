@@ -16,7 +16,7 @@ from greenroom._server.app import guard
 from greenroom._server.auth import Auth
 from greenroom._server.waitress import under_waitress
 from greenroom_adapters.server_db.connection import open_server_db
-from greenroom_adapters.zep.routes import ROUTES as ZEP_ROUTES
+from greenroom_adapters.zep.http import VERSIONS
 from tests.support.web import User
 from tests.support.zep import KEY, Served
 
@@ -77,15 +77,12 @@ def test_the_roles_hold_in_the_zep_api_and_for_metrics(served, people):
         with httpx.Client(trust_env=False, verify=False) as http:
             return http.request(method, f"{served.url}/{path}", headers=headers).status_code
 
-    for route in ZEP_ROUTES:
+    for version, route in ((v, route) for v, routes in VERSIONS.items() for route in routes):
         method, path = re.sub("<.+?>", "x", route).split()
-        reads = method == "GET" or path in (
-            "graph/search",
-            "graph/node/graph/x",
-            "graph/edge/graph/x",
-        )
+        asks = "search|list$|lookup|neighbors|subgraph|x/context$|/(graph|user)/x$"
+        reads = method == "GET" or bool(re.search(asks, path))
         keys = None, people["viewer"].key, people["guest"].key
-        nobody, viewer, analyst = (status(method, f"api/v2/{path}", key) for key in keys)
+        nobody, viewer, analyst = (status(method, f"api/{version}/{path}", key) for key in keys)
         assert (nobody, viewer == 403, analyst in (401, 403)) == (401, not reads, False), route
     assert [status("GET", "metrics", key) for key in (people["guest"].key, KEY)] == [403, 200]
 
@@ -139,7 +136,7 @@ def test_a_replaced_key_keeps_what_a_namesake_never_gets(served, admin, finished
 
 def test_a_first_key_that_is_no_admins_comes_with_a_warning(greenroom):
     first, second = (greenroom("keys", "add", name) for name in ("ada", "ben"))
-    assert ("seen only by admins" in first.stderr, second.stderr) == (True, "")
+    assert ["seen only by admins" in each.stderr for each in (first, second)] == [True, False]
     listed = json.loads(greenroom("keys", "list", "--json").stdout)["keys"]
     assert [(key["name"], key["role"]) for key in listed] == [
         ("ada", "analyst"),

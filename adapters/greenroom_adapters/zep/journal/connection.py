@@ -9,9 +9,13 @@ from greenroom_adapters.store.versioned import SCRUB, Format
 from greenroom_adapters.zep.journal.graphs import Graphs
 from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
+from greenroom_adapters.zep.journal.settings import Settings
+from greenroom_adapters.zep.journal.templates import Templates
+from greenroom_adapters.zep.journal.threads import Threads
+from greenroom_simulation.errors import BadInput
 
 FOLDER, FILE = "zep", "zep.db"
-FORMAT = Format(b"GRNZ", 1, "greenroom_adapters.zep.journal")
+FORMAT = Format(b"GRNZ", 2, "greenroom_adapters.zep.journal")
 
 
 class Journal:
@@ -20,6 +24,9 @@ class Journal:
         self.graphs = Graphs(connection)
         self.records = Records(connection)
         self.jobs = Jobs(connection)
+        self.settings = Settings(connection)
+        self.threads = Threads(connection)
+        self.templates = Templates(connection)
 
     def transaction(self) -> AbstractContextManager[object]:
         """Every write needs one. Never await inside it: the connection is shared."""
@@ -41,5 +48,10 @@ def stored_key(path: Path, graph_id: str) -> str | None:
     if not path.exists():
         return None
     with open_journal(path) as journal:
-        graph = journal.graphs.find(graph_id)
-    return graph.key if graph else None
+        found = [
+            graph for graph in journal.graphs.all() if graph_id in (graph.graph_id, graph.uuid)
+        ]
+    if found[1:]:
+        listed = ", ".join(f"{graph.uuid} (project {graph.project})" for graph in found)
+        raise BadInput(f"Several graphs have the id {graph_id}. Give the uuid of one: {listed}.")
+    return found[0].key if found else None

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -55,6 +55,7 @@ class Task:
     created_at: str
     started_at: str | None
     given: dict[str, Any]
+    options: dict[str, Any]
     states: Counter[str]
     updated_at: str
     error: str | None
@@ -79,17 +80,24 @@ class Jobs:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
-    def open_task(self, type: str, given: dict[str, Any] | None = None) -> str:
+    def open_task(
+        self,
+        project: str,
+        type: str,
+        given: dict[str, Any] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> str:
         uuid, now = str(uuid4()), stamp()
-        row = (uuid, type, now, None if type == BATCH else now, json.dumps(given or {}))
-        self._db.execute("INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        row = (uuid, type, now, None if type == BATCH else now, json.dumps(given or {}), project)
+        query = "INSERT INTO tasks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+        self._db.execute(query, (*row, json.dumps(options or {})))
         return uuid
 
-    def task(self, uuid: str) -> Task:
-        row = self._db.execute("SELECT * FROM tasks WHERE uuid = ?", (uuid,)).fetchone()
-        if row is None:
+    def task(self, project: str, uuid: str) -> Task:
+        query = "SELECT * FROM tasks WHERE uuid = ? AND project = ?"
+        if (row := self._db.execute(query, (uuid, project)).fetchone()) is None:
             raise NotFound(f"There is no task or batch {uuid}.")
-        id, _, type, created_at, started_at, body = row
+        id, _, type, created_at, started_at, body, _, options = row
         query = (
             "SELECT state, count(*), max(updated_at), min(error) FROM jobs WHERE task = ? GROUP "
             "BY state"
@@ -102,15 +110,20 @@ class Jobs:
             created_at,
             started_at,
             given=json.loads(body),
+            options=json.loads(options),
             states=Counter({state: count for state, count, _, _ in groups}),
             updated_at=max([started_at or created_at, *(group[2] for group in groups)]),
             error=next((group[3] for group in groups if group[3]), None),
         )
 
-    def batches(self, before: int | None) -> list[str]:
+    def tasks(self, project: str, type: str | None, before: int | None) -> Iterator[Task]:
         """The newest first."""
-        query = "SELECT uuid FROM tasks WHERE type = ? AND (?2 IS NULL OR id < ?2) ORDER BY id DESC"
-        return [uuid for (uuid,) in self._db.execute(query, (BATCH, before))]
+        query = (
+            "SELECT uuid FROM tasks WHERE project = ? AND type = ifnull(?, type) "
+            "AND (?3 IS NULL OR id < ?3) ORDER BY id DESC"
+        )
+        rows = self._db.execute(query, (project, type, before)).fetchall()
+        return (self.task(project, uuid) for (uuid,) in rows)
 
     def start(self, task: str) -> None:
         self._db.execute("UPDATE tasks SET started_at = ? WHERE uuid = ?", (stamp(), task))
@@ -147,12 +160,16 @@ class Jobs:
 
     def disown(self, episode: str) -> None:
         self.mark(episode, State.CANCELED)
-        self._db.execute("UPDATE jobs SET graph = NULL WHERE episode = ?", (episode,))
+        query = "UPDATE jobs SET (graph, graph_id, error) = (NULL, '', NULL) WHERE episode = ?"
+        self._db.execute(query, (episode,))
 
     def cancel_all(self, graph: Graph) -> None:
         for state in (State.DRAFT, State.QUEUED, State.HELD):
             for job in self.of_graph(graph, state):
                 self.mark(job.episode, State.CANCELED)
+        if graph.profile:  # Jobs outlive their graph, and a user's id may be their address.
+            query = "UPDATE jobs SET graph_id = '', error = NULL WHERE graph = ?"
+            self._db.execute(query, (graph.id,))
 
     def get(self, episode: str) -> Job:
         """An episode of a draft batch does not exist yet."""
@@ -165,10 +182,16 @@ class Jobs:
             "graph = ? AND state = ? ORDER BY position LIMIT ?", graph.id, state, limit
         )
 
-    def latest(self, graph: Graph, count: int | None = None) -> list[Job]:
+    def received(self, graph: Graph) -> list[Job]:
         """In the order of arrival."""
-        condition = "graph = ? AND position NOT NULL ORDER BY position DESC LIMIT ?"
-        return self._select(condition, graph.id, -1 if count is None else count)[::-1]
+        return self._select("graph = ? AND position NOT NULL ORDER BY position", graph.id)
+
+    def preceding(self, job: Job, count: int) -> list[Job]:
+        condition = (
+            "graph = ? AND position < (SELECT position FROM jobs WHERE episode = ?) "
+            "ORDER BY position DESC LIMIT ?"
+        )
+        return self._select(condition, job.graph, job.episode, count)[::-1]
 
     def of_task(
         self, task: str, first: int = 0, state: str | None = None, limit: int = -1

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from greenroom_adapters.graph.merge import name_of
+from greenroom_adapters.graph.names import name_of
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.zep.errors import NotFound
@@ -79,10 +79,32 @@ class Records:
         condition = "uuid IN (SELECT episode FROM mentions WHERE node = ?) ORDER BY rowid"
         return list(self._select(Episode, condition, node))
 
-    def mentions(self, node: str) -> int:
-        return int(
-            self._db.execute("SELECT count(*) FROM mentions WHERE node = ?", (node,)).fetchone()[0]
+    def episodes_in(self, graph: Graph, part: str) -> list[Episode]:
+        """Those of a thread or a document, with any that a draft batch holds."""
+        return list(self._select(Episode, "graph = ? AND part_of = ?", graph.id, part))
+
+    def received_in(
+        self, graph: Graph, part: str, last: int | None = None, before: str | None = None
+    ) -> list[Episode]:
+        """The same with no drafts, in the order of arrival. `before` is one of them."""
+        place = "(SELECT position FROM jobs WHERE episode = {})".format
+        condition = (
+            f"graph = ? AND part_of = ? AND {place('uuid')} < ifnull({place('?')}, 1e18) "
+            f"ORDER BY {place('uuid')} DESC LIMIT ?"
         )
+        return list(self._select(Episode, condition, graph.id, part, before, last or -1))[::-1]
+
+    def ended(self, graph: Graph) -> list[Edge]:
+        return list(self._select(Edge, "graph = ? AND name IS NULL", graph.id))
+
+    def mentions(self, node: str) -> list[str]:
+        """The uuids of the episodes that name it."""
+        query = "SELECT episode FROM mentions WHERE node = ? ORDER BY rowid"
+        return [uuid for (uuid,) in self._db.execute(query, (node,))]
+
+    def degree(self, node: str) -> int:
+        query = "SELECT count(*) FROM records WHERE source = ?1 OR target = ?1"
+        return int(self._db.execute(query, (node,)).fetchone()[0])
 
     def changed(self, graph: Graph, kind: type[Record], since: int) -> list[str]:
         """With those that were deleted."""
@@ -99,7 +121,7 @@ class Records:
             name = None if record.invalid_at or record.expired_at else record.name
             source, target = record.source, record.target
         self._db.execute(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uuid) DO "
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uuid) DO "
             "UPDATE SET "
             "(revision, created_at, name, source, target, body, vector) = (excluded.revision, "
             "excluded.created_at, excluded.name, excluded.source, excluded.target, "
@@ -115,6 +137,7 @@ class Records:
                 target,
                 dump(record),
                 None if vector is None else vector.astype("<f4").tobytes(),
+                record.part_of if isinstance(record, Episode) else None,
             ),
         )
         if isinstance(record, Episode):
@@ -129,8 +152,8 @@ class Records:
 
     def remove(self, uuid: str, revision: int | None) -> None:
         self._db.execute(
-            "UPDATE records SET (revision, created_at, name, source, target, body, vector) = "
-            "(?, NULL, NULL, NULL, NULL, NULL, NULL) WHERE uuid = ?",
+            "UPDATE records SET (revision, created_at, name, source, target, body, vector, "
+            "part_of) = (?, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE uuid = ?",
             (revision, uuid),
         )
         self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
@@ -152,6 +175,12 @@ class HeldRecords:
 
     _records: Records
     _graph: Graph
+
+    def node(self, uuid: str) -> Node | None:
+        return self._records.find(Node, uuid)
+
+    def edge(self, uuid: str) -> Edge | None:
+        return self._records.find(Edge, uuid)
 
     def filed_under(self, keys: Sequence[str]) -> list[Node]:
         condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"

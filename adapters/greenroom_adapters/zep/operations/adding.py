@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from greenroom_adapters.graph.records import Episode
 from greenroom_adapters.zep.errors import Conflict
-from greenroom_adapters.zep.fields import Body, Data, Name, Prose, Time, Values
+from greenroom_adapters.zep.fields import Addressed, Body, Data, Id, Prose, Time, Values
 from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Graph
@@ -34,10 +34,9 @@ class Content(Body):
                 raise ValueError(f"the type is json, but the data is not ({error})") from None
         return self
 
-    def episode(self, type: DataType) -> Episode:
-        return Episode(
-            str(uuid4()), self.data, self.created_at, type, self.source_description, self.metadata
-        )
+    def episode(self, type: DataType, document: str | None) -> Episode:
+        given = self.data, self.created_at, type, self.source_description, self.metadata
+        return Episode(str(uuid4()), *given, document=document)
 
 
 class _Typed(Content):
@@ -48,9 +47,8 @@ class _Typed(Content):
         return self.checked(self.type)
 
 
-class _Addressed(Body):
-    unsupported = ("user_id",)
-    graph_id: Name
+class _Addressed(Addressed):
+    document_id: Id | None = None
     strict_ontology: bool = False
 
 
@@ -63,22 +61,36 @@ class Several(_Addressed):
 
 
 async def add(service: Service, asked: One) -> Json:
-    return _accept(service, asked, [asked.episode(asked.type)])[0]
+    return _accept(service, asked, [asked.episode(asked.type, asked.document_id)])[0]
 
 
 async def add_batch(service: Service, asked: Several) -> list[Json]:
-    return _accept(service, asked, [each.episode(each.type) for each in asked.episodes])
+    return _accept(
+        service, asked, [each.episode(each.type, asked.document_id) for each in asked.episodes]
+    )
 
 
 def _accept(service: Service, asked: _Addressed, episodes: list[Episode]) -> list[Json]:
-    journal, graph = service.journal, service.graph(asked.graph_id)
-    with journal.transaction():
-        task = journal.jobs.open_task("add")
-        for episode in episodes:
-            draft(journal, graph, episode, task, asked.strict_ontology)
-        journal.jobs.start(task)
+    accept(service, service.graph(**asked.address), episodes, asked.strict_ontology)
+    return [shown(service.journal, episode) for episode in episodes]
+
+
+def accept(service: Service, graph: Graph, episodes: list[Episode], strict: bool) -> str:
+    """Returns their task."""
+    with service.journal.transaction():
+        task = queue(service, graph, episodes, "add", strict)
     service.worker.wake(graph)
-    return [shown(journal, episode) for episode in episodes]
+    return task
+
+
+def queue(
+    service: Service, graph: Graph, episodes: list[Episode], type: str, strict: bool = False
+) -> str:
+    task = service.journal.jobs.open_task(service.project, type)
+    for episode in episodes:
+        draft(service.journal, graph, episode, task, strict)
+    service.journal.jobs.start(task)
+    return task
 
 
 def draft(
@@ -86,6 +98,8 @@ def draft(
 ) -> None:
     journal.records.put(graph, episode, None, None)
     journal.jobs.add(episode.uuid, task, graph, strict)
+    if episode.thread:
+        journal.threads.touch(episode.thread)
 
 
 async def retry(service: Service, uuid: str) -> Json:
@@ -95,8 +109,8 @@ async def retry(service: Service, uuid: str) -> Json:
     return _again(service, graph, [episode.uuid])[0]
 
 
-async def retry_all(service: Service, graph_id: str) -> Json:
-    graph = service.graph(graph_id)
+async def retry_all(service: Service, **address: str) -> Json:
+    graph = service.graph(**address)
     failed = service.journal.jobs.of_graph(graph, State.FAILED)
     return {"episodes": _again(service, graph, [job.episode for job in failed])}
 

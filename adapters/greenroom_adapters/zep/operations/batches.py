@@ -1,44 +1,59 @@
 """The batch API, and tasks."""
 
+from dataclasses import replace
 from itertools import islice
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from greenroom_adapters.zep.errors import Conflict, NotFound, Refusal, Unsupported
-from greenroom_adapters.zep.fields import Body, Count, Name, Offset, Values
+from greenroom_adapters.graph.records import Episode
+from greenroom_adapters.zep.errors import Conflict, NotFound, Refusal
+from greenroom_adapters.zep.fields import (
+    Addressed,
+    Body,
+    Count,
+    Id,
+    Name,
+    Offset,
+    Prose,
+    Role,
+    Values,
+)
 from greenroom_adapters.zep.journal.jobs import BATCH, Job, State, Task
 from greenroom_adapters.zep.operations.adding import MOST_AT_ONCE, Content, DataType, draft
+from greenroom_adapters.zep.operations.threads import Message, opened
 from greenroom_adapters.zep.replies import Json, done
 from greenroom_adapters.zep.service import Service
 
 _MOST_ITEMS = 100_000
 
 
-def _no_messages(item: Any) -> Any:
-    if isinstance(item, dict) and item.get("type") == "thread_message":
-        raise Unsupported("threads, so a batch cannot hold a thread_message")
-    return item
-
-
-class _Item(Content):
-    unsupported = ("user_id", "thread_id", "content", "role", "name")
+class _EpisodeItem(Addressed, Content):
     type: Literal["graph_episode"]
-    graph_id: Name
     data_type: DataType = "text"
+    document_id: Id | None = None
 
     @model_validator(mode="after")
     def _of_its_type(self) -> Self:
         return self.checked(self.data_type)
 
 
+class _MessageItem(Message):
+    type: Literal["thread_message"]
+    thread_id: Name
+    source_description: Prose = ""
+    document_id: Name | None = None
+    """As on the hosted service, it has no effect."""
+
+
 class Create(Body):
-    unsupported = ("ignore_roles",)
     metadata: Values = Field(default_factory=dict)
+    ignore_roles: list[Role] = Field(default_factory=list)
+    strict_ontology: bool = False
 
 
 class Items(Body):
-    items: list[Annotated[_Item, BeforeValidator(_no_messages)]] = Field(
+    items: list[Annotated[_EpisodeItem | _MessageItem, Field(discriminator="type")]] = Field(
         min_length=1, max_length=MOST_AT_ONCE
     )
 
@@ -62,8 +77,9 @@ class ItemListing(_Page):
 
 
 async def create(service: Service, asked: Create) -> Json:
+    options = asked.model_dump(exclude={"metadata"})
     with service.journal.transaction():
-        uuid = service.journal.jobs.open_task(BATCH, asked.metadata)
+        uuid = service.journal.jobs.open_task(service.project, BATCH, asked.metadata, options)
     return await get(service, uuid)
 
 
@@ -72,12 +88,8 @@ async def get(service: Service, uuid: str) -> Json:
 
 
 async def list_all(service: Service, asked: Listing) -> Json:
-    jobs = service.journal.jobs
-    batches = (
-        b
-        for b in map(jobs.task, jobs.batches(asked.cursor or None))
-        if asked.status in (None, b.status)
-    )
+    tasks = service.journal.jobs.tasks(service.project, BATCH, asked.cursor or None)
+    batches = (batch for batch in tasks if asked.status in (None, batch.status))
     page = list(islice(batches, asked.limit))
     return {
         "batches": list(map(_summary, page)),
@@ -86,13 +98,21 @@ async def list_all(service: Service, asked: Listing) -> Json:
 
 
 async def add(service: Service, asked: Items, uuid: str) -> list[Json]:
-    journal, first = service.journal, _draft(service, uuid).states.total()
+    journal, batch = service.journal, _draft(service, uuid)
+    first, options = batch.states.total(), Create.model_validate(batch.options)
     if first + len(asked.items) > _MOST_ITEMS:
         raise Refusal(f"A batch holds {_MOST_ITEMS:,} items at most.")
     with journal.transaction():
         for item in asked.items:
-            draft(journal, service.graph(item.graph_id), item.episode(item.data_type), uuid)
-    return list(map(_item, journal.jobs.of_task(uuid, first)))
+            if isinstance(item, _MessageItem):
+                thread, graph = opened(service, item.thread_id)
+                episode = item.episode(thread, options.ignore_roles)
+                episode = replace(episode, source_description=item.source_description)
+            else:
+                graph = service.graph(**item.address)
+                episode = item.episode(item.data_type, item.document_id)
+            draft(journal, graph, episode, uuid, options.strict_ontology)
+    return [_item(service, job) for job in journal.jobs.of_task(uuid, first)]
 
 
 async def process(service: Service, uuid: str) -> Json:
@@ -110,7 +130,7 @@ async def list_items(service: Service, asked: ItemListing, uuid: str) -> Json:
     wanted = asked.limit or _MOST_ITEMS
     found = service.journal.jobs.of_task(uuid, asked.cursor or 0, asked.status, wanted + 1)
     return {
-        "items": list(map(_item, found[:wanted])),
+        "items": [_item(service, job) for job in found[:wanted]],
         "next_cursor": found[-1].sequence if found[wanted:] else None,
     }
 
@@ -127,12 +147,9 @@ async def delete(service: Service, uuid: str) -> Json:
 
 
 async def task(service: Service, uuid: str) -> Json:
-    found = service.journal.jobs.task(uuid)
+    found = service.journal.jobs.task(service.project, uuid)
     total = found.states.total()
-    # A task has no partial state, and a caller must not take one for a success.
-    status = {"partial": "failed", "canceled": "failed", "draft": "pending"}.get(
-        found.status, found.status
-    )
+    status = task_status(found)
     reason = found.error or "An episode or its graph was deleted first."
     progress = f"{total - found.unfinished} of {total} episodes"
     return {
@@ -149,8 +166,14 @@ async def task(service: Service, uuid: str) -> Json:
     }
 
 
+def task_status(task: Task) -> str:
+    """A task has no partial state, and a caller must not take one for a success."""
+    known = {"partial": "failed", "canceled": "failed", "draft": "pending"}
+    return known.get(task.status, task.status)
+
+
 def _batch(service: Service, uuid: str) -> Task:
-    found = service.journal.jobs.task(uuid)
+    found = service.journal.jobs.task(service.project, uuid)
     if found.type != BATCH:
         raise NotFound(f"There is no batch {uuid}.")
     return found
@@ -178,6 +201,7 @@ def _summary(batch: Task) -> Json:
         "batch_id": batch.uuid,
         "status": batch.status,
         "metadata": batch.given,
+        **Create.model_validate(batch.options).model_dump(exclude={"metadata"}),
         "item_count": total,
         "processed_at": batch.started_at,
         "progress": {
@@ -191,13 +215,21 @@ def _summary(batch: Task) -> Json:
     }
 
 
-def _item(job: Job) -> Json:
+def _item(service: Service, job: Job) -> Json:
+    journal = service.journal
+    episode = journal.records.find(Episode, job.episode)
+    graph = journal.graphs.numbered(job.graph) if job.graph else None
+    thread = episode and episode.thread
     return {
         "item_id": job.episode,
         "episode_uuid": job.episode,
         "source_uuid": job.episode,
-        "kind": "graph_episode",
-        "graph_id": job.graph_id,
+        "kind": "thread_message" if thread else "graph_episode",
+        **(graph.address if graph else {"graph_id": job.graph_id or None}),
+        "graph_uuid": graph and graph.uuid,
+        "thread_id": thread and journal.threads.id_of(thread),
+        "thread_uuid": thread,
+        "document_id": episode and episode.document,
         "sequence_index": job.sequence,
         "status": job.state,
         "error": {"message": job.error} if job.state == State.FAILED else None,

@@ -8,13 +8,15 @@ from pydantic import Field
 
 from greenroom_adapters.graph.ontology import Kind, phrase
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
-from greenroom_adapters.zep.episodes import text_of
+from greenroom_adapters.llm.guided import PassingLog
 from greenroom_adapters.zep.errors import Refusal
 from greenroom_adapters.zep.fields import Body, Name, Prose, Sentence, Time, Values, bounded
+from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.replies import Json, done, shown
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.store import Change
+from greenroom_adapters.zep.undoing import without
 
 R = TypeVar("R", bound=Record)
 Labels = Annotated[list[Name], Field(max_length=10)]
@@ -71,6 +73,8 @@ async def update_edge(service: Service, asked: EdgeUpdate, uuid: str) -> Json:
     def edit(edge: Edge) -> Change:
         given = asked.model_dump(exclude_unset=True)
         given["attributes"] = merged(edge.attributes, asked.attributes)
+        if given.keys() & {"invalid_at", "expired_at"}:  # Its end is now the caller's.
+            given["superseded_by"] = ()
         return Change([replace(edge, **given)])
 
     await _apply(service, Edge, uuid, edit)
@@ -103,30 +107,34 @@ async def delete_node(service: Service, uuid: str) -> Json:
 
 
 async def delete_episode(service: Service, uuid: str) -> Json:
-    """What only this episode gave goes with it. Facts that it superseded stay superseded."""
-    journal, records = service.journal, service.journal.records
-
-    def edit(episode: Episode) -> Change:
-        edges = [edge for id in episode.edges if (edge := records.find(Edge, id))]
-        gone = {edge.uuid for edge in edges if edge.episodes == (uuid,)}
-        put: list[Record] = [
-            replace(edge, episodes=tuple(id for id in edge.episodes if id != uuid))
-            for edge in edges
-            if edge.uuid not in gone
-        ]
-        for node in filter(None, (records.find(Node, id) for id in episode.nodes)):
-            others = [other for other in records.episodes_naming(node.uuid) if other.uuid != uuid]
-            if others or any(edge.uuid not in gone for edge in records.edges_at(node.uuid)):
-                put.append(replace(node, notes=tuple(n for n in node.notes if _told(n, others))))
-            else:
-                gone.add(node.uuid)
-        return Change(put, [*gone, uuid], also=lambda: journal.jobs.disown(uuid))
-
-    return await _delete(service, Episode, uuid, edit)
+    graph, _ = service.locate(Episode, uuid)
+    await erase(service, graph, lambda: [service.journal.records.get(Episode, uuid)])
+    return done("Deleted.")
 
 
-def _told(note: str, episodes: Sequence[Episode]) -> bool:
-    return any(note in text_of(episode) for episode in episodes)
+async def erase(
+    service: Service,
+    graph: Graph,
+    episodes: Callable[[], Sequence[Episode]],
+    also: Callable[[], None] = lambda: None,
+) -> None:
+    """`episodes` is asked again whenever the graph has changed meanwhile."""
+    log = PassingLog()
+
+    async def plan() -> Change:
+        doomed = episodes()
+        change = await without(service.store, graph, doomed, log) if doomed else Change()
+
+        def finish() -> None:
+            for episode in doomed:
+                service.journal.jobs.disown(episode.uuid)
+            also()
+
+        return replace(change, also=finish)
+
+    async with service.scrubber.deleting(graph, wait=True):
+        await service.store.change(graph, plan)
+        service.worker.wake(graph)
 
 
 def _forgetting(records: Records, edges: Sequence[Edge]) -> list[Node]:
@@ -139,7 +147,7 @@ def _forgetting(records: Records, edges: Sequence[Edge]) -> list[Node]:
 
 
 async def _delete(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> Json:
-    async with service.scrubber.deleting(service.locate(kind, uuid)[0], wait=kind is Episode):
+    async with service.scrubber.deleting(service.locate(kind, uuid)[0], wait=False):
         await _apply(service, kind, uuid, edit)
     return done("Deleted.")
 

@@ -1,81 +1,84 @@
 """Creating, listing, changing, cloning and deleting graphs."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
+from operator import attrgetter
 from typing import Literal
-from uuid import UUID, uuid4, uuid5
-
-from pydantic import Field
+from uuid import UUID, uuid5
 
 from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.errors import Refusal
-from greenroom_adapters.zep.fields import Body, Count, GraphId, Name, Prose
+from greenroom_adapters.zep.extraction.statements import home_of_statements
+from greenroom_adapters.zep.fields import Body, GraphId, Id, Name, Numbered, Prose, Zone
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import State
-from greenroom_adapters.zep.replies import Json, done
+from greenroom_adapters.zep.replies import Json, done, shown_graph
 from greenroom_adapters.zep.service import Service
+from greenroom_adapters.zep.speakers import uuid_of_user
 from greenroom_simulation.model import Vector
 
 
 class Update(Body):
-    unsupported = ("fact_rating_instruction", "time_zone")
+    unsupported = ("fact_rating_instruction",)
     name: Prose | None = None
     description: Prose | None = None
+    time_zone: Zone | None = None
 
 
 class Create(Update):
     graph_id: GraphId
 
 
-class Listing(Body):
-    page_number: Count = Field(1, alias="pageNumber")
-    page_size: Count | None = Field(None, alias="pageSize")
+class Listing(Numbered):
     search: str = ""
     order_by: Literal["created_at", "group_id", "graph_id", "name"] = "created_at"
-    asc: bool = False
 
 
 class Clone(Body):
-    unsupported = ("source_user_id", "target_user_id")
-    source_graph_id: Name
-    target_graph_id: GraphId = Field(default_factory=lambda: str(uuid4()))
+    source_graph_id: Name | None = None
+    source_user_id: Name | None = None
+    target_graph_id: GraphId | None = None
+    target_user_id: Id | None = None
 
 
-async def create(service: Service, asked: Create) -> Json:
+async def create(service: Service, asked: Update) -> Json:
+    """Version 4 gives no id."""
+    id = asked.graph_id if isinstance(asked, Create) else None
     with service.journal.transaction():
-        return asdict(service.journal.graphs.create(asked.graph_id, asked.name, asked.description))
+        return _updated(service, service.journal.graphs.create(service.project, id), asked)
 
 
-async def get(service: Service, graph_id: str) -> Json:
-    return asdict(service.journal.graphs.named(graph_id))
+async def get(service: Service, **address: str) -> Json:
+    return shown_graph(service.find(**address))
 
 
-async def update(service: Service, asked: Update, graph_id: str) -> Json:
-    graph = replace(service.journal.graphs.named(graph_id), **asked.model_dump(exclude_none=True))
+async def update(service: Service, asked: Update, **address: str) -> Json:
     with service.journal.transaction():
-        service.journal.graphs.update(graph)
-    return asdict(graph)
+        return _updated(service, service.find(**address), asked)
+
+
+def _updated(service: Service, graph: Graph, asked: Update) -> Json:
+    graph = replace(graph, **asked.model_dump(exclude_none=True))
+    service.journal.graphs.update(graph)
+    return shown_graph(graph)
 
 
 async def list_all(service: Service, asked: Listing) -> Json:
-    graphs = [
-        g for g in service.journal.graphs.all() if asked.search.casefold() in g.graph_id.casefold()
-    ]
-    column = asked.order_by.replace("group", "graph")
-    graphs.sort(key=lambda graph: (getattr(graph, column) or "", graph.id), reverse=not asked.asc)
-    size = asked.page_size or len(graphs)
-    page = graphs[(asked.page_number - 1) * size :][:size]
-    return {"graphs": list(map(asdict, page)), "row_count": len(page), "total_count": len(graphs)}
+    graphs = service.journal.graphs.of_project(service.project, users=False)
+    graphs = [graph for graph in graphs if asked.search.casefold() in graph.graph_id.casefold()]
+    page = asked.page(graphs, attrgetter(asked.order_by.replace("group", "graph")))
+    return {"graphs": [*map(shown_graph, page)], "row_count": len(page), "total_count": len(graphs)}
 
 
-async def warm(service: Service, graph_id: str) -> Json:
+async def warm(service: Service, **address: str) -> Json:
     await service.store.embedding()
-    await service.index(service.graph(graph_id))
+    await service.index(service.graph(**address))
     return done("Warm.")
 
 
-async def delete(service: Service, graph_id: str) -> Json:
-    graph = service.journal.graphs.named(graph_id)
+async def delete(service: Service, **address: str) -> Json:
+    """A user's threads go with their graph."""
+    graph = service.find(**address)
     async with service.scrubber.deleting(graph, wait=True):
         await service.store.delete(graph)
         await service.worker.stop(graph)
@@ -85,9 +88,10 @@ async def delete(service: Service, graph_id: str) -> Json:
 async def clone(service: Service, asked: Clone) -> Json:
     """The copy is whole when this returns. It is embedded again if the embedding model differs."""
     journal, store = service.journal, service.store
-    source = journal.graphs.named(asked.source_graph_id)
-    if journal.graphs.find(asked.target_graph_id):
-        raise Refusal(f"The graph {asked.target_graph_id} already exists.")
+    source = service.find(asked.source_graph_id, asked.source_user_id)
+    id = asked.target_user_id if source.profile else asked.target_graph_id
+    if asked.target_graph_id if source.profile else asked.target_user_id:
+        raise Refusal("A user is cloned to a target_user_id, and a graph to a target_graph_id.")
     embedding, fresh = journal.graphs.embedding(source), dict[str, Vector]()
     stale = embedding is not None and not store.embeds_like(embedding)
     if stale:
@@ -100,16 +104,24 @@ async def clone(service: Service, asked: Clone) -> Json:
             )
 
     with journal.transaction():
-        target = journal.graphs.create(asked.target_graph_id, source.name, source.description)
-        journal.graphs.copy_ontology(source, target)
+        made = journal.graphs.create(service.project, id, source.profile)
+        own = ("id", "graph_id", "uuid", "created_at")
+        target = replace(source, **{name: getattr(made, name) for name in own})
+        journal.graphs.update(target)
+        journal.settings.copy(source, target)
         if embedding:
             journal.graphs.bind(target, embedding)
-        revision, task = journal.graphs.next_revision(target), journal.jobs.open_task("add")
+        revision, task = (
+            journal.graphs.next_revision(target),
+            journal.jobs.open_task(service.project, "add"),
+        )
         for record in _held(service, source):
             vector = fresh[record.meaning] if stale else journal.records.vector(record.uuid)
-            journal.records.put(target, _renamed(record, target), vector, revision)
-        for job in journal.jobs.latest(source):
-            episode = _renamed(journal.records.get(Episode, job.episode), target)
+            journal.records.put(target, _renamed(record, source, target), vector, revision)
+        for job in journal.jobs.received(source):
+            if (original := journal.records.get(Episode, job.episode)).is_ignored:
+                continue
+            episode = _renamed(original, source, target)
             if journal.records.owner(episode.uuid) is None:
                 journal.records.put(target, episode, None, None)
             journal.jobs.add(episode.uuid, task, target, job.strict)
@@ -117,9 +129,9 @@ async def clone(service: Service, asked: Clone) -> Json:
             journal.jobs.mark(
                 episode.uuid, job.state, job.error if job.state == State.FAILED else None
             )
-        done_at_once = journal.jobs.open_task("clone")
+        done_at_once = journal.jobs.open_task(service.project, "clone")
     service.worker.wake(target)
-    return {"graph_id": target.graph_id, "task_id": done_at_once}
+    return target.address | {"task_id": done_at_once}
 
 
 def _held(service: Service, graph: Graph) -> list[Record]:
@@ -127,17 +139,27 @@ def _held(service: Service, graph: Graph) -> list[Record]:
     return [*records.scan(graph, Node), *records.scan(graph, Edge), *records.scan(graph, Episode)]
 
 
-def _renamed(record: Record, target: Graph) -> Record:
+def _renamed(record: Record, source: Graph, target: Graph) -> Record:
+    """A user's threads are not copied, though what they gave is."""
+    fixed = {uuid_of(source): uuid_of(target) for uuid_of in (uuid_of_user, home_of_statements)}
+
     def new(uuid: str) -> str:
-        return str(uuid5(UUID(target.uuid), uuid))
+        return fixed.get(uuid) or str(uuid5(UUID(target.uuid), uuid))
 
     if isinstance(record, Edge):
-        episodes = tuple(map(new, record.episodes))
         record = replace(
-            record, source=new(record.source), target=new(record.target), episodes=episodes
+            record,
+            source=new(record.source),
+            target=new(record.target),
+            episodes=tuple(map(new, record.episodes)),
+            superseded_by=tuple(map(new, record.superseded_by)),
         )
     elif isinstance(record, Episode):
         record = replace(
-            record, nodes=tuple(map(new, record.nodes)), edges=tuple(map(new, record.edges))
+            record,
+            nodes=tuple(map(new, record.nodes)),
+            edges=tuple(map(new, record.edges)),
+            told={new(uuid): told for uuid, told in record.told.items()},
+            thread=None,
         )
     return replace(record, uuid=new(record.uuid))

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from greenroom_adapters.graph.declared import Declared, DeclaredType
 from greenroom_adapters.graph.ontology import Attribute, RelationType
-from greenroom_adapters.zep.fields import Body, Name, Prose
+from greenroom_adapters.zep.fields import Addressed, Body, Name, Owned, Prose
+from greenroom_adapters.zep.journal.settings import ONTOLOGY
 from greenroom_adapters.zep.replies import Json, done
 from greenroom_adapters.zep.service import Service
 
@@ -16,9 +17,15 @@ _ANY = "Entity"
 _ShortName = Annotated[Name, Field(max_length=100)]
 
 
+def _capitalised(type: object) -> str:
+    """Version 4 spells them in lower case."""
+    return str(type).capitalize()
+
+
 class _Property(Body):
+    unsupported = ("protected",)
     name: _ShortName
-    type: Literal["Text", "Int", "Float", "Boolean"]
+    type: Annotated[Literal["Text", "Int", "Float", "Boolean"], BeforeValidator(_capitalised)]
     description: Prose = ""
 
 
@@ -42,11 +49,9 @@ class _EdgeType(_Type):
     source_targets: list[_Ends] = Field([], max_length=1000)
 
 
-class Setting(Body):
-    unsupported = ("user_ids",)
+class Types(Body):
     entity_types: list[_Type] = Field([], max_length=40)
     edge_types: list[_EdgeType] = Field([], max_length=40)
-    graph_ids: list[Name] = Field([], max_length=1000)
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
@@ -77,24 +82,19 @@ class Setting(Body):
         )
 
 
-class OntologyQuery(Body):
-    unsupported = ("user_id",)
-    graph_id: Name | None = None
+class Setting(Types, Owned):
+    pass
 
 
 async def put(service: Service, asked: Setting) -> Json:
-    graphs = service.journal.graphs
     with service.journal.transaction():
-        for graph_id in asked.graph_ids:
-            graphs.set_ontology(graphs.named(graph_id), asked.declared)
-        if not asked.graph_ids:
-            graphs.set_ontology(None, asked.declared)
+        for owner in service.owners(asked.graph_ids, asked.user_ids):
+            service.journal.settings.put(ONTOLOGY, owner, asked.declared)
     return done("The ontology is set.")
 
 
-async def get(service: Service, asked: OntologyQuery) -> Json:
-    graphs = service.journal.graphs
-    declared = graphs.ontology(graphs.named(asked.graph_id) if asked.graph_id else None)
+async def get(service: Service, asked: Addressed) -> Json:
+    declared = service.journal.settings.get(ONTOLOGY, service.owner(asked))
 
     def shown(type: DeclaredType | RelationType) -> Json:
         return {

@@ -1,8 +1,6 @@
 """Getting and listing nodes, edges and episodes."""
 
-import base64
-import json
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 from typing import Literal
 
@@ -10,15 +8,16 @@ from pydantic import Field, TypeAdapter
 
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.errors import Refusal
-from greenroom_adapters.zep.fields import Body, Count
-from greenroom_adapters.zep.filters import Filters
-from greenroom_adapters.zep.journal.records import Order
+from greenroom_adapters.zep.fields import Addressed, Body, Count
+from greenroom_adapters.zep.filters import Filters, Group
+from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_adapters.zep.journal.records import Order, Records
+from greenroom_adapters.zep.operations.paging import Direction, Page, beyond, decoded, encoded
 from greenroom_adapters.zep.replies import Json, shown
 from greenroom_adapters.zep.service import Service
 
 _By = Literal["uuid", "created_at"]
-_Direction = Literal["asc", "desc"]
-_CURSOR = TypeAdapter(tuple[_By, _Direction, str, str])
+_CURSOR = TypeAdapter(tuple[_By, Direction, str, str])
 
 
 class Listing(Body):
@@ -26,57 +25,61 @@ class Listing(Body):
     cursor: str = ""
     uuid_cursor: str = ""
     order_by: _By | None = None
-    direction: _Direction | None = None
+    direction: Direction | None = None
     filters: Filters = Field(default_factory=Filters)
+
+    def passes(self, record: Record, records: Records) -> bool:
+        return self.filters.passes(record, records)
+
+
+class EpisodeListing(Listing):
+    episode_metadata_filters: Group | None = None
+    mentioned_node_uuids: set[str] = Field(default_factory=set)
+
+    def passes(self, record: Record, records: Records) -> bool:
+        assert isinstance(record, Episode)
+        wanted, named = self.episode_metadata_filters, {record.uuid, *record.nodes}
+        return (
+            super().passes(record, records)
+            and (not wanted or wanted.passes(record.metadata))
+            and bool(named & (self.mentioned_node_uuids or named))
+        )
 
 
 class Latest(Body):
     lastn: Count | None = None
 
 
-@dataclass(frozen=True)
-class Page:
-    items: list[Json]
-    next_cursor: str | None
-
-
 async def get(kind: type[Record], service: Service, uuid: str) -> Json:
     return shown(service.journal, service.locate(kind, uuid)[1])
 
 
-async def page(kind: type[Record], service: Service, asked: Listing, graph_id: str) -> Page:
-    """A cursor is a place in the order, so pages neither repeat nor skip as the graph changes."""
-    graph, records = service.graph(graph_id), service.journal.records
+async def page(kind: type[Record], service: Service, asked: Listing, **address: str) -> Page[Json]:
+    graph, records = service.graph(**address), service.journal.records
     by, direction, after = _position(kind, service, asked)
     order = Order(by, descending=direction == "desc")
-    passing = (
-        r for r in records.scan(graph, kind, order, after) if asked.filters.passes(r, records)
-    )
+    held: Iterator[Record] = records.scan(graph, kind, order, after)
+    if kind is Episode:  # With those that are still queued.
+        held = iter(beyond(_latest(service, graph), order.place, direction, after))
+    passing = (record for record in held if asked.passes(record, records))
     found = list(islice(passing, asked.limit))
-    cursor = None
-    if next(passing, None):
-        cursor = base64.urlsafe_b64encode(
-            json.dumps([by, direction, *order.place(found[-1])]).encode()
-        ).decode()
+    cursor = encoded(by, direction, *order.place(found[-1])) if next(passing, None) else None
     return Page([shown(service.journal, record) for record in found], cursor)
 
 
 def _position(
     kind: type[Record], service: Service, asked: Listing
-) -> tuple[_By, _Direction, tuple[str, str] | None]:
+) -> tuple[_By, Direction, tuple[str, str] | None]:
     by, direction = asked.order_by or "uuid", asked.direction or "desc"
     if not asked.cursor:
         if asked.uuid_cursor and by != "uuid":
             return (
                 by,
                 direction,
-                Order(by).place(service.journal.records.get(kind, asked.uuid_cursor)),
+                Order(by).place(service.locate(kind, asked.uuid_cursor)[1]),
             )
         return by, direction, (asked.uuid_cursor, asked.uuid_cursor) if asked.uuid_cursor else None
-    try:
-        by, direction, value, uuid = _CURSOR.validate_json(base64.urlsafe_b64decode(asked.cursor))
-    except ValueError:
-        raise Refusal("cursor: it is not one that a Zep-Next-Cursor header gave.") from None
+    by, direction, value, uuid = decoded(_CURSOR, asked.cursor)
     if (
         asked.uuid_cursor
         or asked.order_by not in (None, by)
@@ -86,10 +89,20 @@ def _position(
     return by, direction, (value, uuid)
 
 
-async def episodes(service: Service, asked: Latest, graph_id: str) -> Json:
+async def episodes(service: Service, asked: Latest, **address: str) -> Json:
+    latest = list(islice(_latest(service, service.graph(**address)), asked.lastn))
+    return {"episodes": [shown(service.journal, episode) for episode in latest[::-1]]}
+
+
+def _latest(service: Service, graph: Graph) -> Iterator[Episode]:
     journal = service.journal
-    jobs = journal.jobs.latest(service.graph(graph_id), asked.lastn)
-    return {"episodes": [shown(journal, journal.records.get(Episode, job.episode)) for job in jobs]}
+    held = (journal.records.get(Episode, job.episode) for job in journal.jobs.received(graph)[::-1])
+    return (episode for episode in held if not episode.is_ignored)
+
+
+async def document(service: Service, asked: Addressed, document_id: str) -> Json:
+    held = service.journal.records.received_in(service.graph(**asked.address), document_id)
+    return {"episodes": [shown(service.journal, episode) for episode in held if episode.document]}
 
 
 async def edges_at(service: Service, uuid: str) -> list[Json]:

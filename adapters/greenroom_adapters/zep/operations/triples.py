@@ -1,34 +1,31 @@
-"""Adding a fact as it is given. It is there at once; its task only looks for contradictions."""
+"""Adding facts and nodes as given. They are there at once; a task looks for contradictions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from pydantic import Field
 
-from greenroom_adapters.graph.merge import name_of
 from greenroom_adapters.graph.names import Name as KnownName
-from greenroom_adapters.graph.names import same_entity
-from greenroom_adapters.graph.records import Edge, Episode, Node, latest_notes
+from greenroom_adapters.graph.names import name_of, same_entity
+from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, latest_notes
 from greenroom_adapters.zep.errors import Conflict, Refusal
-from greenroom_adapters.zep.fields import Body, Name, Prose, Sentence, Time, Values
+from greenroom_adapters.zep.fields import Addressed, Body, Name, Prose, Sentence, Time, Values
 from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.records import Records
-from greenroom_adapters.zep.operations.adding import draft
+from greenroom_adapters.zep.operations.adding import MOST_AT_ONCE, queue
 from greenroom_adapters.zep.operations.editing import Labels, labelled, merged
 from greenroom_adapters.zep.replies import Json, shown
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.store import Change
-from greenroom_adapters.zep.worker import TRIPLE
 from greenroom_simulation.text import bare_name
 
 R = TypeVar("R", Node, Edge)
 
 
-class Triple(Body):
-    unsupported = ("user_id",)
-    graph_id: Name
+class Triple(Addressed):
     fact: Sentence
     fact_name: Name
     fact_uuid: UUID | None = None
@@ -50,46 +47,88 @@ class Triple(Body):
     target_node_attributes: Values = Field(default_factory=dict)
 
 
+class _GivenNode(Body):
+    name: Name
+    label: Name | None = None
+    summary: Prose = ""
+    attributes: Values = Field(default_factory=dict)
+    metadata: Values = Field(default_factory=dict)
+    created_at: Time = Field(default_factory=now)
+
+
+class Nodes(Addressed):
+    nodes: list[_GivenNode] = Field(min_length=1, max_length=MOST_AT_ONCE)
+
+
 async def add(service: Service, asked: Triple) -> Json:
-    journal, graph = service.journal, service.graph(asked.graph_id)
-    reply: Json = {}
-    # Made once, so that planning again asks the embedder for nothing new.
-    episode = Episode(str(uuid4()), asked.fact, asked.created_at, TRIPLE, metadata=asked.metadata)
+    task, [edge] = await add_all(service, service.graph(**asked.address), [asked])
+    journal, ends = service.journal, {"source_node": edge.source, "target_node": edge.target}
+    nodes = {name: shown(journal, journal.records.get(Node, uuid)) for name, uuid in ends.items()}
+    return {"task_id": task, "edge": shown(journal, edge), **nodes}
+
+
+async def add_all(
+    service: Service, graph: Graph, triples: Sequence[Triple]
+) -> tuple[str, list[Edge]]:
+    """All or none. Returns their task, and their edges."""
+    records, edges, tasks = service.journal.records, list[Edge](), list[str]()
+    uuids = [str(uuid4()) for _ in triples]
 
     async def plan() -> Change:
-        source = _end(journal.records, graph, asked, "source", None)
-        target = _end(journal.records, graph, asked, "target", source)
-        edge = _edge(journal.records, graph, asked, source.uuid, target.uuid)
-        edge = replace(edge, episodes=(*edge.episodes, episode.uuid))
-        nodes = {source.uuid: source, target.uuid: target}
-
-        def queue() -> None:
-            task = journal.jobs.open_task("add_fact_triple")
-            draft(journal, graph, replace(episode, nodes=tuple(nodes), edges=(edge.uuid,)), task)
-            journal.jobs.start(task)
-            parts: dict[str, Node | Edge] = {
-                "edge": edge,
-                "source_node": nodes[source.uuid],
-                "target_node": target,
-            }
-            reply.update({name: shown(journal, part) for name, part in parts.items()}, task_id=task)
-
-        return Change([*nodes.values(), edge], also=queue)
+        nodes, episodes = dict[str, Node](), list[Episode]()
+        edges.clear()
+        for uuid, asked in zip(uuids, triples, strict=True):
+            ends = []
+            for end in ("source", "target"):
+                node = _end(records, graph, asked, end, nodes)
+                nodes[node.uuid] = node
+                ends.append(node.uuid)
+            edge = _edge(records, graph, asked, *ends)
+            edge = next((e for e in edges[::-1] if e.uuid == edge.uuid), edge)
+            edges.append(replace(edge, episodes=(*edge.episodes, uuid)))
+            episode = Episode(uuid, asked.fact, asked.created_at, TRIPLE, metadata=asked.metadata)
+            episodes.append(replace(episode, nodes=tuple(dict.fromkeys(ends)), edges=(edge.uuid,)))
+        return Change(
+            [*nodes.values(), *edges],
+            also=lambda: tasks.append(queue(service, graph, episodes, "add_fact_triple")),
+        )
 
     await service.store.change(graph, plan)
     service.worker.wake(graph)
-    return reply
+    return tasks[0], edges
 
 
-def _end(records: Records, graph: Graph, asked: Triple, end: str, other: Node | None) -> Node:
+async def add_nodes(service: Service, asked: Nodes) -> Json:
+    """Each is a new node, whatever its name. An episode stands for its coming."""
+    graph, tasks = service.graph(**asked.address), list[str]()
+    nodes, episodes, added = [], [], []
+    for given in asked.nodes:
+        node = Node(str(uuid4()), given.name, given.created_at, description=given.summary)
+        node = replace(node, attributes=merged({}, given.attributes))
+        nodes.append(labelled(node, [given.label] if given.label else []))
+        episode = Episode(str(uuid4()), given.name, given.created_at, TRIPLE, nodes=(node.uuid,))
+        episodes.append(replace(episode, metadata=given.metadata))
+        added.append(given.model_dump(mode="json") | {"uuid": node.uuid})
+
+    async def plan() -> Change:
+        return Change(
+            nodes, also=lambda: tasks.append(queue(service, graph, episodes, "add_nodes"))
+        )
+
+    await service.store.change(graph, plan)
+    service.worker.wake(graph)
+    return {"nodes": added, "task_id": tasks[0]}
+
+
+def _end(records: Records, graph: Graph, asked: Triple, end: str, met: dict[str, Node]) -> Node:
     def given(field: str) -> Any:
         return getattr(asked, f"{end}_node_{field}")
 
     name, uuid = given("name"), given("uuid") and str(given("uuid"))
     if uuid:
-        node = other if other and other.uuid == uuid else _claimed(records, graph, Node, uuid)
+        node = met.get(uuid) or _claimed(records, graph, Node, uuid)
     else:
-        node = _named(records, graph, name, other) if name else None
+        node = _named(records, graph, name, met) if name else None
     if node is None and name is None:
         raise Refusal(f"Give {end}_node_name, or the {end}_node_uuid of a node that exists.")
     node = node or Node(uuid or str(uuid4()), name, asked.created_at)
@@ -110,10 +149,11 @@ def _end(records: Records, graph: Graph, asked: Triple, end: str, other: Node | 
     return labelled(node, given("labels")) if given("labels") else node
 
 
-def _named(records: Records, graph: Graph, name: str, other: Node | None) -> Node | None:
+def _named(records: Records, graph: Graph, name: str, met: dict[str, Node]) -> Node | None:
     """A caller's names are exact, so "C" and "C++" stay two. Only people have short forms."""
-    known = records.held(graph).filed_under(KnownName(name, person=False).keys)
-    for node in [other, *known] if other else known:
+    filed = records.held(graph).filed_under(KnownName(name, person=False).keys)
+    known = [met.get(node.uuid, node) for node in filed]
+    for node in [*met.values(), *known]:
         if node.name.casefold().split() == name.casefold().split():
             return node
     people = [node for node in known if node.person]

@@ -11,7 +11,7 @@ from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.auth import COOKIE, SESSION_SECONDS, Auth, Caller
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.audit import Deed
-from greenroom_adapters.server_db.keys import NAME, Access, Key
+from greenroom_adapters.server_db.keys import NAME, PROJECT, Access, Key
 from greenroom_simulation.errors import Untimely
 from greenroom_simulation.sections import Section
 
@@ -36,6 +36,8 @@ class SigningIn(Section):
 class KeyRequest(Section):
     name: KeyName
     role: Access
+    project: Annotated[str, StringConstraints(pattern=PROJECT)] | None = None
+    """Of the Zep API. By default it gets a new one."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ def add_key(workbench: Workbench, auth: Auth, body: KeyRequest) -> NewKey:
     """Make a key for a new person. It is shown only now."""
     if auth.is_open and body.role is not Access.ADMIN:
         raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
-    return NewKey(body.name.lower(), workbench.server_db.keys.add(body.name, body.role))
+    return NewKey(
+        body.name.lower(), workbench.server_db.keys.add(body.name, body.role, body.project)
+    )
 
 
 @route("POST /keys/{name}/replacement", Access.ADMIN, "replaced a key", status=201)

@@ -20,15 +20,16 @@ def checked(url: str, key: str, *, allow_public: bool) -> str:
         url = checked_url(url, ("http", "https"), "http://127.0.0.1:8700")
     except ValueError as error:
         raise BadInput(f"--url {error}.") from None
-    url = url.rstrip("/").removesuffix("/api/v2")
+    url = url.rstrip("/").removesuffix("/api/v2").removesuffix("/api/v4")
     if not allow_public:
         require_private(url, "--url")
     _call(url, key, "GET", "graph/list-all?pageSize=1")
     return url
 
 
-def retry_failed(url: str, key: str, graph_id: str, progress: Progress) -> list[dict[str, Any]]:
-    queued = _call(url, key, "POST", f"graph/episodes/graph/{quote(graph_id)}/retry")["episodes"]
+def retry_failed(url: str, key: str, owner: str, progress: Progress) -> list[dict[str, Any]]:
+    """`owner` is as "graph/ID" or "user/ID"."""
+    queued = _call(url, key, "POST", f"graph/episodes/{quote(owner)}/retry")["episodes"]
     progress.stage("Retrying", len(queued))
     ended, told = [], None
     for episode in queued:

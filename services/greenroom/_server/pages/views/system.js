@@ -78,8 +78,8 @@ function keys() {
     (_, made) => reveal(made, `POST /keys/${name}/replacement`, {}, close)));
   const list = paged(
     (cursor) => api("GET /keys", { query: { cursor } }),
-    (all) => table(["Name", "Role", "Made", ""], all.map(({ name, role, created, revoked }) => [
-      h("strong", name), capital(role), when(created),
+    (all) => table(["Name", "Role", "Zep project", "Made", ""], all.map(({ name, role, project, created, revoked }) => [
+      h("strong", name), capital(role), project, when(created),
       revoked ? pill("Revoked") : row(
         button(".quiet", "Replace", () => replace(name), `Replace the key of ${name}`),
         button(".quiet.danger", "Revoke", () => revoke(name), `Revoke ${name}`)),
@@ -89,9 +89,10 @@ function keys() {
     h(".grid",
       field("Name", h("input", { name: "name", required: true, autocomplete: "off" }), "Letters, digits and . _ @ -"),
       field("Role", select(session.has_keys ? ["analyst", "viewer", "admin"] : ["admin"], { name: "role" }),
-        "A viewer reads, an analyst runs studies, an admin sees all.")),
+        "A viewer reads, an analyst runs studies, an admin sees all."),
+      field("Zep project", h("input", { name: "project", autocomplete: "off" }), "Keys of one project share its graphs. Leave it empty for a new one.")),
     "Make the key",
-    (body, made) => reveal(made, "POST /keys", body, close)));
+    ({ project, ...body }, made) => reveal(made, "POST /keys", { ...body, project: project.trim() || null }, close)));
   return [list, button("", "Add a key", add)];
 }
 

@@ -19,23 +19,34 @@ class _Redirect:
     """An import hook, because importing the client here would slow every Python process."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != "zep_cloud.core.client_wrapper":
+        if name != "zep_cloud":
             return None
-        spec: Any = importlib.machinery.PathFinder.find_spec(name, path)
-        if spec is not None:
+        finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
+        spec: Any = next(filter(None, (f.find_spec(name, path, target) for f in finders)), None)
+        if spec is not None and spec.loader is not None:
             execute = spec.loader.exec_module
 
             def execute_and_patch(module: Any) -> None:
                 execute(module)
-                _patch(module.BaseClientWrapper)
+                _patch()
 
             spec.loader.exec_module = execute_and_patch
         return spec
 
 
-def _patch(wrapper: Any) -> None:
-    headers = wrapper.get_headers
-    wrapper.get_base_url = lambda self: f"{_URL}/api/v2"
+def _patch() -> None:
+    try:
+        wrapper = importlib.import_module("zep_cloud.core.client_wrapper").BaseClientWrapper
+        hosted = importlib.import_module("zep_cloud.environment").ZepEnvironment.DEFAULT.value
+        headers, version = wrapper.get_headers, hosted.partition("/api/")[2]
+    except (ImportError, AttributeError):
+        version = None
+    if version not in ("v2", "v4") or not hasattr(wrapper, "get_base_url"):
+        raise SystemExit(  # A program may catch an ImportError, and go on with the client's parts.
+            "Greenroom cannot redirect this version of zep-cloud, which would send your text to "
+            'the hosted service. Install one that it can: pip install "zep-cloud>=3.13,<5"'
+        )
+    wrapper.get_base_url = lambda self: f"{_URL}/api/{version}"
     wrapper.get_headers = lambda self: {**headers(self), "Authorization": f"Api-Key {_KEY}"}
 
 

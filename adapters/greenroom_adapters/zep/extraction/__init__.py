@@ -1,0 +1,1 @@
+"""From an episode to a change in its graph, by Graphiti or by the lean extractor."""
