@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 OLD, NEW = "Tom Hale works for Harbor Transit.", "Tom Hale now works for Larkfield Water."
 LATER = {"superseded_by", "stated_end", "told", "dropped_names", "document", "thread", "role"}
-LATER |= {"sender", "is_ignored"}
+LATER |= {"sender", "is_ignored", "restated"}
 
 
 def as_format_1(path):

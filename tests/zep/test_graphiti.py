@@ -5,7 +5,7 @@ import pytest
 from tests.support.model_server import Raw
 from tests.support.zep import add, edges, nodes, settled
 from tests.zep.test_conformance import LEADS, set_ontology
-from tests.zep.test_memory import reads
+from tests.zep.test_memory import NEW, OLD, dated, reads
 
 
 @pytest.fixture(scope="module")
@@ -58,3 +58,45 @@ def test_dates_that_cannot_be_had_fail_the_episode(zep, model, graph, reply):
     [episode] = settled(zep, zep.graph.add(graph_id=graph, type="text", data=LEADS))
     assert (episode.processed, "BatchEdgeTimestamps" in episode.error) == (False, True)
     assert edges(zep, graph) == {}
+
+
+@pytest.mark.parametrize(("given", "read"), [("2019", "2019-01-01"), ("-0044-03-15", "2024-01-01")])
+def test_a_year_is_a_date_and_an_ancient_one_is_none(zep, model, graph, given, read):
+    model.script["BatchEdgeTimestamps"] = lambda call: {"timestamps": [{"valid_at": given}]}
+    dated(zep, graph, (2024, LEADS))
+    assert edges(zep, graph)[LEADS].valid_at[:10] == read
+
+
+def test_a_fact_that_was_restated_keeps_no_word_of_a_deleted_episode(zep, model, graph):
+    model.script["EdgeDuplicate"] = lambda call: {"duplicate_facts": [0], "contradicted_facts": []}
+    first, _ = add(zep, graph, "Tom Hale works for Harbor Transit despite his illness.", OLD)
+    assert len(edges(zep, graph)) == 1
+    zep.graph.episode.delete(first.uuid_)
+    assert [*edges(zep, graph), *{node.summary for node in nodes(zep, graph).values()}] == [
+        OLD,
+        OLD,
+    ]
+
+
+def test_a_repeat_that_contradicts_a_later_fact_ends_that_one(zep, model, graph):
+    dated(zep, graph, (2020, OLD), (2022, other := "Tom Hale works for Larkfield Water."))
+    model.script["EdgeDuplicate"] = lambda call: {"duplicate_facts": [0], "contradicted_facts": [1]}
+    dated(zep, graph, (2024, "Tom Hale now works for Harbor Transit."))
+    assert {f: e.invalid_at[:4] for f, e in edges(zep, graph).items() if e.invalid_at} == {
+        other: "2024"
+    }
+
+
+def test_a_sentence_that_stands_beside_its_paraphrase_ends_with_it(zep, model, graph):
+    dated(zep, graph, (2024, NEW))
+    fact = "Harbor Transit employs Tom Hale."
+    reads(
+        model,
+        "Tom Hale",
+        "Harbor Transit",
+        facts=[("Tom Hale", "WORKS_FOR", "Harbor Transit", fact)],
+    )
+    model.script["EdgeDuplicate"] = lambda call: {"duplicate_facts": [], "contradicted_facts": [0]}
+    dated(zep, graph, (2020, OLD))
+    assert {f for f, edge in edges(zep, graph).items() if edge.invalid_at} == {fact, OLD}
+    assert nodes(zep, graph)["Tom Hale"].summary == NEW

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import graphiti_scripts
 from tests.support.scripts import literal_relations
-from tests.support.zep import add, edges, nodes, settled
+from tests.support.zep import add, edges, nodes, settled, triple, until_done
 from tests.zep.test_conformance import LEADS, set_ontology
 from tests.zep.test_quality import listing
 
@@ -94,11 +94,13 @@ def test_two_sentences_about_one_pair_are_two_facts(zep, model, graph):
 
 def test_in_a_message_the_speaker_says_every_sentence_but_not_a_quotation(zep, model, graph):
     model.script["relations"] = literal_relations(otherwise=-2)
-    data = "Priya Nair: I moved house. I joined Harbor Transit. He wrote 「I left. I am glad.」"
+    data = "Priya Nair: Hi all.\nHere is news: I moved house. I joined Harbor Transit. "
+    data += "He wrote 「I left. I am glad.」"
     settled(zep, zep.graph.add(graph_id=graph, type="message", data=data))
     found = edges(zep, graph)
     assert set(found) == {
-        "Priya Nair: I moved house.",
+        "Priya Nair: Hi all.",
+        "Priya Nair: Here is news: I moved house.",
         "Priya Nair: I joined Harbor Transit.",
         "Priya Nair: He wrote 「I left. I am glad.」",
     }
@@ -152,6 +154,7 @@ def test_a_translated_name_is_asked_for_again(zep, way, model, graph):
     [
         ([(2020, OLD), (2024, NEW)], 1),
         ([(2020, OLD), (2024, NEW)], 0),
+        ([(2020, "Tom Hale works for a small bakery."), (2024, NEW)], 1),
         ([(2020, OLD), (2022, NEW), (2024, "Tom Hale now works for Pier Union.")], 1),
         ([(2020, OLD), (2022, NEW), (2024, NEW)], 1),
         ([(2020, OLD), (2024, "Tom Hale has a dog. " + "Tom Hale ran very far. " * 2 + NEW)], 1),
@@ -196,3 +199,30 @@ def test_instructions_reach_the_model_and_a_graphs_own_come_first(zep, model, gr
     ]
     zep.graph.delete_custom_instructions(graph_ids=[graph])
     assert zep.graph.list_custom_instructions(graph_id=graph).instructions == []
+
+
+@pytest.mark.parametrize(
+    "last", ["Tom Hale works for UPS.", "Tom Hale does not work for the new firm.", "Hale sails."]
+)
+def test_a_sentence_is_not_taken_for_one_that_is_like_it(zep, graph, last):
+    add(zep, graph, f"{OLD} {last}")
+    assert {fact: edge.source_node_name for fact, edge in edges(zep, graph).items()} == {
+        OLD: "Tom Hale",
+        last: "Tom Hale",
+    }
+
+
+def test_a_deleted_triple_takes_the_summary_and_attributes_that_it_gave(zep, graph):
+    add(zep, graph, OLD)
+    before = state(zep, graph)
+    given = {"source_node_summary": "Is ill.", "source_node_attributes": {"ward": 4}}
+    added = triple(zep, graph, "Tom Hale", "KNOWS", "Tom Hale", **given)
+    until_done(zep, added.task_id)
+    zep.graph.episode.delete(added.edge.episodes[0])
+    assert state(zep, graph) == before
+
+
+def test_a_statement_is_known_again_in_a_clone(zep, graph):
+    add(zep, graph, "Tom Hale has a cat.")
+    add(zep, copy := zep.graph.clone(source_graph_id=graph).graph_id, "Tom Hale has a cat.")
+    assert [len(edge.episodes) for edge in zep.graph.edge.get_by_graph_id(copy)] == [2]

@@ -84,6 +84,8 @@ def test_a_thread_keeps_its_messages_in_order_also_those_that_the_graph_ignores(
     assert (zep.thread.get(thread, lastn=1).messages[0].name, listed.total_count) == ("Tom", 4)
     assert facts(zep, user) == {ALLERGY, "Elena Marsh: I like tea.", "Tom: I own a boat."}
     assert len(zep.graph.episode.get_by_user_id(user).episodes) == 3
+    zep.thread.add_messages(copy := begin(zep, user), messages=listed.messages)
+    assert zep.thread.get(copy).total_count == 4
     assert zep.thread.message.update(first.message_uuids[0], metadata={"b": 2}).metadata == {"b": 2}
 
 
@@ -109,7 +111,8 @@ def test_users_and_threads_are_listed_and_an_id_is_taken_once(zep, api_error, us
 def test_deleting_a_thread_takes_what_it_gave_and_deleting_a_user_takes_all(zep, api_error, user):
     kept, doomed = begin(zep, user), begin(zep, user)
     say(zep, kept, "I am allergic to peanuts.")
-    say(zep, doomed, "I like tea.")
+    say(zep, doomed, "I like tea.", name=user)
+    assert "Elena Marsh: I like tea." in facts(zep, user)
     zep.thread.delete(doomed)
     assert (facts(zep, user), zep.user.get_node(user).node.summary) == ({ALLERGY}, ALLERGY)
     zep.user.delete(user)

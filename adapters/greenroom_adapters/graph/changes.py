@@ -32,6 +32,7 @@ class Changes:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
         self.told: dict[str, Told] = {}
+        self.restated: dict[str, Told] = {}
         self.names: dict[str, str] = {}
         """Each that the episode has for a node, with the node's uuid."""
         self.dropped_names: list[str] = []
@@ -83,6 +84,7 @@ class Changes:
             nodes=tuple(dict.fromkeys((*episode.nodes, *self.told))),
             edges=tuple(dict.fromkeys((*episode.edges, *(edge.uuid for edge in self.stated)))),
             told=episode.told | self.told,
+            restated=episode.restated | self.restated,
             dropped_names=tuple(dict.fromkeys(self.dropped_names)),
         )
         return [*self.nodes.values(), *self.edges.values(), whole]

@@ -72,7 +72,10 @@ def _rivals(new: Edge, held: Held, just_told: Sequence[Edge]) -> Iterator[Edge]:
     beside = [old for old in reversed(just_told) if ends & {old.source, old.target}]
     # Within one episode, facts are taken to stand together unless the sentence says otherwise.
     beside = beside if marks_change(new.fact) else []
-    pair = [*(old for old in beside if {old.source, old.target} == ends), *held.between(*ends)]
+    pair = [
+        *(old for old in beside if {old.source, old.target} == ends),
+        *held.between(new.source, new.target),
+    ]
     yield from [old for old in pair if not old.expired_at][:_LATEST_OF_A_PAIR]
     if new.name != UNTYPED and new.invalid_at is None:
         alike = (
@@ -111,6 +114,8 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
     def options(case: Case) -> list[str]:
         """The first says that the earlier fact stands."""
         old = case.earlier
+        if old.source == old.target:
+            return ["The earlier one still holds", "The earlier one no longer holds"]
         verb = "is related to" if old.name == UNTYPED else phrase(old.name)
         source, rest = name(old.source), f"{verb} {name(old.target)}"
         before, after = figures(old.fact), figures(case.later.fact)

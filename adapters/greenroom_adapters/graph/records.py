@@ -75,6 +75,7 @@ class Told:
     name: str
     notes: tuple[str, ...] = ()
     attributes: dict[str, Any] = field(default_factory=dict)
+    description: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Episode:
     nodes: tuple[str, ...] = ()
     edges: tuple[str, ...] = ()
     told: dict[str, Told] = field(default_factory=dict)
+    restated: dict[str, Told] = field(default_factory=dict)
+    """By edge: its own name, words and attributes for a fact that the graph had in other words."""
     dropped_names: tuple[str, ...] = ()
     """The model gave them, and twice failed to find them in the text."""
     document: str | None = None

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from itertools import islice, zip_longest
 from zoneinfo import ZoneInfo
 
@@ -123,7 +123,8 @@ def _spellings(service: Service, graph: Graph, types: Sequence[str]) -> set[str]
 
 def _described(graph: Graph, record: Record, with_attributes: bool) -> str:
     def day(time: datetime) -> str:
-        return f"{time.astimezone(ZoneInfo(graph.time_zone or 'UTC')):%Y-%m-%d}"
+        zone = graph.time_zone if MINYEAR < time.year < MAXYEAR else None
+        return time.astimezone(ZoneInfo(zone or "UTC")).date().isoformat()
 
     if isinstance(record, Edge):
         since = day(record.valid_at) if record.valid_at else "date unknown"

@@ -53,10 +53,15 @@ def _attributed(text: str, speaker: str | None) -> Iterator[str]:
     """With no `speaker`, lines name their own, as in "Ada: Hello."."""
     lead = f"{speaker}: " if speaker else ""
     for line in text.splitlines():
-        if not speaker and (named := _LEAD.match(line)):
+        if not speaker and (named := _LEAD.match(line)) and (not lead or _is_a_name(named[0])):
             lead, line = named[0], line[named.end() :]
         for sentence in whole_sentences(line):
             yield lead + sentence
+
+
+def _is_a_name(lead: str) -> bool:
+    """Unlike "Here is my plan"."""
+    return not any(word.islower() for word in lead.partition("(")[0].split()[1:])
 
 
 def passages(text: str, tier: Tier) -> list[Passage]:

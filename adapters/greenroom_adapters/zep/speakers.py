@@ -33,11 +33,15 @@ def user_node(journal: Journal, graph: Graph) -> Node:
 
 
 def speaker(graph: Graph, episode: Episode) -> str | None:
-    """Of a thread's message. Part of the user's name, or none, stands for the user."""
+    """Of a thread's message. No name, or any form of the user's, stands for the user."""
     if not (episode.role and graph.profile):
         return None
     sender, user = one_line(episode.sender or ""), graph.profile.name
-    if episode.role == "user" and set(words(sender)) <= set(words(user)):
+    given, own = set(words(sender)), set(words(user))
+    is_theirs = (
+        given <= own or (own and own <= given) or sender in (graph.graph_id, graph.profile.email)
+    )
+    if episode.role == "user" and is_theirs:
         return user or _NAMELESS
     return sender or episode.role.capitalize()
 

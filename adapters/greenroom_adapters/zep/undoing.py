@@ -11,6 +11,7 @@ from greenroom_adapters.zep.episodes import text_of
 from greenroom_adapters.zep.extraction.lean import supersede
 from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_adapters.zep.speakers import uuid_of_user
 from greenroom_adapters.zep.store import Change, Store
 
 
@@ -34,14 +35,19 @@ class _Undoing:
         self.gone = {episode.uuid for episode in episodes}
 
     def edges(self) -> None:
-        """One that other episodes state too now dates from the first of those."""
+        """One that others state too takes the date and the words of the first of those."""
         for uuid in {uuid for episode in self._episodes for uuid in episode.edges}:
             edge = self.changes.edge(uuid)
             if not edge or not (rest := tuple(id for id in edge.episodes if id not in self.gone)):
                 self.gone.add(uuid)
                 continue
             if edge.episodes[0] in self.gone:
-                told = self._records.get(Episode, rest[0]).created_at
+                first = self._records.get(Episode, rest[0])
+                if own := first.restated.get(uuid):
+                    edge = replace(
+                        edge, name=own.name, fact=own.notes[0], attributes=own.attributes
+                    )
+                told = first.created_at
                 valid = told if edge.valid_at == edge.told_at else edge.valid_at
                 edge = replace(edge, told_at=told, valid_at=valid)
             self.changes.edges[uuid] = replace(edge, episodes=rest)
@@ -85,23 +91,20 @@ class _Undoing:
         kept = [
             episode.told.get(node.uuid) or _recalled(node, episode, edges) for episode in others
         ]
+        description = node.description
+        if any(told.description == description for told in lost):
+            description = next((t.description for t in kept[::-1] if t.description is not None), "")
         # A note that is gone stays gone unless its fact stands, and a given summary stays as it is.
-        standing = (
-            []
-            if node.description
-            else [
-                edge.fact
-                for episode, told in zip(others, kept, strict=True)
-                for edge in filter(
-                    None, map(self.changes.edge, episode.edges if told.notes else ())
+        notes: list[str] = []
+        for episode, told in zip(others, kept, strict=True):
+            stated = filter(None, map(self.changes.edge, episode.edges if told.notes else ()))
+            facts = "" if description else "\n".join(e.fact for e in stated if not e.expired_at)
+            notes += [n for n in told.notes if n in facts or latest_notes(n)[0] in node.notes]
+            for edge in edges if episode.restated else ():
+                own = episode.restated.get(edge.uuid)
+                notes += (
+                    [edge.fact] if own and own.notes == (edge.fact,) and not edge.expired_at else []
                 )
-                if not edge.expired_at
-            ]
-        )
-        facts = "\n".join(standing)
-        notes = (
-            n for told in kept for n in told.notes if n in facts or latest_notes(n)[0] in node.notes
-        )
         attributes = dict(node.attributes)
         for name, value in (item for told in lost for item in told.attributes.items()):
             if attributes.get(name) == value:
@@ -111,15 +114,17 @@ class _Undoing:
         is_lost = node.name not in names and any(told.name == node.name for told in lost)
         return replace(
             node,
-            name=max(names, key=len, default=node.name) if is_lost else node.name,
-            description="\n".join(s for s in node.description.split("\n") if s not in gone),
+            name=max(names, key=len, default=node.name)
+            if is_lost and node.uuid != uuid_of_user(self._graph)
+            else node.name,
+            description="\n".join(s for s in description.split("\n") if s not in gone),
             notes=latest_notes(*notes),
             attributes=attributes,
         )
 
 
 def _recalled(node: Node, episode: Episode, edges: Sequence[Edge]) -> Told:
-    """For a fact triple, or an episode of format 1, which do not note what they gave."""
+    """An episode of format 1 does not note what it gave."""
     text, facts = text_of(episode), [e.fact for e in edges if episode.uuid in e.episodes]
     notes = {note for note in node.notes if note in text}
     notes |= {fact for fact in facts if not any(note in fact for note in notes)}

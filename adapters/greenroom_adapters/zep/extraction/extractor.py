@@ -50,10 +50,8 @@ class Extractor:
             self._store, model, graph, episode, parts, earlier, declared, ontology, bool(job.strict)
         )
         by_tier = "lean" if graph.stays_lean or model.tier.name == "compact" else "graphiti"
-        if (self._chosen or by_tier) == "lean":
-            merging = await lean.read(reading, self._embedder)
-        else:
-            merging = await graphiti.read(reading)
+        is_lean = (self._chosen or by_tier) == "lean"
+        merging = await (lean.read(reading, self._embedder) if is_lean else graphiti.read(reading))
 
         async def plan() -> list[Record]:
             if self._rules(graph) != rules:
@@ -62,8 +60,9 @@ class Extractor:
             if graph.profile:
                 changes.mention(user := user_node(journal, graph))
                 known = dict.fromkeys(names_of_user(graph, episode), user.uuid)
+                changes.names |= known
             await merging(changes, known)
-            keep_every_sentence(changes, reading, known)
+            keep_every_sentence(changes, reading, paraphrased=not is_lean)
             if graph.profile and graph.profile.disable_default_ontology and not declared.types:
                 for uuid in changes.nodes.keys() - known.values():
                     held = changes.held.node(uuid)

@@ -1,5 +1,6 @@
 """The model as Graphiti calls it. Left to itself, Graphiti would call OpenAI's cloud."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -33,7 +34,7 @@ class GraphitiModel(LLMClient):
 
         def read(reply: Reply) -> dict[str, Any]:
             if name == "BatchEdgeTimestamps":
-                _check_times(reply, prompt.user.count('"reference_time": "'))
+                reply = _checked_times(reply, prompt.user.count('"reference_time": "'))
             self.replies[name] = reply
             return dict(reply)
 
@@ -47,12 +48,22 @@ class GraphitiModel(LLMClient):
             raise
 
 
-def _check_times(reply: Reply, facts: int) -> None:
+def _checked_times(reply: Reply, facts: int) -> Reply:
     """Graphiti would give a fact its neighbour's dates, or none."""
     if len(reply["timestamps"]) != facts:
         raise Rejected(f"it did not have one entry for each of the {facts} facts")
-    for time in (time for row in reply["timestamps"] for time in row.values() if time):
-        try:
-            datetime.fromisoformat(str(time))
-        except ValueError:
-            raise Rejected("a time was neither null nor a full date in ISO 8601") from None
+    rows = [
+        {k: _time(row.get(k)) for k in ("valid_at", "invalid_at")} for row in reply["timestamps"]
+    ]
+    return {"timestamps": rows}
+
+
+def _time(given: str | None) -> str | None:
+    """A year or a month stands for its first day. An ancient date is left to the fact's words."""
+    if not given or re.match(r"-|000|9999", given):
+        return None
+    whole = given + {4: "-01-01", 7: "-01"}.get(len(given), "")
+    try:
+        return datetime.fromisoformat(whole).isoformat()
+    except ValueError:
+        raise Rejected("a time was neither null nor a date in ISO 8601") from None

@@ -21,7 +21,7 @@ from greenroom_adapters.graph.index import Index
 from greenroom_adapters.graph.merge import best_types
 from greenroom_adapters.graph.names import name_of
 from greenroom_adapters.graph.namesakes import GUIDANCE
-from greenroom_adapters.graph.records import STATEMENT, Edge, Node
+from greenroom_adapters.graph.records import STATEMENT, Edge, Node, Record, Told
 from greenroom_adapters.zep.extraction.graphiti_client import GraphitiModel
 from greenroom_adapters.zep.extraction.reading import Reading
 from greenroom_adapters.zep.extraction.statements import home_of_statements
@@ -70,7 +70,7 @@ class Resolution:
             self._judged(edge, vectors[place], edges[:place]) for place, edge in enumerate(edges)
         )
         for edge, (same, contradicted) in zip(edges, verdicts, strict=True):
-            self._add_edge(same or edge, contradicted)
+            self._add_edge(edge, same, contradicted)
 
     async def _add_nodes(self, found: Found, nodes: Sequence[Node]) -> None:
         changes, doubtful = self._changes, list[tuple[Node, list[Node]]]()
@@ -142,10 +142,16 @@ class Resolution:
         """The fact that it repeats, and those that it contradicts."""
         changes, ends = self._changes, {edge.source, edge.target}
         near = await self._indexed(Edge, edge.fact, vector, _EDGES)
-        between = [e for e in changes.held.between(edge.source, edge.target) if not e.expired_at]
+        between = changes.held.between(edge.source, edge.target)
         for old in (*changes.edges.values(), *between):
-            if (old.source, old.target, old.fact) == (edge.source, edge.target, edge.fact):
+            is_news = old.expired_at and edge.told_at > old.told_at
+            if (old.source, old.target, old.fact) == (
+                edge.source,
+                edge.target,
+                edge.fact,
+            ) and not is_news:
                 return old, []
+        between = [old for old in between if not old.expired_at]
         pair = {e.uuid: e for e in (*between[:_EDGES], *near) if {e.source, e.target} == ends}
         others = [
             *changes.held.sharing_an_end(edge),
@@ -161,13 +167,17 @@ class Resolution:
             EpisodicNode.model_construct(uuid=changes.episode.uuid),  # type: ignore[call-arg]
         )
         rivals = {each.uuid: offered[each.uuid] for each in contradicted or ()}
-        return None if same.uuid in rivals else offered.get(same.uuid), list(rivals.values())
+        # A repeat that ends something is news, and has dates of its own.
+        return None if rivals else offered.get(same.uuid), list(rivals.values())
 
-    def _add_edge(self, edge: Edge, contradicted: Sequence[Edge]) -> None:
+    def _add_edge(self, found: Edge, same: Edge | None, contradicted: Sequence[Edge]) -> None:
         changes = self._changes
-        changes.state(edge := changes.edges.get(edge.uuid, edge))
-        for end in {edge.source, edge.target} if not edge.expired_at else ():
-            changes.mention(changes.nodes[end], [edge.fact])
+        changes.state(edge := changes.edges.get(same.uuid, same) if same else found)
+        if edge.fact != found.fact:
+            changes.restated[edge.uuid] = Told(found.name, (found.fact,), found.attributes)
+        elif not edge.expired_at:
+            for end in {edge.source, edge.target}:
+                changes.mention(changes.nodes[end], [edge.fact])
         for rival in filter(None, (changes.edge(each.uuid) for each in contradicted)):
             case = in_order(rival, changes.edges[edge.uuid])
             over = ended(case.earlier, case.later, changes.now)
@@ -179,16 +189,20 @@ class Resolution:
 
     async def _indexed(self, kind: type[R], text: str, vector: Vector, count: int) -> list[R]:
         store = self._reading.store
-        index: Index | None = await store.current(self._reading.graph)
-        if index is None:
-            return []
+        uuids = await _candidates(
+            await store.current(self._reading.graph), kind, text, vector, count
+        )
         # Sorted, so that a plan that is made again asks the model the same.
-        uuids = {
-            *await index.nearest(kind, vector, count),
-            *await index.matching(kind, text, count),
-        }
         found = filter(None, (store.journal.records.find(kind, uuid) for uuid in uuids))
         return sorted(found, key=lambda record: (record.created_at, record.meaning))
+
+
+async def _candidates(
+    index: Index | None, kind: type[Record], text: str, vector: Vector, count: int
+) -> set[str]:
+    if index is None:
+        return set()
+    return {*await index.nearest(kind, vector, count), *await index.matching(kind, text, count)}
 
 
 def _may_be(node: Node, other: Node) -> bool:

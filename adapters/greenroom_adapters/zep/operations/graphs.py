@@ -1,5 +1,6 @@
 """Creating, listing, changing, cloning and deleting graphs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from operator import attrgetter
 from typing import Literal
@@ -8,7 +9,7 @@ from uuid import UUID, uuid5
 from greenroom_adapters.embedding_caches import CachedEmbedder
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.errors import Refusal
-from greenroom_adapters.zep.extraction.statements import home_of_statements
+from greenroom_adapters.zep.extraction.statements import home_of_statements, uuid_of_statement
 from greenroom_adapters.zep.fields import Body, GraphId, Id, Name, Numbered, Prose, Zone
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import State
@@ -115,13 +116,14 @@ async def clone(service: Service, asked: Clone) -> Json:
             journal.graphs.next_revision(target),
             journal.jobs.open_task(service.project, "add"),
         )
-        for record in _held(service, source):
+        new = _renaming(held := _held(service, source), source, target)
+        for record in held:
             vector = fresh[record.meaning] if stale else journal.records.vector(record.uuid)
-            journal.records.put(target, _renamed(record, source, target), vector, revision)
+            journal.records.put(target, _renamed(record, new), vector, revision)
         for job in journal.jobs.received(source):
             if (original := journal.records.get(Episode, job.episode)).is_ignored:
                 continue
-            episode = _renamed(original, source, target)
+            episode = _renamed(original, new)
             if journal.records.owner(episode.uuid) is None:
                 journal.records.put(target, episode, None, None)
             journal.jobs.add(episode.uuid, task, target, job.strict)
@@ -139,13 +141,21 @@ def _held(service: Service, graph: Graph) -> list[Record]:
     return [*records.scan(graph, Node), *records.scan(graph, Edge), *records.scan(graph, Episode)]
 
 
-def _renamed(record: Record, source: Graph, target: Graph) -> Record:
-    """A user's threads are not copied, though what they gave is."""
+def _renaming(held: list[Record], source: Graph, target: Graph) -> Callable[[str], str]:
+    """Some uuids follow from others, and must do so in the copy too."""
     fixed = {uuid_of(source): uuid_of(target) for uuid_of in (uuid_of_user, home_of_statements)}
 
     def new(uuid: str) -> str:
         return fixed.get(uuid) or str(uuid5(UUID(target.uuid), uuid))
 
+    for edge in held:
+        if isinstance(edge, Edge) and edge.uuid == uuid_of_statement(edge.source, edge.fact):
+            fixed[edge.uuid] = uuid_of_statement(new(edge.source), edge.fact)
+    return new
+
+
+def _renamed(record: Record, new: Callable[[str], str]) -> Record:
+    """A user's threads are not copied, though what they gave is."""
     if isinstance(record, Edge):
         record = replace(
             record,
@@ -160,6 +170,7 @@ def _renamed(record: Record, source: Graph, target: Graph) -> Record:
             nodes=tuple(map(new, record.nodes)),
             edges=tuple(map(new, record.edges)),
             told={new(uuid): told for uuid, told in record.told.items()},
+            restated={new(uuid): told for uuid, told in record.restated.items()},
             thread=None,
         )
     return replace(record, uuid=new(record.uuid))

@@ -11,8 +11,12 @@ from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.templates import variables
 
 
-class Create(Body):
+class Named(Body):
     template: Sentence
+    template_id: Name
+
+
+class Create(Named):
     template_id: Id
 
 
@@ -21,7 +25,7 @@ class Update(Body):
     template_id: Name | None = None
 
 
-async def create(service: Service, asked: Create) -> Json:
+async def create(service: Service, asked: Named) -> Json:
     made = Template(str(uuid4()), service.project, asked.template_id, asked.template, stamp())
     return _kept(service, made)
 

@@ -39,14 +39,16 @@ class Listing(Numbered):
 
 
 class Message(Body):
-    unsupported = ("uuid",)
     role: Role
     content: str = Field(max_length=50_000)
     name: str | None = Field(None, max_length=500)
     created_at: Time = Field(default_factory=now)
     metadata: Values = Field(default_factory=dict)
     processed: bool = False
-    """A message that was read from a thread has it, and may be added to another."""
+    uuid: str | None = None
+    status: str | None = None
+    error: str | None = None
+    """These four have no effect. A message that was read from a thread has them."""
 
     def episode(self, thread: Thread, ignored: Collection[str]) -> Episode:
         return Episode(

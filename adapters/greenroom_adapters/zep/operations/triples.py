@@ -9,7 +9,7 @@ from pydantic import Field
 
 from greenroom_adapters.graph.names import Name as KnownName
 from greenroom_adapters.graph.names import name_of, same_entity
-from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, latest_notes
+from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, Told, latest_notes
 from greenroom_adapters.zep.errors import Conflict, Refusal
 from greenroom_adapters.zep.fields import Addressed, Body, Name, Prose, Sentence, Time, Values
 from greenroom_adapters.zep.journal.clock import now
@@ -78,16 +78,17 @@ async def add_all(
         nodes, episodes = dict[str, Node](), list[Episode]()
         edges.clear()
         for uuid, asked in zip(uuids, triples, strict=True):
-            ends = []
+            ends, told = [], dict[str, Told]()
             for end in ("source", "target"):
                 node = _end(records, graph, asked, end, nodes)
                 nodes[node.uuid] = node
                 ends.append(node.uuid)
+                told[node.uuid] = _told(asked, end, node, told.get(node.uuid, Told(node.name)))
             edge = _edge(records, graph, asked, *ends)
             edge = next((e for e in edges[::-1] if e.uuid == edge.uuid), edge)
             edges.append(replace(edge, episodes=(*edge.episodes, uuid)))
             episode = Episode(uuid, asked.fact, asked.created_at, TRIPLE, metadata=asked.metadata)
-            episodes.append(replace(episode, nodes=tuple(dict.fromkeys(ends)), edges=(edge.uuid,)))
+            episodes.append(replace(episode, nodes=tuple(told), edges=(edge.uuid,), told=told))
         return Change(
             [*nodes.values(), *edges],
             also=lambda: tasks.append(queue(service, graph, episodes, "add_fact_triple")),
@@ -106,8 +107,9 @@ async def add_nodes(service: Service, asked: Nodes) -> Json:
         node = Node(str(uuid4()), given.name, given.created_at, description=given.summary)
         node = replace(node, attributes=merged({}, given.attributes))
         nodes.append(labelled(node, [given.label] if given.label else []))
+        told = Told(node.name, (), node.attributes, node.description)
         episode = Episode(str(uuid4()), given.name, given.created_at, TRIPLE, nodes=(node.uuid,))
-        episodes.append(replace(episode, metadata=given.metadata))
+        episodes.append(replace(episode, metadata=given.metadata, told={node.uuid: told}))
         added.append(given.model_dump(mode="json") | {"uuid": node.uuid})
 
     async def plan() -> Change:
@@ -147,6 +149,16 @@ def _end(records: Records, graph: Graph, asked: Triple, end: str, met: dict[str,
         else (),
     )
     return labelled(node, given("labels")) if given("labels") else node
+
+
+def _told(asked: Triple, end: str, node: Node, before: Told) -> Told:
+    """A node may be both ends."""
+    name, summary, values = (
+        getattr(asked, f"{end}_node_{f}") for f in ("name", "summary", "attributes")
+    )
+    summary = before.description if summary is None else summary
+    notes = (asked.fact,) if summary is None else ()
+    return Told(name or node.name, notes, merged(before.attributes, values), summary)
 
 
 def _named(records: Records, graph: Graph, name: str, met: dict[str, Node]) -> Node | None:

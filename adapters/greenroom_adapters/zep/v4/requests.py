@@ -41,6 +41,8 @@ class Paging(Body):
 
     def in_turn(self, items: list[Json]) -> Json:
         """For what has an order of its own, from the first by default."""
+        if self.order_by != "created_at":
+            raise Refusal(f"order_by: this list cannot be ordered by {self.order_by}.")
         order = self.order if "order" in self.model_fields_set else "asc"
         found = paged(
             enumerate(items), lambda i: (f"{i[0]:09}", ""), order, self.cursor, self.page_size

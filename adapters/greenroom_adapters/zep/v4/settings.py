@@ -45,7 +45,7 @@ async def put(setting: Setting[Any], service: Service, asked: Inheritable, **own
 
 
 async def create_template(service: Service, asked: Given) -> Json:
-    given = templates.Create.model_validate(asked.passed(name="template_id"))
+    given = templates.Named.model_validate(asked.passed(name="template_id"))
     return _template(await templates.create(service, given))
 
 
