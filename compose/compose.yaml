@@ -133,7 +133,7 @@ services:
     <<: *greenroom
     profiles: [smoke]
     restart: "no"
-    command: greenroom smoke
+    command: greenroom smoke --server http://greenroom:8700
     environment: *client
     volumes: ["data:/data"] # Where `--load` leaves its rates.
     depends_on:
@@ -141,6 +141,7 @@ services:
       embed: {condition: service_healthy}
       falkordb: {condition: service_healthy}
       ray-worker: {condition: service_healthy}
+      greenroom: {condition: service_healthy}
 
 networks:
   inside:

@@ -10,8 +10,10 @@ refuse() {
 }
 
 profiles="$(cd "$here/profiles" && for file in *.env; do printf '%s, ' "${file%.env}"; done)cpu"
-[ $# -eq 2 ] || refuse "Usage: sh configure.sh PROFILE MODELS_FOLDER. The profiles are $profiles."
-[ "$1" = cpu ] || [ -f "$here/profiles/$1.env" ] || refuse "There is no profile $1. Give one of $profiles."
+[ $# -eq 2 ] || refuse "Usage: sh configure.sh PROFILE MODELS_FOLDER. The profiles are $profiles, or a file from greenroom plan."
+plan="$here/profiles/$1.env"
+[ -f "$plan" ] || plan=$1
+[ "$1" = cpu ] || [ -f "$plan" ] || refuse "There is no profile or file $1. Give one of $profiles."
 [ -d "$2" ] || refuse "There is no folder $2. Make it with: greenroom bundle weights BUNDLE $2"
 models=$(cd "$2" && pwd)
 case $models in *\'*) refuse "Compose cannot read a path with a quotation mark: $models" ;; esac
@@ -24,7 +26,7 @@ if [ -f "$here/.env" ]; then
     # Behind the mark that Notepad adds, a secret would be missed, and replaced.
     [ "$(tr -dc '\000' <"$here/.env" | wc -c)" -eq 0 ] || refuse "Save $here/.env as UTF-8."
     tr -d '\r' <"$here/.env" | sed "1s/^$(printf '\357\273\277')//" |
-        awk '!/^(LLM|MODELS|MODEL|GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
+        awk '!/^(LLM|MODELS|MODEL|GPUS|FIRST_GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
 fi
 for secret in API_KEY LLM_API_KEY EMBED_API_KEY GRAPH_PASSWORD RAY_TOKEN; do
     if ! grep -q "^$secret=[^[:space:]]" "$new"; then
@@ -35,9 +37,13 @@ echo "MODELS='$models'" >>"$new"
 if [ "$1" = cpu ]; then
     echo "LLM=cpu" >>"$new"
 else
-    awk '/^[A-Z_]+=/' "$here/profiles/$1.env" >>"$new"
-    model=$(sed -n 's/^MODEL=//p' "$new" | tr -d '\r')
+    tr -d '\r' <"$plan" | awk '/^(LLM|MODEL|GPUS|FIRST_GPUS|BACKEND|VLLM_ARGS)=/' >>"$new"
+    grep -q '^FIRST_GPUS=' "$new" || refuse "$1 is no plan. Make one with: greenroom plan --format compose"
+    model=$(sed -n 's/^MODEL=//p' "$new")
     [ -f "$models/$model/config.json" ] || refuse "The profile $1 needs the model in $models/$model."
+    gpus=$(sed -n 's/^GPUS=//p' "$new")
+    chosen=$(sed -n 's/^GPU_IDS=//p' "$new" | tail -n 1 | awk -F , '{print NF}')
+    [ "${chosen:-0}" -eq 0 ] || [ "$chosen" -eq "$gpus" ] || refuse "GPU_IDS has $chosen GPUs, and $1 needs $gpus."
 fi
 mv "$new" "$here/.env"
 echo "Wrote $here/.env. Next, in $here: docker compose up -d && docker compose run --rm smoke"

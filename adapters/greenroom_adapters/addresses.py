@@ -30,7 +30,7 @@ def require_private(url: str, setting: str) -> None:
         if address.is_global:
             raise BadInput(
                 f"{setting} points to a public address ({address}), so your documents would leave "
-                "your network. If that machine is yours, set GREENROOM_ALLOW_PUBLIC=1."
+                f"your network. If that machine is yours, add {host} to GREENROOM_ALLOW_HOSTS."
             )
 
 

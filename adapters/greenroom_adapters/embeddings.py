@@ -141,7 +141,7 @@ class RemoteEmbedder:
 
     async def _vectors(self, texts: Sequence[str]) -> list[Vector]:
         body = {"model": self._model, "input": texts, "encoding_format": "base64"}
-        answer = await self._endpoint.post("embeddings", body)
+        answer = await self._endpoint.post_texts("embeddings", body)
         try:
             by_index = {row["index"]: row["embedding"] for row in answer["data"]}
             return _unit([_unpacked(by_index[index]) for index in range(len(texts))])

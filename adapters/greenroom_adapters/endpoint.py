@@ -20,6 +20,8 @@ from greenroom_adapters.trust import check_authorities, distrust
 from greenroom_simulation.errors import BadInput, GreenroomError, Unreachable
 from greenroom_simulation.text import one_line, shorten
 
+OVERFLOW = ("input_tokens", "exceed_context_size", "maximum context length")
+"""Signs, in a refusal, of a text that is too long."""
 _CONNECT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 300
 _QUIET_SECONDS = 30
@@ -72,6 +74,7 @@ class Endpoint:
         self._say = say
         self._child = child
         self._said = -math.inf
+        self._cuts = False
         self.troubles = 0
         """Requests that went wrong. After one, it may be another server that answers."""
         self._slots = asyncio.Semaphore(concurrency)
@@ -96,6 +99,20 @@ class Endpoint:
     async def post(self, path: str, body: Mapping[str, Any], *, secret: bool = True) -> Any:
         """A server's complaint may quote the request, so that of a `secret` one is never shown."""
         return await self._call("POST", path, body, self.patience, secret)
+
+    async def post_texts(self, path: str, body: Mapping[str, Any]) -> Any:
+        """To an embedder or a reranker. They read the beginning of a long text, and vLLM does so
+        only if told to. Other servers refuse that field, so it is sent once it is needed.
+        """
+        if not self._cuts:
+            try:
+                return await self.post(path, body)
+            except Refused as refusal:
+                if not any(sign in refusal.body for sign in OVERFLOW):
+                    raise
+        answer = await self.post(path, {**body, "truncate_prompt_tokens": -1})
+        self._cuts = True
+        return answer
 
     async def _call(
         self,

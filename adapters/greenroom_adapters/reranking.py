@@ -60,7 +60,7 @@ class RemoteReranker:
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float] | None:
         if not _can_read(self._model, query):
             return None
-        answer = await self._endpoint.post(
+        answer = await self._endpoint.post_texts(
             "rerank", {"model": self._model, "query": query, "documents": texts}
         )
         try:

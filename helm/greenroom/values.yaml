@@ -35,7 +35,8 @@ vllm:
   plan: {} # What `greenroom plan --format helm` prints. It takes the place of the profile.
   gpu: "" # The GPUs that you have, by a name in plans.yaml. Default: those planned for.
   gpuMemoryMiB: 0 # Or the memory of one, as nvidia-smi gives it.
-  backend: auto # Of guided decoding: auto, xgrammar, guidance or outlines.
+  backend: guidance # Of guided decoding. Or outlines, xgrammar or auto.
+  cudaCompatibility: false # For data-centre GPUs whose driver is older than 580.
   replicas: 1
   gpuResource: nvidia.com/gpu
   runtimeClassName: ""
@@ -102,7 +103,12 @@ networkPolicy:
           matchLabels: {kubernetes.io/metadata.name: kube-system}
         podSelector:
           matchLabels: {k8s-app: kube-dns}
-    port: 53
+      - namespaceSelector: # NodeLocal DNSCache, as a pod or on its node's own network.
+          matchLabels: {kubernetes.io/metadata.name: kube-system}
+        podSelector:
+          matchLabels: {k8s-app: node-local-dns}
+      - ipBlock: {cidr: 169.254.20.10/32}
+    port: 53 # OpenShift's DNS, on 5353, is always allowed.
 
 podUser: {runAsUser: 10001, runAsGroup: 10001, fsGroup: 10001} # null where the cluster assigns them.
 podLabels: {}

@@ -47,11 +47,11 @@ groups:
             If it says stopped, its process was killed: go on with `greenroom resume`.
 
       - alert: GreenroomKVCacheFull
-        expr: avg_over_time(vllm:kv_cache_usage_perc[5m]) > 0.9
+        expr: rate(vllm:num_preemptions_total[5m]) > 0 # A healthy study keeps the cache full too.
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: The KV cache of {{ $labels.instance }} is full, so requests wait or start again.
+          summary: The KV cache of {{ $labels.instance }} overflows, so requests start again.
           description: >-
             Lower GREENROOM_LLM_CONCURRENCY to the turns that `greenroom plan` gives, or add GPUs.
 

@@ -440,3 +440,17 @@ def test_a_server_that_never_writes_is_given_up_on_after_the_usual_timeout(serve
     server.delay = lambda call: 1
     with pytest.raises(Unreachable, match=r"in 0\.3 s"):
         ask(server, seconds=0.3)
+
+
+@pytest.mark.parametrize("owner", ["vllm", "another"])
+def test_thinking_is_switched_off_on_a_server_that_takes_the_switch(server, owner):
+    server.owner = owner
+    replies(server, RED)
+    ask(server)
+    switches = [call.body.get("chat_template_kwargs") for call in server.calls]
+    assert switches == [{"enable_thinking": False} if owner == "vllm" else None] * 2
+
+
+def test_an_embedding_server_that_refuses_a_long_text_is_told_to_read_its_beginning(server):
+    server.longest_text = 1000
+    assert len(with_client(server, lambda c: c.embedder.embed(["Short.", "Long. " * 200]))) == 2

@@ -8,6 +8,7 @@ from functools import cache
 
 import yaml
 
+from tests.deploy.starting import started
 from tests.support.command import ROOT
 
 CHART = ROOT / "helm/greenroom"
@@ -124,11 +125,17 @@ class Pod:
         return found
 
     @property
+    def start(self):
+        def expanded(found):
+            return self.environment[found[1]] if found[1] else "$"
+
+        words = [*self.container["command"], *self.container.get("args", ())]
+        return [re.sub(r"\$\$|\$\((\w+)\)", expanded, word) for word in words]
+
+    @property
     def command(self):
-        return [
-            re.sub(r"\$\((\w+)\)", lambda name: self.environment[name[1]], word)
-            for word in self.container["command"]
-        ]
+        """After any start-up script."""
+        return started(self.start, self.environment).words if self.start[0] == "sh" else self.start
 
     def port(self, name):
         [number] = (p["containerPort"] for p in self.container["ports"] if p["name"] == name)

@@ -11,7 +11,7 @@ STUDY = {"study": "fares"}
 VLLM = {"instance": "gpu-1:8000"}
 WRITTEN = 'greenroom_study_last_write_timestamp_seconds{study="fares"}'
 LONG_AGO, ALL_ALONG = {WRITTEN: "0x1500"}, {WRITTEN: "0+60x1500"}
-KV_CACHE = 'vllm:kv_cache_usage_perc{instance="gpu-1:8000"}'
+PREEMPTED = 'vllm:num_preemptions_total{instance="gpu-1:8000"}'
 
 
 def study(**values):
@@ -49,8 +49,8 @@ CASES = {
         "not once it is finished": (state("finished") | LONG_AGO, 30, None),
     },
     "GreenroomKVCacheFull": {
-        "despite a dip between rounds": ({KV_CACHE: "0.99x7 0.8 0.99x20"}, 15, VLLM),
-        "not for a burst": ({KV_CACHE: "0.2x5 0.99x6 0.2x20"}, 15, None),
+        "despite a lull between rounds": ({PREEMPTED: "0+9x7 63 63 72+9x20"}, 15, VLLM),
+        "not for a burst": ({PREEMPTED: "0x5 40x30"}, 15, None),
     },
     "GreenroomStudyUnreadable": {
         "while it lasts": (state("unreadable"), 6, STUDY | {"state": "unreadable"}),

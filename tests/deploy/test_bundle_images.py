@@ -15,8 +15,9 @@ import httpx
 import pytest
 
 from greenroom._ops.bundle import carriers, images
+from greenroom._ops.bundle.layers import require_layers
 from greenroom._ops.planner.images import IMAGES
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, GateFailed
 from tests.support.authority import Authority
 from tests.support.command import ROOT, Command, free_port, wait_until
 
@@ -223,3 +224,13 @@ def test_the_program_is_whichever_is_there(tmp_path, monkeypatch):
         carriers.choose(None)
     (tmp_path / "skopeo").symlink_to(skopeo)
     assert carriers.choose(None).program == "skopeo"
+
+
+def test_an_archive_that_lacks_a_layer_which_it_lists_is_refused(tmp_path):
+    listed = json.dumps([{"Config": "config.json", "Layers": ["a.tar", "shared.tar"]}]).encode()
+    files = {"manifest.json": listed, "config.json": b"{}", "a.tar": layer("a")}
+    (archive := tmp_path / "image.tar").write_bytes(tar(files | {"shared.tar": layer("b")}))
+    require_layers(archive)
+    archive.write_bytes(tar(files))
+    with pytest.raises(GateFailed, match=r"lacks 1 of .* shared\.tar"):
+        require_layers(archive)

@@ -8,8 +8,9 @@ import pytest
 from greenroom._ops.planner.images import IMAGES
 from tests.deploy.chart import PLANS
 from tests.deploy.compose import command_of, configure, configured, copy_of_compose, read
+from tests.deploy.starting import started
 from tests.support import qwen
-from tests.support.command import ROOT
+from tests.support.command import ROOT, Command
 from tests.support.manifests import option, parsed, settings_of
 
 
@@ -21,6 +22,10 @@ def models(tmp_path):
     return folder
 
 
+def gpus_of(service):
+    return service["deploy"]["resources"]["reservations"]["devices"][0]["device_ids"]
+
+
 def port_of(service):
     return int(option(" ".join(command_of(service)).split(), "--port"))
 
@@ -28,13 +33,14 @@ def port_of(service):
 @pytest.mark.parametrize("profile", PLANS["profiles"])
 def test_vllm_is_started_as_the_planner_says(tmp_path, models, profile):
     llm, plan = configured(tmp_path, profile, models)["services"]["llm"], PLANS["profiles"][profile]
-    assert command_of(llm) == [
+    assert started(command_of(llm), llm["environment"]).words == [
         *("vllm", "serve", f"/models/{plan['model']}", "--served-model-name", plan["model"]),
-        *("--host", "0.0.0.0", "--port", "8000", "--structured-outputs-config.backend=auto"),
+        *("--host", "0.0.0.0", "--port", "8000", "--structured-outputs-config.backend=guidance"),
         *plan["args"],
+        "--structured-outputs-config.disable_any_whitespace=true",
     ]
     assert PLANS["env"].items() <= llm["environment"].items()
-    assert llm["deploy"]["resources"]["reservations"]["devices"][0]["count"] == plan["gpus"]
+    assert gpus_of(llm) == [",".join(map(str, range(plan["gpus"])))]
     assert [(v["source"], v["target"]) for v in llm["volumes"]] == [(str(models), "/models")]
 
 
@@ -137,3 +143,18 @@ def test_the_shell_scripts_pass_shellcheck():
     scripts = [*ROOT.glob("compose/*.sh"), *ROOT.glob("infra/*.sh")]
     result = subprocess.run(["shellcheck", *scripts], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_any_planned_model_deploys_on_the_gpus_that_are_chosen(tmp_path):
+    own = qwen.checkpoint(tmp_path / "models/my-org/my-model", qwen.AWQ)
+    options = ("--gpu", "l40s", "--gpus", 2, "--model", own, "--backend", "outlines")
+    (plan := tmp_path / "plan.env").write_text(
+        Command(tmp_path)("plan", *options, "--format", "compose").stdout
+    )
+    llm = configured(tmp_path, plan, tmp_path / "models", GPU_IDS="2,3")["services"]["llm"]
+    words = started(command_of(llm), llm["environment"]).words
+    assert (words[2], gpus_of(llm)) == ("/models/my-org/my-model", ["2,3"])
+    assert not [word for word in words if "whitespace" in word]
+    assert "needs 580" in started(command_of(llm), llm["environment"], "550.54").stderr
+    (tmp_path / "compose/.env").write_text("GPU_IDS=1\n")
+    assert "needs 2" in configure(tmp_path / "compose", plan, tmp_path / "models").stderr

@@ -10,6 +10,7 @@ import yaml
 from greenroom._ops.planner.images import IMAGES
 from tests.deploy.chart import CHART, DIGEST, EXISTING_RAY, PLANS, VARIATIONS, refusal, render
 from tests.deploy.compose import command_of, configured
+from tests.deploy.starting import started
 from tests.support import qwen
 from tests.support.command import Command
 from tests.support.manifests import option, parsed, settings_of
@@ -93,7 +94,7 @@ def test_vllm_is_started_as_under_compose(profile, tmp_path):
     plan, pod = PLANS["profiles"][profile], render(VARIATIONS[profile]).pod("vllm")
     qwen.checkpoint(tmp_path / plan["model"], qwen.CONFIGS[plan["model"]])
     llm = configured(tmp_path, profile, tmp_path)["services"]["llm"]
-    assert pod.command == command_of(llm)
+    assert pod.command == started(command_of(llm), llm["environment"]).words
     assert pod.environment.keys() == llm["environment"].keys()
     assert PLANS["env"].items() <= pod.environment.items()
     assert pod.container["resources"]["limits"]["nvidia.com/gpu"] == plan["gpus"]
@@ -190,6 +191,48 @@ def test_the_ingress_passes_uploads_of_the_servers_size_and_buffers_nothing():
 
 
 def test_the_manuals_values_render_no_service_that_exists_already():
-    [values] = blocks("yaml", "docs/helm.md")
+    values, _ = blocks("yaml", "docs/helm.md")
     components = {pod.component for pod in render(yaml.safe_load(values)).pods}
     assert components & {"server", "vllm", "falkordb", "ray-head"} == {"server"}
+
+
+def test_a_secret_with_a_newline_is_the_same_key_to_every_server():
+    release = render({})
+    vllm, falkordb = release.pod("vllm"), release.pod("falkordb")
+    given = started(vllm.start, vllm.environment | {"VLLM_API_KEY": "se$ame\r\n"})
+    assert given.environment["VLLM_API_KEY"] == "se$ame"
+    secret, probe = {"REDISCLI_AUTH": "hunter 2\n"}, falkordb.container["readinessProbe"]
+    assert option(started(falkordb.start, secret).words, "--requirepass") == "hunter 2"
+    assert started(probe["exec"]["command"], secret).environment["REDISCLI_AUTH"] == "hunter 2"
+
+
+def test_an_old_driver_stops_vllm_unless_compatibility_is_set():
+    usual, lenient = (
+        render({"vllm": {"cudaCompatibility": on}}).pod("vllm") for on in (False, True)
+    )
+    assert "vllm.cudaCompatibility" in started(usual.start, usual.environment, "570.1").stderr
+    assert started(lenient.start, lenient.environment, "570.1").returncode == 0
+
+
+@variations
+def test_the_charts_own_services_are_allowed_whatever_their_addresses(variation):
+    for pod in render(VARIATIONS[variation]).having("server", "smoke", "ray-worker"):
+        own = settings_of(pod.environment)
+        urls = [
+            *own.llm_urls,
+            own.embed_url,
+            own.graph_url,
+            f"ray://{own.ray_address}",
+            *pod.command,
+        ]
+        hosts = {urlsplit(url).hostname or "" for url in urls if url}
+        ours = {host for host in hosts if host.startswith("greenroom")}
+        assert ours
+        assert ours <= set(own.allow_hosts.split(","))
+        assert not (hosts - ours) & set(own.allow_hosts.split(","))
+
+
+def test_the_smoke_test_calls_the_server():
+    release = render({})
+    url = urlsplit(option(release.pod("smoke").command, "--server"))
+    assert [pod.component for pod, _ in release.reached_at(url.hostname, url.port)] == ["server"]

@@ -199,4 +199,4 @@ def test_pods_that_share_the_weights_follow_vllm_and_it_rolls_with_no_spare_gpu(
     cluster.run("kubectl", "delete", "pod", "greenroom-vllm-0", "-n", namespace, "--force")
     wait_until(lambda: placed() == expected)
     [container] = vllm()["spec"]["containers"]
-    assert "--structured-outputs-config.backend=outlines" in container["command"]
+    assert "--structured-outputs-config.backend=outlines" in container["args"]

@@ -73,3 +73,12 @@ def test_an_existing_rays_workers_reach_the_charts_model_and_graph():
     assert allowed(release, ray, pods["vllm"], 8000)
     assert allowed(release, ray, pods["falkordb"], 6379)
     assert not allowed(release, ray, pods["embed"], 8100)
+
+
+def test_names_can_be_looked_up_on_openshift_and_through_a_nodes_own_cache():
+    release = render({})
+    server = parties(release)["server"]
+    assert allowed(release, server, Party({}, "openshift-dns"), 5353, "UDP")
+    assert allowed(release, server, Party({"k8s-app": "node-local-dns"}, "kube-system"), 53, "UDP")
+    assert allowed(release, server, host("169.254.20.10"), 53, "UDP")
+    assert not allowed(release, server, Party({}, "openshift-dns"), 443)

@@ -80,6 +80,7 @@ def stand_in(stack, fault):
 def test_the_smoke_service_passes_on_the_real_model(stack):
     output = succeeded(stack.run("smoke", GREENROOM_READER_CASES=str(READER_CASES)))  # For speed.
     print(output)
+    assert output.startswith("ok     server: http://greenroom:8700 is ready")
     assert "ok     Ray: workers on 1 node reach" in output
     assert output.splitlines()[-1].startswith("ok     turn: ")
     assert succeeded(stack.run("falkordb", "redis-cli", "GRAPH.LIST")).strip() == ""

@@ -124,6 +124,8 @@ def test_a_format_1_journal_can_be_imported(greenroom, served, admin, tmp_path):
     journal = (tmp_path / journal_of(kept, "finished")).read_bytes()
     path = f"/studies/{admin('POST /imports', content=journal)['id']}"
     admin.until(path, "finished")
+    for difference in kept["comparison"]["differences"]:
+        del difference["replicates_needed"]  # It is advice, and now allows for a second look.
     assert (
         within(admin(f"GET {path}/report")["comparison"], kept["comparison"]) == kept["comparison"]
     )

@@ -97,6 +97,9 @@ class ModelServer:
         self.outage = False
         self.delay = lambda call: 0
         self.root = None
+        self.owner = None
+        self.longest_text = None
+        """That it embeds or reranks, unless it is told to cut, as vLLM does."""
         self.spoil = lambda call, answer: answer
         """Changes a whole chat completion, as a server in a bad spell does."""
         self.vector = vector
@@ -124,7 +127,12 @@ class ModelServer:
     def answer(self, path, body):
         if path == "/v1/models":
             length = {"max_model_len": self.context} if self.context else {}
-            return {"data": [{"id": model, "root": self.root, **length} for model in self.models]}
+            card = {"root": self.root, "owned_by": self.owner, **length}
+            return {"data": [{"id": model, **card} for model in self.models]}
+        texts = (body or {}).get("input") or (body or {}).get("documents") or [""]
+        is_long = self.longest_text and max(map(len, texts)) > self.longest_text
+        if is_long and body.get("truncate_prompt_tokens") != -1:
+            return Http(400, "This model's maximum context length is 512 tokens.")
         if path == "/props" and self.props:
             return self.props
         if path == "/tokenize" and self.tokenizes:

@@ -17,8 +17,8 @@ _PROMPT = Prompt(CANARY, "", "Do as asked.", "Reply with the one word BANANA. Do
 # llama.cpp reports the probabilities from before the schema applies, so this one names the options.
 _CHOICE = Prompt(CANARY, "", "Answer in JSON.", "Which is a bird? Answer heron or walnut.")
 _REMEDY = """Greenroom needs `response_format` of type `json_schema` to be enforced. To turn it on:
-  vLLM       start it with --structured-outputs-config.backend auto (or xgrammar, or outlines),
-             and with --reasoning-parser for a reasoning model
+  vLLM       start it with --structured-outputs-config.backend=guidance
+             and --structured-outputs-config.disable_any_whitespace=true
   llama.cpp  use a current llama-server
   Ollama     use version 0.5 or later
 A proxy in between must pass `response_format` on. Then check with `greenroom smoke`."""

@@ -10,7 +10,7 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from greenroom_adapters.addresses import redacted
-from greenroom_adapters.endpoint import Endpoint, Refused
+from greenroom_adapters.endpoint import OVERFLOW, Endpoint, Refused
 from greenroom_adapters.llm.wire import CANARY, Completion, Request
 from greenroom_simulation.errors import BadInput, GateFailed, Unreachable
 from greenroom_simulation.model import Rejected
@@ -23,7 +23,6 @@ _SHORTEST_REPLY = 16
 _COUNTS_KEPT = 20_000
 _MARGIN = 1.25
 """On an estimate, since some tokenizers are that much less thrifty than Qwen's."""
-_OVERFLOW = ("input_tokens", "exceed_context_size", "maximum context length")
 _PADDING = " and" * 12
 
 
@@ -55,6 +54,7 @@ class Chat:
         self._counting = asyncio.Lock()
         self._whole, self._proving = _ReadWhole(), asyncio.Lock()
         self._recognised: tuple[int, object] | None = None
+        self._extras: dict[str, Any] = {}
         self.can_count = True
         self.timeout = endpoint.patience.timeout
         self.url = endpoint.url
@@ -72,6 +72,9 @@ class Chat:
         card = await _model_card(endpoint, model)
         known = [length for length in (context, await _context(endpoint, card)) if length]
         chat = cls(endpoint, card["id"], min(known, default=None), _origin(card))
+        if card.get("owned_by") in ("vllm", "llamacpp"):  # Other servers may refuse the field.
+            # Or Qwen3 would think before every answer, even one of a single digit.
+            chat._extras = {"chat_template_kwargs": {"enable_thinking": False}}
         if chat.context < SMALLEST_CONTEXT:
             raise GateFailed(
                 f"The model's context is {chat.context} tokens, and Greenroom needs "
@@ -90,7 +93,7 @@ class Chat:
         return completion
 
     async def _send(self, request: Request, max_tokens: int) -> Completion:
-        body = request.body(self.model) | {"max_tokens": max_tokens}
+        body = request.body(self.model) | {"max_tokens": max_tokens} | self._extras
         is_secret = request.prompt.purpose != CANARY or max_tokens == 1
         try:
             answer = await self._endpoint.post("chat/completions", body, secret=is_secret)
@@ -102,7 +105,7 @@ class Chat:
                 "Check its log, and that of any proxy in between."
             ) from None
         except Refused as refusal:
-            if any(sign in refusal.body for sign in _OVERFLOW):
+            if any(sign in refusal.body for sign in OVERFLOW):
                 raise GateFailed(
                     f"The model server refused a prompt that should fit {self.context} tokens. "
                     "Set GREENROOM_LLM_CONTEXT to its real context length."

@@ -11,7 +11,7 @@
   {{- toYaml $plan }}
 {{- else if ne $vllm.profile "cpu" }}
   {{- fail (printf "vllm.profile is %q. Choose one of: %s, cpu." $vllm.profile (keys $plans.profiles | sortAlpha | join ", ")) }}
-{{- else if or $vllm.extraArgs (ne $vllm.backend "auto") }}
+{{- else if or $vllm.extraArgs (not (has $vllm.backend (list "guidance" "auto"))) }}
   {{- fail "The profile cpu does not run vLLM. Remove vllm.extraArgs and vllm.backend." }}
 {{- end }}
 {{- end }}
@@ -42,7 +42,7 @@
 {{- $plan := last . }}
 {{- $command := concat (list "vllm" "serve" (print "/models/" $plan.model) "--served-model-name" $plan.model "--host" "0.0.0.0" "--port" "8000" (print "--structured-outputs-config.backend=" $vllm.backend)) $plan.args }}
 {{- /* vLLM lets the last of two flags win, and then the plan's arithmetic would not hold. */}}
-{{- $taken := list "-tp" "--api-key" }}
+{{- $taken := list "-tp" "--api-key" "--structured-outputs-config.disable-any-whitespace" }}
 {{- range $command }}
   {{- $taken = append $taken (splitList "=" . | first) }}
 {{- end }}

@@ -35,6 +35,24 @@ key, and would refuse a generated one. A Ray without its token is refused elsewh
 {{- get $secrets.from (last .) | default dict | mergeOverwrite $usual | toYaml }}
 {{- end }}
 
+{{/* A line of shell. A Secret made from a file ends in a newline, which Greenroom strips too. */}}
+{{- define "greenroom.trimmed" -}}
+{{ . }}=$$(printf %s "$${{ . }}" | sed 's/^[[:space:]]*//; s/[[:space:]]*$$//')
+{{- end }}
+
+{{/* A cluster's Services may have addresses that count as public, as on GKE or with IPv6. */}}
+{{- define "greenroom.allowedHosts" -}}
+{{- $hosts := list (printf "%s.%s.svc" (include "greenroom.name" .) .Release.Namespace) }}
+{{- $services := list "embed" "falkordb" "ray-head" }}
+{{- range until (int .Values.vllm.replicas) }}
+  {{- $services = append $services (print "vllm-" .) }}
+{{- end }}
+{{- range $services }}
+  {{- $hosts = append $hosts (include "greenroom.host" (list $ .)) }}
+{{- end }}
+{{- append $hosts (get .Values.server.settings "GREENROOM_ALLOW_HOSTS") | compact | join "," }}
+{{- end }}
+
 {{- define "greenroom.llmUrls" -}}
 {{- $urls := .Values.vllm.existing.urls }}
 {{- if not $urls }}
@@ -60,6 +78,7 @@ key, and would refuse a generated one. A Ray without its token is refused elsewh
 {{- include "greenroom.env" (merge (dict
   "GREENROOM_HOME" "/data"
   "GREENROOM_OFFLINE" "1"
+  "GREENROOM_ALLOW_HOSTS" (include "greenroom.allowedHosts" .)
   "GREENROOM_LLM_URL" (include "greenroom.llmUrls" .)
   "GREENROOM_LLM_MODEL" $values.vllm.existing.model
   "GREENROOM_EMBED_URL" $embedder

@@ -26,15 +26,22 @@ spec:
             {{- include "greenroom.secretEnv" (list . "REDISCLI_AUTH" "graph-password") | nindent 12 }}
           # The image's own command has no password, loses writes in a crash, and stops any query
           # after a second.
-          command: [
-            redis-server, --port, "6379", --requirepass, $(REDISCLI_AUTH),
-            --dir, {{ $data.path }}, --appendonly, "yes",
+          command:
+            - sh
+            - -c
+            - |
+              {{ include "greenroom.trimmed" "REDISCLI_AUTH" }}
+              exec redis-server --requirepass "$$REDISCLI_AUTH" "$$@"
+            - sh
+          args: [
+            --port, "6379", --dir, {{ $data.path }}, --appendonly, "yes",
             --loadmodule, /var/lib/falkordb/bin/falkordb.so, TIMEOUT, "0", CMD_INFO, "no"
           ]
           ports:
             - {name: redis, containerPort: 6379}
           {{- /* The port opens while the graphs still load. GRAPH.LIST fails until they have. */}}
-          {{- include "greenroom.probes" (dict "seconds" 600 "check" (dict "tcpSocket" (dict "port" "redis")) "ready" (dict "exec" (dict "command" (list "redis-cli" "-e" "GRAPH.LIST")))) | nindent 10 }}
+          {{- $ask := print (include "greenroom.trimmed" "REDISCLI_AUTH" | replace "$$" "$") "; exec redis-cli -e GRAPH.LIST" }}
+          {{- include "greenroom.probes" (dict "seconds" 600 "check" (dict "tcpSocket" (dict "port" "redis")) "ready" (dict "exec" (dict "command" (list "sh" "-c" $ask)))) | nindent 10 }}
 ---
 {{ include "greenroom.service" (list . "falkordb" "redis" 6379) }}
 ---

@@ -85,6 +85,10 @@ spec:
       to: {{ toJson $nodePeers }}
     - ports: [{protocol: UDP, port: {{ int $policy.dns.port }}}, {protocol: TCP, port: {{ int $policy.dns.port }}}]
       to: {{ toJson $policy.dns.peers }}
+    - ports: [{protocol: UDP, port: 5353}, {protocol: TCP, port: 5353}]
+      to:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: openshift-dns}
     {{- if $vllm.urls }}
     - ports: {{ include "greenroom.existingPorts" (list $vllm $vllm.urls) }}
       to: {{ include "greenroom.existingPeers" (list "vllm" $vllm) }}

@@ -32,6 +32,7 @@ spec:
             {{- if eq $role "worker" }}
             - {name: GREENROOM_RAY_ADDRESS, value: {{ include "greenroom.rayAddress" $ | quote }}}
             {{- end }}
+            - {name: GREENROOM_ALLOW_HOSTS, value: {{ include "greenroom.allowedHosts" $ | quote }}}
             {{- with pick $.Values.server.settings "GREENROOM_ALLOW_PUBLIC" }}
             {{- include "greenroom.env" . | trim | nindent 12 }}
             {{- end }}

@@ -14,4 +14,7 @@ spec:
   containers:
     - {{ include "greenroom.container" $pod | indent 6 | trim }}
         {{- include "greenroom.clientEnv" . | nindent 8 }}
-      command: [greenroom, smoke, --wait, "{{ int .Values.smoke.waitSeconds }}"]
+      command: [
+        greenroom, smoke, --wait, "{{ int .Values.smoke.waitSeconds }}",
+        --server, "http://{{ include "greenroom.name" . }}.{{ .Release.Namespace }}.svc:8700"
+      ]

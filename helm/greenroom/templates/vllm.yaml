@@ -11,7 +11,7 @@
   {{- $_ := set $pod "shm" $vllm.sharedMemory }}
   {{- $key = "VLLM_API_KEY" }}
   {{- /* With no address, vLLM finds one by a route probe towards a public DNS server. */}}
-  {{- $env = merge (dict "VLLM_HOST_IP" "127.0.0.1") (.Files.Get "plans.yaml" | fromYaml).env }}
+  {{- $env = merge (dict "VLLM_HOST_IP" "127.0.0.1" "VLLM_ENABLE_CUDA_COMPATIBILITY" (ternary "0" "1" (empty $vllm.cudaCompatibility))) (.Files.Get "plans.yaml" | fromYaml).env }}
   {{- /* vLLM keeps a core busy for each GPU, one for its scheduler and one for HTTP. */}}
   {{- $requests := dict "cpu" (add $plan.gpus 2) "memory" (printf "%dGi" (add (mul $plan.gpus 8) 8)) }}
   {{- $resources = dict "requests" $requests "limits" (dict $vllm.gpuResource (int $plan.gpus)) }}
@@ -53,7 +53,23 @@ spec:
             {{- include "greenroom.secretEnv" (list . $key "llm-api-key") | nindent 12 }}
             {{- include "greenroom.env" (merge $env $vllm.env) | trim | nindent 12 }}
           {{- if $plan }}
+          # Replies must not run on in whitespace, and vLLM takes that switch only with two backends.
           command:
+            - sh
+            - -c
+            - |
+              case "$$*" in *backend=guidance*|*backend=xgrammar*)
+                set -- "$$@" --structured-outputs-config.disable_any_whitespace=true ;;
+              esac
+              driver=$$(nvidia-smi --query-gpu=driver_version --format=csv,noheader | head -n 1 | cut -d . -f 1)
+              if [ "$${driver:-580}" -lt 580 ] && [ "$$VLLM_ENABLE_CUDA_COMPATIBILITY" != 1 ]; then
+                echo "NVIDIA's driver is $$driver, and vLLM needs 580. Upgrade it or, on data-centre GPUs, set vllm.cudaCompatibility." >&2
+                exit 3
+              fi
+              {{ include "greenroom.trimmed" "VLLM_API_KEY" }}
+              exec "$$@"
+            - sh
+          args:
             {{- include "greenroom.vllmCommand" (list . $plan) | nindent 12 }}
           {{- else }}
           command: [greenroom, llm, serve, --profile, cpu, --host, 0.0.0.0, --port, "8000"]

@@ -69,6 +69,8 @@ def verify(folder: Folder, as_json: Json = False) -> None:
     bundle = Bundle.open(folder)
     _say(f"Verifying {len(bundle.sums)} files")
     differences = bundle.differences()
+    if not differences:
+        bundle.require_whole_images()
     if as_json:
         print_json(
             {"ok": not differences, "fingerprint": bundle.fingerprint, **asdict(differences)}

@@ -41,7 +41,7 @@ def plan(
         int | None, typer.Option(metavar="TOKENS", help="Default: the longest that fits, to 32768.")
     ] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help=f"{_PROFILES}.")] = None,
-    backend: BackendOption = Backend.AUTO,
+    backend: BackendOption = Backend.GUIDANCE,
     form: Annotated[
         Format | None, typer.Option("--format", help="Print only the command or the settings.")
     ] = None,
@@ -74,6 +74,8 @@ def plan(
         typer.echo(formats.helm_values(serving, backend.value))
     else:
         typer.echo((formats.command if form else formats.prose)(serving, root, backend.value))
+    if form in (Format.COMPOSE, Format.HELM) and serving.checkpoint.folder:
+        typer.echo(f"On the models volume, it must be in {serving.checkpoint.name}.", err=True)
     _warn(serving)
 
 
@@ -89,7 +91,7 @@ def serve(
     model: Model = None,
     host: Annotated[str, typer.Option(help="Beyond loopback it needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
-    backend: BackendOption = Backend.AUTO,
+    backend: BackendOption = Backend.GUIDANCE,
 ) -> None:
     """Start vLLM on this machine's GPUs, with its telemetry off."""
     from greenroom._runtime.listening import require_key
@@ -98,7 +100,7 @@ def serve(
     settings = load_settings()
     require_key(host, settings.llm_api_key, "GREENROOM_LLM_API_KEY")
     if profile and profile.lower() == "cpu":
-        if backend is not Backend.AUTO:
+        if backend not in (Backend.GUIDANCE, Backend.AUTO):
             raise BadInput("--backend is vLLM's, and --profile cpu runs no vLLM. Leave it out.")
         from greenroom._runtime.embedded.launch import serve_embedded
 

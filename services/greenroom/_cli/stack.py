@@ -52,24 +52,37 @@ def smoke(
     wait: Annotated[
         int, typer.Option(metavar="SECONDS", min=0, help="Wait for a service that is starting.")
     ] = 0,
+    server: Annotated[
+        str | None, typer.Option(metavar="URL", help="First check that this server is ready.")
+    ] = None,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML too.")] = None,
     as_json: Json = False,
 ) -> None:
     """Check the whole stack in order, and stop at the first failure with its cause and remedy."""
     from greenroom._cli.terminal import Terminal
-    from greenroom._runtime.settings import load_settings
+    from greenroom._runtime.settings import checked_url, load_settings
     from greenroom_adapters import loop
 
     settings = load_settings()
     if load and graph is not None:
         raise BadInput("--load measures the model server, and --graph checks a graph. Give one.")
+    if server and graph is not None:
+        raise BadInput("--server is part of the whole test, and --graph checks a graph. Give one.")
+    try:
+        server = server and checked_url(server, ("http", "https"), "http://127.0.0.1:8700").rstrip(
+            "/"
+        )
+    except ValueError as error:
+        raise BadInput(f"--server {error}.") from None
     if junit and (junit.is_dir() or not junit.parent.is_dir()):
         raise BadInput(f"--junit must name a file in a folder that exists, and {junit} does not.")
 
     from greenroom._ops.smoke.checking import smoke
 
     with Terminal() as terminal:
-        result = loop.run(smoke(settings, terminal, graph=graph, load=load, wait=wait))
+        result = loop.run(
+            smoke(settings, terminal, graph=graph, load=load, wait=wait, server=server)
+        )
     if as_json:
         print_json(result.as_json())
     else:
@@ -81,7 +94,7 @@ def smoke(
 
 @app.command()
 def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
-    """Serve the workbench at /, its API at /api/v1 and the Zep API at /api/v2."""
+    """Serve the workbench at /, its API at /api/v1 and the Zep API at /api/v2 and /api/v4."""
     import asyncio
 
     from greenroom._cli.terminal import Terminal

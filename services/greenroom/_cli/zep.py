@@ -70,7 +70,7 @@ def _server(url: str | None, progress: "Progress") -> Iterator[tuple[str, str]]:
     settings = load_settings()
     if url := url or running_server(settings):
         key = revealed(settings.api_key) or "unused"
-        yield checked(url, key, allow_public=settings.allow_public), key
+        yield checked(url, key, settings), key
     else:
         key = secrets.token_urlsafe()
         with serving(settings, progress, "127.0.0.1", 0, key) as started:

@@ -19,7 +19,7 @@ _FILE = Path(".env")
 _PREFIX = "GREENROOM_"
 _NEAR_MISS = 0.85
 _LARGEST_BYTES = 1_000_000
-_NOT_FROM_A_FILE = "GREENROOM_ALLOW_PUBLIC"
+_NOT_FROM_A_FILE = ("GREENROOM_ALLOW_PUBLIC", "GREENROOM_ALLOW_HOSTS")
 """Or a folder of documents that came with its own `.env` could send them anywhere."""
 
 
@@ -43,8 +43,9 @@ def from_env_file(known: Collection[str], overridden: Collection[str]) -> dict[s
             raise BadInput(f"{_FILE}, line {line}: no such setting as {key}. Did you mean {meant}?")
         if ours and key not in overridden:
             found[key] = binding.value or ""
-    if found.get(_NOT_FROM_A_FILE, "").lower() not in ("", "0", "false", "no", "off"):
-        raise BadInput(f"{_FILE} may not set {_NOT_FROM_A_FILE}. Set it in the environment.")
+    for name in _NOT_FROM_A_FILE:
+        if found.get(name, "").lower() not in ("", "0", "false", "no", "off"):
+            raise BadInput(f"{_FILE} may not set {name}. Set it in the environment.")
     if found:
         _say(f"From {_FILE.absolute()}: {', '.join(found)}")
     return found

@@ -11,6 +11,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
 from greenroom._runtime.env_file import from_env_file, warn_of_misspellings
+from greenroom_adapters.addresses import require_private
 from greenroom_adapters.child import Child
 from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
@@ -48,6 +49,8 @@ class Settings(BaseModel):
     models: Path | None = None
     offline: bool = False
     allow_public: bool = False
+    allow_hosts: str = ""
+    cuda_compatibility: bool = False
 
     @property
     def llm_urls(self) -> list[str]:
@@ -61,6 +64,12 @@ class Settings(BaseModel):
         parts, password = urlsplit(self.graph_url), self.graph_password.get_secret_value()
         login = f"{parts.username or ''}:{quote(password, safe='')}"
         return parts._replace(netloc=f"{login}@{parts.netloc.rpartition('@')[2]}").geturl()
+
+    def require_own(self, url: str, setting: str) -> None:
+        """Refuse an address that is public, unless it was allowed."""
+        allowed = {host.strip(" []").lower() for host in self.allow_hosts.split(",")}
+        if not (self.allow_public or urlsplit(url).hostname in allowed):
+            require_private(url, setting)
 
     def model_cache(self, say: Callable[[str], None]) -> ModelCache:
         return ModelCache(say, self.offline, self.models)

@@ -9,7 +9,6 @@ from greenroom._runtime.embedded import launch
 from greenroom._runtime.models import Models, Proven
 from greenroom._runtime.settings import Hosted, Settings, revealed
 from greenroom_adapters import embeddings, reranking
-from greenroom_adapters.addresses import require_private
 from greenroom_adapters.child import Child
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_adapters.graph.server import already_running, embedded_falkordb
@@ -227,8 +226,7 @@ class Stack:
         return self._endpoints[prefix, url]
 
     async def _guard(self, url: str, setting: str) -> None:
-        if not self._settings.allow_public:
-            await in_thread(lambda: require_private(url, setting))
+        await in_thread(lambda: self._settings.require_own(url, setting))
 
 
 @asynccontextmanager

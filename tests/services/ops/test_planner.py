@@ -35,8 +35,9 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
-    def having(*gpus):
-        scripts = {"nvidia-smi": f"printf '%s\\n' {shlex.join(gpus)}", "vllm": 'echo "$@"; env'}
+    def having(*gpus, driver="580.65.06"):
+        smi = f"case $1 in *driver*) echo {driver};; *) printf '%s\\n' {shlex.join(gpus)};; esac"
+        scripts = {"nvidia-smi": smi, "vllm": 'echo "$@"; env'}
         for name, script in scripts.items():
             (folder / name).write_text(f"#!/bin/sh\n{script}\n")
             (folder / name).chmod(0o755)
@@ -183,3 +184,13 @@ def test_llm_serve_starts_nothing_that_would_fail(greenroom, machine, options, s
     done = greenroom("llm", "serve", *options, status=status)
     assert cause in done.stderr
     assert not done.stdout
+
+
+def test_an_old_driver_is_refused_unless_compatibility_is_set(greenroom, machine, tmp_path):
+    machine(H100, driver="570.86.15")
+    qwen.checkpoint(tmp_path / "models" / QWEN_AWQ.name, qwen.AWQ)
+    refused = greenroom("llm", "serve", models=tmp_path / "models", status=3)
+    assert "driver is 570.86.15, and vLLM needs 580" in refused.stderr
+    said = greenroom.apart("llm", "serve", models=tmp_path / "models", cuda_compatibility=1).stdout
+    assert "backend=guidance --structured-outputs-config.disable_any_whitespace=true" in said
+    assert "VLLM_ENABLE_CUDA_COMPATIBILITY=1" in said.splitlines()

@@ -126,3 +126,14 @@ def test_an_empty_graph_fails_the_check(greenroom, graph_url, database):
     loop.run(database.write("hollow", "CREATE (:Episodic)"))
     result = greenroom("smoke", "--graph", "hollow", status=3, graph_url=graph_url)
     assert "The graph is empty" in result.stdout
+
+
+def test_a_server_that_is_down_fails_it_at_once(greenroom, server):
+    result = greenroom("smoke", "--json", "--server", f"http://127.0.0.1:{free_port()}", status=4)
+    assert (checks(result), server.calls) == ({"server": False}, [])
+
+
+def test_it_embeds_a_long_text(greenroom, server):
+    server.script["entities"] = lambda call: {"entities": []}
+    greenroom("smoke", status=3)
+    assert max(map(len, server.embedded)) > 40_000

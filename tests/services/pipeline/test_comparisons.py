@@ -90,8 +90,9 @@ def test_the_answer_and_its_assumptions_share_the_first_screen_and_the_report_pr
         assert f"Model: {exported(done.study, 'summary')['model']}" in assumed.inner_text()
         assert page.locator("polygon.band").count() == 2
         assert page.locator("svg:has-text('Who responded to whom')").count() == 2
-        links = page.eval_on_selector_all("a", "links => links.map(a => a.hash)")
         page.emulate_media(media="print")
+        links = page.eval_on_selector_all("a:visible", "links => links.map(a => a.hash)")
+        assert links
         page.set_viewport_size({"width": 680, "height": 960})
         assert all(page.is_visible(link) for link in set(links[:30]))
         assert page.evaluate(

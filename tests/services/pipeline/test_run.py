@@ -119,7 +119,7 @@ def test_in_a_browser_the_report_loads_nothing_and_quotes_posts_as_text(done):
         assert quotations
         for quotation in quotations:
             link, text = quotation.locator("a"), quotation.locator("blockquote").inner_text()
-            assert text == posts[int(link.inner_text().removeprefix("post "))]
+            assert text == posts[int(link.inner_text().removeprefix("#"))]
             assert page.inner_text(f"{link.get_attribute('href')} blockquote") == text
             assert "simulated" in quotation.locator("figcaption").inner_text()
     assert len(requests) == 1

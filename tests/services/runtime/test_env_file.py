@@ -68,6 +68,7 @@ def test_a_file_from_windows_that_a_shell_has_sourced_works_too(loaded, monkeypa
         ("\r\n\r\nGREENROOM_LLM_ULR=x", "line 3: .*Did you mean GREENROOM_LLM_URL"),
         ("A=1\nGREENROOM_LLM_URL: http://gpu", "line 2: write this as NAME=value"),
         ("GREENROOM_API_KEY='hunter2", "line 1: write this as NAME=value"),
+        ("GREENROOM_ALLOW_HOSTS=elsewhere", "may not set GREENROOM_ALLOW_HOSTS"),
         ("GREENROOM_ALLOW_PUBLIC=1", "may not set GREENROOM_ALLOW_PUBLIC"),
         ("GREENROOM_LLM_URL=hunter2", "GREENROOM_LLM_URL: must be one URL"),
     ],

@@ -56,14 +56,14 @@ def test_only_a_public_address_is_refused():
     for private in ("http://127.0.0.1", "redis://10.1.2.3", "http://[::1]:80", "unix:///a.sock"):
         require_private(private, "SETTING")
     for public in ("http://11.0.0.1/v1", "redis://[2a00::1]:6379"):
-        with pytest.raises(BadInput, match="GREENROOM_ALLOW_PUBLIC"):
+        with pytest.raises(BadInput, match="GREENROOM_ALLOW_HOSTS"):
             require_private(public, "SETTING")
 
 
 def test_every_endpoint_is_checked_unless_public_ones_are_allowed(monkeypatch, server, graph_url):
     checked = []
     monkeypatch.setattr(
-        "greenroom._runtime.stack.require_private", lambda url, setting: checked.append(setting)
+        "greenroom._runtime.settings.require_private", lambda url, setting: checked.append(setting)
     )
 
     async def start(**settings):
@@ -117,3 +117,12 @@ def test_graphitis_telemetry_is_off_even_if_the_environment_turns_it_on():
     )
     env = environment() | {"GRAPHITI_TELEMETRY_ENABLED": "true"}
     assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == "False\n"
+
+
+def test_an_allowed_host_may_be_public_and_no_other_may():
+    # Literal addresses, so nothing is looked up or connected to.
+    settings = Settings(allow_hosts="34.118.224.9, [2A00::1]")
+    for url in ("http://34.118.224.9:8000/v1", "redis://[2a00::1]:6379"):
+        settings.require_own(url, "SETTING")
+    with pytest.raises(BadInput, match=r"add 34\.118\.224\.10 to"):
+        settings.require_own("http://34.118.224.10", "SETTING")

@@ -74,7 +74,7 @@ def test_a_finished_study_has_the_figures_of_its_summary(site):
 
 def test_an_empty_graph_and_unusable_replies_are_told_apart(site):
     metrics = scrape(site.served)
-    assert metrics["greenroom_studies", "failed"] == 2
+    assert [metrics["greenroom_studies", state] for state in ("failed", "paused")] == [1, 1]
     assert metrics["greenroom_study_empty_graph", "empty"] == 1
     assert metrics["greenroom_study_empty_graph", "garbled"] == 0
     assert metrics["greenroom_study_failures_total", "empty"] == 0

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from greenroom._ops.bundle.carriers import Carrier, Docker
+from greenroom._ops.bundle.layers import require_layers
 from greenroom._ops.bundle.manifest import Image
 from greenroom._ops.bundle.programs import ProgramFailed
 from greenroom._ops.bundle.reading import Bundle
@@ -51,6 +52,7 @@ def gather(
         reference = f"{registry}/{name}" if registry else name
         with _explained(carrier, f"fetch {reference}"):
             carrier.fetch(reference, name, saving)
+    require_layers(saving)
     target.parent.mkdir(exist_ok=True)
     saving.replace(target)
     return image
@@ -82,6 +84,7 @@ def _verified(bundle: Bundle, say: Callable[[str], None]) -> list[Image]:
         raise BadInput(f"{bundle.folder} was made without images.")
     say("Verifying the images")
     bundle.require_intact(FOLDER)
+    bundle.require_whole_images()
     return bundle.manifest.images
 
 

@@ -7,6 +7,7 @@ from typing import Self
 
 from greenroom._ops.bundle import checksums, manifest
 from greenroom._ops.bundle.checksums import Differences
+from greenroom._ops.bundle.layers import require_layers
 from greenroom._ops.bundle.manifest import Manifest
 from greenroom_simulation.errors import BadInput, GateFailed
 
@@ -45,6 +46,10 @@ class Bundle:
     def differences(self) -> Differences:
         found = checksums.compare(self.folder, self.sums)
         return replace(found, extra=[name for name in found.extra if name != checksums.FILE])
+
+    def require_whole_images(self) -> None:
+        for image in self.manifest.images:
+            require_layers(self.folder / image.file)
 
     def require_intact(self, part: str) -> None:
         """Extra files do no harm here, as only those listed are used."""

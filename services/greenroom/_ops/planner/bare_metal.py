@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from greenroom._ops.planner.checkpoints import QWEN, QWEN_AWQ, Checkpoint, builds, read_checkpoint
-from greenroom._ops.planner.formats import ENVIRONMENT, vllm_arguments
-from greenroom._ops.planner.gpus import detected
+from greenroom._ops.planner.formats import COMPATIBILITY, ENVIRONMENT, vllm_arguments
+from greenroom._ops.planner.gpus import detected, require_driver
 from greenroom._ops.planner.planner import Serving, plan
 from greenroom._ops.planner.profiles import profile_on
 from greenroom._runtime.settings import Settings
@@ -19,6 +19,8 @@ from greenroom_simulation.errors import BadInput
 def local_serving(settings: Settings, profile: str | None, model: str | None) -> Serving:
     """The profile, or else a plan for this machine's GPUs and the weights that it holds."""
     gpus = detected()
+    if not settings.cuda_compatibility:
+        require_driver()
     if profile is None:
         return plan(_held(builds(model or QWEN.name, settings.models), settings.models), gpus)
     serving = profile_on(profile, gpus)
@@ -50,6 +52,8 @@ def become_vllm(
     assert serving.checkpoint.folder is not None
     environment = {**os.environ, **ENVIRONMENT}
     environment.pop("VLLM_API_KEY", None)
+    if settings.cuda_compatibility:
+        environment[COMPATIBILITY] = "1"
     if settings.llm_api_key:
         environment["VLLM_API_KEY"] = settings.llm_api_key.get_secret_value()
     # CUDA would number the fastest GPU first, and the plan followed nvidia-smi's numbers.

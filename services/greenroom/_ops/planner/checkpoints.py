@@ -80,11 +80,12 @@ def builds(model: str, root: Path | None) -> list[Checkpoint]:
 
 
 def read_checkpoint(place: Path, root: Path | None) -> Checkpoint:
-    """It is named by its path under `root`, or else by its folder."""
+    """It is named by its path under `root`, or under a folder named models, or else by its own."""
     file = place / "config.json" if place.is_dir() else place
     folder = file.parent.resolve()
-    inside = root is not None and root.resolve() in folder.parents
-    name = folder.relative_to(root.resolve()).as_posix() if root and inside else folder.name
+    roots = [up for up in folder.parents if root and up == root.resolve()]
+    roots += [up for up in folder.parents[:2] if up.name == "models"]
+    name = folder.relative_to(roots[0]).as_posix() if roots else folder.name
     return Checkpoint(name, _shape(_config(file)), folder)
 
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Backend(StrEnum):
-    """What enforces schemas in vLLM. Only `auto` turns to another when one cannot."""
+    """What enforces schemas in vLLM. `auto` lets the first request choose for every client."""
 
     AUTO = "auto"
     XGRAMMAR = "xgrammar"

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from greenroom._ops.planner.budget import GIB
-from greenroom._ops.planner.gpus import MEMORY_MIB
+from greenroom._ops.planner.choices import Backend
+from greenroom._ops.planner.gpus import DRIVER, MEMORY_MIB
 from greenroom._ops.planner.planner import DoesNotFit, Serving
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.tier import TURN_TOKENS
@@ -21,6 +22,16 @@ ENVIRONMENT = {
     # Outlines needs longer than the default of 5 s for a schema with several bounded strings.
     "VLLM_REGEX_COMPILATION_TIMEOUT_S": "300",
 }
+COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
+
+
+def backend_arguments(backend: str) -> list[str]:
+    """Or a reply could run on in whitespace. vLLM refuses that switch with other backends."""
+    named = [f"--structured-outputs-config.backend={backend}"]
+    is_tight = backend in (Backend.GUIDANCE, Backend.XGRAMMAR)
+    return (
+        [*named, "--structured-outputs-config.disable_any_whitespace=true"] if is_tight else named
+    )
 
 
 def vllm_arguments(serving: Serving, folder: Path, backend: str, host: str, port: int) -> list[str]:
@@ -30,7 +41,7 @@ def vllm_arguments(serving: Serving, folder: Path, backend: str, host: str, port
         f"--served-model-name={serving.checkpoint.name}",
         f"--host={host}",
         f"--port={port}",
-        f"--structured-outputs-config.backend={backend}",
+        *backend_arguments(backend),
         *serving.arguments,
     ]
 
@@ -47,8 +58,10 @@ def command(serving: Serving, root: Path | None, backend: str) -> str:
 
 def compose_settings(serving: Serving, backend: str) -> str:
     settings = {
+        "LLM": "vllm",
         "MODEL": _name_on_volume(serving),
         "GPUS": serving.gpus.count,
+        "FIRST_GPUS": ",".join(map(str, range(serving.gpus.count))),
         "BACKEND": backend,
         "VLLM_ARGS": " ".join(serving.arguments),
     }
@@ -76,7 +89,8 @@ def prose(serving: Serving, root: Path | None, backend: str) -> str:
     return (
         f"{serving.checkpoint.name} fits {serving.gpus}. {serving.budget.arithmetic()}\n"
         f"Context: {serving.context} tokens. Agents' turns at once: {serving.turns}, "
-        f"of {TURN_TOKENS} tokens each.\n\n{command(serving, root, backend)}"
+        f"of {TURN_TOKENS} tokens each.\nvLLM needs NVIDIA's driver {DRIVER} or later.\n\n"
+        f"{command(serving, root, backend)}"
     )
 
 
@@ -96,12 +110,13 @@ def figures(serving: Serving) -> dict[str, Any]:
         "kv_cache_tokens": budget.tokens,
         "context": serving.context,
         "concurrent_turns": serving.turns,
+        "driver": DRIVER,
         "warnings": serving.warnings,
     }
 
 
 def record(serving: Serving, backend: str) -> dict[str, Any]:
-    arguments = [f"--structured-outputs-config.backend={backend}", *serving.arguments]
+    arguments = [*backend_arguments(backend), *serving.arguments]
     return figures(serving) | {"args": arguments, "env": ENVIRONMENT}
 
 

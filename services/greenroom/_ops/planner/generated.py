@@ -21,7 +21,9 @@ def generated_files() -> dict[Path, str]:
     }
     files = {Path("helm/greenroom/plans.yaml"): yaml.safe_dump(plans, sort_keys=False)}
     for name, serving in PROFILES.items():
-        files[Path(f"compose/profiles/{name}.env")] = f"{compose_settings(serving, Backend.AUTO)}\n"
+        files[Path(f"compose/profiles/{name}.env")] = (
+            f"{compose_settings(serving, Backend.GUIDANCE)}\n"
+        )
     return {path: _NOTICE + text for path, text in files.items()}
 
 

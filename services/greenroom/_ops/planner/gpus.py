@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from itertools import takewhile
 
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, GateFailed
 
 MEMORY_MIB = {
     "b200": 183359,
@@ -29,7 +29,8 @@ MEMORY_MIB = {
     "a10": 23028,
 }
 """As `nvidia-smi` gives it, which is less than the maker's figure where ECC takes a share."""
-_QUERY = ("--query-gpu=index,uuid,name,memory.total", "--format=csv,noheader,nounits")
+DRIVER = 580
+"""The oldest that runs CUDA 13, which vLLM is built with."""
 _NAME_THEM = "`greenroom plan --gpu NAME --gpus N` needs no GPU."
 
 
@@ -61,7 +62,13 @@ def named(name: str, count: int) -> Gpus:
 def detected() -> Gpus:
     """Those that vLLM would see. Each gets an equal share, so the smallest stands for them all."""
     try:
-        rows = _visible(list(csv.reader(_query().splitlines(), skipinitialspace=True)))
+        rows = _visible(
+            list(
+                csv.reader(
+                    _query("index,uuid,name,memory.total").splitlines(), skipinitialspace=True
+                )
+            )
+        )
         cards = [(int(memory), name) for _, _, name, memory in rows]
     except (ValueError, IndexError):
         raise BadInput(f"nvidia-smi did not give each GPU's memory. {_NAME_THEM}") from None
@@ -71,11 +78,21 @@ def detected() -> Gpus:
     return Gpus(name, memory, len(cards))
 
 
-def _query() -> str:
+def require_driver() -> None:
+    found = _query("driver_version").partition("\n")[0].strip()
+    if (major := found.partition(".")[0]).isdecimal() and int(major) < DRIVER:
+        raise GateFailed(
+            f"NVIDIA's driver is {found}, and vLLM needs {DRIVER} or later. Upgrade it or, on "
+            "data-centre GPUs, set GREENROOM_CUDA_COMPATIBILITY=1."
+        )
+
+
+def _query(fields: str) -> str:
     if not (program := shutil.which("nvidia-smi")):
         raise BadInput(f"There is no nvidia-smi here, so no GPU can be detected. {_NAME_THEM}")
     try:
-        done = subprocess.run([program, *_QUERY], capture_output=True, text=True, timeout=60)
+        command = [program, f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     except subprocess.TimeoutExpired:
         raise BadInput(f"nvidia-smi did not answer. Check the driver. {_NAME_THEM}") from None
     if done.returncode:

@@ -17,6 +17,7 @@ from greenroom._runtime.models import Models, Proven
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack
 from greenroom_adapters.documents.passages import split
+from greenroom_adapters.endpoint import Endpoint
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.documents import DocumentGraph
 from greenroom_adapters.graph.fitness import prove_durable
@@ -27,9 +28,16 @@ from greenroom_adapters.graph.ontology import design_ontology
 from greenroom_adapters.graph.records import Edge
 from greenroom_adapters.llm.canary import prove_guided, prove_logprobs
 from greenroom_adapters.llm.chat import SMALLEST_CONTEXT
+from greenroom_adapters.loop import in_thread
 from greenroom_adapters.store.opening import scratch_store
 from greenroom_adapters.zep.journal.connection import FILE, FOLDER, stored_key
-from greenroom_simulation.errors import BadInput, GateFailed, GreenroomError, NoUsableReply
+from greenroom_simulation.errors import (
+    BadInput,
+    GateFailed,
+    GreenroomError,
+    NoUsableReply,
+    Unreachable,
+)
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.model import Embedder, Model
 from greenroom_simulation.progress import Progress
@@ -47,7 +55,7 @@ STACK_CHECKS = (
     "Ray",
     "turn",
 )
-LOAD_CHECK = "load"
+SERVER_CHECK, LOAD_CHECK = "server", "load"
 GRAPH_CHECKS = ("FalkorDB", "graph")
 _KNOWN_TEXT = Document(
     "the smoke test's text",
@@ -58,6 +66,7 @@ _WEAK = (
     "The text names two people and two organisations, and says how they are tied. Check that the "
     "server has an instruction-tuned model with its chat template, or use a stronger one."
 )
+_LONG_TEXT_TIMES = 300
 _FACTS = "MATCH ()-[e:RELATES_TO]->() RETURN e.uuid, e.fact ORDER BY e.fact"
 
 
@@ -70,8 +79,10 @@ class Steps:
     progress: Progress
     levels: list[throughput.Level] = field(default_factory=list)
 
-    async def of_stack(self, scratch: Path) -> AsyncGenerator[str, None]:
+    async def of_stack(self, scratch: Path, server: str | None) -> AsyncGenerator[str, None]:
         stack, progress = self.stack, self.progress
+        if server:
+            yield await self._server(server)
         progress.stage("Starting", 1)
         try:
             pool = await stack.pool(every_server=True)
@@ -91,7 +102,7 @@ class Steps:
         yield "served, as polls need"
         yield await self._reader(model)
         models = Models({None: model}, embedder := await stack.embedder())
-        [vector] = await embedder.embed([_KNOWN_TEXT.text])
+        vector, _ = await embedder.embed([_KNOWN_TEXT.text, _KNOWN_TEXT.text * _LONG_TEXT_TIMES])
         yield f"{stack.embedding_model} gives {len(vector)} dimensions"
         database, graph = await stack.database(scratch), new_graph_id("smoke")
         await prove_durable(database, graph)
@@ -140,6 +151,17 @@ class Steps:
         remedy = "See its episodes' errors" if key else "Build it again with `greenroom ingest`"
         cause = f"Nothing was extracted into it. {remedy}."
         yield str(await pass_gate(database, key or graph, graph, cause))
+
+    async def _server(self, url: str) -> str:
+        await in_thread(lambda: self.settings.require_own(url, "--server"))
+        async with Endpoint(url, name="Greenroom server", prefix="GREENROOM") as server:
+            try:
+                await server.probe("/readyz")
+            except GreenroomError:
+                raise Unreachable(
+                    f"Greenroom's server at {url} is down or not ready.\nSee its log, and /readyz."
+                ) from None
+        return f"{url} is ready"
 
     async def _reader(self, model: Proven) -> str:
         """A model that fails this can still run a study, so it is only reported."""

@@ -16,7 +16,6 @@ from urllib.parse import urlsplit
 from greenroom._runtime.cluster.environment import node_environment, ray_environment
 from greenroom._runtime.cluster.node import ADDRESS_FILE, Place
 from greenroom._runtime.settings import Settings
-from greenroom_adapters.addresses import require_private
 from greenroom_adapters.child import child_server
 from greenroom_adapters.loop import in_thread
 from greenroom_simulation.errors import BadInput, Unreachable
@@ -77,8 +76,7 @@ def cluster_token(settings: Settings) -> str:
 async def way_to_head(settings: Settings) -> Place:
     """A connection to the head shows this machine's address in the cluster."""
     head = urlsplit(url := f"ray://{settings.ray_address}")
-    if not settings.allow_public:
-        await in_thread(lambda: require_private(url, "GREENROOM_RAY_ADDRESS"))
+    await in_thread(lambda: settings.require_own(url, "GREENROOM_RAY_ADDRESS"))
     try:  # Ray itself would try for minutes.
         async with asyncio.timeout(_CONNECT_SECONDS):
             _, writer = await asyncio.open_connection(head.hostname, head.port)

@@ -6,23 +6,22 @@ from urllib.parse import quote
 
 import httpx
 
-from greenroom._runtime.settings import checked_url
-from greenroom_adapters.addresses import redacted, require_private
+from greenroom._runtime.settings import Settings, checked_url
+from greenroom_adapters.addresses import redacted
 from greenroom_simulation.errors import BadInput, Unreachable
 from greenroom_simulation.progress import Progress
 
 _POLL_SECONDS = 0.5
 
 
-def checked(url: str, key: str, *, allow_public: bool) -> str:
+def checked(url: str, key: str, settings: Settings) -> str:
     """The server's address, once it has answered to the key."""
     try:
         url = checked_url(url, ("http", "https"), "http://127.0.0.1:8700")
     except ValueError as error:
         raise BadInput(f"--url {error}.") from None
     url = url.rstrip("/").removesuffix("/api/v2").removesuffix("/api/v4")
-    if not allow_public:
-        require_private(url, "--url")
+    settings.require_own(url, "--url")
     _call(url, key, "GET", "graph/list-all?pageSize=1")
     return url
 
