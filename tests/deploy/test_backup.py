@@ -39,7 +39,12 @@ def test_search_finds_the_facts_after_home_and_graph_are_lost(tmp_path, model, g
         served.client().graph.create(graph_id="g")
         add(served.client(), "g", *FACTS)
         backup = served.command.piped("backup")
-    assert names(backup) == ["workbench/workbench.db", "zep/zep.db", "greenroom-backup.json"]
+    assert names(backup) == [
+        "workbench/workbench.db",
+        "zep/scrubbed",
+        "zep/zep.db",
+        "greenroom-backup.json",
+    ]
     shutil.rmtree(tmp_path / "home")
     with closing(redis.from_url(graph_url)) as external:
         external.flushall()

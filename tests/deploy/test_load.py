@@ -4,7 +4,6 @@ import json
 import threading
 import time
 
-from tests.support import model_server
 from tests.support.command import EXAMPLE
 from tests.support.model_server import Raw
 from tests.support.scripts import SCRIPT
@@ -55,8 +54,8 @@ def test_a_model_that_cannot_take_a_turn_fails_there(greenroom, server):
     assert "FAILED turn: The model gave no usable turn" in greenroom.apart("smoke", status=3).stdout
 
 
-def test_an_embedder_that_tells_nothing_apart_fails_the_search(greenroom, monkeypatch):
-    monkeypatch.setattr(model_server, "vector", lambda text: [1.0] * 64)
+def test_an_embedder_that_tells_nothing_apart_fails_the_search(greenroom, server):
+    server.vector = lambda text: [1.0] * 64
     assert "FAILED search" in greenroom.apart("smoke", status=3).stdout
 
 

@@ -95,7 +95,7 @@ def test_graphs_that_vanish_are_rebuilt_from_the_journal(
     greenroom, server, tmp_path, run, unbroken, graph_url, database
 ):
     with (
-        midway(greenroom, server, *run, graph_url=graph_url) as (process, release),
+        midway(greenroom, server, *run, graph_url=graph_url, keep_graphs=1) as (process, release),
         redis.from_url(graph_url) as falkordb,
     ):
         falkordb.flushall()
