@@ -77,6 +77,8 @@ class Tier:
     """Dice narrow the actions on offer."""
     checks_extraction: bool = False
     """The list of names is bounded by the text's capitals, and each link comes with a guess."""
+    screens_conflicts: bool = False
+    """A sentence and a passage are first compared with nothing else in sight."""
 
 
 def tier_for(model: str, context: int, chosen: TierName | None = None) -> Tier:
@@ -159,4 +161,5 @@ def _compact(context: int) -> Tier:
         edits=4,
         draws_impulses=True,
         checks_extraction=True,
+        screens_conflicts=True,
     )

@@ -111,6 +111,6 @@ def test_the_server_refuses_what_it_would_otherwise_ignore(connect, complete):
         ({"max_tokens": 5000}, "exceed"),
     ):
         with pytest.raises(Refused, match=reason):
-            loop.run(connect().post("chat/completions", body | extra))
+            loop.run(connect().post("chat/completions", body | extra, secret=False))
     with pytest.raises(BadInput, match="refused the key"):
         loop.run(Chat.connect(connect(key="wrong")))

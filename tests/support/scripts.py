@@ -59,6 +59,11 @@ def same_person(call):
     }
 
 
+def name_parts(call):
+    title = re.search("教授|先生|Signora|$", call.user)[0]
+    return dict.fromkeys(call.fields, "") | {"title": title}
+
+
 def first_options(schema):
     if "anyOf" in schema:
         return first_options(schema["anyOf"][0])
@@ -289,6 +294,8 @@ SCRIPT = {
     "entities": entities,
     "spellings": lambda call: dict.fromkeys(call.fields, ""),
     "same_person": same_person,
+    "name_parts": name_parts,
+    "conflict_screen": lambda call: {"answer": {"contradiction": 0.7, "neutral": 0.3}},
     "summary": lambda call: {"summary": f"Of {call.user.count(chr(10)) - 1} lines."},
     "proper_noun": lambda call: first_options(call.schema),
     "relations": lambda call: first_options(call.schema),

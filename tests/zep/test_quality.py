@@ -377,3 +377,20 @@ def test_a_small_models_attribute_is_kept_only_if_its_sentence_names_it(tmp_path
         )
         add(zep, "g", "At the age of 52, Elena Marsh was elected. The town of Ely had floods.")
         assert nodes(zep, "g")["Elena Marsh"].attributes == {"age": 52}
+
+
+def test_a_small_model_joins_titles_by_telling_them_from_names(tmp_path, model):
+    people = [
+        "张伟教授",
+        "张敏",
+        "张教授",
+        "张伟先生",
+        "Anna Bianchi",
+        "Signora Bianchi",
+        "Luca Bianchi",
+    ]
+    listing(model, person=people)
+    with Served(tmp_path, model, llm_tier="compact", zep_extraction=None) as served:
+        (zep := served.client()).graph.create(graph_id="g")
+        add(zep, "g", *(f"{name}。" for name in people))
+        assert set(nodes(zep, "g")) == {"张伟", "张敏", "Anna Bianchi", "Luca Bianchi"}

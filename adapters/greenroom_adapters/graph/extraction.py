@@ -32,13 +32,18 @@ class Extraction:
 
 
 async def extract(
-    model: Model, embedder: Embedder, ontology: Ontology, passage: Passage
+    model: Model, embedder: Embedder, ontology: Ontology, passage: Passage, *, unnamed: bool = False
 ) -> Extraction:
-    names, dropped = await named(model, ontology, passage)
-    if model.tier.checks_extraction and not _has_few_names(names, passage):
+    """What the text speaks of by a common noun may be an entity if it has no names or, with
+    `unnamed`, few.
+    """
+    names, dropped = await named(model, ontology, passage, unnamed=unnamed)
+    if model.tier.checks_extraction and not (unnamed and _has_few_names(names, passage)):
         for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
             if not await model.ask(_is_proper_noun(name)):
                 del names[name]
+    if not (names or unnamed):
+        return await extract(model, embedder, ontology, passage, unnamed=True)
     if not names:
         return Extraction({}, dropped=dropped)
     entities, relations = await details(model, embedder, ontology, passage, names)
@@ -46,10 +51,11 @@ async def extract(
 
 
 async def named(
-    model: Model, ontology: Ontology, passage: Passage
+    model: Model, ontology: Ontology, passage: Passage, *, unnamed: bool
 ) -> tuple[dict[str, Kind], tuple[str, ...]]:
     """The names in a passage, and those that the model gave but could not find there again."""
-    text, listed = passage.text, await model.ask(listed_names(passage, ontology, model.tier))
+    text = passage.text
+    listed = await model.ask(listed_names(passage, ontology, model.tier, unnamed=unnamed))
     written = {name: mentions.as_written(name, text) for name in listed}
     if absent := [name for name in listed if not written[name] and words(name)]:
         written |= await model.ask(_spellings(absent, passage))
@@ -60,7 +66,7 @@ async def named(
         if (found := written[given]) and words(found):
             name = mentions.proper_part(found, text) if type in list(Kind) else found
             (names if name else nouns).setdefault(name or found, kinds[type])
-    if _has_few_names(names, passage):
+    if unnamed and _has_few_names(names, passage):
         names |= nouns
     # "The Council" is the Borough Council of the sentence before, not a body of its own.
     bodies = {name for name, kind in names.items() if kind is Kind.ORGANIZATION}
@@ -73,20 +79,24 @@ async def named(
     return whole, tuple(name for name in absent if not written[name])
 
 
-def listed_names(passage: Passage, ontology: Ontology, tier: Tier) -> Question[dict[str, str]]:
+def listed_names(
+    passage: Passage, ontology: Ontology, tier: Tier, *, unnamed: bool
+) -> Question[dict[str, str]]:
     """It gives each name's type."""
     text, kinds = passage.text, _kinds(ontology)
     most = len(text.encode()) // _BYTES_A_NAME + _UNCAPITALISED_NAMES
     if tier.checks_extraction:  # A small model pads its list for as long as the schema lets it.
-        most = (mentions.most_names(text) or most // 3) + _UNCAPITALISED_NAMES
+        most = mentions.most_names(text) or most // 3
+        most += _UNCAPITALISED_NAMES if unnamed or len(kinds) > len(Kind) else 0
     task = "List all the people and organizations named in the text, in order of appearance, "
     task += f"each with its type ({', '.join(kinds)})."
     if ontology.also_sought:
         task += f" Also list each {', '.join(ontology.also_sought)}."
-    task += (
-        " If it has few names, also list the groups, bodies and things that it is about, in "
-        "its own words."
-    )
+    if unnamed:
+        task += (
+            " If it has few names, also list the groups, bodies and things that it is about, in "
+            "its own words."
+        )
 
     def read(reply: Reply) -> dict[str, str]:
         listed: dict[str, str] = {}

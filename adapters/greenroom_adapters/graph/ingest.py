@@ -35,7 +35,7 @@ async def try_out(model: Model, passages: Sequence[Passage]) -> None:
     failed = invented = 0
     for passage in trial:
         try:
-            names, dropped = await named(model, Ontology((), ()), passage)
+            names, dropped = await named(model, Ontology((), ()), passage, unnamed=True)
         except NoUsableReply:
             failed += 1
             continue
@@ -87,7 +87,9 @@ class Ingest:
 
     async def _extract(self, passage: Passage) -> Extraction:
         try:
-            return await extract(self.model, self.graph.embedder, self.ontology, passage)
+            return await extract(
+                self.model, self.graph.embedder, self.ontology, passage, unnamed=True
+            )
         except NoUsableReply as failure:
             self._failed += 1
             self.progress.say(f"Passage {passage.id} of {passage.cite()} is left out. {failure}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from greenroom_adapters.graph.details import Mention
-from greenroom_adapters.graph.namesakes import same_person
+from greenroom_adapters.graph.namesakes import identified
 from greenroom_adapters.graph.ontology import Kind
 from greenroom_adapters.graph.records import Node
 from greenroom_simulation.knowledge import Passage
@@ -132,9 +132,9 @@ class EntityResolver(Generic[K]):
             known |= {key: n for key, n in self._stored(name.keys).items() if key not in known}
         found, chosen = same_entity(name, list(known.values())), None
         key = None if found is None else list(known)[found]
-        if doubts := self._in_doubt(name, key, known, passage):
+        if doubts := self._in_doubt(name, key, known):
             people = [(known[other].text, known[other].about) for other in doubts]
-            found, chosen = await self._model.ask(same_person(text, passage, people))
+            found, chosen = await identified(self._model, text, passage, people)
             key = None if found is None else doubts[found]
         key = self._new_key() if key is None else key
         before = known.get(key, name)
@@ -149,19 +149,14 @@ class EntityResolver(Generic[K]):
         self._at_hand[key] = None
         return key
 
-    def _in_doubt(
-        self, name: Name, found: K | None, known: Mapping[K, Name], passage: Passage
-    ) -> list[K]:
+    def _in_doubt(self, name: Name, found: K | None, known: Mapping[K, Name]) -> list[K]:
         """The people among whom the model must choose, where the rules above cannot."""
         people = {k: other for k, other in known.items() if other.person and name.person}
-        is_small = self._model.tier.checks_extraction
         if found is not None:
             # A namesake may be someone else. A study is of one affair, so it is not asked there.
-            if is_small or not self._stored or known[found].at_hand:
+            if self._model.tier.checks_extraction or not self._stored or known[found].at_hand:
                 return []
             return [key for key, other in people.items() if other.parts == name.parts]
-        if is_small and all(c.isascii() for c in passage.text if c.isalpha()):
-            return []  # The rules know English titles, and a small model joins relatives.
         alike = [k for k, o in people.items() if o.key in name.keys and not _spouses(name, o)]
         alike.sort(key=lambda k: (people[k].at_hand, len({*people[k].text} & {*name.text})))
         return alike[-_MOST_LOOKALIKES:]

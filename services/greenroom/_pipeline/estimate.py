@@ -230,7 +230,7 @@ class _Estimate:
         ontology = self._study.given.ontology or Ontology(tuple(general_types().values()), ())
         for passage in self._passages:
             reply = len(passage.text.encode()) / _BYTES_A_REPLY_TOKEN
-            names = listed_names(passage, ontology, self._tier).prompt
+            names = listed_names(passage, ontology, self._tier, unnamed=True).prompt
             for prompt in (names, await relations_prompt(self._model, ontology, passage)):
                 self._add("Knowledge graph", 1, prompt.system, _own(prompt), reply)
 

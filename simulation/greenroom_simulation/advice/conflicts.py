@@ -8,14 +8,16 @@ from itertools import groupby
 from greenroom_simulation.advice.editor import Work
 from greenroom_simulation.advice.sentences import Numbered
 from greenroom_simulation.brief import Brief
+from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.grounding import unfounded
 from greenroom_simulation.knowledge import Passage, Role
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import array, integer, one_of, record, string
-from greenroom_simulation.text import has_words, quoted, tagged, whole_sentences
+from greenroom_simulation.text import has_words, quoted, stems, tagged, whole_sentences
 from greenroom_simulation.tokens import packed, reply_tokens
 
 _PASSAGES_A_CLAIM, _REASON_CHARACTERS = 2, 300
+_LIKELY = 0.5
 _NONE = "no conflict"
 _RULES = (
     "You check a draft against the record before it is published, as a careful lawyer would. A "
@@ -89,6 +91,8 @@ class Checker:
                 number: int, part: Sequence[Source] = part, system: str = system
             ) -> None:
                 suspects = await self.work.ask(self.model, _suspects(system, draft, number, part))
+                if suspects is not None and tier.screens_conflicts:
+                    suspects = await self._screened(draft.sentences[number], suspects, part)
                 verdicts = [
                     await self.work.ask(self.model, self._verdict(system, draft, number, source))
                     for source in suspects or ()
@@ -101,6 +105,32 @@ class Checker:
         places = {source: place for place, source in enumerate(self.sources)}
         found.sort(key=lambda c: (c.severity is Severity.UNDERMINES, c.number, places[c.source]))
         return Checked(found, sorted(unchecked))
+
+    async def _screened(
+        self, sentence: str, suspects: Sequence[Source], part: Sequence[Source]
+    ) -> list[Source] | None:
+        """A small model suspects passages at random, and then finds a conflict in every one. It
+        does far better on two sentences alone, in the form in which it was trained to compare them.
+        """
+        alike = sorted(part, key=lambda source: -len(stems(source.passage) & stems(sentence)))
+        alike = [source for source in alike if stems(source.passage) & stems(sentence)]
+        private = [source for source in alike if source.private]
+        kept = []
+        for source in dict.fromkeys([*suspects, *alike[:1], *private[:_PASSAGES_A_CLAIM]]):
+            user = (
+                f"Premise: {quoted(source.passage)}\nHypothesis: {quoted(sentence)}\n"
+                "Is this entailment, neutral or contradiction?"
+            )
+            prompt = Prompt(
+                "conflict_screen", "", "You compare two sentences. Answer in JSON.", user
+            )
+            try:
+                shares = await self.model.weigh(prompt, ["entailment", "neutral", "contradiction"])
+            except NoUsableReply as failure:
+                self.work.failed(prompt.purpose, failure)
+                return None
+            kept += [source] if shares["contradiction"] > _LIKELY else []
+        return kept
 
     def _system(self, part: Sequence[Source], draft: Numbered) -> str:
         sections = [_RULES + (f" Write in {self.brief.language}." if self.brief.language else "")]

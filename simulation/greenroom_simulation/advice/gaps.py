@@ -61,7 +61,7 @@ async def _points(editor: Editor, remarks: Sequence[str]) -> list[str]:
     most, points = editor.model.tier.gaps, list[str]()
 
     def read(reply: Reply) -> list[str]:
-        named = [whole_sentences(point, _CHARACTERS) for point in reply["points"]]
+        named = [whole_sentences(point.lstrip(" .,;:-"), _CHARACTERS) for point in reply["points"]]
         known = " ".join(remarks)
         if kept := [p for p in named if has_words(p) and not editor.unfounded(p, known)]:
             if len(kept) < sum(map(has_words, named)):

@@ -198,3 +198,19 @@ def test_python_gives_the_same_until_a_draft_is_added(advised, greenroom, tmp_pa
     greenroom("pretest", "c.md", "--out", "copy")
     with Study(tmp_path / "copy") as study:
         assert study.advice() is None
+
+
+@pytest.mark.parametrize(("likelihood", "found"), [(0.7, 1), (0.2, 0)])
+def test_a_small_models_conflict_must_hold_for_the_two_sentences_alone(
+    greenroom, server, tmp_path, likelihood, found
+):
+    def screen(call):
+        share = likelihood if CLAIM in call.user and SECRET in call.user else 0.1
+        return {"answer": {"contradiction": share, "neutral": 1 - share}}
+
+    advice.write_files(tmp_path)
+    server.script |= advice.SCRIPT | {"conflict_screen": screen}
+    greenroom.settings["llm_tier"] = "compact"
+    greenroom(*PRETEST)
+    conflicts = json.loads(greenroom("advise", "out", "--json").stdout)["confidential"]["conflicts"]
+    assert (len(conflicts["a"]), conflicts["b"]) == (found, [])

@@ -249,7 +249,7 @@
 "The changes that matter most, in “{}”.": "Le modifiche che contano di più, in “{}”."
 "Readers held nothing against “{}”, and found nothing missing.": "I lettori non hanno avuto nulla contro “{}” e non vi hanno trovato lacune."
 "Take out or reword {} Without it: {}.": "Togliete o riformulate {} Senza questa frase: {}."
-"Reword {} Of the readers, {}.": "Riformulate {} Tra i lettori, {}."
+"Reword {} Readers: {}.": "Riformulate {} Tra i lettori, {}."
 "Answer this: {} It was raised by {} of the readers.": "Rispondete a questo: {} Lo ha sollevato il {} dei lettori."
 "What angered them most: {}": "Ciò che li ha irritati di più: {}"
 "against": "contro"

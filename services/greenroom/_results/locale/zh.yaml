@@ -249,7 +249,7 @@
 "The changes that matter most, in “{}”.": "“{}”最重要的修改。"
 "Readers held nothing against “{}”, and found nothing missing.": "读者对“{}”没有异议，也未发现遗漏。"
 "Take out or reword {} Without it: {}.": "删去或改写{}删去后：{}。"
-"Reword {} Of the readers, {}.": "改写{}读者中{}。"
+"Reword {} Readers: {}.": "改写{}读者中{}。"
 "Answer this: {} It was raised by {} of the readers.": "请回答：{}有{}的读者提出。"
 "What angered them most: {}": "最令他们愤怒的是：{}"
 "against": "反对"

@@ -112,7 +112,7 @@ def change_lines(advice: Findings) -> list[str]:
             text = _("Take out or reword {} Without it: {}.", _quoted(sentence), shift(cut))
             found.append((True, cut.difference, text))
         elif harm := sentence.harm:
-            text = _("Reword {} Of the readers, {}.", _quoted(sentence), response_share(harm))
+            text = _("Reword {} Readers: {}.", _quoted(sentence), response_share(harm))
             found.append((False, harm.share, text))
     for gap in markup.missing:
         text = _(
