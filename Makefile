@@ -5,7 +5,7 @@ READY := .venv/.installed
 OASIS := .venv/oasis/.installed
 BENCH ?= swarm.drafts swarm.pretest swarm.peer swarm.scale documents.long web.pages zep.cost zep.ingest zep.search zep.quality answers.candour
 
-.PHONY: setup compiled demo test test-slow test-vllm bench lint lock
+.PHONY: setup compiled demo test test-slow test-containers test-vllm bench lint lock
 
 setup: $(READY)
 
@@ -33,6 +33,9 @@ test-slow: compiled
 	$(BIN)/pytest --numprocesses 2 tests/recovery
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/deploy --ignore tests/deploy/test_topology.py
 	$(BIN)/pytest tests/deploy/test_topology.py tests/slow
+
+test-containers: $(READY)
+	sh infra/check-containers.sh
 
 test-vllm: $(READY)
 	sh infra/check-vllm.sh

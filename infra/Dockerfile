@@ -1,8 +1,8 @@
 # The Greenroom image. From the root of a checkout:
 #
-#     docker build -f infra/Dockerfile -t greenroom:0.1.0 .
+#     docker build -f infra/Dockerfile --build-arg PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" -t greenroom:0.1.0 .
 #
-# docs/bundle.md explains the build arguments, and how to get a PyTorch without CUDA.
+# Podman takes the same arguments. docs/bundle.md explains them.
 
 # Debian 12 or later with Python 3.11 or later: the embedded FalkorDB needs glibc 2.35.
 ARG BASE=python:3.11-slim-bookworm
@@ -14,7 +14,8 @@ RUN apt-get update \
 # pip reads these from the environment. They may hold a password, and stay out of the last stage.
 ARG PIP_INDEX_URL
 ARG PIP_EXTRA_INDEX_URL
-ARG PIP_CERT
+ARG PIP_FIND_LINKS
+ARG TORCH_BUILD=+cpu
 ENV PATH=/opt/greenroom/venv/bin:$PATH \
     PIP_NO_CACHE_DIR=1 \
     PIP_DISABLE_PIP_VERSION_CHECK=1
@@ -22,10 +23,12 @@ RUN python -m venv /opt/greenroom/venv
 WORKDIR /source
 
 # The two slow ones come first, so that a change to the code does not repeat them.
+COPY requirements.lock infra/pip.sh ./
+RUN --mount=type=secret,id=pip_cert sh pip.sh torch "$TORCH_BUILD"
 # By default llama.cpp is built for the builder's own CPU, and crashes on an older one.
-COPY requirements.lock ./
-RUN CMAKE_ARGS="-DGGML_NATIVE=OFF -DLLAVA_BUILD=OFF" CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" \
-    pip install --constraint requirements.lock --no-binary llama-cpp-python llama-cpp-python torch
+RUN --mount=type=secret,id=pip_cert \
+    CMAKE_ARGS="-DGGML_NATIVE=OFF -DLLAVA_BUILD=OFF" CMAKE_BUILD_PARALLEL_LEVEL="$(nproc)" \
+    sh pip.sh --no-binary llama-cpp-python llama-cpp-python
 
 COPY pyproject.toml README.md LICENSE ./
 COPY services services
@@ -34,7 +37,7 @@ COPY simulation simulation
 COPY examples examples
 COPY examples /opt/greenroom/examples
 # COPY keeps the checkout's permissions, which may be for its owner alone.
-RUN pip install --constraint requirements.lock ".[local,zep]" \
+RUN --mount=type=secret,id=pip_cert sh pip.sh ".[local,zep]" \
     && pip check \
     && chmod -R a+rX /opt/greenroom/examples
 

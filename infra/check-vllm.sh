@@ -1,5 +1,6 @@
 #!/bin/sh
-# Puts Greenroom's profiles, requests, schemas and alerts through vLLM's own code. It needs no GPU.
+# Puts Greenroom's profiles, requests, schemas and alerts through vLLM's own code, and then serves a
+# small model on it. It needs no GPU, but an x86 CPU with AVX2, g++ and libnuma-dev.
 # Run `make setup` first. Arguments go to pytest.
 set -eu
 cd "$(dirname "$0")/.."
@@ -17,9 +18,17 @@ if [ ! -e "$venv/.installed-$version" ]; then
     sed -n '/^Requires-Dist: torch==/q; s/^Requires-Dist: //p' \
         "$venv"/lib/python*/site-packages/vllm-*.dist-info/METADATA >"$venv/common.txt"
     "$venv/bin/pip" install --quiet --no-compile --no-warn-conflicts \
-        --requirement "$venv/common.txt" "$(grep '^torch==' requirements.lock)" pytest pytest-timeout
+        --requirement "$venv/common.txt" "$(grep '^torch==' requirements.lock)" \
+        numba pytest pytest-timeout
     touch "$venv/.installed-$version"
 fi
 
+if [ ! -e "$venv/.kernels-$version" ]; then
+    echo "Compiling vLLM's kernels for a CPU. This takes several minutes." >&2
+    "$venv/bin/python" tests/vllm/kernels.py
+    touch "$venv/.kernels-$version"
+fi
+
 .venv/bin/python -m tests.vllm.record "$venv/recording.json"
-RECORDING="$venv/recording.json" exec "$venv/bin/pytest" -c tests/vllm/pytest.ini tests/vllm "$@"
+RECORDING="$venv/recording.json" "$venv/bin/pytest" -c tests/vllm/pytest.ini tests/vllm "$@"
+exec .venv/bin/pytest --capture=no tests/serving "$@"

@@ -14,6 +14,8 @@ from benchmarks.swarm.script import NATURAL
 from benchmarks.swarm.server import Server
 from benchmarks.swarm.workload import EXAMPLES, prose
 from benchmarks.verdict import verdict
+from greenroom._ops.planner.planner import SHARED_TOKENS
+from greenroom_simulation.tier import TURN_TOKENS
 from tests.support.command import GREENROOM, environment
 
 _SHORT, _LONG = 300, 3000
@@ -30,6 +32,7 @@ class Used:
     prompt: float
     uncached: dict[str, float]
     """A turn's tokens, by the size of the cache."""
+    reply: float
     totals: dict[str, tuple[int, int]]
     """Of the whole study: what was estimated, and what was used."""
 
@@ -85,6 +88,7 @@ def _counted(asked: list[tokens.Asked], estimate: dict[str, Any], drafts: list[s
         whole=sum(any(text in "".join(asked[n].pieces) for text in drafts) for n in turns),
         prompt=fmean(lengths[n] for n in turns),
         uncached={cache: fmean(each[n] for n in turns) for cache, each in missed.items()},
+        reply=fmean(tokens.count(asked[n].reply) for n in turns),
         totals=totals,
     )
 
@@ -105,6 +109,11 @@ def main() -> dict[str, bool]:
         print(f"{words:,} words: {used.prompt:,.0f} prompt tokens a turn")
         whole = f"{words:,} words: {used.whole:,} of {used.turns:,} turns read a whole draft (all)"
         results[whole] = used.whole == used.turns
+        own = max(used.uncached.values())
+        shared, turn = len(_DRAFTS) * (used.prompt - own), own + used.reply
+        planned = f"{words:,} words: a turn's own {turn:,.0f} tokens, and {shared:,.0f} shared"
+        planned += f" (the plan's {TURN_TOKENS:,} and {SHARED_TOKENS:,})"
+        results[planned] = turn <= TURN_TOKENS and shared <= SHARED_TOKENS
         for name, (estimated, spent) in used.totals.items():
             results |= _near(f"{words:,} words, the estimate of {name}", estimated, spent, 0.25)
     return results

@@ -126,11 +126,8 @@ def test_a_name_that_is_not_in_the_text_is_dropped(ingest, server):
 
 
 def test_common_nouns_and_parts_of_names_are_not_entities(ingest, server):
-    found = ["group Port Council", "Port", "Breakdowns", "Greenpeace", "fares", "Oxfam", "Unicef"]
+    found = ["group Port Council", "Port", "Greenpeace", "fares", "Oxfam", "Unicef"]
     listing(server, organization=found)
-    server.script["proper_noun"] = lambda call: {
-        "sentence": call.fields["sentence"]["enum"]["Breakdowns" in call.user]
-    }
     text = "Breakdowns hurt fares. Greenpeace met the group Port Council with Oxfam and Unicef."
     assert names(ingest(text)) == ["Port Council", "Greenpeace", "Oxfam", "Unicef"]
 
@@ -293,3 +290,10 @@ def test_a_missing_system_library_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr("greenroom_adapters.graph.server._LIBRARIES", {"libabsent.so": "absent1"})
     with pytest.raises(Unreachable, match=r"libabsent\.so.*apt-get install absent1"):
         loop.run(embedded_falkordb(tmp_path).__aenter__())
+
+
+@pytest.mark.parametrize("tier", ["full", "compact"])
+def test_a_name_that_only_opens_sentences_is_kept(ingest, server, tier):
+    listing(server, person=["Marsh", "Okafor"])
+    knowledge = ingest("Marsh praised Okafor on Monday. Marsh sued Okafor on Friday.", tier=tier)
+    assert names(knowledge) == ["Marsh", "Okafor"]

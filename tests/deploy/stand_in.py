@@ -16,6 +16,8 @@ if __name__ == "__main__":
     server = ModelServer(("0.0.0.0", 8000))  # The namespace has only loopback.
     server.key = os.environ["GREENROOM_LLM_API_KEY"]
     server.script |= FAULTS[sys.argv[1]]
+    server.delay = lambda call: float(os.environ.get("TURN_SECONDS", 0)) * (call.purpose == "turn")
+    server.on_call = lambda call, address: print(call.purpose, "from", address, flush=True)
     with server:
         print("listening", flush=True)
         signal.pause()

@@ -1,6 +1,7 @@
-"""What can be checked of the image with no Docker engine to build it."""
+"""What can be checked of the image without building it, which `make test-containers` does."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -23,7 +24,7 @@ _, BUILD, FINAL = re.split("^FROM ", re.sub(r"\\\n|(?m:^#.*)", "", TEXT), flags=
 
 
 def arguments(stage, instruction):
-    return re.findall(f"^{instruction} (.+)", stage, re.MULTILINE)
+    return re.findall(f"^{instruction} (?:--mount=\\S+ )?(.+)", stage, re.MULTILINE)
 
 
 def test_what_is_copied_is_let_into_the_context_and_builds_the_whole_wheel(tmp_path):
@@ -61,8 +62,8 @@ def test_each_step_passes_shellcheck(stage):
 
 
 def test_it_installs_the_locked_versions_as_a_bundle_does():
-    installs = re.findall("pip install ([^&\n]+)", BUILD)
-    assert [line.startswith("--constraint requirements.lock ") for line in installs] == [True] * 2
+    assert "pip install" not in BUILD
+    assert len(re.findall(r"--mount=type=secret,id=pip_cert [^\n]*sh pip\.sh", BUILD)) == 3
     assert f'CMAKE_ARGS="{wheels.PORTABLE}"' in BUILD
     assert f'".[{wheels.EXTRAS}]"' in BUILD
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
@@ -92,3 +93,48 @@ def test_its_command_parses_and_listens_on_the_port_that_it_exposes():
 
 def test_the_build_command_that_it_gives_has_the_tag_that_the_manifests_use():
     assert f"-t {IMAGES['greenroom']} ." in TEXT
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Real pip, and an index with one torch. Gives what infra/pip.sh did."""
+
+    def installed(offered, *arguments):
+        with zipfile.ZipFile(tmp_path / f"torch-{offered}-py3-none-any.whl", "w") as wheel:
+            about = f"torch-{offered}.dist-info"
+            wheel.writestr(f"{about}/METADATA", f"Name: torch\nVersion: {offered}\n")
+            wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+            wheel.writestr(f"{about}/RECORD", "")
+        (tmp_path / "requirements.lock").write_text("torch==9.0\n")
+        settings = {
+            "PATH": f"{PurePosixPath(sys.executable).parent}:{os.environ['PATH']}",
+            "PIP_CONFIG_FILE": os.devnull,
+            "PIP_NO_INDEX": "1",
+            "PIP_FIND_LINKS": str(tmp_path),
+            "PIP_TARGET": str(tmp_path / "installed"),
+            "SECRETS": str(tmp_path),
+        }
+        command = ["sh", ROOT / "infra/pip.sh", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+
+    return installed
+
+
+def test_a_build_with_no_cpu_pytorch_stops_and_says_what_to_do(install, tmp_path):
+    assert "ARG TORCH_BUILD=+cpu" in BUILD
+    result = install("9.0", "torch", "+cpu")
+    assert result.returncode == 2
+    assert "--build-arg PIP_EXTRA_INDEX_URL" in result.stderr
+    assert not (tmp_path / "installed").exists()
+
+
+@pytest.mark.parametrize("build", ["+cpu", ""])
+def test_the_pytorch_that_was_asked_for_is_installed(install, tmp_path, build):
+    assert install(f"9.0{build}", "torch", build).returncode == 0
+    assert (tmp_path / f"installed/torch-9.0{build}.dist-info").exists()
+
+
+def test_pip_is_given_the_certificate_that_the_build_received(install, tmp_path):
+    (tmp_path / "pip_cert").write_text("A certificate")
+    (tmp_path / "setup.py").write_text("import os; raise SystemExit(os.environ['PIP_CERT'])")
+    assert f"{tmp_path}/pip_cert" in install("9.0", "--no-build-isolation", ".").stderr

@@ -8,11 +8,9 @@ import shutil
 
 import pytest
 
-from greenroom._runtime.embedded import launch
-from greenroom_adapters import embeddings, loop, reranking
-from greenroom_adapters.hub import ModelCache
 from tests.deploy.compose import configured
 from tests.deploy.containers import Containers
+from tests.deploy.models import fill
 from tests.deploy.trace import egress, reached
 from tests.support.command import READER_CASES, ROOT, wait_until
 
@@ -50,13 +48,8 @@ print(study["state"], study["reason"], api.get("/system").json()["workers"]["ok"
 
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
-    folder, shelf = tmp_path_factory.mktemp("stack"), ModelCache(print)
-    models = folder / "models"
-    for name in (embeddings.DEFAULT_MODEL, reranking.DEFAULT_MODEL):
-        shutil.copytree(shelf.folder(name, "the cache"), models / name)
-    (models / launch.DEFAULT_MODEL).mkdir(parents=True)
-    weights = loop.run(launch.gguf_for(launch.DEFAULT_MODEL, shelf))
-    shutil.copy(weights, models / launch.DEFAULT_MODEL)
+    folder = tmp_path_factory.mktemp("stack")
+    models = fill(folder / "models")
     with Containers(folder, configured(folder, "cpu", models)["services"]) as containers:
         containers.start("ray-worker")  # Ahead of its head, as in a cluster it may be.
         containers.up("ray-head", "falkordb", "embed", "llm")

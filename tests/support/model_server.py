@@ -96,6 +96,7 @@ class ModelServer:
         self.down = False
         self.outage = False
         self.delay = lambda call: 0
+        self.on_call = lambda call, address: None
         self.root = None
         self.owner = None
         self.longest_text = None
@@ -207,11 +208,16 @@ class _Handler(BaseHTTPRequestHandler):
         self._respond(None)
 
     def do_POST(self):
-        self._respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if "response_format" in body:
+            self.server.owner.on_call(Call(body), self.client_address[0])
+        self._respond(body)
 
     def _respond(self, body):
         owner = self.server.owner
-        if owner.outage:
+        if self.path == "/health":
+            answer = Http(200)
+        elif owner.outage:
             answer = Http(503, "overloaded", {"Retry-After": 1000})
         elif owner.down:
             answer = Http(404, "no model is loaded")

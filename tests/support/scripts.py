@@ -297,7 +297,6 @@ SCRIPT = {
     "name_parts": name_parts,
     "conflict_screen": lambda call: {"answer": {"contradiction": 0.7, "neutral": 0.3}},
     "summary": lambda call: {"summary": f"Of {call.user.count(chr(10)) - 1} lines."},
-    "proper_noun": lambda call: first_options(call.schema),
     "relations": lambda call: first_options(call.schema),
     "kinds": kinds,
     "contradictions": contradictions,

@@ -38,10 +38,6 @@ async def extract(
     `unnamed`, few.
     """
     names, dropped = await named(model, ontology, passage, unnamed=unnamed)
-    if model.tier.checks_extraction and not (unnamed and _has_few_names(names, passage)):
-        for name in [name for name in names if mentions.only_opens_sentences(name, passage)]:
-            if not await model.ask(_is_proper_noun(name)):
-                del names[name]
     if not (names or unnamed):
         return await extract(model, embedder, ontology, passage, unnamed=True)
     if not names:
@@ -143,19 +139,3 @@ def _spellings(names: list[str], passage: Passage) -> Question[dict[str, str | N
 def _has_few_names(names: Iterable[str], passage: Passage) -> bool:
     proper = (n for n in names if not (n.islower() or mentions.only_opens_sentences(n, passage)))
     return len(list(proper)) < _ENOUGH_NAMES
-
-
-def _is_proper_noun(word: str) -> Question[bool]:
-    """Asked outright, a small model guesses; made to spell the word mid-sentence, it knows."""
-    proper, common = (f"They talked about {spelt}" for spelt in (word, word.lower()))
-    return Question(
-        Prompt(
-            "proper_noun",
-            word,
-            "You judge words. Answer in JSON.",
-            f'Write "{word}" as it would be spelled in the middle of a sentence.',
-        ),
-        record(sentence=one_of([proper, common])),
-        40,
-        lambda reply: bool(reply["sentence"] == proper),
-    )

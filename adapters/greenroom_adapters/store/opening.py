@@ -10,15 +10,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from greenroom_adapters.locks import sole_writer
+from greenroom_adapters.locks import is_held, sole_writer
+from greenroom_adapters.store import journal_mode
 from greenroom_adapters.store.study import StudyStore
 from greenroom_adapters.store.versioned import Format, stored_version
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 FILE = "study.db"
 FORMAT = Format(b"GRNR", 2, "greenroom_adapters.store")
-# With a write-ahead log, each reply is committed without waiting for the disk.
-_LOGGING = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
 
 
 def require_unused(folder: Path) -> None:
@@ -36,7 +35,7 @@ def create_study(folder: Path, version: int = FORMAT.version) -> Iterator[StudyS
         raise BadInput(f"Cannot create {folder}: {error.strerror}. Give another --out.") from error
     try:
         with _connected(aside / FILE) as connection:
-            connection.executescript(_LOGGING)
+            _begin_writing(connection, aside)
             FORMAT.create(connection, version)
             yield StudyStore(connection)
         require_unused(folder)
@@ -82,16 +81,25 @@ def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
     if not (folder / FILE).is_file():
         raise BadInput(f"{folder} is not a study: it has no {FILE}.")
     # SQLite reads through a file of its own beside the journal, unless told that nothing can write.
-    sealed = not (os.access(folder, os.W_OK) or (folder / f"{FILE}-wal").exists())
+    has_log = any((folder / f"{FILE}{ending}").exists() for ending in journal_mode.LOGS)
+    sealed = not (os.access(folder, os.W_OK) or has_log)
     with (
         nullcontext() if reading else sole_writer(folder),
         _connected(folder / FILE, sealed=sealed) as connection,
     ):
+        if on_network := journal_mode.is_on_network(folder):
+            connection.executescript(journal_mode.PATIENCE)
         _require_study(connection, folder)
-        connection.executescript("BEGIN" if reading else _LOGGING)
-        if reading and stored_version(connection) < FORMAT.version:
+        if reading:
+            connection.execute("BEGIN")
+        else:
+            _begin_writing(connection, folder)
+        # With no write-ahead log, a reader would hold up the study for as long as it read.
+        in_the_way = reading and on_network and not sealed and is_held(folder)
+        if in_the_way or (reading and stored_version(connection) < FORMAT.version):
             with closing(sqlite3.connect(":memory:")) as copy:
                 connection.backup(copy)
+                connection.rollback()
                 FORMAT.migrate(copy, FORMAT.version)
                 yield StudyStore(copy)
         else:
@@ -117,6 +125,11 @@ def _connected(path: Path | str, *, sealed: bool = False) -> Iterator[sqlite3.Co
     except (sqlite3.DatabaseError, ValidationError) as error:
         cause = error if isinstance(error, sqlite3.DatabaseError) else "a record is damaged"
         raise GreenroomError(f"Cannot use {path}: {cause}.") from error
+
+
+def _begin_writing(connection: sqlite3.Connection, folder: Path) -> None:
+    """With a write-ahead log, each reply is committed without waiting for the disk."""
+    connection.executescript(journal_mode.pragmas(folder, synchronous="NORMAL"))
 
 
 def _require_study(connection: sqlite3.Connection, folder: Path) -> None:

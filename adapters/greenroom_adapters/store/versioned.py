@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from greenroom_adapters.store import journal_mode
 from greenroom_simulation.errors import BadInput
 
 
@@ -60,9 +61,8 @@ class Format:
         if tables and not self.check(connection, path):
             raise BadInput(f"{path} is not Greenroom's. Move it, or set another GREENROOM_HOME.")
         # FULL: a commit waits for the disk, because a reply to the caller follows it.
-        connection.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-        )
+        connection.executescript(journal_mode.pragmas(path, synchronous="FULL"))
+        connection.execute("PRAGMA secure_delete = ON")
         if not tables:
             self.create(connection, self.version)
         self.migrate(connection, self.version)

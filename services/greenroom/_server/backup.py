@@ -23,7 +23,7 @@ from greenroom_adapters import loop
 from greenroom_adapters.disk import RESERVE
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.server_db import connection as server_db
-from greenroom_adapters.store import inbox, opening
+from greenroom_adapters.store import inbox, journal_mode, opening
 from greenroom_adapters.zep.journal import connection as zep
 from greenroom_simulation.errors import BadInput, GateFailed
 from greenroom_simulation.progress import Progress
@@ -36,7 +36,7 @@ _JOURNALS = {store.FILE: store.FORMAT for store in (opening, server_db, zep)}
 _ONE_STATE = (STUDIES, server_db.FOLDER, zep.FOLDER)
 """They refer to each other, so a restore replaces them all, even one that the backup lacks."""
 _BROKEN = "This is not a whole backup from `greenroom backup`. Nothing was changed."
-_LOGS = [name + end for name in _JOURNALS for end in ("-wal", "-shm", "-journal")]
+_LOGS = [name + end for name in _JOURNALS for end in (*journal_mode.LOGS, "-shm")]
 _TRANSIENT = {".lock", RESERVE, *_LOGS}
 
 
@@ -143,6 +143,7 @@ def _still(path: Path, copy: Path) -> IO[bytes]:
     copy.unlink(missing_ok=True)
     try:
         with _connected(path, "mode=rw") as live, closing(sqlite3.connect(copy)) as still:
+            live.executescript(journal_mode.PATIENCE)
             live.backup(still)
     except sqlite3.Error as error:
         path.stat()  # One that has been deleted is no failure.

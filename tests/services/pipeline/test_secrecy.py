@@ -31,7 +31,7 @@ variants:
     events: [{{round: 3, author: Harbor Transit, announcement: b.md}}]
 """
 # These read the documents. What they return is figures, the graph, or for polls alone.
-BUILDING = ("ontology", "entities", "proper_noun", "relations", "segment_polls", "proposition")
+BUILDING = ("ontology", "entities", "relations", "segment_polls", "proposition")
 BUILDING += ("disclosure", "same_person")
 
 

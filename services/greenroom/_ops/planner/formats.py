@@ -10,7 +10,7 @@ import yaml
 from greenroom._ops.planner.budget import GIB
 from greenroom._ops.planner.choices import Backend
 from greenroom._ops.planner.gpus import DRIVER, MEMORY_MIB
-from greenroom._ops.planner.planner import DoesNotFit, Serving
+from greenroom._ops.planner.planner import SHARED_TOKENS, DoesNotFit, Serving
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.tier import TURN_TOKENS
 
@@ -89,7 +89,8 @@ def prose(serving: Serving, root: Path | None, backend: str) -> str:
     return (
         f"{serving.checkpoint.name} fits {serving.gpus}. {serving.budget.arithmetic()}\n"
         f"Context: {serving.context} tokens. Agents' turns at once: {serving.turns}, "
-        f"of {TURN_TOKENS} tokens each.\nvLLM needs NVIDIA's driver {DRIVER} or later.\n\n"
+        f"of {TURN_TOKENS} tokens each, beside {SHARED_TOKENS} that they share.\n"
+        f"vLLM needs NVIDIA's driver {DRIVER} or later.\n\n"
         f"{command(serving, root, backend)}"
     )
 

@@ -11,6 +11,8 @@ from greenroom_simulation.tier import TURN_TOKENS
 
 _CONTEXTS = (32768, 16384, 8192, 4096, 2048)
 """A long one costs nothing until it is used, and lets agents read longer documents whole."""
+SHARED_TOKENS = 11_000
+"""What the turns share in a study of two drafts of 3,000 words."""
 _FEW_TURNS = 16
 _GPUS_IN_A_MACHINE = 8
 
@@ -30,7 +32,7 @@ class Serving:
     @property
     def turns(self) -> int:
         """Agents' turns at once, beside the prefix that they share."""
-        return min(SEQUENCES, self.budget.tokens // TURN_TOKENS)
+        return min(SEQUENCES, max(1, (self.budget.tokens - SHARED_TOKENS) // TURN_TOKENS))
 
     @property
     def marginal(self) -> bool:

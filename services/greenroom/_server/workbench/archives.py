@@ -15,6 +15,7 @@ from greenroom._server.workbench.places import Places
 from greenroom._spec.study_file import MOST_VARIANTS, Size
 from greenroom._spec.typed import validated
 from greenroom_adapters.documents.limits import megabytes
+from greenroom_adapters.store.journal_mode import LOGS
 from greenroom_adapters.store.opening import FILE, import_study, open_study
 from greenroom_simulation.errors import BadInput, GreenroomError
 
@@ -72,7 +73,8 @@ def _extract(path: Path, journal: Path, largest: int) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             [member] = [m for m in archive.infolist() if m.filename.split("/")[-1] == FILE]
-            if archive.NameToInfo.get(f"{member.filename}-wal", zipfile.ZipInfo()).file_size:
+            logs = {member.filename + ending for ending in LOGS}
+            if any(m.file_size for m in archive.infolist() if m.filename in logs):
                 raise BadInput("This was packed while its study was in use. Pack it again.")
             if member.file_size > largest:
                 raise BadInput(f"The study unpacks to more than {megabytes(largest)}.")

@@ -1,0 +1,31 @@
+"""These run under infra/check-containers.sh, which builds the images and makes the namespace."""
+
+import os
+import socket
+import subprocess
+
+import pytest
+
+import tests.deploy.conftest  # noqa: F401 - it puts docker-compose on PATH
+from tests.containers.stack import Stack
+from tests.deploy.compose import configure, copy_of_compose
+from tests.support.command import wait_until
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory):
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en"))] == []
+    folder = copy_of_compose(tmp_path_factory.mktemp("stack"))
+    assert configure(folder, "cpu", os.environ["MODELS"]).returncode == 0
+    address = folder / "podman.sock"
+    service = ["podman", "system", "service", "--time=0", f"unix://{address}"]
+    with subprocess.Popen(service) as podman:
+        stack = Stack(folder, f"unix://{address}")
+        try:
+            wait_until(address.exists)
+            stack.compose("up", "--detach")
+            yield stack
+        finally:
+            (folder / "containers.log").write_text(stack.compose("logs", status=None))
+            stack.compose("down", "--volumes", "--remove-orphans", status=None)
+            podman.terminate()
