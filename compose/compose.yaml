@@ -8,7 +8,7 @@ x-confined: &confined
   init: true
   restart: unless-stopped
   networks: [inside]
-  logging: {driver: local} # It rotates, which the default does not.
+  logging: {driver: json-file, options: {max-size: 20m, max-file: "5"}} # Podman has no `local`.
 
 x-greenroom: &greenroom
   <<: *confined
@@ -40,6 +40,7 @@ x-client: &client
   GREENROOM_GRAPH_URL: redis://falkordb:6379
   GREENROOM_GRAPH_PASSWORD: ${GRAPH_PASSWORD:?run configure.sh}
 
+# Each test is a line for the shell, since Podman splits the words of a list again.
 x-checked: &checked
   interval: 10s
   timeout: 10s
@@ -53,7 +54,7 @@ services:
     volumes: [*models]
     healthcheck:
       <<: *checked
-      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+      test: python3 -c "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"
       start_period: 60m # Weights can take 40 minutes to load.
 
   embed:
@@ -66,7 +67,7 @@ services:
     volumes: [*models]
     healthcheck:
       <<: *checked
-      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8100); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+      test: python3 -c "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8100); c.request('GET', '/health'); assert c.getresponse().status == 200"
 
   falkordb:
     <<: *confined
@@ -94,7 +95,7 @@ services:
       GREENROOM_RAY_TOKEN: ${RAY_TOKEN}
     healthcheck:
       <<: *checked
-      test: [CMD, python3, -c, "import socket; socket.create_connection((socket.gethostname(), 6380))"]
+      test: python3 -c "import socket; socket.create_connection((socket.gethostname(), 6380))"
 
   ray-worker:
     <<: *greenroom
@@ -106,7 +107,7 @@ services:
       ray-head: {condition: service_healthy}
     healthcheck:
       <<: *checked
-      test: [CMD, python3, -c, "import socket; socket.create_connection(('127.0.0.1', 6381))"]
+      test: python3 -c "import socket; socket.create_connection(('127.0.0.1', 6381))"
 
   greenroom:
     <<: *greenroom
@@ -126,7 +127,7 @@ services:
       falkordb: {condition: service_healthy}
     healthcheck:
       <<: *checked
-      test: [CMD, python3, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8700); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
+      test: python3 -c "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8700); c.request('GET', '/readyz'); assert c.getresponse().status == 200"
 
   # docker compose run --rm smoke
   smoke:

@@ -19,6 +19,9 @@ _ABBREVIATION = re.compile(
     r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|Sen|Rep|Gov|Cllr|No|vs|e\.g|i\.e|"
     r"[Ss]igg?|[Dd]ott|prof|[Aa]vv|[Ii]ng|On|sen|Mons|cfr|Spett|Egr)$"
 )
+_LIST_NUMBER = re.compile(
+    r"(?:(?:Article|Clause|Section) )?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{1,5}|[IVX]{1,5})"
+)
 _BEFORE_A_NUMBER = re.compile(r"\b(?:artt?|n|nr|pagg?|pp?|cap|fig|tab|vol|approx|ca|lgs|no)$", re.I)
 _JOINERS = "\u200c\u200d"
 """Invisible, but part of how Persian and Indian words, and emoji, are spelt."""
@@ -89,6 +92,7 @@ def sentences(text: str) -> list[str]:
         abbreviated = _ABBREVIATION.search(text, *before) or (
             following.isdigit() and _BEFORE_A_NUMBER.search(text, *before)
         )
+        abbreviated = abbreviated or _LIST_NUMBER.fullmatch(text, 0, stop.start())
         goes_on = following.islower() and stop[0][0] not in "。！？"
         if not (abbreviated and stop.group() == ".") and not goes_on:
             found.append(text[start : stop.end()].strip())

@@ -3,13 +3,22 @@
 import os
 import socket
 import subprocess
+import threading
 
 import pytest
 
 import tests.deploy.conftest  # noqa: F401 - it puts docker-compose on PATH
-from tests.containers.stack import Stack
+from tests.containers.stack import PROJECT, Stack
 from tests.deploy.compose import configure, copy_of_compose
 from tests.support.command import wait_until
+
+
+def check_health(ended):
+    """Podman leaves the timing of health checks to systemd, which the machine may lack."""
+    listing = ["podman", "ps", "--quiet", "--filter", f"label=com.docker.compose.project={PROJECT}"]
+    while not ended.wait(8):
+        for id in subprocess.run(listing, capture_output=True, text=True).stdout.split():
+            subprocess.run(["podman", "healthcheck", "run", id], capture_output=True)
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +28,9 @@ def stack(tmp_path_factory):
     assert configure(folder, "cpu", os.environ["MODELS"]).returncode == 0
     address = folder / "podman.sock"
     service = ["podman", "system", "service", "--time=0", f"unix://{address}"]
-    with subprocess.Popen(service) as podman:
+    ended = threading.Event()
+    threading.Thread(target=check_health, args=(ended,), daemon=True).start()
+    with (folder / "podman.log").open("w") as log, subprocess.Popen(service, stderr=log) as podman:
         stack = Stack(folder, f"unix://{address}")
         try:
             wait_until(address.exists)
@@ -28,4 +39,5 @@ def stack(tmp_path_factory):
         finally:
             (folder / "containers.log").write_text(stack.compose("logs", status=None))
             stack.compose("down", "--volumes", "--remove-orphans", status=None)
+            ended.set()
             podman.terminate()

@@ -10,13 +10,15 @@ from dotenv import dotenv_values
 
 from tests.support.command import ROOT, wait_until
 
+PROJECT = "greenroom-check"
+
 
 class Stack:
     def __init__(self, folder, engine):
         self.folder = folder
         self._environment = os.environ | {
             "DOCKER_HOST": engine,
-            "COMPOSE_PROJECT_NAME": "greenroom-check",
+            "COMPOSE_PROJECT_NAME": PROJECT,
         }
 
     def compose(self, *arguments, status=0):

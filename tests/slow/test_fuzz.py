@@ -14,18 +14,20 @@ from greenroom._runtime.settings import load_settings
 from greenroom._spec.cast_file import read_cast, read_edges
 from greenroom._spec.inputs import gather
 from greenroom._spec.ontology_file import read_ontology
-from greenroom._spec.survey_file import read_survey
-from greenroom_adapters.documents import confined, xlsx
+from greenroom_adapters.documents import confined
+from greenroom_adapters.documents.office import xlsx
 from greenroom_adapters.documents.passages import split
 from greenroom_adapters.documents.reader import Reader
+from greenroom_adapters.documents.sight import Sight
 from greenroom_adapters.llm.replies import parse, probabilities
 from greenroom_adapters.llm.wire import Completion
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.model import Rejected
 from greenroom_simulation.schemas import one_of, record, string
 from tests.support.command import EXAMPLE
-from tests.support.documents import pdf, scan, word, workbook
+from tests.support.documents import pdf, read_survey, scan, word, workbook
 from tests.support.mutations import damaged
+from tests.support.office import mail, odt, outlook, rtf, slides, text_box
 
 READER = Reader(lambda notice: None)
 PROSE = "Dr. Rossi said: “It costs £3.50 (40%).” È vero? 票价上涨了。\r\n\r\n- A long-\r\nterm rise"
@@ -70,6 +72,16 @@ SAMPLES = {
     "a.html": (f"<meta charset=utf-8><ol start=3><li>{PROSE}<table><td>1&amp;".encode(), document),
     "a.pdf": (pdf(LINES, LINES[1:], scan, LINES, pageCompression=0), document),
     "a.docx": (word(PROSE, [["a", "1"], ["b", "2"]]), document),
+    "a.pptx": (slides(lambda slide: text_box(slide, "Fares rise.")), document),
+    "a.odt": (
+        odt(
+            "<text:h>Fares</text:h><text:list><text:list-item><text:p>Up</text:p></text:list-item></text:list>"
+        ),
+        document,
+    ),
+    "a.rtf": (rtf(r"Fares {\v hidden}\u8722?4\'a3\par\trowd\cellx900\intbl a\cell\row"), document),
+    "a.eml": (mail("<p>Fares rise <s>a lot</s> to £5.", attachment=b"x"), document),
+    "a.msg": (outlook(rich=rtf("Fares rise.")), document),
     "cast.csv": (table(CAST), lambda path: read_cast(path, READER)),
     "cast.xlsx": (workbook(Cast=CAST), lambda path: read_cast(path, READER)),
     "ties.csv": (b"source,target,strength\nAda,Bo,0.5\n", lambda path: read_edges(path, READER)),
@@ -121,7 +133,7 @@ def test_a_row_far_beyond_a_sheets_end_is_refused_at_once():
         for name, part in parts.items():
             broken.writestr(name, part.replace(b'<row r="2"', b'<row r="99999999999"'))
     with pytest.raises(BadInput, match="no row beyond 1,048,576"):
-        xlsx.sheets(made.getvalue(), "cast.xlsx")
+        xlsx.sheets(made.getvalue(), Sight("cast.xlsx"))
 
 
 SCHEMA = record(why=string(40), answer=one_of(["agree", "disagree"]))

@@ -11,6 +11,7 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from greenroom._spec import survey_file
 from greenroom_adapters.documents.reader import Reader
 
 
@@ -18,6 +19,13 @@ def read(path, content=None, encoding=None, said=None):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     return Reader(print if said is None else said.append, encoding).document(path)
+
+
+def read_survey(path, scale, reader):
+    """With a model that knows no more labels."""
+    return survey_file.read_survey(
+        path, scale, reader, lambda _, labels: dict.fromkeys(labels, "not about agreeing")
+    )
 
 
 def paragraphs(path, content=None):
@@ -55,7 +63,8 @@ def word(*blocks):
                     cell.text = text
         elif block.startswith("<"):
             compatible = 'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
-            [element] = parse_xml(f"<w:body {nsdecls('w')} {compatible}>{block}</w:body>")
+            spaces = nsdecls("w", "m", "wp", "a", "c", "dgm", "r")
+            [element] = parse_xml(f"<w:body {spaces} {compatible}>{block}</w:body>")
             document.element.body.sectPr.addprevious(element)
         else:
             document.add_paragraph(block)
@@ -86,3 +95,19 @@ def zipped(contents):
         for name, content in contents.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
     return out.getvalue()
+
+
+def with_part(document, kind, xml):
+    """A Word file with one more part, whose id is its kind."""
+    parts, listing = members(document), "word/_rels/document.xml.rels"
+    link = f'<Relationship Id="{kind}" Type="t/{kind}" Target="own/{kind}.xml"/></Relationships>'
+    parts[listing] = parts[listing].replace(b"</Relationships>", link.encode())
+    return zipped(parts | {f"word/own/{kind}.xml": xml})
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def p(*content):
+    return f"<w:p>{''.join(content)}</w:p>"

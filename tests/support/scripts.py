@@ -303,6 +303,7 @@ SCRIPT = {
     "position": position,
     "stakeholder": anything,
     "segments": groups("commuters", "students", "retirees", "shop owners"),
+    "answer_labels": lambda call: dict.fromkeys(call.fields, "not about agreeing"),
     "segment_polls": lambda call: {"opinions": None},
     "life": anything,
     "turn": turn,

@@ -14,8 +14,9 @@ from zep_cloud.external_clients import ontology
 from greenroom._ops.planner.choices import Backend
 from greenroom._ops.planner.formats import ENVIRONMENT, vllm_arguments
 from greenroom._ops.planner.profiles import PROFILES
+from tests.support import advice
 from tests.support.command import EXAMPLE, ROOT, scripted
-from tests.support.graphiti_scripts import STOCK, Script
+from tests.support.graphiti_scripts import GRAPHITI, Script
 from tests.support.model_server import ModelServer
 from tests.support.scripts import SCRIPT, literal_relations
 from tests.support.zep import Served, add
@@ -30,6 +31,21 @@ mind: {{reflect_every: 2, impulses: {{search: 0.3, withdraw: 0.3}}}}
 events: [{{round: 2, rumour: The boats are sold., to: best connected, count: 2}}]
 cast: {{stakeholders: {{Harbor Transit: {{secrets: We are broke.}}}}}}
 """
+AUDIENCE = "age,town,What do you make of the rise?\n" + "".join(
+    f"{20 + n},Town {n % 2},{('Dreadful', 'Splendid')[n % 2]}\n" for n in range(8)
+)
+LONG = "\n\n".join(f"Pier {n} of Harbor Transit was built long ago." for n in range(300))
+# Asked only on rare inputs, or by stock Graphiti in a benchmark.
+UNRECORDED = {
+    *("opinion_side", "author_side", "spellings", "name_parts", "segment_polls", "summary"),
+    *(
+        "analyst_length",
+        "answer_labels",
+        "SummarizedEntities",
+        "ExtractedEntities",
+        "ExtractedEdges",
+    ),
+}
 EPISODES = (
     "Elena Marsh leads Harbor Transit.",
     "Elena Marsh now opposes Harbor Transit.",
@@ -51,7 +67,7 @@ AWKWARD_NAMES = (
 class Recorder(ModelServer):
     def __init__(self):
         super().__init__()
-        self.script = Script(SCRIPT | STOCK)
+        self.script = Script(SCRIPT | GRAPHITI)
         self.exchanges = []
 
     def answer(self, path, body):
@@ -75,6 +91,21 @@ def run_studies(folder, server):
         "Boats are good," * 5 + "Fares are fair\n" + "yes,no,yes,no,no,yes\n" * 4
     )
     greenroom("backtest", "survey.csv", "--people", 1)
+
+
+def advise(folder, server):
+    """In both tiers, and in a language whose headings have to be translated."""
+    advice.write_files(folder, **{"people.csv": AUDIENCE, "long.md": LONG})
+    usual, server.script = server.script, Script(server.script | advice.SCRIPT)
+    for tier in ("full", "compact"):
+        greenroom = scripted(folder, server, llm_tier=tier)
+        greenroom(*advice.PRETEST[:-1], tier, "--audience", "people.csv", "--background", "long.md")
+        greenroom("advise", tier)
+    server.script = usual
+    (folder / "german.yaml").write_text(
+        "documents: facts.md\nlanguage: German\nagents: 3\nrounds: 1"
+    )
+    scripted(folder, server)("run", "german.yaml", "--out", "german")
 
 
 def declare_types(zep):
@@ -126,11 +157,12 @@ def main(out):
     with tempfile.TemporaryDirectory() as scratch, Recorder() as server:
         folder = Path(scratch)
         run_studies(folder, server)
+        advise(folder, server)
         server.script["relations"] = literal_relations()
         use_zep(folder, server, "graphiti")
         use_zep(folder, server, "lean")
     # Every question that the product can ask has a script, or its own tests could not run.
-    missed = {*SCRIPT, *STOCK} - {call.purpose for call in server.calls}
+    missed = {*SCRIPT, *GRAPHITI} - UNRECORDED - {call.purpose for call in server.calls}
     assert not missed, f"Nothing here makes the product ask these: {missed}"
     recording = {"exchanges": server.exchanges, "launches": launches(), "environment": ENVIRONMENT}
     out.write_text(json.dumps(recording))

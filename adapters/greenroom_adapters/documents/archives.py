@@ -1,11 +1,20 @@
-"""The zip archive that a Word or Excel file is."""
+"""The zip archive of XML parts that an Office or OpenDocument file is."""
 
 import io
+import posixpath
 import zipfile
+from typing import TypeAlias
+
+from lxml import etree
 
 from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.files import cut_short
 from greenroom_simulation.errors import BadInput
+
+Element: TypeAlias = etree._Element
+
+_NO_MEMORY = 2
+_PICTURES = ("/media/", "Pictures/")
 
 
 def opened(data: bytes, name: str) -> zipfile.ZipFile:
@@ -16,8 +25,41 @@ def opened(data: bytes, name: str) -> zipfile.ZipFile:
     members = archive.infolist()
     if any(member.flag_bits & 1 for member in members):
         raise BadInput(f"{name} is encrypted. Save a copy with no password.")
-    unpacked = sum(member.file_size for member in members if "/media/" not in member.filename)
+    unpacked = sum(m.file_size for m in members if not any(f in m.filename for f in _PICTURES))
     if unpacked > limits.UNPACKED_BYTES:
         most = limits.megabytes(limits.UNPACKED_BYTES)
         raise BadInput(f"{name} unpacks to more than {most}, pictures aside. Give an extract.")
     return archive
+
+
+def parsed(xml: bytes) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(xml, parser)
+    except etree.XMLSyntaxError as error:
+        if error.code == _NO_MEMORY:  # type: ignore[attr-defined]
+            raise MemoryError from error
+        raise
+
+
+def links(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """The parts that one of an Office file refers to, both by id and by kind."""
+    folder, file = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{file}.rels")
+    found = {}
+    for link in parsed(archive.read(listing)) if listing in archive.namelist() else ():
+        target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))
+        found[link.get("Id", "")] = found[link.get("Type", "").rpartition("/")[2]] = target[1:]
+    return found
+
+
+def tag_of(element: Element) -> str:
+    """With no namespace, since strict files have another."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str, usual: str = "") -> str:
+    pairs = () if element is None else element.items()
+    return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), usual)

@@ -1,10 +1,11 @@
-"""Parsing PDF, Word and Excel files in a process of its own, with limits on memory and time.
+"""Parsing a file in a process of its own, with limits on memory and time.
 
 A small file can unpack to gigabytes inside a parser, and a crash there must not end a server.
 """
 
 import json
 import os
+import pkgutil
 import resource
 import signal
 import subprocess
@@ -13,13 +14,27 @@ from typing import Any
 
 from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.files import Form
+from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput, GreenroomError
 
+_PARSERS = {
+    Form.PDF: "pdf.text:pdf_text",
+    Form.DOCX: "office.docx:docx_text",
+    Form.PPTX: "office.pptx:pptx_text",
+    Form.ODT: "office.odt:odt_text",
+    Form.RTF: "office.rtf:rtf_text",
+    Form.XLSX: "office.xlsx:sheets",
+    Form.HTML: "web.html:page_text",
+    Form.EML: "web.mail:eml_text",
+    Form.MSG: "web.mail:msg_text",
+}
 
-def parse(form: Form, data: bytes, name: str) -> Any:
-    bounds = str(limits.PARSER_BYTES), str(limits.PARSER_SECONDS)
+
+def parse(form: Form, data: bytes, sight: Sight) -> Any:
+    """What the parser finds out about the file is added to `sight`."""
+    name, bounds = sight.name, (str(limits.PARSER_BYTES), str(limits.PARSER_SECONDS))
     done = subprocess.run(
-        [sys.executable, "-P", "-m", __name__, form.name, name, *bounds],
+        [sys.executable, "-P", "-m", __name__, form.name, name, sight.encoding or "", *bounds],
         input=data,
         capture_output=True,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # Each thread reserves memory.
@@ -39,27 +54,25 @@ def parse(form: Form, data: bytes, name: str) -> Any:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise GreenroomError(f"The reader for {name} did not start: {said}")
-    return json.loads(done.stdout)
+    result, left_out, notices, sight.scanned = json.loads(done.stdout)
+    sight.left_out.update(left_out)
+    sight.notices += notices
+    return result
 
 
-def parse_here(form: Form, data: bytes, name: str) -> object:
-    if form is Form.PDF:
-        from greenroom_adapters.documents.pdf.text import pdf_text as parser
-    elif form is Form.DOCX:
-        from greenroom_adapters.documents.docx import docx_text as parser  # type: ignore[assignment]
-    else:
-        from greenroom_adapters.documents.xlsx import sheets as parser  # type: ignore[assignment]
+def parse_here(form: Form, data: bytes, sight: Sight) -> Any:
+    parser = pkgutil.resolve_name(f"greenroom_adapters.documents.{_PARSERS[form]}")
     try:
-        return parser(data, name)
+        return parser(data, sight)
     except (BadInput, MemoryError):
         raise
     except Exception as error:  # On a damaged file, these libraries raise errors of every kind.
         raise BadInput(
-            f"{name} is damaged ({type(error).__name__}). Open it and save it again."
+            f"{sight.name} is damaged ({type(error).__name__}). Open it and save it again."
         ) from error
 
 
-def _main(form: str, name: str, memory: str, seconds: str) -> None:
+def _main(form: str, name: str, encoding: str, memory: str, seconds: str) -> None:
     wanted = {
         resource.RLIMIT_AS: int(memory),
         resource.RLIMIT_CPU: int(seconds),
@@ -71,7 +84,8 @@ def _main(form: str, name: str, memory: str, seconds: str) -> None:
             kind, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard)
         )
     try:
-        print(json.dumps(parse_here(Form[form], sys.stdin.buffer.read(), name)))
+        result = parse_here(Form[form], sys.stdin.buffer.read(), sight := Sight(name, encoding))
+        print(json.dumps([result, list(sight.left_out), sight.notices, sight.scanned]))
     except BadInput as refusal:
         print(json.dumps(str(refusal)))
         sys.exit(refusal.exit_status)

@@ -20,6 +20,11 @@ class Form(Enum):
     HTML = "a web page", (".html", ".htm", ".xhtml")
     PDF = "a PDF", (".pdf",)
     DOCX = "a Word document", (".docx", ".docm")
+    PPTX = "a PowerPoint file", (".pptx",)
+    ODT = "an OpenDocument text", (".odt",)
+    RTF = "a Rich Text file", (".rtf",)
+    EML = "a mail", (".eml",)
+    MSG = "an Outlook mail", (".msg",)
     XLSX = "an Excel workbook", (".xlsx", ".xlsm")
 
     def __init__(self, noun: str, suffixes: tuple[str, ...]) -> None:
@@ -27,14 +32,14 @@ class Form(Enum):
 
     @property
     def is_binary(self) -> bool:
-        return self in (Form.PDF, Form.DOCX, Form.XLSX)
+        return self not in (Form.TEXT, Form.MARKDOWN, Form.HTML, Form.EML)
 
     @classmethod
     def named(cls, path: Path) -> "Form | None":
         return next((form for form in cls if path.suffix.lower() in form.suffixes), None)
 
 
-_TO_CONVERT = (".doc", ".rtf", ".odt", ".pages", ".ppt", ".pptx", ".eml", ".msg", ".epub", ".mht")
+_TO_CONVERT = (".doc", ".pages", ".ppt", ".odp", ".epub", ".mht")
 """These are surely documents, so a folder that has one is refused rather than read without it."""
 _LITTER = re.compile(r"[.~#].*|.*~|thumbs\.db|desktop\.ini|__macosx|icon\r", re.I | re.S)
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
@@ -42,9 +47,14 @@ _HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|
 _COMPOUND = b"\xd0\xcf\x11\xe0"
 _FOREIGN = {
     (_COMPOUND,): "in an old Office format",
-    (b"{\\rtf",): "in Rich Text Format",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): "a picture",
     (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a"): "an archive",
+}
+_MEMBERS = {
+    b"ppt/presentation": Form.PPTX,
+    b"word/document": Form.DOCX,
+    b"opendocument.text": Form.ODT,
+    b"xl/work": Form.XLSX,
 }
 _LISTED = 5
 
@@ -139,15 +149,18 @@ def form_of(path: Path, data: bytes, wanted: str) -> Form:
 def _evident(path: Path, data: bytes, wanted: str) -> Form | None:
     if data.startswith(_COMPOUND) and "EncryptedPackage".encode("utf-16-le") in data:
         raise BadInput(f"{path} is encrypted. Save a copy with no password.")
+    if data.startswith(_COMPOUND) and "__properties_version".encode("utf-16-le") in data:
+        return Form.MSG
+    if data.startswith(b"{\\rtf"):
+        return Form.RTF
     for signs, kind in _FOREIGN.items():
         if data.startswith(signs):
             raise BadInput(f"{path} is {kind}, which cannot be read. Give {wanted}.")
     if data.startswith(b"PK\3\4"):
         # An archive lists its members' names unpacked. A Word file may hold a workbook.
-        if b"word/document" in data:
-            return Form.DOCX
-        if b"xl/work" in data:
-            return Form.XLSX
+        for sign, form in _MEMBERS.items():
+            if sign in data:
+                return form
         if b"PK\5\6" not in data:
             raise cut_short(str(path))
         raise BadInput(f"{path} is an archive of a kind that cannot be read. Give {wanted}.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
+from greenroom_adapters.documents.signs import notes_set_apart, without_private_codes
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import has_words
 
@@ -20,7 +21,7 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]{0,40}[mK]")
 """In text that was saved from a terminal."""
 _CONTROLS = re.compile("[\0-\x09\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffc\ufffe\uffff\ue000-\uf8ff]")
 # Ligatures, and the radicals that some PDFs give in place of the characters that look the same.
-_PRESENTATION = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
+_PRESENTATION = re.compile("[\ufb00-\ufb06\ufb50-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5]")
 _LINE_END = re.compile("\r\n?|[\v\f\x85\u2028]")
 _EARLY_PAGE = re.compile(rf"{PAGE}[\s{PAGE}]*")
 _ITEM = re.compile(rf"(?:[{BULLETS}]|\d{{1,3}}[.)])\s")
@@ -44,7 +45,8 @@ def clean(text: str, name: str) -> str:
 
 def prose(text: str, name: str) -> Prose:
     """A blank line parts paragraphs. A single line break may, or may be where a line wrapped."""
-    return _assembled((_BULLET.sub(r"\1", found) for found in _paragraphs(text)), name)
+    found = _paragraphs(notes_set_apart(text))
+    return _assembled((_BULLET.sub(r"\1", paragraph) for paragraph in found), name)
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -71,13 +73,6 @@ def opens_item(line: str) -> bool:
     return bool(_ITEM.match(line))
 
 
-def table_row(cells: Sequence[str]) -> str:
-    """A row with one cell in use is only a frame around its paragraphs."""
-    if sum(bool(cell.replace(PAGE, "").strip()) for cell in cells) < 2:
-        return "\n\n".join(cells)
-    return " | ".join(joined(cell.splitlines()) for cell in cells)
-
-
 def _assembled(paragraphs: Iterable[str], name: str) -> Prose:
     pages = "\n\n".join(paragraphs).split(PAGE)
     if not has_words(text := "".join(pages).rstrip()):
@@ -88,7 +83,7 @@ def _assembled(paragraphs: Iterable[str], name: str) -> Prose:
 def _paragraphs(text: str) -> Iterator[str]:
     text = _LINE_END.sub("\n", _INVISIBLE.sub("", _COLOURS.sub("", text))).replace("\u2029", "\n\n")
     text = _PRESENTATION.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    text = unicodedata.normalize("NFC", _CONTROLS.sub(" ", text))
+    text = unicodedata.normalize("NFC", _CONTROLS.sub(" ", without_private_codes(text)))
     text = _EARLY_PAGE.sub(_at_the_next_word, text.replace("\u2010", "-").replace("\u2011", "-"))
     block: list[str] = []
     for line in (*text.split("\n"), ""):
@@ -105,14 +100,14 @@ def _at_the_next_word(gap: re.Match[str]) -> str:
 
 def _unwrapped(lines: Sequence[str]) -> Iterator[str]:
     """Mail is wrapped at a width, whereas Word and Notepad save a line a paragraph."""
-    width = max(map(_width, lines))
-    wrapped = _NARROWEST <= width <= _WIDEST and not all(map(ends_sentence, lines))
+    widest = max(map(width, lines))
+    wrapped = _NARROWEST <= widest <= _WIDEST and not all(map(ends_sentence, lines))
     start = 0
     for place, (line, following) in enumerate(pairwise(lines), 1):
         following = following.lstrip(PAGE)
         word = following[:1] if is_wide(following[:1]) else following.partition(" ")[0]
-        full = _width(f"{line} {word}") >= _FULL * width
-        unfinished = full and not ends_sentence(line) and width < _NARROWEST and is_wide(word)
+        full = width(f"{line} {word}") >= _FULL * widest
+        unfinished = full and not ends_sentence(line) and widest < _NARROWEST and is_wide(word)
         goes_on = (wrapped and full) or unfinished or word[:1].islower() or line[-1] in "，、"
         if opens_item(following) or not goes_on:
             yield joined(lines[start:place])
@@ -120,5 +115,5 @@ def _unwrapped(lines: Sequence[str]) -> Iterator[str]:
     yield joined(lines[start:])
 
 
-def _width(line: str) -> int:
+def width(line: str) -> int:
     return len(line) + len(_IS_WIDE.findall(line, 0, _WIDEST))

@@ -10,6 +10,7 @@ from pathlib import Path
 from greenroom_adapters.documents import confined, limits
 from greenroom_adapters.documents.files import Form, form_of, read_bytes
 from greenroom_adapters.documents.reader import Reader
+from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -41,7 +42,7 @@ def sheets(path: Path, reader: Reader, largest: int) -> list[Sheet]:
     if form is Form.XLSX:
         return [
             Sheet(f"{path}, sheet {title}, row", partial(_stored, rows), len(rows))
-            for title, rows in confined.parse(form, data, str(path)).items()
+            for title, rows in confined.parse(form, data, Sight(str(path))).items()
         ]
     if form not in (Form.TEXT, Form.MARKDOWN):
         raise BadInput(f"{path} is {form.noun}. Give {_TABLES}.")

@@ -11,7 +11,7 @@ from operator import eq
 from pathlib import Path
 from statistics import median_high
 
-from greenroom_adapters.documents import limits
+from greenroom_adapters.documents import exports, limits
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.sheets import Rows, Sheet, sheets
 from greenroom_simulation.errors import BadInput
@@ -37,13 +37,14 @@ def read_table(
         raise BadInput(f"{path} needs a header row. Its columns can be: {', '.join(columns)}.")
     start, sheet, header = -best[1], best[2], best[3]
     names = _names(header, columns, sheet.place(start), reader)
-    for line, row in _body(sheet, start, reader):
+    body = ((sheet.place(line), row) for line, row in _body(sheet, start, reader))
+    for where, row in exports.responses(header, body, reader.say):
         if not _repeats(row, names):
             cells = {place: text for place, cell in enumerate(row) if (text := _tidy(cell))}
             if any(place >= len(names) or not names[place] for place in cells):
-                raise BadInput(f"{sheet.place(line)}: {_NO_COLUMN}")
+                raise BadInput(f"{where}: {_NO_COLUMN}")
             known = {names[p]: _restored(cell) for p, cell in cells.items() if names[p] in columns}
-            yield sheet.place(line), known
+            yield where, known
 
 
 def read_grid(path: Path, reader: Reader) -> tuple[list[str], list[tuple[str, list[str]]]]:
@@ -59,7 +60,12 @@ def read_grid(path: Path, reader: Reader) -> tuple[list[str], list[tuple[str, li
         raise BadInput(f"{path} needs a header row, and rows under it.")
     # A title fills few cells. So may a header, where some columns have no name.
     most = max(_filled(row) for _, row in first)
-    start, header = next((n, [*map(_tidy, row)]) for n, row in first if 2 * _filled(row) > most)
+    start, row = next((n, r) for n, r in first if 2 * _filled(r) > most or exports.is_export(r))
+    # A workbook's row stops at its last filled cell, and SurveyMonkey's header may end in blanks.
+    width = max(
+        len(r) for n, r in first if n == start or (n == start + 1 and exports.is_export(row))
+    )
+    header = [*map(_tidy, row), *[""] * (width - len(row))]
     rows = []
     for line, row in _body(sheet, start, reader):
         if _filled(row[len(header) :]):
@@ -100,6 +106,8 @@ def _names(
             raise BadInput(f"{place}: the column `{name}` is given twice.")
         if name in columns:
             met.add(name)
+        elif exports.is_export(header) and name in ("status", "start_date", "startdate"):
+            own.append(typed.strip())
         elif close := get_close_matches(name, set(columns).difference(names), 1, _MISSPELT):
             raise BadInput(f"{place}: no such column as `{typed}`. Did you mean `{close[0]}`?")
         elif name:

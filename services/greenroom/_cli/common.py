@@ -14,7 +14,7 @@ Inputs = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="INPUT...",
-        help="PDF, Word, HTML, Markdown or text files, a folder, or one study .yaml.",
+        help="PDFs, documents, slides, mail or text files, a folder, or one study .yaml.",
     ),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]

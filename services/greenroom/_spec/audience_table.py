@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from greenroom._spec.typed import scalar
+from greenroom_adapters.documents.exports import tidied
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.audience import Audience, Respondent
 from greenroom_simulation.errors import BadInput
@@ -25,13 +26,10 @@ _IDENTIFIER = re.compile(
     r"\b(?:id|uu?id|guid|ref|reference|(?:tele)?phone|tel|mobile|cell|fax|address|street|ip"
     r"|post ?code|postal|zip|dob|birth ?(?:date|day)|date of birth|ssn|passport|iban|handle"
     r"|(?:account|customer|member|membership|patient|employee|nhs) (?:no|number)"
-    r"|latitude|longitude|timestamp)\b|电 话|手 机|地 址"
+    r"|timestamp)\b|电 话|手 机|地 址"
     r"|^(?:respondent|participant|customer|client|contact|member|patient|person|user|who|)$"
 )
-_BOOKKEEPING = re.compile(
-    r"(?:start|end|recorded) date|status|progress|duration.*|finished|response type"
-    r"|distribution channel|user language|external data reference"
-)
+_POSITION = re.compile(r"\b(?:latitude|longitude|lat|lng|gps)\b")
 _CONTACT = re.compile(
     r"[^\s@]{1,64}@[\w-]{1,63}\.[^\s,;]+|\b(?:https?://|www\.)\S+|\b\d{1,3}(?:\.\d{1,3}){3}\b"
     r"|(?:\+|\(?\b0|\(\d{3}\)|\b\d{3}[ .-]\d{3}[ .-](?=\d{4}))[\d ().-]{4,18}\d(?<=\d\d)"
@@ -43,8 +41,8 @@ _FEW_VALUES, _MANY_ROWS = 8, 20
 _CONTACT_DIGITS = 9
 
 
-def people_in(path: Path, header: Sequence[str], rows: Rows, reader: Reader) -> Audience:
-    header, rows, is_export = _under_its_headers(header, rows)
+def people_in(path: Path, header: list[str], rows: Rows, reader: Reader) -> Audience:
+    header, rows = tidied(header, rows, reader.say)
     labels = [_label(cell) for cell in header]
     weighing = [place for place, label in enumerate(labels) if _WEIGHT.fullmatch(label)]
     if len(weighing) > 1:
@@ -55,12 +53,7 @@ def people_in(path: Path, header: Sequence[str], rows: Rows, reader: Reader) -> 
         reader.say(f"{path}: {unweighed:,} of its rows have a weight of 0, and are left out.")
     cells = [[row[place] for _, row in rows if row[place]] for place in range(len(header))]
     filled = [place for place, own in enumerate(cells) if own and place not in weighing]
-    kept = [
-        place
-        for place in filled
-        if not _identifies(labels[place], cells[place])
-        and not (is_export and _BOOKKEEPING.fullmatch(labels[place]))
-    ]
+    kept = [place for place in filled if not identifies(header[place], cells[place])]
     for places, fate in (
         (kept, "These columns describe each person"),
         (weighing, "The weight is"),
@@ -83,13 +76,6 @@ def people_in(path: Path, header: Sequence[str], rows: Rows, reader: Reader) -> 
     return Audience(columns=columns, people=people, rows=len(people))
 
 
-def _under_its_headers(header: Sequence[str], rows: Rows) -> tuple[Sequence[str], Rows, bool]:
-    """And whether it is Qualtrics's, which has each question and then its id under the header."""
-    if len(rows) > 2 and rows[1][1][0].startswith('{"ImportId"'):
-        return rows[0][1], rows[2:], True
-    return header, rows, False
-
-
 def _label(header: str) -> str:
     return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
 
@@ -104,9 +90,10 @@ def _weight(place: str, cell: str) -> float:
     return weight
 
 
-def _identifies(label: str, cells: Sequence[str]) -> bool:
+def identifies(header: str, cells: Sequence[str]) -> bool:
+    label = _label(header)
     distinct, is_label = set(cells), label.count(" ") < _LABEL_WORDS
-    if is_label and _NAME.search(label):
+    if is_label and (_NAME.search(label) or _POSITION.search(label)):
         return True
     if 2 * sum(_without_contacts(cell) == "[removed]" for cell in cells) > len(cells):
         return True

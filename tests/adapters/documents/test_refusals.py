@@ -26,8 +26,7 @@ FILES = {
     "cut.pdf": (PDF[:-40], "is truncated"),
     "cut.docx": (WORD[: len(WORD) // 2], "is truncated"),
     "stub.docx": (WORD[:60], "is truncated"),
-    "cut.txt": ("票价上涨".encode()[:-1], "is truncated"),
-    "mixed.txt": ("café\nZoë\n".encode() + b"\xa32", "line 3: this is not UTF-8"),
+    "cut.txt": ("票价上涨".encode()[:-1], "may be cut short"),
     "garbled.pdf": (b"%PDF-1.7\nnothing\n%%EOF", "is damaged"),
     "garbled.docx": (zipped(members(WORD) | {"word/document.xml": b"<w:d"}), "is damaged"),
     "pdf.txt": (PDF, "really a PDF.*ends in .pdf"),
@@ -39,12 +38,11 @@ FILES = {
     "text.docx": (b"Fares rise.", "not a Word document"),
     "photo.pdf": (b"\x89PNG\r\n", "is a picture"),
     "old.doc": (OLD_OFFICE, "old Office format"),
-    "rich.txt": (b"{\\rtf1 Fares}", "Rich Text Format"),
+    "rich.txt": (b"{\\rtf1 Fares}", "really a Rich Text file"),
     "slides.pptx": (zipped({"ppt/a.xml": b""}), "an archive of a kind"),
     "table.csv": (b"a,b", "not a kind of document"),
-    "program.txt": (b"\x7fELF\2\1\1" + bytes(range(256)), "not plain text"),
+    "program.txt": (b"\x7fELF\2\1\1" + bytes(range(256)), "not UTF-8 text"),
     "zero.txt": ("Fares rise to £4.20 in May, says Zoë\0.".encode(), "not plain text"),
-    "zero.md": ("Fares rise to £4.20 in May, says Zoë\0.".encode("cp1252"), "not plain text"),
     "deep.html": (b"<b>" * 20_000 + b"a", "nested more than"),
 }
 
@@ -101,7 +99,7 @@ def test_a_small_file_that_swells_in_the_parser_meets_its_memory_limit(tmp_path,
 def test_a_word_file_cannot_bring_in_another_file(tmp_path):
     (tmp_path / "secret").write_text("hunter2")
     entity = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-    part = {"word/document.xml": f"{entity}<d><p><t>Fares&x;</t></p></d>".encode()}
+    part = {"word/document.xml": f"{entity}<d><p><r><t>Fares&x;</t></r></p></d>".encode()}
     assert read(tmp_path / "a.docx", zipped(members(WORD) | part)).text == "Fares"
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from greenroom_simulation.errors import BadInput
 from tests.support.documents import paragraphs, read
 
 WESTERN = "Café prices rise by £2.\n\nZoë Brandt’s union objects – loudly."
@@ -55,7 +54,7 @@ def test_colours_saved_from_a_terminal_are_left_out(tmp_path):
 def test_a_windows_note_keeps_its_signs_and_the_guess_is_told(tmp_path, text):
     said = []
     assert read(tmp_path / "a.txt", text.encode("cp1252"), said=said).text == text
-    assert "a.txt is read as Windows-1252" in said[0]
+    assert "a.txt is read as Windows-125" in said[0]
 
 
 @pytest.mark.parametrize(
@@ -68,9 +67,11 @@ def test_a_windows_note_keeps_its_signs_and_the_guess_is_told(tmp_path, text):
         ("Rada miasta podniosła ceny biletów, mieszkańcy są źli.", "cp1250"),
     ],
 )
-def test_an_ambiguous_encoding_is_asked_about_not_guessed(tmp_path, text, encoding):
-    with pytest.raises(BadInput, match=rf"(?s)a.txt is ambiguous.*--encoding {encoding} "):
-        read(tmp_path / "a.txt", text.encode(encoding))
+def test_other_encodings_are_read_and_named(tmp_path, text, encoding):
+    said = []
+    assert read(tmp_path / "a.txt", text.encode(encoding), said=said).text == text
+    assert "If that is wrong, give --encoding" in said[0]
+    assert read(tmp_path / "a.txt", encoding="koi8-r").text != text
     assert read(tmp_path / "a.txt", encoding=encoding).text == text
 
 

@@ -1,15 +1,7 @@
 from greenroom_adapters.documents.passages import split
-from tests.support.documents import members, paragraphs, read, word, zipped
+from tests.support.documents import p, paragraphs, read, run, with_part, word
 
 TURN = "<w:r><w:lastRenderedPageBreak/></w:r>"
-
-
-def run(text, properties=""):
-    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def p(*content):
-    return f"<w:p>{''.join(content)}</w:p>"
 
 
 def row(*cells, properties=""):
@@ -60,7 +52,7 @@ def test_a_note_or_a_text_box_follows_its_paragraph_once(tmp_path):
     anchors = f'<w:r><w:footnoteReference w:id="2"/>{both}</w:r>'
     notes = f'<w:n xmlns:w="w"><w:footnote w:id="2">{p(run("From June."))}</w:footnote></w:n>'
     saved = word(p(run("Fares"), anchors, run(" rise.")), "End.")
-    saved = zipped(members(saved) | {"word/footnotes.xml": notes})
+    saved = with_part(saved, "footnotes", notes)
     expected = ["Fares rise.", "From June.", "In a box.", "End."]
     assert paragraphs(tmp_path / "a.docx", saved) == expected
 

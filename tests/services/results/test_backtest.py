@@ -7,14 +7,13 @@ import re
 
 import pytest
 
-from greenroom._spec.survey_file import read_survey
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.backtest.personas import persona
 from greenroom_simulation.backtest.scores import calibrated
 from greenroom_simulation.backtest.survey import Person, Survey
 from greenroom_simulation.errors import BadInput
 from tests.support import scripts
-from tests.support.documents import workbook
+from tests.support.documents import read_survey, workbook
 from tests.support.parts import READER
 
 DRAW = random.Random(4)

@@ -1,44 +1,34 @@
 """A page's runs as lines in reading order: down each column of prose, and across each table."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from greenroom_adapters.documents.pdf.runs import Run
+from greenroom_adapters.documents.pdf.runs import Band, Run, bands
+from greenroom_adapters.documents.pdf.tables import Span, has_rows, unruled_rows
 from greenroom_adapters.documents.prose import joined, opens_item
 
-_GUTTER, _CELL_GAP, _COLUMN = 0.7, 1.2, 7
+_GUTTER, _COLUMN = 0.7, 7
 """The least width of each, in line heights."""
 _PROSE_LINES = 3
 _STRAY_BANDS = 2
 _SECTION_GAP = 2.2
 _DEEPEST = 4
-
-Band = list[Run]
-"""Runs with no clear strip of paper between them from one side of the page to the other."""
-_Span = tuple[float, float]
+_CLAUSE = re.compile(
+    r"\(?(?:[a-z]{1,4}|[A-Z]|\d{1,3})\)|[a-zA-Z]\.|[ivx]+\.|\d+(?:\.\d+)+\.?|[☐☒☑✓✗]"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
     run: Run
-    margins: _Span
+    margins: Span
     """Those of its column."""
     is_row: bool = False
-
-
-def bands(runs: Sequence[Run]) -> list[Band]:
-    found: list[Band] = []
-    lowest = None
-    for run in sorted(runs, key=lambda run: run.top + run.bottom):
-        if lowest and lowest.is_level_with(run):
-            found[-1].append(run)
-            lowest = max(lowest, run, key=lambda run: run.bottom)
-        else:
-            found.append([run])
-            lowest = run
-    return found
+    is_item: bool = False
+    """It begins with a number or a bullet that is set apart."""
 
 
 def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
@@ -50,18 +40,33 @@ def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
         # A date or a heading may stand above the columns without crossing between them.
         above = beside[0] if beside and beside[0] <= _STRAY_BANDS else 0
         columns = _columns([run for band in group[above:] for run in band])
-        if depth < _DEEPEST and _are_prose(columns):
-            yield from (_line(band, margins, tabular=False) for band in group[:above])
+        if depth < _DEEPEST and _are_prose(columns) and not has_rows(group, len(columns)):
+            yield from (_line(band, margins) for band in group[:above])
             for column in columns:
                 yield from lines(column, depth + 1)
+        elif len(beside) > 1 and len(spans := _cell_spans(group)) > 1:
+            for own, text in unruled_rows(group, spans):
+                line = _line(own, margins)
+                yield Line(replace(line.run, text=text), margins, is_row=True) if text else line
         else:
-            yield from (_line(band, margins, tabular=len(beside) > 1) for band in group)
+            yield from (_line(band, margins) for band in group)
+
+
+def _cell_spans(group: Sequence[Band]) -> list[Span]:
+    """The numbers or bullets of a list are no column."""
+    runs = [run for band in group if len(_spans(band)) > 1 for run in band]
+    spans = _spans(runs)
+    first = [run.text for run in runs if run.left <= spans[0][1]]
+    is_list = all(map(_is_marker, first)) and (
+        len(spans) == 2 or all(opens_item(f"{t} ") for t in first)
+    )
+    return [(spans[0][0], spans[1][1]), *spans[2:]] if is_list and spans[1:] else spans
 
 
 def _groups(page: Sequence[Band]) -> Iterator[list[Band]]:
     """Neighbouring bands, for as long as a gutter runs down through them all."""
     group: list[Band] = []
-    spans: list[_Span] = []
+    spans: list[Span] = []
     for place, band in enumerate(page):
         together = _spans(band, spans)
         height = median(run.height for run in band)
@@ -76,10 +81,10 @@ def _groups(page: Sequence[Band]) -> Iterator[list[Band]]:
     yield group
 
 
-def _spans(runs: Sequence[Run], taken: Sequence[_Span] = ()) -> list[_Span]:
+def _spans(runs: Sequence[Run], taken: Sequence[Span] = ()) -> list[Span]:
     """The stretches from left to right that have ink."""
     gutter = _GUTTER * median(run.height for run in runs)
-    spans: list[_Span] = []
+    spans: list[Span] = []
     for left, right in sorted([*taken, *((run.left, run.right) for run in runs)]):
         if spans and left - spans[-1][1] < gutter:
             spans[-1] = spans[-1][0], max(spans[-1][1], right)
@@ -100,9 +105,7 @@ def _are_prose(columns: Sequence[Sequence[Run]]) -> bool:
     """In a table, few lines reach the edge of the cell and go on in the next line."""
     if not columns:
         return False
-    first, last = (
-        [_line(b, (0, 0), tabular=False).run for b in bands(columns[n])] for n in (0, -1)
-    )
+    first, last = ([_line(b, (0, 0)).run for b in bands(columns[n])] for n in (0, -1))
     width = max(run.width for run in first)
     running_on = sum(
         above.width > 0.7 * width and not (below.text[0].isupper() or below.text[0].isdigit())
@@ -112,19 +115,14 @@ def _are_prose(columns: Sequence[Sequence[Run]]) -> bool:
     return len(first) >= _PROSE_LINES and 5 * running_on >= len(first) and alike
 
 
-def _line(band: Band, margins: _Span, *, tabular: bool) -> Line:
+def _line(band: Band, margins: Span) -> Line:
     runs = sorted(band, key=lambda run: run.left)
-    cells = [[runs[0].text]]
-    for before, run in pairwise(runs):
-        apart = run.left - before.right > _CELL_GAP * run.height
-        if tabular and apart and not (before is runs[0] and _is_marker(before.text)):
-            cells.append([])
-        cells[-1].append(run.text)
-    text = " | ".join(" ".join(cell) if _is_marker(cell[0]) else joined(cell) for cell in cells)
+    texts = [run.text for run in runs]
     body = max(runs, key=lambda run: run.width)
+    text = " ".join(texts) if _is_marker(texts[0]) else joined(texts)
     whole = replace(body, text=text, left=runs[0].left, right=max(run.right for run in runs))
-    return Line(whole, margins, is_row=len(cells) > 1)
+    return Line(whole, margins, body.is_table, is_item=len(runs) > 1 and _is_marker(texts[0]))
 
 
 def _is_marker(text: str) -> bool:
-    return " " not in text and opens_item(f"{text} ")
+    return " " not in text and (opens_item(f"{text} ") or bool(_CLAUSE.fullmatch(text)))

@@ -1,12 +1,13 @@
-"""Leaving out running headers, footers and page numbers."""
+"""Leaving out running headers and footers, page and line numbers, and comments in the margin."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from greenroom_adapters.documents.pdf.layout import Band, bands
-from greenroom_adapters.documents.pdf.runs import Run, Sheet
+from greenroom_adapters.documents.pdf.runs import Band, Run, Sheet, bands
+from greenroom_adapters.documents.sight import Omission, Sight
+from greenroom_adapters.documents.typed import are_line_numbers
 
 _MARGIN = 0.14
 """Of the page's height."""
@@ -15,6 +16,7 @@ _NEAR = 2
 """Facing pages may have different headers."""
 _CLEAR, _HEADING = 0.45, 1.15
 _NUMBER = re.compile(r"\d{1,9}")
+_BALLOON = re.compile(r"(?:Commented|Comment|Commentato|Kommentiert|批注) ?\[\w+\]:")
 _FOLIO = re.compile(
     r"\W*(?:page |p\. ?|pagina |第 ?)?(\d{1,4}|[ivxl]{1,7})(?: ?(?:of|di|/) ?\d+| ?页)?\W*", re.I
 )
@@ -54,6 +56,43 @@ def bodies(sheets: Sequence[Sheet | None], usual_height: float) -> Iterator[list
             if _is_own_number(edge) or any(e.page != page and edge.repeats(e) for e in near)
         }
         yield [run for run in sheet.runs if run not in running] if sheet else []
+
+
+def without_side_notes(pages: Sequence[list[Run]], sight: Sight) -> Iterator[list[Run]]:
+    """Once one page shows that its numbers count lines, so do those in that place on the rest."""
+    pages = [_without_balloons(runs, sight) for runs in pages]
+    outer = [_outer_numbers(runs) for runs in pages]
+    places = {
+        round(run.right)
+        for runs, numbers in zip(pages, outer, strict=True)
+        if numbers and are_line_numbers([_numbered(band, numbers) for band in bands(runs)])
+        for run in numbers
+    }
+    if places:
+        sight.left_out.add(Omission.LINE_NUMBERS)
+    for runs, numbers in zip(pages, outer, strict=True):
+        yield [run for run in runs if not (run in numbers and round(run.right) in places)]
+
+
+def _without_balloons(runs: list[Run], sight: Sight) -> list[Run]:
+    """Word prints its comments in a pane beside the text."""
+    lefts = [run.left for run in runs if _BALLOON.match(run.text)]
+    if not lefts or min(lefts) < max(run.right for run in runs) / 2:
+        return runs
+    sight.left_out.add(Omission.COMMENTS)
+    return [run for run in runs if run.left < min(lefts) - run.height]
+
+
+def _outer_numbers(runs: Sequence[Run]) -> set[Run]:
+    numbers = {run for run in runs if _NUMBER.fullmatch(run.text)}
+    rest = [run for run in runs if run not in numbers]
+    left, right = min((r.left for r in rest), default=0), max((r.right for r in rest), default=0)
+    return {run for run in numbers if run.right < left or run.left > right}
+
+
+def _numbered(band: Band, numbers: set[Run]) -> tuple[int | None, str]:
+    text = "  ".join(run.text for run in sorted(band, key=lambda r: r.left) if run not in numbers)
+    return next((int(run.text) for run in band if run in numbers), None), text
 
 
 def _is_own_number(edge: _Edge) -> bool:

@@ -1,27 +1,28 @@
-"""The runs of words on a page, from PDFium."""
+"""The runs of words that a reader sees on a page."""
 
-import ctypes
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import pypdfium2.raw as raw
 
-from greenroom_adapters.documents.prose import PAGE, is_wide
+from greenroom_adapters.documents.pdf import annotations, marks
+from greenroom_adapters.documents.pdf.glyphs import Box, Glyph, baseline, glyphs_of, upright
+from greenroom_adapters.documents.pdf.picture import Picture, Rule
+from greenroom_adapters.documents.prose import is_wide
+from greenroom_adapters.documents.sight import Omission, Sight
+from greenroom_adapters.documents.signs import UNKNOWN
 
-_LINE_HYPHEN = 2
-"""The code that PDFium gives to a hyphen at the end of a line."""
 _GAP = 0.7
 """In line heights. A space between words is narrower, unless the line is loosely justified."""
 _LOOSEST, _EQUAL = 5, 0.06
-_GUESSED = "\n"
-"""After a word, a space that PDFium inferred, where the file has none."""
 _ASCENT, _DESCENT = 0.9, 0.22
 """Of the font's size."""
-_ASKEW = 0.15
+_USUAL_POINTS = 12
 _STAMP_CHARACTERS = 80
 _PICTURE_SHARE = 0.5
 
@@ -35,6 +36,7 @@ class Run:
     top: float
     right: float
     bottom: float
+    is_table: bool = False
 
     @property
     def height(self) -> float:
@@ -48,6 +50,15 @@ class Run:
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
         return shared > 0.4 * min(self.height, other.height)
 
+    def is_full_before(self, below: "Run", edge: float) -> bool:
+        """Whether the next word could not have stood on this line."""
+        letters = 2 if is_wide(below.text[0]) else len(below.text.partition(" ")[0]) + 1
+        return edge - self.right < below.width / len(below.text) * letters + below.height
+
+
+Band = list[Run]
+"""Runs with no clear strip of paper between them from one side of the page to the other."""
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -56,82 +67,106 @@ class Sheet:
     bottom: float
     sideways: list[Run]
     """At right angles to most of the text, as some headings in a table are."""
+    floors: Sequence[Rule] = ()
+    walls: Sequence[Rule] = ()
 
 
-def sheet_of(page: Any, text: Any) -> Sheet | None:
+def bands(runs: Sequence[Run]) -> list[Band]:
+    found: list[Band] = []
+    lowest = None
+    for run in sorted(runs, key=lambda run: run.top + run.bottom):
+        if lowest and lowest.is_level_with(run):
+            found[-1].append(run)
+            lowest = max(lowest, run, key=lambda run: run.bottom)
+        else:
+            found.append([run])
+            lowest = run
+    return found
+
+
+def sheet_of(page: Any, text: Any, sight: Sight) -> Sheet | None:
     """None if the page shows something, but has no text to speak of."""
-    words = list(_words(text))
-    letters = sum(len(word.text) for _, word in words)
-    unknown = sum(word.text.count("\ufffd") for _, word in words)
-    if 3 * unknown > letters or (letters < _STAMP_CHARACTERS and _is_picture(page, letters)):
+    glyphs, answers = glyphs_of(text), list(annotations.answers(page, sight))
+    written = [glyph for glyph in glyphs if glyph.piece and glyph.piece.turn is not None]
+    unknown = sum(glyph.letter == UNKNOWN for glyph in written)
+    pictured = _pictured(page)
+    is_drawn = pictured or raw.FPDFPage_CountObjects(page) > _STAMP_CHARACTERS
+    # A scanner may stamp a few words on a page. A blank one has nothing drawn at all.
+    is_scan = pictured > _PICTURE_SHARE
+    if 3 * unknown > len(written) or (
+        len(written) < _STAMP_CHARACTERS if is_scan else is_drawn and not written
+    ):
         return None
-    turns = Counter[int]()
-    for turn, word in words:
-        turns[turn] += len(word.text)
+    if pictured and not is_scan:
+        sight.left_out.add(Omission.PICTURES)
+    turns = Counter(glyph.piece.turn or 0 for glyph in written if glyph.piece)
     usual = max(turns, key=turns.__getitem__, default=0)
-    _, top, _, bottom = _upright(usual, *page.get_bbox())
-    upright, sideways = (
-        _merged([word for turn, word in words if (turn == usual) is same]) for same in (True, False)
-    )
-    return Sheet(upright, top, bottom, sideways)
+    _, top, _, bottom = upright(usual, *page.get_bbox())
+    if not written:
+        return Sheet([_answer(*answer, usual, []) for answer in answers], top, bottom, [])
+    picture = Picture(page, usual)
+    unseen = list(picture.unseen(written, is_scan))
+    _drop(unseen, sight, keeps_room=not picture.has_overprinting)
+    _drop([(g, Omission.STRUCK) for g in marks.read_rules(glyphs, picture, usual)], sight)
+    marks.read_levels(glyphs, usual)
+    words = list(_words(glyphs))
+    level = _merged([word for turn, word in words if turn == usual], picture.walls)
+    sideways = _merged([word for turn, word in words if turn != usual], ())
+    level += [_answer(*answer, usual, level) for answer in answers]
+    return Sheet(level, top, bottom, sideways, picture.floors, picture.walls)
 
 
-def _is_picture(page: Any, letters: int) -> bool:
-    """A scanner may stamp a few words on it. A blank page has nothing drawn at all."""
-    covered = 0.0
-    for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        left, bottom, right, top = image.get_bounds()
-        covered += (right - left) * (top - bottom)
-    drawn = covered or raw.FPDFPage_CountObjects(page) > _STAMP_CHARACTERS
-    return bool(covered > _PICTURE_SHARE * math.prod(page.get_size()) or (drawn and not letters))
+def _drop(unseen: list[tuple[Glyph, Omission]], sight: Sight, *, keeps_room: bool = True) -> None:
+    """Their room keeps a line in one piece, unless other text was typed over them."""
+    for glyph, reason in unseen:
+        if glyph.letter.isprintable():
+            sight.left_out.add(reason)
+        glyph.letter = ""
+        if reason is Omission.OFF_PAGE or not keeps_room:
+            glyph.piece = None
 
 
-def _words(text: Any) -> Iterator[tuple[int, Run]]:
+def _answer(text: str, box: Box, turn: int, runs: Sequence[Run]) -> Run:
+    left, top, right, bottom = upright(turn, *box)
+    height = median([run.height for run in runs] or [_USUAL_POINTS])
+    top += min(bottom - top - height, height) / 2
+    return Run(text, left, top, min(right, left + len(text) * height / 2), top + height)
+
+
+def _pictured(page: Any) -> float:
+    """The share of the page that pictures cover."""
+    bounds = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+    return float(covered / (math.prod(page.get_size()) or 1))
+
+
+def _words(glyphs: Sequence[Glyph]) -> Iterator[tuple[int, Run]]:
     """Each with the quarter turns that it is written at, and any space after it."""
-    handle, box, matrix = text.raw, raw.FS_RECTF(), raw.FS_MATRIX()
-    letters: list[str] = []
-    edges = last = (0.0, 0.0, 0.0, 0.0)
-    turn: int | None = None
-    x, y = ctypes.c_double(), ctypes.c_double()
-    origin, size = (0.0, 0.0), 0.0
+    own: list[Glyph] = []
 
     def word(ending: str) -> Iterator[tuple[int, Run]]:
-        spelt = "".join(letters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        letters.clear()
-        if spelt and turn is not None and all(map(math.isfinite, edges)):
-            run = Run(spelt.replace(PAGE, "") + ending, *_upright(turn, *edges))
-            yield turn, _at_full_height(run, _upright(turn, *origin, *origin)[1], size)
+        if own and (piece := own[0].piece) and piece.turn is not None:
+            spelt = "".join(glyph.letter for glyph in own)
+            spelt = spelt.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            left, bottom, right, top = zip(*(glyph.room for glyph in own), strict=True)
+            edges = upright(piece.turn, min(left), min(bottom), max(right), max(top))
+            run = Run(spelt + ending, *edges)
+            yield piece.turn, _at_full_height(run, baseline(piece), piece.size)
+        own.clear()
 
-    for place in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(handle, place)
-        letter = "-" if code == _LINE_HYPHEN else chr(code) if 8 < code < 0x110000 else "\ufffd"
-        if letter.isspace():
-            yield from word(_GUESSED if raw.FPDFText_IsGenerated(handle, place) else " ")
+    for glyph in glyphs:
+        if glyph.piece is None:
+            yield from word(glyph.letter) if glyph.letter else ()
             continue
-        raw.FPDFText_GetLooseCharBox(handle, place, ctypes.byref(box))
-        here = left, bottom, right, top = box.left, box.bottom, box.right, box.top
-        # Where words have no spaces, nothing but a jump shows that a line or a cell has ended.
-        apart = max(left - last[2], last[0] - right, bottom - last[3], last[1] - top)
-        if letters and (apart > _GAP * max(right - left, top - bottom) or letters[-1] == "-"):
-            yield from word("")
-        if letters:
-            edges = (
-                min(edges[0], left),
-                min(edges[1], bottom),
-                max(edges[2], right),
-                max(edges[3], top),
-            )
-        else:
-            raw.FPDFText_GetMatrix(handle, place, ctypes.byref(matrix))
-            edges, turn = here, _turn(matrix.a, matrix.b)
-            raw.FPDFText_GetCharOrigin(handle, place, ctypes.byref(x), ctypes.byref(y))
-            origin = x.value, y.value
-            size = raw.FPDFText_GetFontSize(handle, place) * math.hypot(matrix.c, matrix.d)
-        if is_wide(letter) or not raw.FPDFText_HasUnicodeMapError(handle, place) or code < 128:
-            letters.append(letter)
-        else:
-            letters.append("\ufffd")
-        last = here
+        if own:
+            (left, bottom, right, top), last = glyph.room, own[-1].room
+            # Where words have no spaces, nothing but a jump shows that a line or a cell has ended.
+            apart = max(left - last[2], last[0] - right, bottom - last[3], last[1] - top)
+            piece = own[-1].piece or glyph.piece
+            step = 0 if piece is glyph.piece else abs(baseline(piece) - baseline(glyph.piece))
+            if max(apart, step) > _GAP * max(right - left, top - bottom) or own[-1].letter == "-":
+                yield from word("")
+        own.append(glyph)
     yield from word("")
 
 
@@ -142,24 +177,7 @@ def _at_full_height(word: Run, baseline: float, size: float) -> Run:
     return full if word.height / 2 < full.height < 3 * word.height else word
 
 
-def _turn(across: float, up: float) -> int | None:
-    """None for text on a slant, which is a watermark."""
-    quarters = math.atan2(up, across) / (math.pi / 2)
-    return round(quarters) % 4 if abs(quarters - round(quarters)) < _ASKEW else None
-
-
-def _upright(
-    turn: int, left: float, bottom: float, right: float, top: float
-) -> tuple[float, float, float, float]:
-    return [
-        (left, -top, right, -bottom),
-        (bottom, left, top, right),
-        (-right, bottom, -left, top),
-        (-top, -right, -bottom, -left),
-    ][turn]
-
-
-def _merged(words: list[Run]) -> list[Run]:
+def _merged(words: list[Run], walls: Sequence[Rule]) -> list[Run]:
     gaps = [math.inf, *(_gap(before, word) for before, word in pairwise(words)), math.inf]
     runs: list[Run] = []
     for place, word in enumerate(words):
@@ -167,7 +185,7 @@ def _merged(words: list[Run]) -> list[Run]:
         # In a justified line, every space is as wide as the next.
         even = any(abs(gap - gaps[place + side]) < _EQUAL * height for side in (-1, 1))
         stretched = even and gap < _LOOSEST * height and words[place - 1].text.endswith(" ")
-        if gap < _GAP * height or stretched:
+        if (gap < _GAP * height or stretched) and not _is_walled(words[place - 1], word, walls):
             last = runs[-1]
             body = max(last, word, key=lambda run: run.width)  # Not a raised footnote mark.
             left, right = min(last.left, word.left), max(last.right, word.right)
@@ -175,6 +193,10 @@ def _merged(words: list[Run]) -> list[Run]:
         else:
             runs.append(word)
     return [replace(run, text=" ".join(run.text.split())) for run in runs if run.text.strip()]
+
+
+def _is_walled(before: Run, word: Run, walls: Sequence[Rule]) -> bool:
+    return any(before.right < at < word.left and start < word.top < end for at, start, end in walls)
 
 
 def _gap(before: Run, word: Run) -> float:

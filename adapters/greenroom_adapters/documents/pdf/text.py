@@ -12,15 +12,16 @@ from greenroom_adapters.documents import limits
 from greenroom_adapters.documents.files import cut_short
 from greenroom_adapters.documents.pdf.hyphens import Hyphens
 from greenroom_adapters.documents.pdf.layout import Line, lines
-from greenroom_adapters.documents.pdf.margins import bodies
+from greenroom_adapters.documents.pdf.margins import bodies, without_side_notes
 from greenroom_adapters.documents.pdf.runs import Sheet, sheet_of
+from greenroom_adapters.documents.pdf.tables import with_ruled_tables
 from greenroom_adapters.documents.prose import (
     PAGE,
     ends_sentence,
-    is_wide,
     opens_item,
     space_between,
 )
+from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput
 
 _TAIL_BYTES = 2048
@@ -28,21 +29,25 @@ _WIDER_STEP, _OTHER_SIZE, _INDENT = 1.2, 1.12, 0.6
 _LOCKED = (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
 
 
-def pdf_text(data: bytes, name: str) -> tuple[str, list[int]]:
-    """And the pages that were skipped for having only a picture of text."""
-    sheets = list(_sheets(data, name))
-    skipped = [number for number, sheet in enumerate(sheets, 1) if sheet is None]
+def pdf_text(data: bytes, sight: Sight) -> str:
+    name, sheets = sight.name, list(_sheets(data, sight))
+    sight.scanned = [number for number, sheet in enumerate(sheets, 1) if sheet is None]
     heights = [run.height for sheet in sheets if sheet for run in sheet.runs]
-    if skipped and not heights:
+    if sight.scanned and not heights:
         raise BadInput(
             f"{name} is scanned, or its fonts hide its text: there is none to read. Run OCR on it "
             "first, or give the file that it was made from."
         )
-    pages = [list(lines(body)) for body in bodies(sheets, median(heights or [0]))]
-    return "".join(_flowed(pages, sheets)), skipped
+    kept = without_side_notes(list(bodies(sheets, median(heights or [0]))), sight)
+    pages = [
+        list(lines(with_ruled_tables(runs, sheet.floors, sheet.walls))) if sheet else []
+        for runs, sheet in zip(kept, sheets, strict=True)
+    ]
+    return "".join(_flowed(pages, sheets))
 
 
-def _sheets(data: bytes, name: str) -> Iterator[Sheet | None]:
+def _sheets(data: bytes, sight: Sight) -> Iterator[Sheet | None]:
+    name = sight.name
     # PDFium would rebuild what it could, and pass off a part as the whole.
     if b"%%EOF" not in data.rstrip(b"\0\r\n\t ")[-_TAIL_BYTES:]:
         raise cut_short(name)
@@ -55,11 +60,14 @@ def _sheets(data: bytes, name: str) -> Iterator[Sheet | None]:
     with closing(document):
         if len(document) > limits.PAGES:
             raise BadInput(f"{name} has more than {limits.PAGES:,} pages. Give an extract.")
+        if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+            raise BadInput(f"{name} is a form that only Acrobat shows. Print it to a new PDF.")
+        document.init_forms()
         characters = 0
         for page in document:
             with closing(page), closing(page.get_textpage()) as text:
                 limits.require_short(characters := characters + text.count_chars(), name)
-                yield sheet_of(page, text)
+                yield sheet_of(page, text, sight)
 
 
 def _flowed(pages: Sequence[Sequence[Line]], sheets: Sequence[Sheet | None]) -> Iterator[str]:
@@ -96,7 +104,9 @@ def _usual_step(pages: Sequence[Sequence[Line]]) -> float:
 def _parts(above: Line, below: Line, step: float, turned: bool) -> bool:
     """Whether a paragraph ends between two lines."""
     first, second = above.run, below.run
-    if above.is_row or below.is_row or (opens_item(second.text) and not _is_full(above, below)):
+    if above.is_row or below.is_row or below.is_item:
+        return True
+    if opens_item(second.text) and not _is_full(above, below):
         return True
     if max(first.height, second.height) > _OTHER_SIZE * min(first.height, second.height) and not (
         second.text[0].islower()
@@ -116,11 +126,7 @@ def _parts(above: Line, below: Line, step: float, turned: bool) -> bool:
 
 
 def _is_full(above: Line, below: Line) -> bool:
-    """Whether the next word could not have stood on this line."""
-    text = below.run.text
-    letters = 2 if is_wide(text[0]) else len(text.partition(" ")[0]) + 1
-    needed = below.run.width / len(text) * letters + below.run.height
-    return above.margins[1] - above.run.right < needed
+    return above.run.is_full_before(below.run, above.margins[1])
 
 
 def _continued(line: str, following: str, hyphens: Hyphens) -> str:

@@ -74,7 +74,7 @@ export function documents(draft) {
     ondragleave: () => drop.classList.remove("over"),
     ondrop: (event) => (event.preventDefault(), drop.classList.remove("over"), addAll([...event.dataTransfer.files])),
   },
-  h("p", "Drop PDF, Word, HTML, Markdown or text files here"),
+  h("p", "Drop PDFs, documents, slides, mail or text files here"),
   row(button("", "Choose files", () => chooser.click()), button("", "Paste text", paste), chooser));
   draw();
   return [drop, busy, refusals, list, hint];

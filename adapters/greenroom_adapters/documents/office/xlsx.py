@@ -8,6 +8,7 @@ from typing import Any
 import openpyxl
 
 from greenroom_adapters.documents import archives
+from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput
 
 Sheet = list[tuple[int, list[str]]]
@@ -15,16 +16,16 @@ Sheet = list[tuple[int, list[str]]]
 _LAST_ROW = 1_048_576
 
 
-def sheets(data: bytes, name: str) -> dict[str, Sheet]:
+def sheets(data: bytes, sight: Sight) -> dict[str, Sheet]:
     """Those that are not hidden, by title: each row that is not blank, with its number."""
-    archives.opened(data, name).close()
+    archives.opened(data, sight.name).close()
     with warnings.catch_warnings(action="ignore"):  # They are about styles and drawings.
         values, formulas = (
             openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
             for results in (True, False)
         )
         return {
-            sheet.title: list(_rows(sheet, formulas[sheet.title], name))
+            sheet.title: list(_rows(sheet, formulas[sheet.title], sight.name))
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"
         }
