@@ -111,6 +111,7 @@ services:
 
   greenroom:
     <<: *greenroom
+    extends: {file: "engine-${ENGINE:-docker}.yaml", service: greenroom}
     command: greenroom serve --host 0.0.0.0 --port 8700
     environment:
       <<: *client
@@ -119,15 +120,20 @@ services:
       GREENROOM_STUDIES_AT_ONCE: ${STUDIES_AT_ONCE:-1}
     volumes: ["data:/data"]
     stop_grace_period: 1m # For its studies to pause.
-    networks: [inside, door]
-    dns: [127.0.0.1] # Or `door` would pass look-ups on to the host's DNS server.
-    ports: ["${LISTEN:-127.0.0.1:8700}:8700"]
     depends_on: # Not on the model: work is accepted while it loads, and waits.
       embed: {condition: service_healthy}
       falkordb: {condition: service_healthy}
     healthcheck:
       <<: *checked
       test: python3 -c "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8700); c.request('GET', '/readyz'); assert c.getresponse().status == 200"
+
+  # Podman gives `door` a way out, so there it is left to a container that holds nothing.
+  relay:
+    <<: *greenroom
+    profiles: [podman]
+    command: socat TCP-LISTEN:8700,fork,reuseaddr TCP:greenroom:8700
+    networks: [inside, door]
+    ports: ["${LISTEN:-127.0.0.1:8700}:8700"]
 
   # docker compose run --rm smoke
   smoke:

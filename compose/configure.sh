@@ -26,7 +26,7 @@ if [ -f "$here/.env" ]; then
     # Behind the mark that Notepad adds, a secret would be missed, and replaced.
     [ "$(tr -dc '\000' <"$here/.env" | wc -c)" -eq 0 ] || refuse "Save $here/.env as UTF-8."
     tr -d '\r' <"$here/.env" | sed "1s/^$(printf '\357\273\277')//" |
-        awk '!/^(LLM|MODELS|MODEL|GPUS|FIRST_GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
+        awk '!/^(ENGINE|COMPOSE_PROFILES|LLM|MODELS|MODEL|GPUS|FIRST_GPUS|BACKEND|VLLM_ARGS)=/' >"$new"
 fi
 for secret in API_KEY LLM_API_KEY EMBED_API_KEY GRAPH_PASSWORD RAY_TOKEN; do
     if ! grep -q "^$secret=[^[:space:]]" "$new"; then
@@ -34,6 +34,10 @@ for secret in API_KEY LLM_API_KEY EMBED_API_KEY GRAPH_PASSWORD RAY_TOKEN; do
     fi
 done
 echo "MODELS='$models'" >>"$new"
+# Podman's socket, its own docker command, or no Docker at all.
+case ${ENGINE:-${DOCKER_HOST:-}$(docker --version 2>&1 || command -v podman || true)} in
+*[Pp]odman*) printf 'ENGINE=podman\nCOMPOSE_PROFILES=podman\n' >>"$new" ;;
+esac
 if [ "$1" = cpu ]; then
     echo "LLM=cpu" >>"$new"
 else

@@ -42,9 +42,9 @@ RUN --mount=type=secret,id=pip_cert sh pip.sh ".[local,zep]" \
     && chmod -R a+rX /opt/greenroom/examples
 
 FROM ${BASE}
-# FalkorDB and llama.cpp need the libraries.
+# FalkorDB and llama.cpp need the libraries, and Compose under Podman needs socat.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates libgomp1 libssl3 libstdc++6 \
+    && apt-get install --yes --no-install-recommends ca-certificates libgomp1 libssl3 libstdc++6 socat \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 greenroom \
     && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /tmp greenroom \

@@ -25,8 +25,8 @@ def check_health(ended):
 def stack(tmp_path_factory):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en"))] == []
     folder = copy_of_compose(tmp_path_factory.mktemp("stack"))
-    assert configure(folder, "cpu", os.environ["MODELS"]).returncode == 0
     address = folder / "podman.sock"
+    assert configure(folder, "cpu", os.environ["MODELS"], DOCKER_HOST=str(address)).returncode == 0
     service = ["podman", "system", "service", "--time=0", f"unix://{address}"]
     ended = threading.Event()
     threading.Thread(target=check_health, args=(ended,), daemon=True).start()

@@ -10,7 +10,7 @@ from tests.support.command import EXAMPLE, wait_until
 
 pytestmark = pytest.mark.timeout(1800)
 
-SERVICES = ("llm", "embed", "falkordb", "ray-worker", "ray-head", "greenroom")
+SERVICES = ("llm", "embed", "falkordb", "ray-worker", "ray-head", "greenroom", "relay")
 
 
 def started(api):
@@ -56,6 +56,14 @@ def test_every_container_is_confined_and_only_one_port_is_published(stack):
     assert ports == [[{"HostIp": "127.0.0.1", "HostPort": "8700"}]]
 
 
+def test_only_the_relay_has_a_route_out(stack):
+    def has_route(service):
+        routes = stack.compose("exec", "-T", service, "cat", "/proc/net/route").splitlines()
+        return any(route.split()[1] == "00000000" for route in routes)
+
+    assert list(filter(has_route, SERVICES)) == ["relay"]
+
+
 def test_a_model_that_finds_nothing_fails_the_smoke_service_at_the_node_count(stack):
     stack.script_the_model("graph")
     output = stack.compose("run", "--rm", "smoke", "greenroom", "smoke", "--json", status=3)
@@ -81,5 +89,5 @@ def test_a_study_survives_a_restart(stack, unbroken, service):
         subprocess.run(
             ["podman", "restart", *(c["Id"] for c in stack.containers(service))], check=True
         )
-        stack.wait_for(service)
+        stack.wait_for("greenroom" if service == "relay" else service)
         assert actions(api, path) == unbroken

@@ -12,9 +12,10 @@ def copy_of_compose(folder):
     return shutil.copytree(ROOT / "compose", folder / "compose", ignore=lambda *_: [".env"])
 
 
-def configure(folder, *arguments):
+def configure(folder, *arguments, **variables):
     command = ["sh", folder / "configure.sh", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    settings = os.environ | (variables or {"ENGINE": "docker"})
+    return subprocess.run(command, env=settings, capture_output=True, text=True)
 
 
 def read(folder, **variables):

@@ -1,5 +1,6 @@
 """Each side of the Compose file against what the other side offers."""
 
+import json
 import subprocess
 from urllib.parse import urlsplit
 
@@ -83,6 +84,18 @@ def test_one_port_is_published_and_all_else_is_on_an_internal_network(tmp_path, 
         assert service["read_only"]
         outside = [n for n in service["networks"] if not stack["networks"][n].get("internal")]
         assert bool(outside) == (name == "greenroom")
+
+
+def test_under_podman_only_a_relay_with_no_data_leaves_the_internal_network(tmp_path, models):
+    folder = copy_of_compose(tmp_path)
+    configure(folder, "cpu", models, DOCKER_HOST="unix:///run/podman/podman.sock")
+    config = ["docker-compose", "config", "--format", "json"]
+    services = json.loads(subprocess.check_output(config, cwd=folder))["services"]
+    [relay] = (
+        s for s in services.values() if "door" in s["networks"] or {"ports", "dns"} & s.keys()
+    )
+    assert relay == services["relay"]
+    assert not {"volumes", "environment"} & relay.keys()
 
 
 def test_the_workbenchs_limits_are_the_programs_own_until_env_sets_them(tmp_path, models):

@@ -277,3 +277,16 @@ def test_the_numbers_of_a_list_or_a_table_are_not(tmp_path):
     assert paragraphs(tmp_path / "a.pdf", printed) == [
         line.replace(" ", " | ", 1) for line in typed
     ]
+
+
+@pytest.mark.parametrize("font", ["Courier", "Helvetica", "Times-Roman"])
+def test_no_thin_sign_is_taken_for_an_unseen_one(tmp_path, font):
+    line, said = "It is -4.5% in a_b, il'l: 1=1.", []
+
+    def page(canvas):
+        for step in range(30):
+            canvas.setFont(font, 5 + step / 3)
+            canvas.drawString(72 + step / 7, 700 - 19.13 * step, line)
+
+    assert read(tmp_path / "a.pdf", pdf(page), said=said).text.count(line) == 30
+    assert said == []

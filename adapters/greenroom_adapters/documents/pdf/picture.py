@@ -15,7 +15,7 @@ Array = NDArray[Any]
 
 _SCALE, _MOST_PIXELS = 1.5, 2400
 _DIFFERENT, _DARK = 12, 60
-_MOST_LAYERS = 4
+_MOST_LAYERS, _THIN_PIXELS = 4, 4
 _DASH_PIXELS, _MOST_RULES = 5, 5000
 _BEYOND_LATIN = "\u0250"
 _DEEPEST = 30
@@ -57,6 +57,9 @@ class Picture:
     def unseen(self, glyphs: Sequence[Glyph], is_scan: bool) -> Iterator[tuple[Glyph, Omission]]:
         boxes = self._pixels([upright(self._turn, *glyph.ink) for glyph in glyphs])
         middles = boxes + np.outer((boxes[:, 3] - boxes[:, 1]) // 4, (0, 1, 0, -1))
+        # A glyph is drawn at the nearest whole pixel, which may take a thin one out of its box.
+        margins = np.tile(boxes[:, 2:] - boxes[:, :2] <= _THIN_PIXELS, 2) * (-1, -2, 1, 2)
+        boxes = (boxes + margins).clip(0, self._grey.shape[::-1] * 2)
         is_changed, is_changed_within = np.zeros((2, len(glyphs)), bool)
         for pieces in self._layers(glyphs):
             own = np.array([glyph.piece in pieces for glyph in glyphs])
@@ -71,7 +74,8 @@ class Picture:
             if not self._behind(self._pixels([(*centre, *centre + 1)])[0]).size:
                 yield glyph, Omission.OFF_PAGE
             elif is_changed[place]:  # Only its tips show.
-                if glyph.letter.isalnum() and glyph.letter < _BEYOND_LATIN:
+                is_tall = boxes[place, 3] - boxes[place, 1] > 2 * _THIN_PIXELS
+                if is_tall and glyph.letter.isalnum() and glyph.letter < _BEYOND_LATIN:
                     yield glyph, Omission.BLENDED
             elif not self._may_be_seen(glyph, is_ocr):
                 yield glyph, Omission.BLENDED

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.pdf.glyphs import Box
@@ -35,13 +35,23 @@ def with_ruled_tables(
             groups.append([])
         groups[-1].append(box)
     for group in groups:
-        if text := _ruled({box: cells[box] for box in group}):
-            own = {run for box in group for run in cells[box]}
+        own = {run for box in group for run in cells[box]}
+        if _is_whole(group, own, runs) and (text := _ruled({box: cells[box] for box in group})):
             first = min(own, key=lambda run: (run.top, run.left))
             left, right = min(run.left for run in own), max(run.right for run in own)
             whole = replace(first, text=text, left=left, right=right, is_table=True)
             runs = [whole, *(run for run in runs if run not in own)]
     return list(runs)
+
+
+def _is_whole(cells: Sequence[Box], own: set[Run], runs: Sequence[Run]) -> bool:
+    left, top, right, bottom = zip(*cells, strict=True)
+    left_edge, top_edge, right_edge, bottom_edge = min(left), min(top), max(right), max(bottom)
+    return not any(
+        left_edge < run.left < right_edge and top_edge < run.top + run.height / 2 < bottom_edge
+        for run in runs
+        if run not in own
+    )
 
 
 def _cell_around(run: Run, floors: Sequence[Rule], walls: Sequence[Rule]) -> Box | None:
@@ -62,13 +72,16 @@ def _ruled(cells: dict[Box, list[Run]]) -> str:
     """Nothing if they are no table, or if its rows have no rules between them."""
     columns, rows = (_lines(box[n] for box in cells for n in sides) for sides in ((0, 2), (1, 3)))
     laid: list[dict[int, Cell]] = [{} for _ in rows]
+    taken = set[tuple[int, int]]()
     for box, runs in cells.items():
         left, top, right, bottom = (
             bisect_right((columns, rows)[n % 2], e) - 1 for n, e in enumerate(box)
         )
         lines = [" ".join(r.text for r in sorted(b, key=lambda r: r.left)) for b in bands(runs)]
-        if sum(bool(_FIGURE.fullmatch(line)) for line in lines) > 1 or left in laid[top]:
+        places = set(product(range(left, right), range(top, bottom)))
+        if sum(bool(_FIGURE.fullmatch(line)) for line in lines) > 1 or places & taken or not places:
             return ""
+        taken |= places
         laid[top][left] = Cell(_cell_text(lines), right - left)
         for row in laid[top + 1 : bottom]:
             row[left] = Cell(across=right - left, continues=True)
