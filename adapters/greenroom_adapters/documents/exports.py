@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from greenroom_simulation.text import shorten
 
@@ -76,7 +76,22 @@ def tidied(
     kept = [place for place in range(len(header)) if not is_own(place)]
     if own := [shorten(name, 30) for place, name in enumerate(questions) if place not in kept]:
         say(f"These columns are the survey tool's own, and are left out: {'; '.join(own)}")
-    return [questions[p] for p in kept], [(at, [row[p] for p in kept]) for at, row in rows]
+    return _folded(questions, rows, kept)
+
+
+def _folded(questions: list[str], rows: list[Row], kept: list[int]) -> tuple[list[str], list[Row]]:
+    """SurveyMonkey can give each option a column, which holds that option or nothing."""
+
+    def question(place: int) -> tuple[str, int]:
+        asked, _, option = questions[place].rpartition(" - ")
+        is_option = asked and all(row[place] in ("", option) for _, row in rows)
+        return (asked, -1) if is_option else (questions[place], place)
+
+    groups = [(asked, list(places)) for (asked, _), places in groupby(kept, key=question)]
+    return [asked for asked, _ in groups], [
+        (at, ["; ".join(filter(None, (row[p] for p in places))) for _, places in groups])
+        for at, row in rows
+    ]
 
 
 def _heads(header: Sequence[str], row: Sequence[str]) -> bool:

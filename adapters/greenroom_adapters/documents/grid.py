@@ -65,4 +65,4 @@ def _line(row: Sequence[tuple[str, bool]], used: int, is_frame: bool) -> str:
     is_heading = used == 1 and row[0][1] and _is_used(row[0][0])
     if is_frame or not used or is_heading or (used == 1 and "\n\n" in own.strip()):
         return own
-    return " | ".join(joined(text.splitlines()) for text, _ in row)
+    return " | ".join(joined(text.splitlines()).replace("\t", " ") for text, _ in row)

@@ -27,6 +27,8 @@ _EARLY_PAGE = re.compile(rf"{PAGE}[\s{PAGE}]*")
 _ITEM = re.compile(rf"(?:[{BULLETS}]|\d{{1,3}}[.)])\s")
 _BULLET = re.compile(rf"^({PAGE}*)[{BULLETS}] ")
 _ENDED = re.compile(r"[.!?…:。！？：][\"'”’»)」』]*$")
+_TABBED = re.compile(r"^[^\n]*\t[^\n]*", re.MULTILINE)
+_FIGURE = re.compile(r"[^\w\t]{0,3}\d[^\t]{0,15}")
 _NARROWEST, _WIDEST, _FULL = 40, 132, 0.85
 """The widths at which text is wrapped, and how much of that a wrapped line fills."""
 
@@ -45,6 +47,7 @@ def clean(text: str, name: str) -> str:
 
 def prose(text: str, name: str) -> Prose:
     """A blank line parts paragraphs. A single line break may, or may be where a line wrapped."""
+    text = _TABBED.sub(_as_row, text) if "	" in text else text
     found = _paragraphs(notes_set_apart(text))
     return _assembled((_BULLET.sub(r"\1", paragraph) for paragraph in found), name)
 
@@ -71,6 +74,13 @@ def ends_sentence(line: str) -> bool:
 
 def opens_item(line: str) -> bool:
     return bool(_ITEM.match(line))
+
+
+def _as_row(line: re.Match[str]) -> str:
+    """Figures that are set out with tabs are a table, or 12 and 300 would read as 12 300."""
+    cells = line[0].strip().split("\t")
+    is_row = any(_FIGURE.fullmatch(cell.strip()) for cell in cells[1:])
+    return f"\n{' | '.join(cells)}\n" if is_row else line[0]
 
 
 def _assembled(paragraphs: Iterable[str], name: str) -> Prose:

@@ -7,7 +7,7 @@ UNKNOWN = "\ufffd"
 _RAISED = str.maketrans("0123456789+-−–=()aoenb,", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ªºᵉⁿᵇ,")
 _LOWERED = str.maketrans("0123456789+-−–=()aeoxn", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₐₑₒₓₙ")
 _LEVEL = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_HARMLESS = re.compile(r"st|nd|rd|th|er|re|ème|[^\w+−–-]*|\[\w+\]", re.IGNORECASE)
+_HARMLESS = re.compile(r"TM|SM|st|nd|rd|th|er|re|ème|[^\w+−–-]*|\[\w+\]", re.IGNORECASE)
 _NOTE_MARK = re.compile(
     r"(?=[⁰¹²³⁴-⁹])(?:(?<=[^\W\d⁰¹²³⁴-⁹]{4})|(?<=[%.;:!?”。\u4e00-\u9fff]))"
     r"(?<!metre)(?<!meter)(?<!etres)(?<!eters)(?<!mile)(?<!miles)(?<!inch)(?<!feet)(?<!米)"
@@ -15,7 +15,7 @@ _NOTE_MARK = re.compile(
 )
 # Two raised digits after a price may be its cents, and one after 10 is a power.
 _AFTER_MONEY = re.compile(
-    r"([$£€¥₹] ?(?!10[⁰¹²³⁴-⁹])\d[\d.,]{0,20}(?:k|m|bn)?)([¹²³⁴-⁹])(?![⁰¹²³⁴-⁹])"
+    r"([$£€¥₹] ?(?!10[²³⁴-⁹](?![⁰¹²³⁴-⁹])|\d+[⁰¹²³⁴-⁹]{2})\d[\d.,]{0,20}(?:k|m|bn)?)([⁰¹²³⁴-⁹]+)"
 )
 _HAS_RAISED = re.compile("[⁰¹²³⁴-⁹]")
 

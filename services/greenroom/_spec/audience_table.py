@@ -38,7 +38,7 @@ _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]*,? ){1,3}[^\W\d_][\w'’.-]*")
 _LABEL_WORDS = 6
 """A longer header is a question, whatever words it has."""
 _FEW_VALUES, _MANY_ROWS = 8, 20
-_CONTACT_DIGITS = 9
+_CONTACT_DIGITS, _LONGEST_CODE = 9, 60
 
 
 def people_in(path: Path, header: list[str], rows: Rows, reader: Reader) -> Audience:
@@ -99,7 +99,8 @@ def identifies(header: str, cells: Sequence[str]) -> bool:
         return True
     if len(distinct) <= min(_FEW_VALUES, len(cells) / 3):  # Such as "party id" or "has a phone".
         return False
-    if is_label and _IDENTIFIER.search(label):
+    is_coded = len(distinct) > 0.8 * len(cells) and max(map(len, cells)) < _LONGEST_CODE
+    if (is_label or is_coded) and _IDENTIFIER.search(label):
         return True
     if len(cells) < 3 or len(distinct) < 0.9 * len(cells):
         return False

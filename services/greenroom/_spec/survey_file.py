@@ -19,7 +19,13 @@ from greenroom_simulation.text import one_line, shorten, words
 _VOTES, _COMMENTS, _SUMMARY = "participants-votes.csv", "comments.csv", "summary.csv"
 _GROUP = ("group", "group id", "opinion group", "segment")
 _PERSONAL = re.compile(r"\b(?:id|name|e ?mail|phone|address|timestamp|participant|respondent)\b|^$")
-_MATRIX = re.compile(r"(.+?)(?: - (.+)|\s*\[(.+)\]|(?<=[?:])\.(.+))")
+_MATRIX = re.compile(r" - |\s*\[(?=.*\]$)|(?<=[?:])\.")
+_AGREEING = re.compile(r"agree|statement|accord|acuerdo|concord|stimm|同意", re.IGNORECASE)
+_OF_FACT = re.compile(
+    r"(?!.*\b(?:agree|support|view|opinion|think|feel))"
+    r"(?:what|which|where|who|when|any|how (?:old|many|often|long))\b.*\?",
+    re.IGNORECASE,
+)
 _SUMMARY_BYTES = 1_000_000
 _MORE_HEADERS = 2
 _MOST_TRAITS = 12
@@ -38,6 +44,7 @@ def read_survey(path: Path, scale: str | None, reader: Reader, order: Ordering) 
     cells = {place: [row[place] for _, row in rows if row[place]] for place in rest}
     # A header of a word or two, such as Gender, is a label: nobody could agree with it.
     stated = [p for p in rest if names[p].count(" ") > 1 and "consent" not in names[p].split()]
+    stated = [place for place in stated if not _OF_FACT.fullmatch(header[place])]
     ends = votes.given_ends(scale) if scale else None
     labels = votes.unfamiliar_labels({header[p]: cells[p] for p in stated}, order, reader.say)
     ends = ends or votes.evident_ends(path, [cells[p] for p in stated], Scale(None, labels))
@@ -48,7 +55,7 @@ def read_survey(path: Path, scale: str | None, reader: Reader, order: Ordering) 
             f"{path} has no column of answers. Give a row for each person and a column for each "
             "statement, headed by the whole statement, with cells such as agree and disagree."
         )
-    statements = _without_lead_ins({p: one_line(header[p]) for p in asked}, cells)
+    statements = _without_lead_ins({p: one_line(header[p]) for p in asked})
     traits = [p for p in rest if p not in asked and _is_trait(header[p], cells[p])]
     for places, fate in (
         (asked, "are statements"),
@@ -68,17 +75,22 @@ def read_survey(path: Path, scale: str | None, reader: Reader, order: Ordering) 
     return Survey(None, list(statements.values()), people)
 
 
-def _without_lead_ins(headers: dict[int, str], cells: dict[int, list[str]]) -> dict[int, str]:
-    """A matrix repeats its question before each statement. Yes and no mean nothing without it."""
-    found = {place: _MATRIX.fullmatch(header) for place, header in headers.items()}
-    leads = Counter(parts[1] for parts in found.values() if parts)
+def _without_lead_ins(headers: dict[int, str]) -> dict[int, str]:
+    """A matrix repeats its question before each statement. It goes if it only asks who agrees."""
+    ways = {
+        place: [(text[: cut.start()], text[cut.end() :]) for cut in _MATRIX.finditer(text)]
+        for place, text in headers.items()
+    }
+    leads = Counter(lead for own in ways.values() for lead, _ in own)
     statements = dict(headers)
-    for place, parts in found.items():
-        if parts and leads[parts[1]] > 1 and len(words(item := parts[parts.lastindex or 0])) > 2:
-            is_yes_or_no = {"yes", "no"} & set(map(str.casefold, cells[place]))
-            if not is_yes_or_no or "agree" in words(parts[1]):
-                statements[place] = item
-    return statements
+    for place, own in ways.items():
+        for lead, item in own:
+            is_whole = len(words(item)) > 2 and not (
+                item[0].islower() or lead.endswith(("..", "…"))
+            )
+            if leads[lead] > 1 and _AGREEING.search(lead) and is_whole:
+                statements[place] = item.removesuffix("]")
+    return statements if len(set(statements.values())) == len(set(headers.values())) else headers
 
 
 def _under_all_headers(header: list[str], rows: list[Row]) -> tuple[list[str], list[Row]]:

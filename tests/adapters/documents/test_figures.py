@@ -177,3 +177,16 @@ def test_mail_and_rich_text_keep_their_characters(tmp_path):
     assert paragraphs(tmp_path / "a.eml", mail("£5<sup>1</sup> 票价")) == ["Fares", "£5 [1] 票价"]
     saved = rtf(r"\'a35 \u8722?4% {\f2\'c6\'b1\'bc\'db} \uc0\u-10179\u-8704  \{x\}")
     assert read(tmp_path / "a.rtf", saved).text == "£5 −4% 票价 😀 {x}"
+
+
+def test_a_sites_style_sheet_does_not_run_figures_together(tmp_path):
+    css = (
+        "<style>sup {vertical-align: baseline; top: -.5em} p {display: flex} i:after {content: '%'}"
+    )
+    saved = f"{css}</style>$10<sup>1</sup><p><b>2024</b><b>40 jobs</b><i>4</i>"
+    assert paragraphs(tmp_path / "a.html", saved) == ["$10 [1]", "2024 40 jobs 4%"]
+
+
+def test_figures_that_are_set_out_with_tabs_stay_apart(tmp_path):
+    for name, saved in (("a.docx", word("Posts\t12\t300")), ("a.txt", "Posts\t12\t300")):
+        assert read(tmp_path / name, saved).text == "Posts | 12 | 300"

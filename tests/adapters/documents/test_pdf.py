@@ -98,6 +98,7 @@ def test_columns_are_read_down_even_if_they_were_drawn_across(tmp_path, landscap
             column(canvas, [line], 72, 740 - 14 * number)
             column(canvas, RIGHT[number : number + 1], 300, 740 - 14 * number)
         canvas.rotate(45)
+        canvas.setFontSize(40)
         canvas.drawString(600, 350, "DRAFT")
 
     assert paragraphs(tmp_path / "a.pdf", pdf(page)) == ["3 May 2030", " ".join(LEFT + RIGHT)]
@@ -190,3 +191,12 @@ def test_scanned_pages_are_named_and_blank_ones_are_not(tmp_path):
 def test_a_pdf_that_opens_with_no_password_is_read(tmp_path):
     saved = pdf(["Fares rise."], encrypt=StandardEncryption("", "owner", canModify=0))
     assert paragraphs(tmp_path / "a.pdf", saved) == ["Fares rise."]
+
+
+@pytest.mark.slow
+def test_a_headline_with_a_shadow_or_a_gradient_is_read_whole(tmp_path, printed):
+    gradient = "background: linear-gradient(red, blue); background-clip: text; color: transparent"
+    gradient += "; print-color-adjust: exact"
+    styles = ("text-shadow: 2px 2px 3px #888", "text-shadow: 2px 2px #aaa", gradient)
+    saved = printed("".join(f"<h2 style='{style}'>Forty jobs go, 12%</h2>" for style in styles))
+    assert read(tmp_path / "a.pdf", saved).text.count("Forty jobs go, 12%") == 3

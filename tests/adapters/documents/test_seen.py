@@ -161,10 +161,10 @@ def test_a_form_has_its_answers(tmp_path, name):
 
 
 def test_a_chart_gives_its_figures_as_it_shows_them(tmp_path):
-    data = CategoryChartData(number_format="0%")
+    data = CategoryChartData(number_format="0.0%")
     data.categories = ["Adult", "Child"]
     data.add_series("Now", (0.07, None))
-    data.add_series("June", (0.125, 0.5))
+    data.add_series("June", (2 / 3, 0.5))
     deck = slides(
         lambda s: s.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, 0, 0, Pt(99), Pt(99), data)
     )
@@ -173,7 +173,7 @@ def test_a_chart_gives_its_figures_as_it_shows_them(tmp_path):
         word(p('<w:r><w:drawing><c:chart r:id="chart"/></w:drawing></w:r>')), "chart", chart
     )
     for name, content in (("a.pptx", deck), ("a.docx", document)):
-        expected = ["| Now | June", "Adult | 7% | 12.5%", "Child | | 50%"]
+        expected = ["| Now | June", "Adult | 7.0% | 66.7%", "Child | | 50.0%"]
         assert paragraphs(tmp_path / name, content) == expected
 
 
@@ -325,3 +325,36 @@ def test_a_pdfs_rows_with_no_rules_between_them_stay_apart(tmp_path):
     rules = [("BOX", (0, 0), (-1, -1), 1, "black"), ("LINEAFTER", (0, 0), (-1, -1), 1, "black")]
     saved = printed_table(ROWS[:3], [*rules, ("LINEBELOW", (0, 0), (-1, 0), 1, "black")], (90,) * 3)
     assert paragraphs(tmp_path / "a.pdf", saved)[1:] == ["North | Adult | $5", "| Child | $2"]
+
+
+def test_a_heading_over_two_columns_does_not_join_them(tmp_path):
+    rows = [
+        ["", "2024", "", "2025", ""],
+        ["£m", "H1", "H2", "H1", "H2"],
+        ["Fares", "10.1", "11.2", "", "13.4"],
+    ]
+    style = [("SPAN", (n, 0), (n + 1, 0)) for n in (1, 3)] + [("ALIGN", (1, 0), (-1, -1), "CENTER")]
+    saved = printed_table(rows, style, (60, 36, 36, 36, 36))
+    assert paragraphs(tmp_path / "a.pdf", saved)[1:] == [
+        "£m | H1 | H2 | H1 | H2",
+        "Fares | 10.1 | 11.2 | | 13.4",
+    ]
+
+
+def test_a_slides_cards_are_read_one_by_one(tmp_path):
+    cards = [("12%", "fare rise"), ("40", "jobs cut")]
+
+    def draw(slide):
+        for number, card in enumerate(cards):
+            for line, text in enumerate(card):
+                text_box(slide, text, left=20 + 410 * number, top=90 + 35 * line)
+
+    assert paragraphs(tmp_path / "a.pptx", slides(draw)) == [*cards[0], *cards[1]]
+
+
+def test_a_heading_whose_number_rises_with_the_page_is_kept(tmp_path):
+    pages = [[f"Option {n}", "", text] for n, text in enumerate(("Close.", "Wait.", "Sell."), 1)]
+    saved = pdf(*(lambda canvas, lines=lines: column(canvas, lines, top=790) for lines in pages))
+    assert paragraphs(tmp_path / "a.pdf", saved) == [
+        line for page in pages for line in page if line
+    ]

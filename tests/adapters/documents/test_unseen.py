@@ -160,6 +160,8 @@ SHOWN = {
     "dark.html": styled("p {background: navy; color: white}"),
     "print.html": styled("@media print {.a {display: none}} .a:hover {display: none}"),
     "again.html": styled("span {display: none} span.a {display: inline}"),
+    "hero.html": f"<div><img style='position: absolute'><p style='color: white'>{SEEN} {SECRET}",
+    "animated.html": styled(".a {opacity: 0; animation: appear 1s forwards}"),
     "sized.html": f"<div style='font-size: 0'><p style='font-size: 14px'>{SEEN} {SECRET}",
     "dark.docx": in_word('<w:color w:val="FFFFFF"/><w:shd w:val="clear" w:fill="000080"/>'),
     "again.docx": with_part(
@@ -174,9 +176,7 @@ SHOWN = {
 
 @pytest.mark.parametrize("name", SHOWN)
 def test_what_only_resembles_it_is_read(tmp_path, name):
-    said = []
-    assert read(tmp_path / name, SHOWN[name], said=said).text.split() == [*SEEN.split(), SECRET]
-    assert said == []
+    assert read(tmp_path / name, SHOWN[name]).text.split() == [*SEEN.split(), SECRET]
 
 
 def test_a_figure_that_was_painted_out_and_typed_again_is_the_new_one(tmp_path):

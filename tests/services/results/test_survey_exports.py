@@ -133,3 +133,20 @@ def test_the_model_orders_unfamiliar_labels_once_and_the_command_shows_how(
     assert "“Pas du tout” as strongly disagree; “Sans avis” as neither" in " ".join(
         result.stderr.split()
     )
+
+
+def test_a_column_for_each_option_is_one_statement(tmp_path):
+    options = ("Agree", "Disagree")
+    rows = [
+        ["Respondent ID", "Where do you live?", LEAD, *[""] * 15],
+        ["", "Response", *(f"{each} - {option}" for each in STATEMENTS for option in options)],
+        *([n, "Yes", *[["Agree", ""], ["", "Disagree"]][n % 2] * 8] for n in range(12)),
+    ]
+    survey = read_survey(saved(tmp_path / "a.csv", rows), None, Reader(print))
+    assert (survey.statements, survey.shares()[0]) == (STATEMENTS, 0.5)
+
+
+def test_a_postcode_under_a_long_question_stays_out_of_an_audience(tmp_path):
+    header = ["Town", "Please enter your home postcode for the prize draw"]
+    rows = [header, *(["Aldmoor", f"PO{n} 4AB" * (n % 3 == 0)] for n in range(30))]
+    assert read_audience(saved(tmp_path / "a.csv", rows), Reader(print)).columns == ("Town",)

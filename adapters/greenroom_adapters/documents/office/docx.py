@@ -31,7 +31,7 @@ from greenroom_simulation.errors import BadInput
 _REMOVED = ("del", "moveFrom")
 # A `Fallback` repeats a text box for older programs, and `rt` is a reading above a character.
 _SKIPPED = {"pPr", "rPr", "sdtPr", "Fallback", "rt"}
-_SIGNS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LEFT_OUT = {
     "commentReference": Omission.COMMENTS,
     "OLEObject": Omission.OBJECTS,
@@ -57,7 +57,8 @@ def docx_text(data: bytes, sight: Sight) -> str:
         if any(map(_is_black_box, document.iter("{*}anchor"))):
             raise sight.black_box()
         paper = WHITE if document.find("{*}background") is None else None
-        return "".join(_Walk(archive, main, sight).text(document, {}, paper))
+        walk = _Walk(archive, main, sight)
+        return "".join([*walk.first_header(document), *walk.text(document, {}, paper)])
 
 
 class _Walk:
@@ -70,6 +71,14 @@ class _Walk:
         """Notes and text boxes, which follow the paragraph that they are anchored in."""
         self._has_backdrop = False
         """Whether a shape or a picture may lie behind the text of this page."""
+
+    def first_header(self, document: Element) -> Iterator[str]:
+        """One that only the first page has is no running header."""
+        section = document.find(".//{*}sectPr")
+        if section is not None and is_on(properties(section), "titlePg"):
+            for link in section.iterfind("{*}headerReference"):
+                if attribute(link, "type") == "first":
+                    yield from self.text(self._part(attribute(link, "id")), {}, None)
 
     def text(self, parent: Element, run: Properties, paper: Colour | None) -> Iterator[str]:
         """`run` is what the paragraph's style says of its runs."""

@@ -103,7 +103,14 @@ def _formatted(value: str, code: str) -> str:
         return value
     if is_date_format(code):
         return str(from_excel(float(value))).removesuffix(" 00:00:00")
-    if "%" in re.sub(r'"[^"]*"|\\.', "", code):
-        return f"{100 * float(value):.12g}%"
+    bare = re.sub(r'"[^"]*"|\\.|\[[^]]*\]', "", code.partition(";")[0])
+    number = float(value) * (100 if "%" in bare else 1)
+    digits = re.search(r"[0#](?:\.([0#]+))?(?![0#,.E])", bare)
+    figure = (
+        f"{abs(number):.{len(digits[1] or '')}f}"
+        if digits and not re.search(r"[0#],(?![0#])", bare)
+        else f"{abs(number):.15g}"
+    )
     currency = re.search(r"(?<!\[)[$£€¥₹]", code)
-    return f"{currency[0] if currency else ''}{float(value):.15g}{'%' if '%' in code else ''}"
+    sign, unit = "−" if number < 0 else "", "%" if "%" in code else ""
+    return f"{sign}{currency[0] if currency else ''}{figure}{unit}"

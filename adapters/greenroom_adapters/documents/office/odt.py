@@ -18,7 +18,7 @@ from greenroom_simulation.errors import BadInput
 
 _SKIPPED = {"forms", "note-citation", "number", "ruby-text", "title", "desc", "table-columns"}
 _SKIPPED |= {"table-of-content-source", "binary-data", "index-title-template"}
-_SIGNS = {"s": " ", "tab": " ", "line-break": "\n", "soft-page-break": PAGE}
+_SIGNS = {"s": " ", "tab": "\t", "line-break": "\n", "soft-page-break": PAGE}
 _LEFT_OUT = {
     "annotation": Omission.COMMENTS,
     "deletion": Omission.STRUCK,

@@ -2,9 +2,10 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from PIL import Image
 from pptx import Presentation
 
 from greenroom_adapters.documents import archives, limits
@@ -13,6 +14,13 @@ from greenroom_adapters.documents.equations import equation
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.numbering import bullet, numeral
 from greenroom_adapters.documents.office.graphics import graphic, run_look
+from greenroom_adapters.documents.office.slide_layout import (
+    POINT,
+    Box,
+    Shape,
+    in_reading_order,
+    moved,
+)
 from greenroom_adapters.documents.prose import PAGE
 from greenroom_adapters.documents.sight import BLACK, WHITE, Colour, Omission, Sight, hex_colour
 from greenroom_adapters.documents.signs import drawn, symbol_font
@@ -22,28 +30,7 @@ _RUNNING = ("sldNum", "dt", "ftr", "hdr")
 _SHAPES = ("sp", "pic", "graphicFrame", "grpSp", "AlternateContent")
 _FILLS = ("solidFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _ENDINGS = {"ParenBoth": "({})", "ParenR": "{})", "Period": "{}."}
-_POINT = 12_700
-_ROW, _THINNEST_BOX = 18 * _POINT, 6 * _POINT
-_Box = tuple[float, float, float, float]
-
-
-@dataclass(frozen=True)
-class _Shape:
-    xml: Element
-    box: _Box
-    is_filled: bool
-    fill: Colour | None
-    """If it is one opaque colour."""
-
-    def overlaps(self, box: _Box) -> bool:
-        return all(self.box[n] < box[n + 2] and box[n] < self.box[n + 2] for n in (0, 1))
-
-    def covers(self, box: _Box) -> bool:
-        return all(self.box[n] <= box[n] and box[n + 2] <= self.box[n + 2] for n in (0, 1))
-
-    @property
-    def role(self) -> str:
-        return attribute(self.xml.find("*/{*}nvPr/{*}ph"), "type")
+_THINNEST_BOX = 10 * POINT
 
 
 def pptx_text(data: bytes, sight: Sight) -> str:
@@ -56,9 +43,11 @@ def pptx_text(data: bytes, sight: Sight) -> str:
 
 
 class _Slide:
-    def __init__(self, slide: Any, page: _Box, sight: Sight) -> None:
+    def __init__(self, slide: Any, page: Box, sight: Sight) -> None:
         self._slide, self._page, self._sight = slide, page, sight
         self._layers = (slide.slide_layout.slide_master, slide.slide_layout, slide)
+        self._list_styles: tuple[Element, ...] = ()
+        """Those of the shape that is being read."""
         master = self._layers[0]
         [theme] = [link for link in master.part.rels.values() if link.reltype.endswith("/theme")]
         self._colours = {
@@ -82,33 +71,37 @@ class _Slide:
             return
         *master, own = (list(self._shapes(layer, layer.shapes.element)) for layer in self._layers)
         found = [
-            ("itle" not in shape.role, shape.box[1] // _ROW, shape.box[0], text)
+            (shape, text)
             for place, shape in enumerate(own)
             if shape.role not in _RUNNING
             and (
                 text := self._seen(shape, [*master[0], *master[1], *own[:place]], own[place + 1 :])
             )
         ]
-        yield from (text for *_, text in sorted(found, key=lambda entry: entry[:3]))
+        yield from (text for shape, text in found if shape.role == "title")
+        yield from in_reading_order([(s.box, text) for s, text in found if s.role != "title"])
 
-    def _seen(self, shape: _Shape, under: list[_Shape], over: list[_Shape]) -> str:
+    def _seen(self, shape: Shape, under: list[Shape], over: list[Shape]) -> str:
         behind = [s for s in (*under, shape) if s.is_filled and s.overlaps(shape.box)]
         paper = self._paper()
         if behind:
             paper = behind[-1].fill if behind[-1].covers(shape.box) else None
+        self._list_styles = shape.list_styles
         if not (text := "".join(self._content(shape.xml, paper))).strip():
             return ""
         if not shape.overlaps(self._page):
             self._sight.left_out.add(Omission.OFF_PAGE)
             return ""
         is_animated = self._slide.element.find("{*}timing//{*}spTgt") is not None
-        boxes = [s for s in over if s.fill and s.overlaps(shape.box) and not is_animated]
+        boxes = [s for s in over if s.is_opaque and s.overlaps(shape.box) and not is_animated]
         if any(box.covers(shape.box) for box in boxes):
             self._sight.left_out.add(Omission.BLENDED)
             return ""
-        for box in boxes:
-            thickness = min(box.box[2] - box.box[0], box.box[3] - box.box[1])
-            if box.fill == BLACK and thickness > _THINNEST_BOX and not box.xml.findtext(".//{*}t"):
+        for box in (box for box in boxes if box.fill == BLACK):
+            left, top, right, bottom = box.box
+            labels = (s for s in over if s.overlaps(box.box) and s.xml.findtext(".//{*}t"))
+            is_bar = min(right - left, bottom - top) > _THINNEST_BOX and not any(labels)
+            if is_bar and shape.may_have_text_at((top + bottom) / 2, text):
                 raise self._sight.black_box()
         return text
 
@@ -127,7 +120,7 @@ class _Slide:
         is_hex = tag_of(fill[0]) in ("srgbClr", "sysClr")
         return hex_colour(name) if is_hex else (self._colours | {"black": BLACK}).get(name)
 
-    def _shapes(self, layer: Any, group: Element) -> Iterator[_Shape]:
+    def _shapes(self, layer: Any, group: Element) -> Iterator[Shape]:
         for xml in (child for child in group if tag_of(child) in _SHAPES):
             if tag_of(xml) == "AlternateContent":
                 yield from self._shapes(layer, xml[0])
@@ -135,11 +128,11 @@ class _Slide:
                 self._sight.left_out.add(Omission.HIDDEN)
             elif tag_of(xml) == "grpSp":
                 frame = xml.find("{*}grpSpPr/{*}xfrm")
-                yield from (replace(s, box=_moved(s.box, frame)) for s in self._shapes(layer, xml))
+                yield from (replace(s, box=moved(s.box, frame)) for s in self._shapes(layer, xml))
             elif layer is self._slide or xml.find("*/{*}nvPr/{*}ph") is None:
                 yield self._shape(layer.shapes._shape_factory(xml), xml)
 
-    def _shape(self, shape: Any, xml: Element) -> _Shape:
+    def _shape(self, shape: Any, xml: Element) -> Shape:
         """A placeholder has its place and its fill from the layout."""
         left, top = shape.left or 0, shape.top or 0
         box = (left, top, left + (shape.width or 1), top + (shape.height or 1))
@@ -151,7 +144,13 @@ class _Slide:
         is_filled = kind in (*_FILLS, "fillRef") or tag_of(xml) != "sp"
         is_square = attribute(xml.find("{*}spPr/{*}prstGeom"), "prst") in ("rect", "roundRect")
         is_solid = is_square and kind in ("solidFill", "fillRef")
-        return _Shape(xml, box, is_filled, self._colour(found[0]) if is_solid else None)
+        fill = self._colour(found[0]) if is_solid else None
+        is_opaque = bool(fill) or (is_square and _is_opaque_picture(shape, xml))
+        bases = [each for each in (base, getattr(base, "_base_placeholder", None)) if each]
+        styles = [style for each in bases for style in each.element.iter("{*}lstStyle")]
+        if bases and attribute(xml.find("*/{*}nvPr/{*}ph"), "type", "body") in ("body", "obj"):
+            styles += self._layers[0].element.iter("{*}bodyStyle")
+        return Shape(xml, box, is_filled, is_opaque, fill, tuple(styles))
 
     def _content(self, holder: Element, paper: Colour | None) -> Iterator[str]:
         for element in holder:
@@ -179,10 +178,10 @@ class _Slide:
 
     def _body(self, body: Element, paper: Colour | None) -> str:
         counts: dict[int, int] = {}
-        lines = []
+        lines, styles = [], [*body.iterfind("{*}lstStyle"), *self._list_styles]
         for paragraph in body.iterfind("{*}p"):
             if (text := "".join(self._run(run, paper) for run in paragraph)).strip():
-                lines.append(_label(paragraph, body, counts) + text)
+                lines.append(_label(paragraph, styles, counts) + text)
         return "\n\n".join(lines)
 
     def _run(self, run: Element, paper: Colour | None) -> str:
@@ -202,10 +201,20 @@ class _Slide:
         return self._sight.shown(text if look.font else "".join(signs), look)
 
 
-def _label(paragraph: Element, body: Element, counts: dict[int, int]) -> str:
+def _is_opaque_picture(shape: Any, xml: Element) -> bool:
+    blip = xml.find("{*}blipFill/{*}blip")
+    if blip is None or len(blip.findall("*")) > len(blip.findall("{*}extLst")):  # It has effects.
+        return False
+    part = shape.part.related_part(link) if (link := attribute(blip, "embed")) else None
+    if part is None or part.content_type not in ("image/jpeg", "image/png"):
+        return False
+    return not Image.open(io.BytesIO(part.blob)).has_transparency_data
+
+
+def _label(paragraph: Element, styles: list[Element], counts: dict[int, int]) -> str:
     own = paragraph.find("{*}pPr")
     depth = int(attribute(own, "lvl", "0"))
-    holders = (own, body.find(f"{{*}}lstStyle/{{*}}lvl{depth + 1}pPr"))
+    holders = (own, *(style.find(f"{{*}}lvl{depth + 1}pPr") for style in styles))
     marks = (
         m
         for h in holders
@@ -224,15 +233,3 @@ def _label(paragraph: Element, body: Element, counts: dict[int, int]) -> str:
     return (
         form.format(numeral(int(attribute(mark, "startAt", "1")) + counts[depth] - 1, scheme)) + " "
     )
-
-
-def _moved(box: _Box, frame: Element | None) -> _Box:
-    """From a group's own measure to that of the slide."""
-    if frame is None or len(frame) < 4:
-        return box
-    to, size, start, extent = ([int(n) for n in part.values()] for part in list(frame)[:4])
-    left, top, right, bottom = (
-        to[n % 2] + (edge - start[n % 2]) * size[n % 2] / (extent[n % 2] or 1)
-        for n, edge in enumerate(box)
-    )
-    return left, top, right, bottom

@@ -18,7 +18,7 @@ GUESSED = "\n"
 """A space that PDFium inferred, where the file has none."""
 _LINE_HYPHEN = 2
 """The code that PDFium gives to a hyphen at the end of a line."""
-_ASKEW = 0.15
+_ASKEW, _WATERMARK_POINTS = 0.15, 16
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,7 +69,7 @@ def glyphs_of(text: Any) -> list[Glyph]:
         )
         if math.isfinite(sum(boxes[0]) + sum(boxes[1])):
             found.append(Glyph(letter.replace(PAGE, ""), piece, *boxes))
-    return _with_ligatures_in_order(found)
+    return _with_ligatures_in_order(_without_tracking(found))
 
 
 def upright(turn: int, left: float, bottom: float, right: float, top: float) -> Box:
@@ -93,14 +93,28 @@ def _piece(text: Any, place: int, handle: Any) -> Piece:
     name = ctypes.create_string_buffer(256)
     raw.FPDFText_GetFontInfo(text, place, name, len(name), None)
     quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+    size = abs(raw.FPDFText_GetFontSize(text, place)) * math.hypot(matrix.c, matrix.d)
+    slanted = None if size > _WATERMARK_POINTS else 1  # Small, it is a heading in a table.
     return Piece(
         handle,
-        turn=round(quarters) % 4 if abs(quarters - round(quarters)) < _ASKEW else None,
+        turn=round(quarters) % 4 if abs(quarters - round(quarters)) < _ASKEW else slanted,
         origin=(x.value, y.value),
-        size=abs(raw.FPDFText_GetFontSize(text, place)) * math.hypot(matrix.c, matrix.d),
+        size=size,
         font=symbol_font(name.value.decode("latin-1")),
         is_embedded=raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(handle)) == 1,
     )
+
+
+def _without_tracking(glyphs: list[Glyph]) -> list[Glyph]:
+    """PDFium infers spaces between capitals that are set wide, though the file has its own."""
+    if all(glyph.letter != " " for glyph in glyphs):
+        return glyphs
+    for one, space, other in zip(glyphs, glyphs[1:], glyphs[2:], strict=False):
+        if space.letter == GUESSED and one.piece and (one.letter + other.letter).isupper():
+            is_level = abs(one.room[1] - other.room[1]) < 1
+            if is_level and 0 <= other.room[0] - one.room[2] < 0.22 * one.piece.size:
+                space.letter = ""
+    return glyphs
 
 
 def _with_ligatures_in_order(glyphs: list[Glyph]) -> list[Glyph]:

@@ -39,6 +39,8 @@ def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
         beside = [place for place, band in enumerate(group) if len(_spans(band)) > 1]
         # A date or a heading may stand above the columns without crossing between them.
         above = beside[0] if beside and beside[0] <= _STRAY_BANDS else 0
+        if above and _is_close(group[above - 1], group[above]):
+            above = 0
         columns = _columns([run for band in group[above:] for run in band])
         if depth < _DEEPEST and _are_prose(columns) and not has_rows(group, len(columns)):
             yield from (_line(band, margins) for band in group[:above])
@@ -52,10 +54,20 @@ def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
             yield from (_line(band, margins) for band in group)
 
 
+def _is_close(above: Band, below: Band) -> bool:
+    return min(r.top for r in below) - max(r.bottom for r in above) < 0.6 * above[0].height
+
+
 def _cell_spans(group: Sequence[Band]) -> list[Span]:
     """The numbers or bullets of a list are no column."""
-    runs = [run for band in group if len(_spans(band)) > 1 for run in band]
-    spans = _spans(runs)
+    rows = sorted((band for band in group if len(_spans(band)) > 1), key=lambda b: -len(_spans(b)))
+    runs, spans = list(rows[0]), _spans(rows[0])
+    for run in (run for band in rows[1:] for run in band):
+        is_between = spans[0][1] < run.left and run.right < spans[-1][0] and len(rows[0]) > 3
+        wider = _spans([run], spans)
+        if len(wider) == len(spans) or (len(wider) > len(spans) and not is_between):
+            runs.append(run)  # The rest are headings that span columns.
+            spans = wider
     first = [run.text for run in runs if run.left <= spans[0][1]]
     is_list = all(map(_is_marker, first)) and (
         len(spans) == 2 or all(opens_item(f"{t} ") for t in first)

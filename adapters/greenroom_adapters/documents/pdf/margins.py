@@ -16,6 +16,7 @@ _NEAR = 2
 """Facing pages may have different headers."""
 _CLEAR, _HEADING = 0.45, 1.15
 _NUMBER = re.compile(r"\d{1,9}")
+_NUMBERED_HEADING = re.compile(r"(?!Page)[^\W\d]+ \d{1,2}(?:[:.]|$)")
 _BALLOON = re.compile(r"(?:Commented|Comment|Commentato|Kommentiert|批注) ?\[\w+\]:")
 _FOLIO = re.compile(
     r"\W*(?:page |p\. ?|pagina |第 ?)?(\d{1,4}|[ivxl]{1,7})(?: ?(?:of|di|/) ?\d+| ?页)?\W*", re.I
@@ -37,6 +38,8 @@ class _Edge:
             return False
         if all(map(_FOLIO.fullmatch, texts)) and not any(map(_NUMBER.search, texts)):
             return True
+        if _NUMBERED_HEADING.match(texts[0]) and not _FOLIO.fullmatch(texts[0]) and self.depth > 0:
+            return texts[0] == texts[1]
         return _NUMBER.split(texts[0]) == _NUMBER.split(texts[1]) and all(
             int(mine) - int(theirs) in (0, self.page - other.page)
             for mine, theirs in zip(*map(_NUMBER.findall, texts), strict=True)

@@ -38,10 +38,10 @@ def read_rules(glyphs: Sequence[Glyph], picture: Picture, turn: int) -> list[Gly
         if max(left[near].min() - start, end - right[near].max()) > _OVERHANG * em:
             continue  # A table's border, or a chart's grid.
         if crossed.size:
-            if any(
-                picture.is_plain(start + 1, at + step * em, end - 1, at + step * em)
-                for step in (-0.3, 0.3)
-            ):
+            # The edges of a shadow or a gradient are no line.
+            sides = left[crossed].min() + 1, right[crossed].max() - 1
+            rows = (at + step * em for step in (-0.3, -0.2, 0.2, 0.3))
+            if sum(picture.is_plain(sides[0], y, sides[1], y) for y in rows) > 2:
                 struck += [level[place] for place in crossed]
             continue
         above, below = (stacked[side] for side in (height[stacked] < 0, height[stacked] > 0))

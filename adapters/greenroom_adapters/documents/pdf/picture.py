@@ -34,15 +34,19 @@ class Rule(NamedTuple):
 class Picture:
     """Places are upright for the page's usual text."""
 
-    def __init__(self, page: Any, turn: int) -> None:
+    def __init__(self, page: Any, turn: int, glyphs: Sequence[Glyph]) -> None:
         self._page, self._turn = page, turn
         left, top, right, bottom = upright(turn, *page.get_bbox())
         self._corner = np.array([left, top, left, top])
         self._scale = min(_SCALE, _MOST_PIXELS / max(right - left, bottom - top, 1))
         page.set_rotation(90 * turn)
-        for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=_DEEPEST):
-            raw.FPDFPageObj_SetIsActive(text.raw, False)
-        self._bare = self._drawn(())
+        texts = [text.raw for text in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], _DEEPEST)]
+        read = {bytes(glyph.piece.handle) for glyph in glyphs if glyph.piece}
+        self._copies = [text for text in texts if bytes(text) not in read]
+        """PDFium reads only one copy of text that has a shadow, and it may be the hidden one."""
+        for text in texts:
+            raw.FPDFPageObj_SetIsActive(text, False)
+        self._bare = self._drawn([])
         self._grey = np.minimum(
             np.minimum(self._bare[..., 0], self._bare[..., 1]), self._bare[..., 2]
         )
@@ -63,7 +67,8 @@ class Picture:
         is_changed, is_changed_within = np.zeros((2, len(glyphs)), bool)
         for pieces in self._layers(glyphs):
             own = np.array([glyph.piece in pieces for glyph in glyphs])
-            sums = _sums(_differs(self._drawn(pieces), self._bare))
+            drawn = self._drawn([*self._copies, *(piece.handle for piece in pieces)])
+            sums = _sums(_differs(drawn, self._bare))
             is_changed |= own & (_within(sums, boxes) > 0)
             is_changed_within |= own & (_within(sums, middles) > 0)
         # OCR lays unpainted text over a scan, where the reader sees it.
@@ -91,13 +96,21 @@ class Picture:
         return bool(behind.size and np.ptp(behind) < _DIFFERENT)
 
     def _may_be_seen(self, glyph: Glyph, is_ocr: bool) -> bool:
-        """Though it drew nothing: it stands for part of a scan, or this machine lacks its font."""
+        """Though it drew nothing: a scan or a shape shows it, or this machine lacks its font."""
         assert glyph.piece
         left, top, right, bottom = self._pixels([upright(self._turn, *glyph.room)])[0]
         if is_ocr:
             reach = bottom - top
             around = self._behind((max(left - reach // 2, 0), top, right + reach // 2, bottom))
             return bool(around.size and np.ptp(around) > _DARK and np.mean(around < _DARK) < 0.55)
+        rims = np.r_[
+            self._behind((left, top - 2, right, top)).ravel(),
+            self._behind((left, bottom, right, bottom + 2)).ravel(),
+        ]
+        if rims.size and np.ptp(rims) < _DIFFERENT:  # Text with a gradient is drawn as a shape.
+            inked = self._behind(self._pixels([upright(self._turn, *glyph.ink)])[0])
+            if inked.size and np.ptp(inked, axis=1).mean() > _DARK:
+                return True
         if glyph.piece.is_embedded or (glyph.letter < _BEYOND_LATIN and not glyph.piece.font):
             return bool(glyph.ink[0] == glyph.ink[2] or glyph.ink[1] == glyph.ink[3])
         colour = [ctypes.c_uint() for _ in range(4)]
@@ -130,12 +143,12 @@ class Picture:
         self.has_overprinting = len(layers) > 1
         return [pieces for pieces, _ in layers]
 
-    def _drawn(self, pieces: set[Piece] | tuple[()]) -> Array:
-        for piece in pieces:
-            raw.FPDFPageObj_SetIsActive(piece.handle, True)
+    def _drawn(self, texts: Sequence[Any]) -> Array:
+        for text in texts:
+            raw.FPDFPageObj_SetIsActive(text, True)
         drawn = np.array(self._page.render(self._scale, may_draw_forms=False).to_numpy()[..., :3])
-        for piece in pieces:
-            raw.FPDFPageObj_SetIsActive(piece.handle, False)
+        for text in texts:
+            raw.FPDFPageObj_SetIsActive(text, False)
         return drawn
 
     def _pixels(self, boxes: Sequence[Sequence[float]]) -> Array:

@@ -22,7 +22,7 @@ _GAP = 0.7
 _LOOSEST, _EQUAL = 5, 0.06
 _ASCENT, _DESCENT = 0.9, 0.22
 """Of the font's size."""
-_USUAL_POINTS = 12
+_USUAL_POINTS, _TITLE_POINTS = 12, 16
 _STAMP_CHARACTERS = 80
 _PICTURE_SHARE = 0.5
 
@@ -37,6 +37,7 @@ class Run:
     right: float
     bottom: float
     is_table: bool = False
+    is_under_rule: bool = False
 
     @property
     def height(self) -> float:
@@ -92,9 +93,10 @@ def sheet_of(page: Any, text: Any, sight: Sight) -> Sheet | None:
     pictured = _pictured(page)
     is_drawn = pictured or raw.FPDFPage_CountObjects(page) > _STAMP_CHARACTERS
     # A scanner may stamp a few words on a page. A blank one has nothing drawn at all.
+    has_title = any(glyph.piece and glyph.piece.size >= _TITLE_POINTS for glyph in written)
     is_scan = pictured > _PICTURE_SHARE
     if 3 * unknown > len(written) or (
-        len(written) < _STAMP_CHARACTERS if is_scan else is_drawn and not written
+        len(written) < _STAMP_CHARACTERS and not has_title if is_scan else is_drawn and not written
     ):
         return None
     if pictured and not is_scan:
@@ -104,7 +106,7 @@ def sheet_of(page: Any, text: Any, sight: Sight) -> Sheet | None:
     _, top, _, bottom = upright(usual, *page.get_bbox())
     if not written:
         return Sheet([_answer(*answer, usual, []) for answer in answers], top, bottom, [])
-    picture = Picture(page, usual)
+    picture = Picture(page, usual, glyphs)
     unseen = list(picture.unseen(written, is_scan))
     _drop(unseen, sight, keeps_room=not picture.has_overprinting)
     _drop([(g, Omission.STRUCK) for g in marks.read_rules(glyphs, picture, usual)], sight)

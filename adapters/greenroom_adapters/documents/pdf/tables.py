@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.pdf.glyphs import Box
@@ -41,7 +41,17 @@ def with_ruled_tables(
             left, right = min(run.left for run in own), max(run.right for run in own)
             whole = replace(first, text=text, left=left, right=right, is_table=True)
             runs = [whole, *(run for run in runs if run not in own)]
-    return list(runs)
+    return [replace(run, is_under_rule=_is_under_rule(run, floors)) for run in runs]
+
+
+def _is_under_rule(run: Run, floors: Sequence[Rule]) -> bool:
+    """An underline begins no further left than its text."""
+    return any(
+        -0.6 < (at - run.top) / (run.height or 1) < 0.25
+        and start < run.left - 2
+        and end > run.right
+        for at, start, end in floors
+    )
 
 
 def _is_whole(cells: Sequence[Box], own: set[Run], runs: Sequence[Run]) -> bool:
@@ -119,17 +129,19 @@ def unruled_rows(group: Sequence[Band], spans: Sequence[Span]) -> Iterator[tuple
     rows: list[dict[int, list[Run]]] = []
     for band, gap in zip(group, [float("inf"), *gaps], strict=True):
         placed = _placed(band, spans)
-        if gap <= tight and _goes_on(rows[-1], placed, spans, has_padding):
+        is_near = gap <= tight and not any(run.is_under_rule for run in band)
+        if is_near and _goes_on(rows[-1], placed, spans, has_padding):
             for column, runs in placed.items():
                 rows[-1].setdefault(column, []).extend(runs)
         else:
             rows.append(dict(placed))
     full = [place for place, row in enumerate(rows) if len(row) > 1]
+    columns = sorted({column for row in rows for column in row})
     for place, row in enumerate(rows):
         if list(row) == [0] or not (full and full[0] <= place <= full[-1]):
-            yield from (([run], None) for runs in row.values() for run in runs)
+            yield from (([run], None) for run in dict.fromkeys(chain(*row.values())))
         else:
-            cells = (_cell_text(run.text for run in row.get(n, ())) for n in range(len(spans)))
+            cells = (_cell_text(run.text for run in row.get(n, ())) for n in columns)
             yield [run for runs in row.values() for run in runs], " | ".join(cells)
 
 
@@ -154,9 +166,9 @@ def _placed(band: Band, spans: Sequence[Span]) -> dict[int, list[Run]]:
     columns = defaultdict(list)
     for run in band:
         shared = [min(run.right, right) - max(run.left, left) for left, right in spans]
-        columns[
-            next((n for n, each in enumerate(shared) if each > 0), shared.index(max(shared)))
-        ].append(run)
+        under = [n for n, each in enumerate(shared) if each > 0] or [shared.index(max(shared))]
+        for column in under if len(band) > 1 else under[:1]:  # A heading may span several.
+            columns[column].append(run)
     lines = {
         n: [sorted(b, key=lambda run: run.left) for b in bands(runs)] for n, runs in columns.items()
     }
@@ -177,6 +189,12 @@ def _goes_on(
         return False
     if any(_FIGURE.fullmatch(a.text) and _FIGURE.fullmatch(b.text) for a, b, _ in pairs):
         return False
+    if list(below) == [0] and 0 in row:
+        text = below[0][0].text
+        if (
+            text[0].islower() != ends_sentence(text) and len(row) > 1
+        ):  # Or it is the next paragraph.
+            return text[0].islower() and " " in row[0][-1].text
     is_wrapped = all(a.is_full_before(b, right) for a, b, (_, right) in pairs)
     is_hinted = any(
         (b.text[0].islower() or is_wide(b.text[0]) or " " in a.text) and not ends_sentence(a.text)

@@ -19,7 +19,14 @@ from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.numbering import bullet, numeral
 from greenroom_adapters.documents.prose import joined
 from greenroom_adapters.documents.sight import BLACK, Look, Omission, Sight
-from greenroom_adapters.documents.web.styles import Sheets, Style, inherited, is_for_screen, removal
+from greenroom_adapters.documents.web.styles import (
+    Sheets,
+    Style,
+    inherited,
+    is_backdrop,
+    is_for_screen,
+    removal,
+)
 from greenroom_simulation.errors import BadInput
 
 UNREAD = {"title", "script", "style", "template", "noscript", "iframe", "canvas", "rt", "rp"}
@@ -29,6 +36,7 @@ BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6", "table", "caption", "figure", "fi
 BLOCKS |= {"main", "article", "section", "aside", "header", "footer", "details", "summary"}
 BLOCKS |= {"center", "form", "fieldset", "legend", "text"}
 _PASSED_ON = ("visibility", "font-size", "list-style-type", "white-space")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt")
 _BREAK = "\u2028"
 _COUNTERS = re.compile(r"([a-z_][\w-]*)(?:\s+(-?\d+))?")
 _DEEPEST = 10_000
@@ -100,6 +108,9 @@ class _Open:
     look: Look
     style: Style
     children: Iterator[Any]
+    after: Style = field(default_factory=dict)
+    gap: str = ""
+    """Between a box of its own and its neighbours."""
     items: int = 0
     rows: list[list[Cell]] = field(default_factory=list)
     start: int = 0
@@ -133,9 +144,13 @@ class _Page:
 
     def _begin(self, element: Any, parent: _Open) -> _Open | None:
         own, tag = element.etree_element, element.etree_element.tag
-        if tag in UNREAD:
+        holder = parent.element.etree_element.tag
+        is_question = tag == "button" and ("aria-expanded" in own.attrib or holder in _HEADINGS)
+        if tag in UNREAD and not is_question:
             return None
-        style, before = self._sheets.style(element)
+        style, before, after = self._sheets.style(element)
+        if is_backdrop(style, tag):
+            parent.look = replace(parent.look, paper=None)
         if reason := removal(style):
             self._sight.shown("".join(own.itertext()), Look(reason))
             if reason is not Omission.STRUCK or tag not in ("td", "th", "li"):
@@ -143,7 +158,13 @@ class _Page:
         style = {name: parent.style[name] for name in _PASSED_ON if name in parent.style} | style
         style |= {"white-space": "pre"} if tag == "pre" else {}
         children = iter(()) if reason else element.iter_children()
-        begun = _Open(element, inherited(parent.look, style), style, children)
+        begun = _Open(element, inherited(parent.look, style), style, children, after)
+        if is_backdrop(before) or is_backdrop(after):
+            begun.look = replace(begun.look, paper=None)
+        is_boxed = parent.style.get("display", "").endswith(("flex", "grid"))
+        is_boxed |= style.get("display", "inline") != "inline" or "float" in style
+        begun.gap = " " if is_boxed and not begun.look.rise else ""
+        self._run.append(begun.gap)
         if tag == "img":
             self._sight.left_out.add(Omission.PICTURES)
         if (whole := _whole(own)) is not None:
@@ -164,6 +185,7 @@ class _Page:
 
     def _end(self, ended: _Open) -> None:
         own, tag = ended.element.etree_element, ended.element.etree_element.tag
+        self._run += [self._generated({}, ended.after), ended.gap]
         if tag in ("td", "th") and self._tables and self._tables[-1].rows:
             self._flush("")
             text = "".join(self._text[ended.start :])
@@ -198,7 +220,7 @@ class _Page:
             f"{text.strip()} "
             if any(map(str.isalnum, text))
             else text
-            if text in tuple("$£€¥−")
+            if text in tuple("$£€¥−%")
             else bullet(text)
         )
 
@@ -207,6 +229,8 @@ class _Page:
             return
         if within.style.get("white-space", "").startswith("pre"):
             text = re.sub("\r\n?|\n", _BREAK, text)
+        else:
+            text = text.replace("\t", " ")
         look = within.look if text.strip() else replace(within.look, unseen=None)
         if (shown := self._sight.shown(text, look)).strip():
             shown, self._label = self._label + shown.lstrip() if self._label else shown, ""

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import io
+from typing import Any
 
 from compressed_rtf import decompress
 from oxmsg import Message
@@ -31,16 +32,30 @@ def eml_text(data: bytes, sight: Sight) -> str:
         raise cut_short(sight.name)
     if any(part.is_attachment() or part.get_filename() for part in mail.walk()):
         sight.left_out.add(Omission.ATTACHMENTS)
-    text = ""
-    if (body := mail.get_body(("html", "plain"))) is not None:
-        payload, label = body.get_payload(decode=True), body.get_content_charset()
-        assert isinstance(payload, bytes)
-        given = sight.encoding or known_encoding(label or "")
-        if label and label.startswith(("iso-2022", "utf-7", "hz")):  # These pass for ASCII.
-            payload = payload.decode(label).encode()
-        text = decode(payload, sight.name, given, sight.notices.append)
-        text = (html_text if body.get_content_subtype() == "html" else typed_text)(text, sight)
-    return f"{mail['subject'] or ''}\n\n{text}"
+    return "\n\n".join([mail["subject"] or "", *(_text(part, sight) for part in _shown(mail))])
+
+
+def _shown(part: Any) -> list[Any]:
+    """Apple's Mail cuts a body into several parts, with its pictures between them."""
+    kind = part.get_content_type()
+    if part.is_attachment() or part.get_content_maintype() != "multipart":
+        return [part] if kind in ("text/html", "text/plain") and not part.is_attachment() else []
+    found = [shown for each in part.iter_parts() if (shown := _shown(each))]
+    if kind in ("multipart/alternative", "multipart/related"):
+        found = found[-1:] if kind == "multipart/alternative" else found[:1]
+    return [each for shown in found for each in shown]
+
+
+def _text(part: Any, sight: Sight) -> str:
+    payload, label = part.get_payload(decode=True), part.get_content_charset() or ""
+    if label.startswith(("iso-2022", "utf-7", "hz")):  # These pass for ASCII.
+        payload = payload.decode(label).encode()
+    text = decode(
+        payload, sight.name, sight.encoding or known_encoding(label), sight.notices.append
+    )
+    return (
+        html_text(text, sight) if part.get_content_subtype() == "html" else typed_text(text, sight)
+    )
 
 
 def msg_text(data: bytes, sight: Sight) -> str:

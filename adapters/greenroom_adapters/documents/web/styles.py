@@ -17,7 +17,8 @@ Style = dict[str, str]
 _BROWSER = """
 [hidden], dialog:not([open]) { display: none }
 del, s, strike { text-decoration: line-through }
-sup { vertical-align: super } sub { vertical-align: sub } mark { background: yellow }
+sup { vertical-align: super !important } sub { vertical-align: sub !important }
+mark { background: yellow }
 a[href] { color: blue } ol { list-style-type: decimal } ul, menu { list-style-type: disc }
 a[id^=cmnt_ref], div:has(> p:first-child:has(> a[href^="#cmnt_ref"])) { mso-element: comment }
 .MsoCommentReference, .msocomanchor, .msocomtxt, .sdannotation, comment { mso-element: comment }
@@ -44,19 +45,19 @@ class Sheets:
                 for selector in selectors:
                     self._matcher.add_selector(selector, (min(origin, 1), declared))
 
-    def style(self, element: Any) -> tuple[Style, Style]:
-        """The element's own, and that of what is put before it."""
+    def style(self, element: Any) -> tuple[Style, Style, Style]:
+        """The element's own, and those of what is put before and after it."""
         own = element.etree_element
         hints = [(_ATTRIBUTES[k], v, False) for k, v in own.items() if k in _ATTRIBUTES]
         found = [(None, 0.5, hints), (None, 2, _declared(own.get("style") or ""))]
         found += [(pseudo, *payload) for _, _, pseudo, payload in self._matcher.match(element)]
-        styles: dict[str | None, Style] = {None: {}, "before": {}}
+        styles: dict[str | None, Style] = {None: {}, "before": {}, "after": {}}
         for wanted in (False, True):
             for pseudo, _, declared in sorted(found, key=lambda entry: entry[1]):
                 for name, value, is_important in declared:
                     if is_important is wanted and pseudo in styles:
                         styles[pseudo][name] = value
-        return styles[None], styles["before"]
+        return styles[None], styles["before"], styles["after"]
 
 
 def is_for_screen(media: str) -> bool:
@@ -80,12 +81,21 @@ def removal(style: Style) -> Omission | None:
     is_clipped = is_placed and re.fullmatch(r"rect\(([01](px)?[, ]*){4}\)", has("clip", ""))
     if has("mso-element", "").startswith("comment"):
         return Omission.COMMENTS
-    if has("display") == "none" or _NOTHING.fullmatch(has("opacity", "")) or is_shut or is_clipped:
+    is_faded = _NOTHING.fullmatch(has("opacity", "")) and not (
+        has("animation") or has("animation-name")
+    )
+    if has("display") == "none" or is_faded or is_shut or is_clipped:
         return Omission.HIDDEN
     if "line-through" in has("text-decoration", ""):
         return Omission.STRUCK
     sides = ("text-indent", "left", "top") if is_placed else ("text-indent",)
     return Omission.OFF_PAGE if any(_FAR.match(has(side, "")) for side in sides) else None
+
+
+def is_backdrop(style: Style, tag: str = "") -> bool:
+    """Whether it is laid behind or over its neighbours."""
+    is_painted = tag in ("img", "video", "picture") or {"background", "background-image"} & {*style}
+    return bool(is_painted) and style.get("position") in ("absolute", "fixed")
 
 
 def inherited(look: Look, style: Style) -> Look:

@@ -203,12 +203,13 @@ class Steps:
         for fact, vector in zip(sought, vectors, strict=True):
             found = {
                 "meaning": await index.nearest(Edge, vector, 1),
-                "words": await index.matching(Edge, fact, 1),
+                # By words alone, a shorter fact about the same names may come first.
+                "words": await index.matching(Edge, fact, len(facts)),
             }
             for way, uuids in found.items():
-                if [facts[uuid] for uuid in uuids] != [fact]:
+                if fact not in [facts[uuid] for uuid in uuids]:
                     raise GateFailed(
-                        f'A search by {way} for "{fact}" did not put that very fact first.\n'
+                        f'A search by {way} for "{fact}" did not find that very fact.\n'
                         "Check that the embedding model tells texts apart, and FalkorDB's version."
                     )
         if self.settings.rerank_url:
