@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
@@ -131,6 +132,17 @@ def whole_sentences(text: str, longest: int) -> str:
 
 def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
+
+
+def matches(text: str, search: str) -> bool:
+    """Whether it has every word that was typed, or part of one, whatever the case and accents."""
+
+    def plain(written: str) -> str:
+        letters = unicodedata.normalize("NFKD", written.casefold())
+        return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+    found = plain(text)
+    return all(word in found for word in words(plain(search)) or search.split())
 
 
 def has_words(text: str) -> bool:

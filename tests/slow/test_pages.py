@@ -2,52 +2,20 @@
 
 import re
 import zipfile
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import browser_page
+from tests.support.browser import drop, press, settled, sign_in, signed_in
 from tests.support.command import EXAMPLE
 from tests.support.documents import word
 from tests.support.pretest import started_pretest
 from tests.support.recovery import holding
 from tests.support.scripts import SCRIPT, turn
 from tests.support.web import STUDY
-from tests.support.zep import KEY
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 TABS = ("review", "live", "results", "agents", "ask")
-
-expect.set_options(timeout=60_000)
-
-
-@contextmanager
-def signed_in(served, width=1280, key=KEY, expected=None):
-    with browser_page(width, 800) as page:
-        trouble = []
-        page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda alert: trouble.append(alert.message))
-        page.on("request", lambda r: r.url.startswith(f"{served.url}/") or trouble.append(r.url))
-        assert "default-src 'none'" in page.goto(served.url).headers["content-security-policy"]
-        page.get_by_label("Your key").fill(key)
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("heading", name="Studies")).to_be_visible()
-        try:
-            yield page
-        finally:
-            assert [each for each in trouble if not (expected and expected in str(each))] == []
-
-
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).first.click()
-
-
-def settled(page):
-    expect(page.locator("main h1")).to_be_visible()
-    expect(page.locator(".waiting")).to_have_count(0)
-    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_a_study_goes_from_upload_to_deletion_and_markup_stays_text(served, model, monkeypatch):
@@ -60,12 +28,9 @@ def test_a_study_goes_from_upload_to_deletion_and_markup_stays_text(served, mode
     memo = word(f"Elena Marsh told Harbor Transit {MARKUP} of the debt.")
     with signed_in(served) as page:
         press(page, "New study", "link")
-        files = [("fares.md", EXAMPLE.read_bytes()), ("<b>memo.docx", memo)]
-        page.locator("input[type=file]").set_input_files(
-            [{"name": name, "mimeType": "", "buffer": data} for name, data in files]
-        )
-        expect(page.get_by_label("Known to")).to_have_count(2)
-        page.get_by_label("Known to").last.fill("Harbor Transit")
+        drop(page, "Public background", {"fares.md": EXAMPLE.read_bytes()})
+        drop(page, "Private documents", {"<b>memo.docx": memo})
+        page.get_by_label("Known to").fill("Harbor Transit")
         page.get_by_label("Your question").fill(f"Is {MARKUP} fair?")
         press(page, "Add a variant")
         second = page.get_by_role("group", name="Variant 2")
@@ -154,7 +119,7 @@ def test_every_page_fits_a_phone_and_a_viewer_is_offered_nothing_to_change(
             "/system",
             *(f"{finished}/{tab}" for tab in TABS),
             "/",
-            *["/new"] * (role == "admin"),
+            *["/new", "/compare"] * (role == "admin"),
         ]:
             page.goto("about:blank")
             page.goto(f"{served.url}/#{place}")
@@ -174,7 +139,7 @@ def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, 
     with signed_in(served) as page:
         page.goto(f"{served.url}/#{path}")
         press(page, "Share")
-        page.get_by_role("combobox", name="reader").select_option(index=1)
+        page.get_by_role("combobox", name="Reader").select_option(index=1)
         press(page, "Save")
         expect(page.get_by_text("Sharing is saved.")).to_be_visible()
         page.goto(f"{served.url}/#/system")
@@ -194,7 +159,7 @@ def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, 
         page.goto(f"{served.url}/#{path}")
         press(page, "Download")
         with page.expect_download() as download:
-            press(page, "A copy to send on", "link")
+            press(page, "A copy to send on")
         with zipfile.ZipFile(download.value.path()) as packed:
             assert b"Wexcombe" not in packed.read("study.db")
 
@@ -202,29 +167,15 @@ def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, 
 def test_a_pretest_shows_its_verdict_and_its_readers_can_be_polled(served, admin):
     admin.until(path := started_pretest(admin), "finished")
     with signed_in(served) as page:
-        for tab in TABS:
+        for tab in ("drafts", "live", "results", "ask"):
             page.goto("about:blank")
             page.goto(f"{served.url}/#{path}/{tab}")
             settled(page)
         page.get_by_label("Poll question").fill("Would you sign?")
         press(page, "Run the poll")
         expect(page.locator(".shares")).to_contain_text("Yes50%")
-        press(page, "Results", "link")
+        press(page, "Report", "link")
         expect(page.get_by_role("heading", name=re.compile("no clear difference"))).to_be_visible()
-
-
-def test_a_draft_takes_up_a_stray_upload_and_is_saved_once_the_server_is_back(served, admin):
-    path = admin.draft()
-    admin(f"PUT {path}/upload", content=b"The boats are old.", name="stray.txt")
-    with signed_in(served, expected="ERR_FAILED") as page:
-        page.goto(f"{served.url}/#{path}")
-        expect(page.get_by_text("Saved", exact=True)).to_be_visible()
-        page.route("**/draft?*", lambda request: request.abort(), times=1)
-        page.get_by_label("Your question").fill("And now?")
-        expect(page.get_by_text("Not saved")).to_be_visible()
-        expect(page.get_by_text("Saved", exact=True)).to_be_visible()
-    saved = admin(f"GET {path}/draft")
-    assert (saved["problem"], saved["study"]["question"]) == (None, "And now?")
 
 
 def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):
@@ -232,13 +183,67 @@ def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):
         press(page, "System", "link")
         press(page, "Run the checks")
         press(page, "Add a key")
-        page.get_by_role("dialog").get_by_label("Name").fill("ada")
+        page.get_by_role("dialog").get_by_label("Name").fill("José Jones")
         press(page, "Make the key")
-        key = page.get_by_label("The key of ada").input_value()
+        key = page.get_by_label("The key of josé jones").input_value()
         press(page, "Done")
         expect(page.get_by_role("row", name=re.compile("^Turn OK"))).to_be_visible()
         press(page, "Sign out")
         page.get_by_label("Your key").fill(key)
         press(page, "Sign in")
-        expect(page.get_by_text("ada · analyst")).to_be_visible()
+        expect(page.get_by_text("José Jones · analyst")).to_be_visible()
         expect(page.get_by_text("Audit log")).to_have_count(0)
+
+
+def test_an_interview_stays_with_its_run_over_a_reload(served, admin, finished):
+    with signed_in(served) as page:
+        page.goto(f"{served.url}/#{finished}/agents/3")
+        page.get_by_label("Variant").select_option("apology")
+        page.get_by_label("Replicate").select_option("2")
+        settled(page)
+        page.get_by_label("Your question").fill("Was it enough?")
+        press(page, "Ask")
+        expect(page.locator(".said")).to_be_visible()
+        page.reload()
+        expect(page.get_by_label("Variant")).to_have_value("apology")
+        expect(page.locator(".question")).to_contain_text("apology · replicate 2 · as of round 4")
+        page.get_by_label("Variant").select_option("silence")
+        expect(page.locator(".question")).to_have_count(0)
+
+
+def test_a_study_that_fails_the_gate_leads_back_to_its_draft(served, admin):
+    path = admin.draft("the tide came in and then it went out again.", variants={"only": {}})
+    admin(f"POST {path}/start")
+    with signed_in(served) as page:
+        page.goto(f"{served.url}/#{path}")
+        expect(page.get_by_role("alert")).to_contain_text("The graph is empty")
+        expect(page.get_by_role("alert")).not_to_contain_text(re.compile("greenroom |--|`"))
+        press(page, "Back to the draft")
+        expect(page.get_by_role("button", name="Read fares.md")).to_be_visible()
+
+
+def test_a_second_tab_follows_who_is_signed_in(served, admin):
+    key = admin.colleague("Mary Jones", "viewer").key
+    with signed_in(served) as page:
+        (other := page.context.new_page()).goto(served.url)
+        press(other, "Sign out")
+        sign_in(other, key)
+        expect(page.get_by_text("Mary Jones · viewer")).to_be_visible()
+
+
+def test_a_backtest_from_an_upload_gives_the_model_its_record(served):
+    rows = (
+        f"{study},It is right.,{arm},{arm} says so.,100,{real},1"
+        for study in "abc"
+        for arm, real in (("Gatewise", 70), ("Gatefool", 30))
+    )
+    table = "\n".join(["experiment,proposition,arm,text,n,mean_support,se", *rows])
+    with signed_in(served) as page:
+        press(page, "System", "link")
+        expect(record := page.locator("dd").last).to_contain_text("not been")
+        page.get_by_label("Experiments or a survey").set_input_files(
+            {"name": "tests.csv", "mimeType": "", "buffer": table.encode()}
+        )
+        press(page, "Run the backtest")
+        expect(record).to_contain_text("3 of 3")
+    assert not list(served.command.folder.rglob("backtest.csv"))

@@ -18,6 +18,8 @@ class Deed:
     action: str
     target: str
     address: str
+    title: str | None
+    """Of the study that is its target, while that exists."""
 
 
 class Audit:
@@ -40,7 +42,10 @@ class Audit:
 
     def latest(self, search: str, before: int | None, limit: int) -> list[Deed]:
         query = """
-            SELECT * FROM audit WHERE id < ?1 AND ?2 IN ('', who, action, target)
-            ORDER BY id DESC LIMIT ?3
+            SELECT audit.*, title FROM audit LEFT JOIN studies ON studies.id = target
+            WHERE audit.id < ?1 AND (
+                ?2 = '' OR
+                matches(printf('%s %s %s %s %s', who, action, target, address, title), ?2)
+            ) ORDER BY audit.id DESC LIMIT ?3
         """
         return [Deed(*row) for row in self._db.run(query, before or 2**62, search, limit)]

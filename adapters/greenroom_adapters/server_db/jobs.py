@@ -6,7 +6,7 @@ from typing import Literal
 
 from greenroom_adapters.server_db.shared import Shared, now
 
-Kind = Literal["play", "digest", "erase", "interview", "poll", "analyst", "smoke"]
+Kind = Literal["play", "digest", "erase", "interview", "poll", "analyst", "smoke", "backtest"]
 _COLUMNS = "id, kind, study, owner, request, created, ended, result, error"
 
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 import time
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from enum import StrEnum
@@ -16,7 +17,8 @@ FIRST_ADMIN, LOCAL = "admin", "local"
 DEFAULT_PROJECT = "default"
 """Theirs, and that of every key and graph of format 1."""
 PROJECT = r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,99}$"
-NAME = r"^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$"
+NAME = r"^[^\x00-/:-@\[-`{-\xbf][^\x00-\x1f!-&(-,/:-?\[-^`{-\xbf]{0,63}$"
+"""Letters of any script, digits, spaces and . _ @ ' -"""
 
 
 class Access(StrEnum):
@@ -52,6 +54,10 @@ class Held:
     project: str = DEFAULT_PROJECT
 
 
+def as_stored(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+
+
 def name_of(person: str) -> str:
     return person.partition("#")[0]
 
@@ -66,18 +72,19 @@ class Keys:
 
     def add(self, name: str, role: Access, project: str | None = None) -> str:
         """For a new person, by default in a new project. Returns the key, which is not kept."""
-        if not re.fullmatch(NAME, name):
-            raise BadInput("A key's name has up to 64 letters, digits and . _ @ -")
+        if not (re.fullmatch(NAME, name) and name.isprintable()):
+            raise BadInput("A name has up to 64 letters, digits, spaces and . _ @ ' -")
         with self._db.transaction():
-            if (name := name.lower()) in (FIRST_ADMIN, LOCAL) or self.in_use(name):
+            if (name := as_stored(name)) in (FIRST_ADMIN, LOCAL) or self.in_use(name):
                 raise Untimely(f"The name {name} is taken. Give another, or replace its key.")
             mark = secrets.token_hex(8)
-            return self._issue(f"{name}#{mark}", role, project or f"{name}-{mark[:8]}")
+            plain = re.sub(r"[^a-z0-9._@-]+", "-", name).lstrip("._@-") or "project"
+            return self._issue(f"{name}#{mark}", role, project or f"{plain}-{mark[:8]}")
 
     def replace(self, name: str, project: str | None = None) -> str:
         """A new key for whoever last had that name, with their role, studies and questions."""
         with self._db.transaction():
-            if (old := self.latest(name.lower())) is None:
+            if (old := self.latest(as_stored(name))) is None:
                 raise Missing(f"Nobody has had a key named {name}.")
             if not old.revoked:
                 self.revoke(name)
@@ -85,7 +92,7 @@ class Keys:
 
     def revoke(self, name: str) -> None:
         query = "UPDATE keys SET revoked = ? WHERE name = ? AND revoked IS NULL RETURNING 1"
-        if not self._db.run(query, now(), name.lower()):
+        if not self._db.run(query, now(), as_stored(name)):
             raise Missing(f"No key named {name} is in use.")
 
     def all(self) -> list[Key]:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
+from greenroom_simulation.text import matches
+
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
@@ -15,7 +17,7 @@ def now() -> str:
 class Shared:
     def __init__(self, connection: sqlite3.Connection) -> None:
         connection.isolation_level = None
-        connection.create_function("folded", 1, str.casefold, deterministic=True)
+        connection.create_function("matches", 2, matches, deterministic=True)
         self._db = connection
         self._lock = threading.RLock()
 

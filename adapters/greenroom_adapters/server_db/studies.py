@@ -71,8 +71,8 @@ class Studies:
     ) -> tuple[list[Entry], int]:
         """The latest first, and how many match in all."""
         text = "title || ' ' || substr(owner, 1, instr(owner || '#', '#') - 1)"
-        where = f"{_VISIBLE} AND instr(folded({text}), ?2) AND state = ifnull(?3, state)"
-        given = seen_by, search.casefold(), state
+        where = f"{_VISIBLE} AND (?2 = '' OR matches({text}, ?2)) AND state = ifnull(?3, state)"
+        given = seen_by, search, state
         [(total,)] = self._db.run(f"SELECT count(*) FROM studies WHERE {where}", *given)
         order = "ORDER BY rowid DESC LIMIT ?4 OFFSET ?5"
         return self._where(f"{where} {order}", *given, limit, offset), total
@@ -103,12 +103,13 @@ class Studies:
             for share in shares.items():
                 self._db.run("INSERT INTO shares VALUES (?, ?, ?)", id, *share)
 
-    def note(self, id: str, texts: Sequence[str]) -> None:
+    def note(self, id: str, texts: Sequence[str], time: str | None = None) -> None:
         """Less any that only repeats the one before."""
         with self._db.transaction():
             for text in texts if self.find(id) else ():
                 if [notice.text for notice in self.notices(id, None, 1)] != [text]:
-                    self._db.run("INSERT INTO notices VALUES (NULL, ?, ?, ?)", id, now(), text)
+                    row = id, time or now(), text
+                    self._db.run("INSERT INTO notices VALUES (NULL, ?, ?, ?)", *row)
 
     def notices(self, id: str, after: int | None, limit: int) -> list[Notice]:
         """In order. With no `after`, the latest."""

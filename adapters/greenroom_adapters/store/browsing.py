@@ -10,6 +10,7 @@ from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.errors import Missing
 from greenroom_simulation.events import Event
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.text import matches
 from greenroom_simulation.tones import Tone
 
 _ANYWHERE = f"platform IN ({', '.join(map(repr, ARENAS))})"
@@ -21,19 +22,17 @@ _CONCERNING = " UNION ".join(
 )
 _MATCHING = """
     FROM agents WHERE (:segment IS NULL OR json_extract(body, '$.segment') = :segment)
-    AND (:search = '' OR instr(folded(json_extract(body, '$.name', '$.handle', '$.occupation')),
-                               :search))
+    AND (:search = '' OR matches(
+        json_extract(body, '$.name', '$.handle', '$.occupation', '$.segment'), :search))
 """
 # The LIMIT keeps SQLite from merging the two queries, and then sorting whole agents.
 _SEGMENTS = """
     SELECT json_extract(few, '$[0]'), json_extract(few, '$[1]'),
-           total(ifnull(json_extract(few, '$[4]'), 1)),
-           min(json_extract(few, '$[2]')), max(json_extract(few, '$[2]'))
+           total(ifnull(json_extract(few, '$[3]'), 1))
     FROM (
-        SELECT id, json_extract(body, '$.segment', '$.stance', '$.age', '$.stakeholder', '$.weight')
-            AS few
+        SELECT id, json_extract(body, '$.segment', '$.stance', '$.stakeholder', '$.weight') AS few
         FROM agents LIMIT -1
-    ) WHERE NOT json_extract(few, '$[3]') GROUP BY 1, 2 ORDER BY min(id)
+    ) WHERE NOT json_extract(few, '$[2]') GROUP BY 1, 2 ORDER BY min(id)
 """
 _SUPPORT = """
     SELECT round, sum(support * value) / sum(value)
@@ -44,7 +43,7 @@ _SUPPORT = """
 class Browser:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        connection.create_function("folded", 1, str.casefold, deterministic=True)
+        connection.create_function("matches", 2, matches, deterministic=True)
 
     def posts(self, run: int, platform: str, before: int | None, limit: int) -> list[Event]:
         """The latest first."""
@@ -82,15 +81,15 @@ class Browser:
         self, search: str, segment: str | None, offset: int, limit: int
     ) -> tuple[list[Agent], int]:
         """And how many match in all."""
-        given = {"search": search.casefold(), "segment": segment}
+        given = {"search": search, "segment": segment}
         ids = [id for (id,) in self._db.execute(f"SELECT id {_MATCHING} ORDER BY id", given)]
         query = "SELECT body FROM agents WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"
         rows = self._db.execute(query, (json.dumps(ids[offset : offset + limit]),))
         return [load(Agent, body) for (body,) in rows], len(ids)
 
-    def public(self) -> list[tuple[str, Stance, float, int | None, int | None]]:
-        """For each segment and stance: its weight, and its youngest and oldest ages."""
-        return [(r[0], Stance(r[1]), r[2], r[3], r[4]) for r in self._db.execute(_SEGMENTS)]
+    def public(self) -> list[tuple[str, Stance, float]]:
+        """The weight of each segment and stance."""
+        return [(name, Stance(side), n) for name, side, n in self._db.execute(_SEGMENTS)]
 
     def ties(self, source: int) -> list[Tie]:
         return [Tie(*r) for r in self._db.execute("SELECT * FROM ties WHERE source = ?", (source,))]

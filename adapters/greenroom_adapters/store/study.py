@@ -112,8 +112,12 @@ class StudyStore:
         with self._db:
             self._db.executemany("INSERT INTO injections VALUES (NULL, ?)", rows)
 
-    def injections(self, kind: type[T]) -> list[T]:
-        rows = self._db.execute("SELECT body FROM injections ORDER BY id")
+    def withdraw(self, injection: object) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM injections WHERE body = ?", (dump(injection),))
+
+    def injections(self, kind: type[T], after: int = 0) -> list[T]:
+        rows = self._db.execute("SELECT body FROM injections WHERE id > ? ORDER BY id", (after,))
         return [load(kind, body) for (body,) in rows]
 
     def begin_run(self, run: Run, parent: RunJournal | None = None, at: int = 0) -> RunJournal:

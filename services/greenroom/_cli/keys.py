@@ -34,7 +34,7 @@ def add(
     ] = None,
 ) -> None:
     """Make a key for a new person, and print it. It cannot be shown again."""
-    from greenroom_adapters.server_db.keys import Access
+    from greenroom_adapters.server_db.keys import Access, as_stored
 
     with _server_database() as server_db:
         is_first = not server_db.keys.ever()
@@ -42,8 +42,8 @@ def add(
         if is_first and role != "admin":
             typer.echo(_FIRST, err=True)
         if not project:
-            typer.echo(_OWN_PROJECT.format(name.lower()), err=True)
-        server_db.audit.log(_COMMAND_LINE, "added a key", name.lower(), "")
+            typer.echo(_OWN_PROJECT.format(as_stored(name)), err=True)
+        server_db.audit.log(_COMMAND_LINE, "added a key", as_stored(name), "")
 
 
 @app.command("list")
@@ -66,17 +66,21 @@ def replace(
     ] = None,
 ) -> None:
     """Revoke a person's key and print a new one. They keep their role, studies and questions."""
+    from greenroom_adapters.server_db.keys import as_stored
+
     with _server_database() as server_db:
         typer.echo(server_db.keys.replace(name, project))
-        server_db.audit.log(_COMMAND_LINE, "replaced a key", name.lower(), "")
+        server_db.audit.log(_COMMAND_LINE, "replaced a key", as_stored(name), "")
 
 
 @app.command()
 def revoke(name: str) -> None:
     """Revoke a key, and end its sessions."""
+    from greenroom_adapters.server_db.keys import as_stored
+
     with _server_database() as server_db:
         server_db.keys.revoke(name)
-        server_db.audit.log(_COMMAND_LINE, "revoked a key", name.lower(), "")
+        server_db.audit.log(_COMMAND_LINE, "revoked a key", as_stored(name), "")
 
 
 @contextmanager

@@ -29,6 +29,8 @@ class BacktestRequest:
     statements: int | None = None
     topic: str | None = None
     scale: str | None = None
+    source: str | None = None
+    """What the model's record calls the data. By default, the file's name."""
 
     def run(
         self, reader: Reader, settings: Settings, progress: Progress
@@ -46,7 +48,7 @@ class BacktestRequest:
         if self.statements or self.topic or self.scale:
             raise BadInput("--statements, --topic and --scale are for surveys, not experiments.")
         arms = draw_arms(arms, self.arms, self.seed) if self.arms else arms
-        source = self.data.name
+        source = self.source or self.data.name
         return loop.run(
             backtest_experiments(arms, source, self.people, self.seed, settings, progress)
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from greenroom._runtime.stored import ALREADY_INJECTED, known_variant
+from greenroom._runtime.stored import ALREADY_INJECTED, aimed, known_variant
 from greenroom._spec.events import Roster, check_event
 from greenroom._spec.plan import RUNS_AT_ONCE, Injection, Plan, with_injections
 from greenroom_adapters.store import inbox
@@ -18,7 +18,7 @@ from greenroom_adapters.store.bodies import load
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.engine import Schedule
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.scene import Run
 from greenroom_simulation.scheduled import ScheduledEvent
@@ -114,7 +114,9 @@ class Scheduler:
 
     async def _inject(self, message: str) -> str:
         try:
-            injection, plan = load(Injection, message), self._plan
+            injection, plan = aimed(self._store, load(Injection, message)), self._plan
+        except Untimely as refusal:
+            raise BadInput(str(refusal)) from None
         except ValidationError:
             raise BadInput("Send the event with the Greenroom that runs the study.") from None
         event = injection.event

@@ -94,7 +94,7 @@ def _copy_knowledge(knowledge: Knowledge, ontology: Ontology, copy: StudyStore) 
 def _as_cast(rules: CastRules, copy: StudyStore) -> CastRules:
     """A segment's shares of stances may be the very figures of a private poll."""
     found = defaultdict[str, dict[Stance, float]](dict)
-    for name, stance, count, *_ in copy.browser.public():
+    for name, stance, count in copy.browser.public():
         found[name][stance] = count
     return replace(rules, segments=tuple(replace(s, stances=found[s.name]) for s in rules.segments))
 

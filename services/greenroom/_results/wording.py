@@ -20,12 +20,12 @@ _DIGITS = 6
 
 
 def percent(share: float | None) -> str:
-    return "–" if share is None else f"{round(100 * share)}%"
+    return "–" if share is None else f"{points(0, share)}%"
 
 
 def points(before: float, after: float) -> int:
     """From the rounded figures, so that a reader's subtraction agrees."""
-    return round(100 * after) - round(100 * before)
+    return round(round(100 * after, 6)) - round(round(100 * before, 6))  # As the pages round.
 
 
 def signed(number: int) -> str:

@@ -23,6 +23,7 @@ from greenroom_simulation.pretest import gate
 from greenroom_simulation.pretest.gate import Fault
 from greenroom_simulation.pretest.reactions import prompt_version
 from greenroom_simulation.progress import Progress
+from greenroom_simulation.tier import Tier
 
 T = TypeVar("T")
 
@@ -85,7 +86,7 @@ async def credentials_of(
             _write(path, result)
         except BadInput as unwritable:
             progress.say(f"The reader gate will be tried again next time. {unwritable}")
-    return Credentials(proven.name, records_of(proven, settings), result.cases)
+    return Credentials(proven.name, records_of(proven.name, proven.tier, settings), result.cases)
 
 
 def reader_cases(settings: Settings) -> gate.ReaderCases:
@@ -93,9 +94,9 @@ def reader_cases(settings: Settings) -> gate.ReaderCases:
     return read_yaml(settings.reader_cases or _OWN_CASES, gate.ReaderCases, reader)
 
 
-def records_of(proven: Proven, settings: Settings) -> list[ModelRecord]:
+def records_of(model: str, tier: Tier, settings: Settings) -> list[ModelRecord]:
     """The embedded model comes with one. It gives way to the user's, which may overlap it."""
-    measured = proven.name, prompt_version(proven.tier.wordings)
+    measured = model, prompt_version(tier.wordings)
     if paths := sorted((settings.home / _FOLDER).glob(f"record-{_key(*measured)}-*.json")):
         return [_read(path, ModelRecord) for path in paths]
     shipped = shipped_record()

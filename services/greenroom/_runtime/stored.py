@@ -16,7 +16,7 @@ from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.errors import BadInput
+from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Document
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import nearest
@@ -186,6 +186,29 @@ def check_injections(store: StudyStore, injections: Sequence[Injection]) -> None
         roster.event(injection.event)
     tiers = store.get("provenance", Provenance).tiers
     stored_fit(store, agents, *injections).check_by_estimate(tiers)
+
+
+def aimed(store: StudyStore, injection: Injection) -> Injection:
+    """What has finished is never played again, so after that an event is for a new branch."""
+    if (ending := store.find("ending", Ending)) is None:
+        return injection
+    new = [i.variant for i in store.injections(Injection, after=ending.injection) if i.parent]
+    if injection.variant in new or (injection.variant is None and len(new) == 1):
+        return replace(injection, variant=injection.variant or new[0])
+    raise Untimely(
+        "A finished result is never replaced. Give the event to a branch that is still playing, "
+        "or add a branch for it."
+    )
+
+
+def is_pending(store: StudyStore, injection: Injection) -> bool:
+    """Whether it can still be withdrawn: no run has played it, and it begins no branch."""
+    event, runs = injection.event, store.runs()
+    rounds = (
+        j.committed(event.round) for r, j in runs.items() if injection.variant in (None, r.variant)
+    )
+    played = (each.text for events in rounds for each in events or () if each.scheduled)
+    return not injection.parent and event.text not in played
 
 
 def branch_of(

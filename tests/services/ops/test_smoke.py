@@ -39,6 +39,17 @@ def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, 
     assert [path.name for path in (tmp_path / "home").iterdir()] == ["readers"]
 
 
+@pytest.mark.slow
+def test_one_failed_turn_is_reported_and_three_fail_it(greenroom, server):
+    first, turn = {}, server.script["turn"]
+    server.script["turn"] = lambda call: (
+        Raw("{}") if first.setdefault("agent", call.speaker) == call.speaker else turn(call)
+    )
+    assert "(1 turn failed first)" in greenroom.apart("smoke").stdout
+    server.script["turn"] = lambda call: Raw("{}")
+    assert "3 agents' turns failed" in greenroom.apart("smoke", status=3).stdout
+
+
 def test_a_model_that_fails_the_reader_gate_is_reported_and_the_checks_go_on(greenroom, server):
     server.script["reaction"] = evenly
     server.script["entities"] = lambda call: {"entities": []}

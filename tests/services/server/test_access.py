@@ -22,7 +22,7 @@ from tests.support.zep import KEY, Served
 
 PUBLIC = {"GET /openapi.json", "GET /session", "POST /session", "DELETE /session"}
 ADMINS = {"GET /keys", "POST /keys", "DELETE /keys/{name}", "GET /audit", "POST /system/smoke"}
-ADMINS.add("POST /keys/{name}/replacement")
+ADMINS |= {"POST /keys/{name}/replacement", "GET /system/backtest", "POST /system/backtest"}
 FOR_ANY_ANALYST = ("/duplicates", "/questions/{kind}")
 
 

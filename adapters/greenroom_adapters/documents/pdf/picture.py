@@ -103,13 +103,11 @@ class Picture:
             reach = bottom - top
             around = self._behind((max(left - reach // 2, 0), top, right + reach // 2, bottom))
             return bool(around.size and np.ptp(around) > _DARK and np.mean(around < _DARK) < 0.55)
-        rims = np.r_[
-            self._behind((left, top - 2, right, top)).ravel(),
-            self._behind((left, bottom, right, bottom + 2)).ravel(),
-        ]
-        if rims.size and np.ptp(rims) < _DIFFERENT:  # Text with a gradient is drawn as a shape.
+        rim = self._behind((left, top - 2, right, top))
+        if rim.size and np.ptp(rim) < _DIFFERENT:  # Text with a gradient is drawn as a shape.
             inked = self._behind(self._pixels([upright(self._turn, *glyph.ink)])[0])
-            if inked.size and np.ptp(inked, axis=1).mean() > _DARK:
+            is_solid = inked.size and inked[:, 1:-1].max(initial=0) < _DARK and inked.shape[1] > 6
+            if inked.size and np.ptp(inked, axis=1).mean() > _DARK and not is_solid:
                 return True
         if glyph.piece.is_embedded or (glyph.letter < _BEYOND_LATIN and not glyph.piece.font):
             return bool(glyph.ink[0] == glyph.ink[2] or glyph.ink[1] == glyph.ink[3])

@@ -28,6 +28,7 @@ from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.tasks import alongside, together
 from greenroom_simulation.text import one_line, shorten
+from greenroom_simulation.world import Turn
 
 _START_SECONDS = 120
 
@@ -72,7 +73,7 @@ async def visit_nodes(models: Models, stack: Stack, graph_url: str, graph: str) 
 
 
 async def play_turn(
-    debate: Debate, models: Models, stack: Stack, log: CallLog, progress: Progress
+    debate: Debate, turn: Turn, models: Models, stack: Stack, log: CallLog, progress: Progress
 ) -> Decision:
     """On a worker, as a study plays one."""
     world = debate.world
@@ -80,6 +81,6 @@ async def play_turn(
     workers = Workers(1, briefing, log, stack.throttle, progress.say)
     with workers.executor(world.run) as executor:
         executor.advance(debate.so_far)
-        decision = await alongside(executor.perform(debate.turns[0]), workers.serve())
+        decision = await alongside(executor.perform(turn), workers.serve())
     assert isinstance(decision, Event), "an agent with posts in its feed always has a turn"
     return decision

@@ -67,6 +67,7 @@ _WEAK = (
     "server has an instruction-tuned model with its chat template, or use a stronger one."
 )
 _LONG_TEXT_TIMES = 300
+_TURNS = 3  # A study bears the odd failed turn, so one alone does not fail the stack.
 _FACTS = "MATCH ()-[e:RELATES_TO]->() RETURN e.uuid, e.fact ORDER BY e.fact"
 
 
@@ -99,8 +100,10 @@ class Steps:
         yield "enforced against a prompt that asked for something else"
         for chat in pool.chats:
             await prove_logprobs(chat, model.reasoning_tokens)
+        progress.step()
         yield "served, as polls need"
         yield await self._reader(model)
+        progress.stage("Embedder and FalkorDB", 1)
         models = Models({None: model}, embedder := await stack.embedder())
         vector, _ = await embedder.embed([_KNOWN_TEXT.text, _KNOWN_TEXT.text * _LONG_TEXT_TIMES])
         yield f"{stack.embedding_model} gives {len(vector)} dimensions"
@@ -122,13 +125,18 @@ class Steps:
         progress.step()
         where = wording.counted(visited, "node") if self.settings.ray_address else "a local Ray"
         yield f"workers on {where} reach the model and the graph"
-        debate = await debate_for(1, database, embedder)
-        try:
-            decision = await nodes.play_turn(debate, models, stack, log, progress)
-        except NoUsableReply as failure:
-            raise GateFailed(str(failure)) from None
+        debate, failures = await debate_for(_TURNS, database, embedder), list[str]()
+        for turn in debate.turns:
+            try:
+                decision = await nodes.play_turn(debate, turn, models, stack, log, progress)
+                break
+            except NoUsableReply as failure:
+                failures.append(str(failure))
+        else:
+            raise GateFailed(f"{_TURNS} agents' turns failed. {failures[-1]}")
         progress.step()
-        yield debate.world.headline(decision, unmasked=True)
+        failed = f" ({wording.counted(len(failures), 'turn')} failed first)" if failures else ""
+        yield debate.world.headline(decision, unmasked=True) + failed
 
         async for level in rising(model, stack.throttle.most, database, embedder, progress):
             self.levels.append(level)

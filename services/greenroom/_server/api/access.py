@@ -11,7 +11,7 @@ from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.auth import COOKIE, SESSION_SECONDS, Auth, Caller
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.audit import Deed
-from greenroom_adapters.server_db.keys import NAME, PROJECT, Access, Key
+from greenroom_adapters.server_db.keys import NAME, PROJECT, Access, Key, as_stored
 from greenroom_simulation.errors import Untimely
 from greenroom_simulation.sections import Section
 
@@ -96,28 +96,28 @@ def add_key(workbench: Workbench, auth: Auth, body: KeyRequest) -> NewKey:
     if auth.is_open and body.role is not Access.ADMIN:
         raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
     return NewKey(
-        body.name.lower(), workbench.server_db.keys.add(body.name, body.role, body.project)
+        as_stored(body.name), workbench.server_db.keys.add(body.name, body.role, body.project)
     )
 
 
 @route("POST /keys/{name}/replacement", Access.ADMIN, "replaced a key", status=201)
 def replace_key(workbench: Workbench, name: KeyName) -> NewKey:
     """Revoke a person's key, and give them a new one with their role, studies and questions."""
-    return NewKey(name.lower(), workbench.server_db.keys.replace(name))
+    return NewKey(as_stored(name), workbench.server_db.keys.replace(name))
 
 
 @route("DELETE /keys/{name}", Access.ADMIN, "revoked a key")
 def revoke_key(workbench: Workbench, name: KeyName) -> Key:
     """Revoke a key, and end its sessions."""
     workbench.server_db.keys.revoke(name)
-    return next(key for key in workbench.server_db.keys.all() if key.name == name.lower())
+    return next(key for key in workbench.server_db.keys.all() if key.name == as_stored(name))
 
 
 @route("GET /audit", Access.ADMIN)
 def audit(workbench: Workbench, query: AuditQuery) -> Page[Deed]:
     """The audit log, the latest first.
 
-    `match` is a name, an action or a study's id.
+    `match` has words of a name, an action, or a study's title or id.
     """
     deeds = workbench.server_db.audit.latest(query.match, query.cursor, query.limit)
     return Page(deeds, deeds[-1].id if len(deeds) == query.limit else None)

@@ -5,7 +5,8 @@ from typing import Annotated, NoReturn
 
 from annotated_types import Ge, Le, Len, MaxLen
 
-from greenroom._server.api.routing import owner_route
+from greenroom._runtime.stored import is_pending
+from greenroom._server.api.routing import Revision, owner_route, revision_of, route
 from greenroom._server.api.studies import Study, shown
 from greenroom._server.auth import Caller
 from greenroom._server.workbench.workbench import Workbench
@@ -15,6 +16,7 @@ from greenroom._spec.study_file import EventEntry
 from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.events import Origin
 from greenroom_simulation.sections import Section, Text
 from greenroom_simulation.text import one_line
 
@@ -46,6 +48,22 @@ class Branching(Section):
 class NewDraft(Section):
     name: Annotated[Text, MaxLen(80)]
     text: Text
+
+
+@dataclass(frozen=True)
+class Retesting(Section):
+    advise: bool = False
+    """Whether advice on the new draft follows."""
+
+
+@dataclass(frozen=True)
+class Pending:
+    id: str
+    variant: str | None
+    """Null is every variant."""
+    round: int
+    origin: Origin
+    text: str
 
 
 @dataclass(frozen=True)
@@ -94,6 +112,27 @@ def inject(workbench: Workbench, study: Entry, body: Injecting) -> Injected:
     return Injected(workbench.lifecycle(study).inject(injection))
 
 
+@route("GET /studies/{study}/injections")
+def pending(workbench: Workbench, study: Entry) -> list[Pending]:
+    """The injected events that no run has played yet."""
+    with workbench.journal(study) as store:
+        found = [each for each in store.injections(Injection) if is_pending(store, each)]
+    return [
+        Pending(revision_of(i), i.variant, i.event.round, i.event.origin, i.event.text)
+        for i in found
+    ]
+
+
+@owner_route("DELETE /studies/{study}/injections/{event}", "withdrew an event")
+def withdraw(workbench: Workbench, study: Entry, event: Revision) -> list[Pending]:
+    """Take back one of those."""
+    with workbench.journal(study) as store:
+        found = [each for each in store.injections(Injection) if revision_of(each) == event]
+    for injection in found:
+        workbench.lifecycle(study).withdraw(injection)
+    return pending(workbench, study)
+
+
 @owner_route("POST /studies/{study}/branches", "branched")
 def branch(workbench: Workbench, caller: Caller, study: Entry, body: Branching) -> Study:
     """Add a variant that shares the rounds of `variant` up to its first event."""
@@ -103,11 +142,13 @@ def branch(workbench: Workbench, caller: Caller, study: Entry, body: Branching) 
 
 
 @owner_route("POST /studies/{study}/pretest/drafts", "added a draft")
-def add_draft(workbench: Workbench, caller: Caller, study: Entry, body: NewDraft) -> Study:
+def add_draft(
+    workbench: Workbench, caller: Caller, study: Entry, query: Retesting, body: NewDraft
+) -> Study:
     """Test one more draft on a pretest's people. Only it is paid for."""
     if not (name := one_line(body.name)):
         raise BadInput("The draft needs a name.")
-    workbench.lifecycle(study).add_draft(name, clean(body.text, "The draft"))
+    workbench.lifecycle(study).add_draft(name, clean(body.text, "The draft"), advise=query.advise)
     return shown(workbench, caller, study)
 
 

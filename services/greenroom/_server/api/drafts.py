@@ -1,15 +1,18 @@
 """Writing a study, and what it would cost."""
 
 import math
-from dataclasses import dataclass
-from typing import IO, Annotated
+from dataclasses import dataclass, replace
+from typing import IO, Annotated, Literal
 
 from annotated_types import MaxLen
+from pydantic import StringConstraints
 
 from greenroom._pipeline.estimate import Costs, estimate, time_for
 from greenroom._runtime.stack import likely_tier
-from greenroom._server.api.routing import owner_route, route
-from greenroom._server.workbench.drafts import DraftFolder, Upload, Use
+from greenroom._server.api.routing import Replacing, owner_route, route
+from greenroom._server.workbench import form
+from greenroom._server.workbench.draft import Draft, Privacy, Upload, Use
+from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.fit import Fit
 from greenroom._spec.plan import StudySpec
@@ -40,11 +43,10 @@ class Drafted:
     problem: str | None
     """What stops it from starting."""
     estimate: Estimate | None
-
-
-@dataclass(frozen=True)
-class Replacing(Section):
-    revision: Annotated[str, MaxLen(64)] | None = None
+    fields: dict[str, str]
+    """As a page shows them, valid or not."""
+    variant_keys: list[str]
+    title: str
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,23 @@ class Named(Section):
 class Uploading(Named):
     use: Use = "document"
     encoding: Annotated[Text, MaxLen(40)] | None = None
+    role: Literal[Privacy, "draft"] | None = None
+    """With one, it joins the study at once. A draft becomes a variant's text."""
+
+
+@dataclass(frozen=True)
+class Placing(Section):
+    role: Privacy
+    known_to: Annotated[str, MaxLen(2000)] = ""
+
+
+@dataclass(frozen=True)
+class Typing(Section):
+    changes: dict[Annotated[str, StringConstraints(pattern=form.FIELD)], str]
+    seen: dict[str, str]
+    """What each of those fields held when this page last heard."""
+    typist: Annotated[Text, MaxLen(64)]
+    """Anything that tells this page from others."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +86,48 @@ class Extract:
 def draft(workbench: Workbench, study: Entry) -> Drafted:
     """The draft, with its estimate or else what it lacks."""
     written, problem, cost = _folder(workbench, study).read(), None, None
+    file = written.study
     try:
+        file = written.file()
         cost = _estimate(workbench, workbench.lifecycle(study).drafted())
     except BadInput as refusal:
         problem = str(refusal)
-    variants, uploads = list(written.study.variants), list(written.uploads)
-    return Drafted(written.study, variants, written.revision, uploads, problem, cost)
+    return Drafted(
+        file,
+        list(file.variants),
+        written.revision,
+        _with_roles(written),
+        problem,
+        cost,
+        written.fields,
+        form.variant_keys(written.fields),
+        written.title,
+    )
+
+
+def _with_roles(written: Draft) -> list[Upload]:
+    """Those that the study file lists have theirs from there."""
+    listed = {entry.path: entry.private or () for entry in written.study.documents}
+    if written.study.audience:
+        listed[written.study.audience.file or ""] = ()
+    return [
+        replace(
+            u, role="private" if listed[u.name] else "public", known_to="; ".join(listed[u.name])
+        )
+        if u.name in listed and not u.role
+        else u
+        for u in written.uploads
+    ]
+
+
+@owner_route("PATCH /studies/{study}/draft", "edited")
+def type_in_draft(workbench: Workbench, study: Entry, body: Typing) -> Drafted:
+    """Change some of its `fields`, as a page does.
+
+    One that someone else has changed meanwhile is left as it is, which the answer shows.
+    """
+    workbench.lifecycle(study).redraft(lambda f: f.type_in(body.changes, body.seen, body.typist))
+    return draft(workbench, study)
 
 
 @owner_route("PUT /studies/{study}/draft", "edited")
@@ -88,13 +143,33 @@ def write_draft(workbench: Workbench, study: Entry, query: Replacing, body: Stud
 
 @owner_route("PUT /studies/{study}/upload", "edited")
 def add_upload(workbench: Workbench, study: Entry, query: Uploading, upload: IO[bytes]) -> Drafted:
-    """Read a file into the draft, in place of any of that name.
+    """Read a file into the draft, in place of any of that name unless it has a `role`.
 
     The name is only a label, whose suffix says what kind of file it is.
     """
     workbench.lifecycle(study).redraft(DraftFolder.read)
-    parsed = _folder(workbench, study).parse(query.name, query.use, upload, query.encoding)
-    workbench.lifecycle(study).redraft(lambda folder: folder.keep(query.name, *parsed))
+    if query.role and query.use not in (
+        ("document", "audience") if query.role == "public" else ("document",)
+    ):
+        raise BadInput("Only a document takes that role.")
+    content, notices = _folder(workbench, study).parse(
+        query.name, query.use, upload, query.encoding
+    )
+
+    def add(folder: DraftFolder) -> Draft:
+        if query.role != "draft":
+            return folder.keep(query.name, content, notices, query.role)
+        assert content.document
+        return folder.add_variant(query.name, content.document.text, notices)
+
+    workbench.lifecycle(study).redraft(add)
+    return draft(workbench, study)
+
+
+@owner_route("PATCH /studies/{study}/upload", "edited")
+def place_upload(workbench: Workbench, study: Entry, query: Named, body: Placing) -> Drafted:
+    """Say whether a document is public or private."""
+    workbench.lifecycle(study).redraft(lambda f: f.set_role(query.name, body.role, body.known_to))
     return draft(workbench, study)
 
 

@@ -73,6 +73,8 @@ def ask(
             if len(own) >= _MOST_WAITING:
                 raise TooManyRequests(f"You have {_MOST_WAITING} questions waiting already.")
             task = server_db.jobs.add(kind, study.id, caller.person, dump(asked), token)
+        elif (task.kind, task.request) != (kind, dump(asked)):
+            raise Untimely("That Idempotency-Key was used for another question.")
     workbench.queue.wake()
     return _shown(workbench, task)
 

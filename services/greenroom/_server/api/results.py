@@ -8,10 +8,12 @@ from flask import Response, send_file
 
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.pretest.result import Pretest
+from greenroom._runtime.stored import stored_plan
+from greenroom._server.api.control import NewDraft
 from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.api.runs import OneRun, run_id
 from greenroom._server.workbench import archives
-from greenroom._server.workbench.digesting import Network, Report, edition
+from greenroom._server.workbench.digesting import Network, Report, edition, latest_edition
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.digest import digested
@@ -31,10 +33,11 @@ class Output:
 def from_digest(
     workbench: Workbench, study: Entry, store: StudyStore, name: str, kind: type[T]
 ) -> T | None:
-    path, stem = workbench.places(study).digest, edition(store)
-    if study.state != "finished":
+    """While a branch plays, it is of the study as that last finished."""
+    stem = latest_edition(path := workbench.places(study).digest)
+    if study.state != "finished" and stem is None:
         raise Untimely("This study has not finished.")
-    if not digested(path, stem, bool):
+    if study.state == "finished" and stem != edition(store):
         workbench.lifecycle(study).digest_again()
         raise Untimely("Its pages are being prepared. Try again in a moment.")
     return digested(path, f"{stem} {name}", kind)
@@ -60,6 +63,13 @@ def pretest(workbench: Workbench, study: Entry) -> Pretest:
         if (record := PretestRecord.find(store)) is None:
             raise Untimely("It has no drafts, or its readers have yet to read them.")
         return Pretest.of(record)
+
+
+@route("GET /studies/{study}/pretest/drafts")
+def pretested(workbench: Workbench, study: Entry) -> list[NewDraft]:
+    """The texts whose first reactions are taken, in the order that they were given."""
+    with workbench.journal(study) as store:
+        return [NewDraft(name, text) for name, text in stored_plan(store).pretested.items()]
 
 
 @route("GET /studies/{study}/network")

@@ -7,7 +7,15 @@ from typing import Annotated
 
 from annotated_types import Ge, Le, Len, MaxLen
 
-from greenroom._server.api.routing import Page, Paging, counted_page, owner_route, route
+from greenroom._server.api.routing import (
+    Page,
+    Paging,
+    Replacing,
+    counted_page,
+    owner_route,
+    require_unchanged,
+    route,
+)
 from greenroom._server.api.studies import Study, shown
 from greenroom._server.auth import Caller
 from greenroom._server.workbench import revising
@@ -17,11 +25,14 @@ from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.ontology_file import OntologyFile, ontology_file, ontology_of
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.facts import superseded
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.cast.profile import MOST_SEGMENTS, Profile, Segment
+from greenroom_simulation.cast.profile import MOST_SEGMENTS, Name, Profile, Segment
+from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Entity, Fact, Passage
-from greenroom_simulation.sections import Section
+from greenroom_simulation.sections import Section, Text
+from greenroom_simulation.text import has_words, matches, one_line
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,18 @@ class Segments(Section):
     segments: Annotated[tuple[Segment, ...], Len(0, MOST_SEGMENTS)]
 
 
+@dataclass(frozen=True)
+class Meant(Section):
+    name: Annotated[Text, MaxLen(500)] | None = None
+    """That of the agent. A new cast gives the same ids to others."""
+
+
+@dataclass(frozen=True)
+class Stakeholder(Section):
+    name: Name
+    bio: Annotated[Text, MaxLen(4000)]
+
+
 @route("GET /studies/{study}/graph")
 def graph(workbench: Workbench, study: Entry, query: GraphQuery) -> Graph:
     """The documents' graph, laid out."""
@@ -83,7 +106,7 @@ def graph(workbench: Workbench, study: Entry, query: GraphQuery) -> Graph:
     matching = [
         entity
         for entity in entities
-        if query.type in ("", entity.type) and query.search.casefold() in entity.name.casefold()
+        if query.type in ("", entity.type) and matches(entity.name, query.search)
     ]
     chosen = sorted(matching, key=lambda entity: -degrees[entity.id])[: query.limit]
     ids = dict.fromkeys((entity.id for entity in chosen), 0)
@@ -134,11 +157,17 @@ def ontology(workbench: Workbench, study: Entry) -> OntologyFile:
 
 
 @owner_route("PUT /studies/{study}/ontology", "edited")
-def set_ontology(workbench: Workbench, caller: Caller, study: Entry, body: OntologyFile) -> Study:
+def set_ontology(
+    workbench: Workbench, caller: Caller, study: Entry, query: Replacing, body: OntologyFile
+) -> Study:
     """Replace the ontology, and build the graph and the cast again."""
-    workbench.lifecycle(study).revise(
-        partial(revising.set_ontology, ontology_of(body, "The ontology"))
-    )
+    wanted = ontology_of(body, "The ontology")
+
+    def change(store: StudyStore) -> bool:
+        require_unchanged(query.revision, store.find("ontology", Ontology), "the ontology")
+        return revising.set_ontology(wanted, store)
+
+    workbench.lifecycle(study).revise(change)
     return shown(workbench, caller, study)
 
 
@@ -150,15 +179,47 @@ def segments(workbench: Workbench, study: Entry) -> Segments:
 
 
 @owner_route("PUT /studies/{study}/segments", "edited")
-def set_segments(workbench: Workbench, caller: Caller, study: Entry, body: Segments) -> Study:
+def set_segments(
+    workbench: Workbench, caller: Caller, study: Entry, query: Replacing, body: Segments
+) -> Study:
     """Replace the segments, and draw the public again. With none, the model proposes some."""
-    workbench.lifecycle(study).revise(partial(revising.set_segments, body.segments))
+
+    def change(store: StudyStore) -> bool:
+        require_unchanged(query.revision, revising.segments_of(store), "the segments")
+        return revising.set_segments(body.segments, store)
+
+    workbench.lifecycle(study).revise(change)
     return shown(workbench, caller, study)
 
 
 @owner_route("PATCH /studies/{study}/agents/{agent}", "edited")
-def edit_agent(workbench: Workbench, study: Entry, agent: Count, body: Profile) -> Agent:
+def edit_agent(
+    workbench: Workbench, study: Entry, agent: Count, query: Meant, body: Profile
+) -> Agent:
     """Change what is given of one agent, before the rounds begin."""
-    workbench.lifecycle(study).revise(partial(revising.edit_agent, agent, body))
+
+    def change(store: StudyStore) -> bool:
+        if query.name not in (None, store.one(Agent, agent).name):
+            raise Untimely(f"The cast has been drawn again. Find {query.name} in the new one.")
+        return revising.edit_agent(agent, body, store)
+
+    workbench.lifecycle(study).revise(change)
     with workbench.journal(study) as store:
         return store.one(Agent, agent)
+
+
+@owner_route("POST /studies/{study}/stakeholders", "edited")
+def add_stakeholder(workbench: Workbench, caller: Caller, study: Entry, body: Stakeholder) -> Study:
+    """Add one to the cast, and draw the public again."""
+    name, bio = one_line(body.name), one_line(body.bio)
+    if not (has_words(name) and bio):
+        raise BadInput("A stakeholder needs a name, and some words on who they are.")
+    workbench.lifecycle(study).revise(partial(revising.add_stakeholder, name, bio))
+    return shown(workbench, caller, study)
+
+
+@owner_route("DELETE /studies/{study}/stakeholders", "edited")
+def remove_stakeholder(workbench: Workbench, caller: Caller, study: Entry, query: Meant) -> Study:
+    """Take the one of that `name` out of the cast, and draw the public again."""
+    workbench.lifecycle(study).revise(partial(revising.remove_stakeholder, query.name or "Nobody"))
+    return shown(workbench, caller, study)

@@ -4,13 +4,14 @@ By name it may take `workbench`, `auth`, `caller`, `study` (once the caller is k
 `query`, `body` (JSON), `upload` (raw bytes), `token` (the Idempotency-Key), and parts of its path.
 """
 
+import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
-from annotated_types import Ge, Le
+from annotated_types import Ge, Le, MaxLen
 from flask import Response, request
 from pydantic_core import from_json
 from werkzeug.exceptions import Forbidden, Unauthorized, UnsupportedMediaType
@@ -21,12 +22,14 @@ from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.typed import validated
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry
-from greenroom_adapters.store.bodies import adapter
+from greenroom_adapters.store.bodies import adapter, dump
 from greenroom_simulation.errors import BadInput, Missing, Untimely
 from greenroom_simulation.sections import Section
 
 T = TypeVar("T")
 _Handler = TypeVar("_Handler", bound=Callable[..., object])
+
+Revision = Annotated[str, MaxLen(64)]
 
 PREFIX = "/api/v1"
 IDEMPOTENCY = "Idempotency-Key"
@@ -39,6 +42,12 @@ _WHILE_DELETING = ("/studies/{study}", "/studies/{study}/events")
 class Paging(Section):
     cursor: Count | None = None
     limit: Annotated[int, Ge(1), Le(200)] = 30
+
+
+@dataclass(frozen=True)
+class Replacing(Section):
+    revision: Revision | None = None
+    """The one that you read. The change is refused if there has been another since."""
 
 
 @dataclass(frozen=True)
@@ -168,6 +177,15 @@ def owner_route(place: str, audit: str, status: int = 200) -> Callable[[_Handler
 
 def owns(caller: Caller, entry: Entry) -> bool:
     return caller.role.covers(Access.ANALYST) and caller.seen_by in (None, entry.owner)
+
+
+def revision_of(value: object) -> str:
+    return hashlib.sha256(dump(value).encode()).hexdigest()[:16]
+
+
+def require_unchanged(revision: str | None, now: object, what: str) -> None:
+    if revision not in (None, revision_of(now)):
+        raise Untimely(f"Someone has changed {what} since you opened this, perhaps in another tab.")
 
 
 def address() -> str:

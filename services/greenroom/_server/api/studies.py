@@ -6,29 +6,37 @@ from typing import IO, Annotated
 from annotated_types import MaxLen
 from flask import Response, send_file
 
-from greenroom._runtime.stored import Aliases, stored_plan
+from greenroom._runtime.stored import Aliases, Ending, stored_plan
 from greenroom._server.api.access import KeyName
 from greenroom._server.api.routing import (
     Page,
     Paging,
+    Replacing,
     address,
     counted_page,
     owner_route,
     owns,
+    require_unchanged,
+    revision_of,
     route,
 )
 from greenroom._server.auth import Caller
-from greenroom._server.workbench import archives
+from greenroom._server.workbench import archives, revising
+from greenroom._server.workbench.history import History, history_of
+from greenroom._server.workbench.queue import at_rest
 from greenroom._server.workbench.workbench import Workbench
+from greenroom._spec.plan import Injection
 from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.server_db.connection import ServerDatabase
-from greenroom_adapters.server_db.keys import Access, name_of
+from greenroom_adapters.server_db.keys import Access, as_stored, name_of
 from greenroom_adapters.server_db.studies import Entry, Phase, Standing
 from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.sections import Section
+from greenroom_simulation.wordings import measures_for, scale_of
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,10 @@ class Study:
     private_shared_with: list[str]
     is_screened: bool
     """Whether it holds something private that you are not shown."""
+    is_pretest: bool
+    has_result: bool
+    """Whether it has finished at some time, so that its report can be read."""
+    shares_revision: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,13 @@ class Outline:
     has_runs: bool
     support_is_disagreement: bool
     """Whether the proposition is worded against the author."""
+    measures: dict[Measure, str]
+    """How a debate's polls word each."""
+    has_drafts: bool
+    open_variants: list[str]
+    """Those that an event can be injected into."""
+    segments_revision: str
+    ontology_revision: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +96,12 @@ class StudyQuery(Paging):
 @dataclass(frozen=True)
 class Beginning(Section):
     example: bool = False
+
+
+@dataclass(frozen=True)
+class Copying(Section):
+    debate: bool = False
+    """Whether the copy of a pretest is to go on into a debate."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +120,8 @@ class Packing(Section):
 def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     """As it stands now."""
     entry = workbench.server_db.studies.find(entry.id) or entry
-    live = workbench.queue.standing_of(entry.id) if entry.state == "running" else None
+    live = workbench.queue.standing_of(entry.id)
+    live = at_rest(live) if live and entry.state != "running" else live  # It is still stopping.
     steered, is_screened = workbench.lifecycle(entry), workbench.is_screened(entry)
     progress, shares = live or entry.standing, _shares(workbench.server_db, entry)
     return Study(
@@ -112,6 +138,9 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
         shared_with=list(shares),
         private_shared_with=[name for name, private in shares.items() if private],
         is_screened=is_screened,
+        is_pretest=steered.places.is_pretest,
+        has_result=entry.state == "finished" or steered.has_result(),
+        shares_revision=revision_of(shares),
     )
 
 
@@ -160,6 +189,9 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
     """The shape of a study that has begun."""
     with workbench.journal(study) as store:
         plan, brief = stored_plan(store), store.find("brief", Brief)
+        ending, ontology = store.find("ending", Ending), store.find("ontology", Ontology)
+        added = store.injections(Injection, after=ending.injection) if ending else []
+        has_runs = bool(store.runs())
         return Outline(
             brief.proposition if brief else None,
             plan.agents,
@@ -169,35 +201,58 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
             platforms=list(dict.fromkeys(plan.rules.platforms)),
             token_budget=plan.token_budget,
             gate=store.find("counts", Counts),
-            has_ontology=store.find("ontology", Ontology) is not None,
+            has_ontology=ontology is not None,
             has_cast=store.find("cast", Aliases) is not None,
-            has_runs=bool(store.runs()),
+            has_runs=has_runs,
             support_is_disagreement=bool(brief and brief.is_reversed),
+            measures=_measures(brief) if brief else {},
+            has_drafts=bool(plan.pretested),
+            open_variants=[i.variant for i in added if i.parent and i.variant]
+            if ending
+            else list(plan.variants),
+            segments_revision="" if has_runs else revision_of(revising.segments_of(store)),
+            ontology_revision=revision_of(ontology),
         )
 
 
+def _measures(brief: Brief) -> dict[Measure, str]:
+    if not (proposition := brief.proposition):
+        return {}
+    return {m: scale_of(m, proposition, brief.author).question for m in measures_for(brief, "")}
+
+
 @route("POST /studies/{study}/duplicates", Access.ANALYST, "duplicated", status=201)
-def duplicate(workbench: Workbench, caller: Caller, study: Entry, token: str | None) -> Study:
+def duplicate(
+    workbench: Workbench, caller: Caller, study: Entry, body: Copying, token: str | None
+) -> Study:
     """Begin a draft of your own from this study."""
-    copy = workbench.library.duplicate(workbench.places(study), caller.person, token)
+    copy = workbench.library.duplicate(
+        workbench.places(study), caller.person, token, debate=body.debate
+    )
     workbench.server_db.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
     return shown(workbench, caller, copy)
 
 
 @route("GET /studies/{study}/download", audit="exported", media="application/zip")
-def download(workbench: Workbench, study: Entry, query: Packing) -> Response:
+def download(workbench: Workbench, caller: Caller, study: Entry, query: Packing) -> Response:
     """The study's folder as a .zip, with all that you may see of it."""
     with workbench.journal(study):
-        archive = archives.packed(workbench.places(study, shareable=query.shareable))
+        is_whole = not (query.shareable or workbench.is_screened(study))
+        history = history_of(workbench.server_db, study, caller.person) if is_whole else History()
+        archive = archives.packed(workbench.places(study, shareable=query.shareable), history)
     return send_file(archive, as_attachment=True, download_name=f"study-{study.id}.zip")
 
 
 @owner_route("PUT /studies/{study}/shares", "edited")
-def share(workbench: Workbench, caller: Caller, study: Entry, body: Sharing) -> Study:
+def share(
+    workbench: Workbench, caller: Caller, study: Entry, query: Replacing, body: Sharing
+) -> Study:
     """Say who else may see it."""
-    server_db, private = workbench.server_db, {name.lower() for name in body.private}
+    server_db, private = workbench.server_db, {as_stored(name) for name in body.private}
     before, people = _shares(server_db, study), dict[str, bool]()
-    wanted = {name: name in private for name in sorted(name.lower() for name in body.names)}
+    wanted = {name: name in private for name in sorted(as_stored(name) for name in body.names)}
+    if wanted != before:
+        require_unchanged(query.revision, before, "who it is shared with")
     if stray := sorted(private - wanted.keys()):
         raise BadInput(f"{stray[0]} is under `private`, and so has to be under `names` too.")
     for name, sees_all in wanted.items():

@@ -4,20 +4,26 @@ import asyncio
 import logging
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import IO
 
 from greenroom._ops.smoke.result import Result
+from greenroom._results.pretest.wording import record_in_words
 from greenroom._results.wording import counted
 from greenroom._runtime.cluster.joining import way_to_head
+from greenroom._runtime.credentials import records_of
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import open_stack
 from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.auth import Caller
+from greenroom._server.workbench.backtests import Backtesting
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters import loop
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.server_db.jobs import Kind, Task
 from greenroom_adapters.server_db.keys import Access
-from greenroom_adapters.store.bodies import load
-from greenroom_simulation.errors import GreenroomError
+from greenroom_adapters.server_db.studies import Standing
+from greenroom_adapters.store.bodies import dump, load
+from greenroom_simulation.errors import GreenroomError, Untimely
 from greenroom_simulation.progress import Logged
 from greenroom_simulation.sections import Section
 
@@ -36,6 +42,8 @@ class System:
     model: Part
     workers: Part
     studies_at_once: int
+    record: str | None
+    """How the model has done on real experiments. Null if it does not answer."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,16 @@ class SmokeTest:
 
 
 @dataclass(frozen=True)
+class LastBacktest:
+    name: str | None
+    running: bool
+    progress: Standing | None
+    result: str | None
+    """As the command prints it."""
+    error: str | None
+
+
+@dataclass(frozen=True)
 class Testing(Section):
     load: bool = False
 
@@ -67,10 +85,11 @@ def system(workbench: Workbench) -> System:
     """Whether the model and the workers answer now."""
     settings = workbench.settings
 
-    async def both() -> tuple[Part, Part]:
+    async def both() -> tuple[tuple[Part, str | None], Part]:
         return await asyncio.gather(_model(settings), _workers(settings))
 
-    return System(version("greenroom"), *loop.run(both()), settings.studies_at_once)
+    (model, record), workers = loop.run(both())
+    return System(version("greenroom"), model, workers, settings.studies_at_once, record)
 
 
 @route("GET /system/queue")
@@ -109,15 +128,42 @@ def run_smoke_test(workbench: Workbench, caller: Caller, body: Testing) -> Smoke
     return smoke_test(workbench)
 
 
-async def _model(settings: Settings) -> Part:
+@route("GET /system/backtest", Access.ADMIN)
+def last_backtest(workbench: Workbench) -> LastBacktest:
+    """The latest backtest."""
+    if not (tasks := workbench.server_db.jobs.latest("backtest", None, None)):
+        return LastBacktest(None, False, None, None, None)
+    task = tasks[0]
+    name, progress = load(Backtesting, task.request).name, workbench.queue.standing(task.id)
+    return LastBacktest(name, not task.ended, progress, task.result, task.error)
+
+
+@route("POST /system/backtest", Access.ADMIN, "ran a backtest", status=202)
+def run_backtest(
+    workbench: Workbench, caller: Caller, query: Backtesting, upload: IO[bytes]
+) -> LastBacktest:
+    """Measure the model on a table of experiments, which gives it its record, or on a survey."""
+    data = upload.read()
+    with workbench.server_db.transaction():
+        if last_backtest(workbench).running:
+            raise Untimely("A backtest is running already.")
+        write_whole(query.file(workbench.settings), data)
+        workbench.server_db.jobs.add("backtest", None, caller.person, dump(query))
+    workbench.queue.wake()
+    return last_backtest(workbench)
+
+
+async def _model(settings: Settings) -> tuple[Part, str | None]:
     try:
         async with open_stack(settings, _UNHEARD) as stack:
             pool = await stack.pool(every_server=True)
+            records = records_of(pool.model, stack.tier_of(pool), settings)
     except GreenroomError as error:
-        return Part(False, str(error))
+        return Part(False, str(error)), None
     servers = counted(len(pool.chats), "model server")
     where = f"on {servers}" if settings.llm_url else "embedded"
-    return Part(True, f"{pool.model}, {where}, with a context of {pool.context:,} tokens.")
+    detail = f"{pool.model}, {where}, with a context of {pool.context:,} tokens."
+    return Part(True, detail), record_in_words(records)
 
 
 async def _workers(settings: Settings) -> Part:

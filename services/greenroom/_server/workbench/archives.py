@@ -11,15 +11,18 @@ from typing import IO
 
 from greenroom._pipeline.ingest import new_graph_id
 from greenroom._runtime.stored import Provenance, State, stored_study
+from greenroom._server.workbench.history import History
 from greenroom._server.workbench.places import Places
 from greenroom._spec.study_file import MOST_VARIANTS, Size
 from greenroom._spec.typed import validated
 from greenroom_adapters.documents.limits import megabytes
+from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.journal_mode import LOGS
 from greenroom_adapters.store.opening import FILE, import_study, open_study
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 _OUTPUTS = (".html", ".md", ".svg", ".json", ".jsonl", ".csv", ".yaml")
+_HISTORY = "workbench.history"
 _MOST_SWELLING = 10
 _BLOCK = 1 << 20
 _NOT_A_STUDY = "This is not a study. Give a .zip that was downloaded from Greenroom, or a study.db."
@@ -30,7 +33,7 @@ def outputs(places: Places) -> list[Path]:
     return [p for p in found if p.suffix in _OUTPUTS and p.is_file() and not p.is_symlink()]
 
 
-def packed(places: Places) -> IO[bytes]:
+def packed(places: Places, history: History) -> IO[bytes]:
     """A file that has no name, so nothing is left once it is closed."""
     places.side.mkdir(mode=0o700, exist_ok=True)
     file = tempfile.TemporaryFile(dir=places.side)  # noqa: SIM115 - the caller's to close
@@ -42,18 +45,22 @@ def packed(places: Places) -> IO[bytes]:
         store.copy_to(Path(scratch, FILE))
         for path in (Path(scratch, FILE), *outputs(places)):
             archive.write(path, path.name)
+        archive.writestr(_HISTORY, dump(history))
     file.seek(0)
     return file
 
 
-def unpack(source: IO[bytes], folder: Path, largest: int) -> None:
-    """Only the journal is taken, since a report could hold anything. The rest is made again."""
+def unpack(source: IO[bytes], folder: Path, largest: int) -> History:
+    """No output is taken, since a report could hold anything. They are made again."""
+    history = History()
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         journal = Path(scratch, FILE)
         with journal.open("wb") as file:
             shutil.copyfileobj(source, file)
         if zipfile.is_zipfile(journal) and not _is_sqlite(journal):
-            _extract(journal.rename(Path(scratch, "archive")), journal, _MOST_SWELLING * largest)
+            history = _extract(
+                journal.rename(Path(scratch, "archive")), journal, _MOST_SWELLING * largest
+            )
         if not _is_sqlite(journal):
             raise BadInput(_NOT_A_STUDY)
         try:
@@ -62,6 +69,7 @@ def unpack(source: IO[bytes], folder: Path, largest: int) -> None:
             said = str(error) if isinstance(error, BadInput) else "The study is damaged."
             said = said.replace(str(journal), "This file").replace(scratch, "This study")
             raise BadInput(said) from None
+    return history
 
 
 def _is_sqlite(path: Path) -> bool:
@@ -69,7 +77,7 @@ def _is_sqlite(path: Path) -> bool:
         return file.read(6) == b"SQLite"
 
 
-def _extract(path: Path, journal: Path, largest: int) -> None:
+def _extract(path: Path, journal: Path, largest: int) -> History:
     try:
         with zipfile.ZipFile(path) as archive:
             [member] = [m for m in archive.infolist() if m.filename.split("/")[-1] == FILE]
@@ -82,6 +90,13 @@ def _extract(path: Path, journal: Path, largest: int) -> None:
                 raise BadInput(_NOT_A_STUDY)  # The others unpack without bound in one read.
             with archive.open(member) as packed, journal.open("wb") as file:
                 shutil.copyfileobj(packed, file, _BLOCK)
+            told = archive.NameToInfo.get(member.filename.removesuffix(FILE) + _HISTORY)
+            if told and (
+                told.file_size > largest // _MOST_SWELLING
+                or told.compress_type != member.compress_type
+            ):
+                raise BadInput(_NOT_A_STUDY)
+            return load(History, archive.read(told).decode()) if told else History()
     except (ValueError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise BadInput(_NOT_A_STUDY) from None
 

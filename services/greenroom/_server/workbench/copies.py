@@ -3,7 +3,8 @@
 from dataclasses import fields, replace
 from pathlib import Path
 
-from greenroom._server.workbench.drafts import Content, Draft, DraftFolder
+from greenroom._server.workbench.draft import Draft
+from greenroom._server.workbench.drafts import Content, DraftFolder
 from greenroom._spec.audience import AudienceEntry
 from greenroom._spec.inputs import gather
 from greenroom._spec.plan import PlannedEvent, StudySpec
@@ -24,6 +25,8 @@ from greenroom_simulation.knowledge import Role
 _EXAMPLE = Path(__file__).with_name("example") / "apology.yaml"
 """In a checkout its files are links into `examples`, and a wheel holds copies."""
 _FIRST_LOOK = {"agents": 10, "rounds": 4, "replicates": 3}
+DEBATE = {"kind": "study", "agents": "60", "rounds": "9", "minutes": "480", "replicates": "5"}
+"""The fields that take a pretest on into a debate of the usual size."""
 _CAST, _TIES, _ONTOLOGY = "The cast", "The ties", "The ontology"
 _AUDIENCE = "The audience"
 

@@ -18,7 +18,7 @@ from greenroom._results.report.sections import body
 from greenroom._server.workbench.layout import layout
 from greenroom._spec.plan import Plan
 from greenroom_adapters.store.bodies import adapter
-from greenroom_adapters.store.digest import write_digest
+from greenroom_adapters.store.digest import digested, write_digest
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.comparison import Comparison
 from greenroom_simulation.analysis.history import History
@@ -27,7 +27,7 @@ from greenroom_simulation.cast.agent import Traits
 from greenroom_simulation.network.ties import Tie
 from greenroom_simulation.world import World
 
-_VERSION = 4
+_VERSION = 5
 _SHOWN_AGENTS, _CHECKPOINTS = 120, 12
 _MOST_TIES = 30
 
@@ -89,10 +89,14 @@ def edition(store: StudyStore) -> str:
     return ".".join(map(str, (_VERSION, *work)))
 
 
+def latest_edition(path: Path) -> str | None:
+    return digested(path, f"edition {_VERSION}", str)
+
+
 def digest(store: StudyStore, path: Path) -> None:
     def parts() -> Iterator[tuple[str, object]]:
         bill, stem = Bill.of(store), edition(store)
-        yield stem, True
+        yield f"edition {_VERSION}", stem
         if store.get("plan", Plan).is_pretest:
             page = pretest.compose(PretestRecord.read(store), bill)
             yield f"{stem} report", Report(None, list(map(_plain, page)))

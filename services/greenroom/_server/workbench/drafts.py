@@ -1,20 +1,23 @@
-"""A study that has yet to start: a study file whose paths are the names of uploads.
+"""Where a draft and its uploads are kept. Each path in its study file is the name of an upload.
 
 An upload is read at once, and only what was read is kept.
 """
 
 import hashlib
 import re
+import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
-from typing import IO, Literal, TypeVar, get_args
+from typing import IO, TypeVar, get_args
 
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import likely_tier
+from greenroom._server.workbench import form
+from greenroom._server.workbench.draft import Draft, Privacy, Upload, Use
 from greenroom._server.workbench.draft_formats import marked, migrated
 from greenroom._spec.cast_file import Edge
 from greenroom._spec.inputs import assemble
@@ -30,25 +33,13 @@ from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.profile import Row
 from greenroom_simulation.errors import BadInput, Missing, Untimely
 from greenroom_simulation.knowledge import Document
-from greenroom_simulation.text import one_line, shorten
 
 T = TypeVar("T")
-Use = Literal["document", "cast", "ties", "ontology", "audience"]
 
 _FILE = "draft.json"
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
-_TITLE_CHARACTERS, _OPENING_CHARACTERS = 300, 300
-
-
-@dataclass(frozen=True)
-class Upload:
-    name: str
-    use: Use
-    characters: int = 0
-    pages: int = 0
-    opening: str = ""
-    notices: tuple[str, ...] = ()
-    """What was assumed or skipped in reading it."""
+_OPENING_CHARACTERS = 300
+_MOST_FIELDS = 5000
 
 
 @dataclass(frozen=True)
@@ -58,22 +49,6 @@ class Content:
     ties: list[Edge] | None = None
     ontology: Ontology | None = None
     audience: Audience | None = None
-
-
-@dataclass(frozen=True)
-class Draft:
-    study: StudyFile = field(default_factory=StudyFile)
-    uploads: tuple[Upload, ...] = ()
-
-    @property
-    def title(self) -> str:
-        private = {entry.path for entry in self.study.documents if entry.private}
-        names = (upload.name for upload in self.uploads if upload.name not in private)
-        return shorten(one_line(self.study.question or next(names, "New study")), _TITLE_CHARACTERS)
-
-    @property
-    def revision(self) -> str:
-        return hashlib.sha256(dump(self.study).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -95,10 +70,49 @@ class DraftFolder:
 
     def rewrite(self, study: StudyFile, revision: str | None) -> Draft:
         """A page left open on an older revision could otherwise make a private document public."""
-        draft = replace(before := self.read(), study=study)
+        before, private = self.read(), {e.path: e.private for e in study.documents if e.private}
+        uploads = tuple(
+            replace(u, role="private", known_to="; ".join(private[u.name]))
+            if u.role and u.name in private
+            else u
+            for u in before.uploads
+        )
+        draft = Draft(study, uploads, copy=before.copy)
         if revision not in (None, before.revision) and draft.revision != before.revision:
             raise Untimely("This draft has been changed elsewhere. Reload it to go on.")
         return self.write(draft)
+
+    def type_in(self, changes: form.Fields, seen: form.Fields, typist: str) -> Draft:
+        """A field that another page has changed since it was `seen` is left as it is."""
+        draft = self.read()
+        now = draft.fields
+        taken = {
+            name: text
+            for name, text in changes.items()
+            if draft.typists.get(name) == typist or now.get(name, "") == seen.get(name, "")
+        }
+        typed, typists = draft.typed | taken, draft.typists | dict.fromkeys(taken, typist)
+        if len(typed) > _MOST_FIELDS:
+            raise BadInput("This draft has had too many variants. Begin a new one.")
+        return self.write(replace(draft, typed=typed, typists=typists))
+
+    def add_variant(self, file: str, text: str, notices: list[str]) -> Draft:
+        """In the place of a blank one, if there is any. The same file is not added twice."""
+        draft = self.read()
+        fields, keys = draft.fields, form.variant_keys(draft.fields)
+        texts = {key: fields.get(f"variant/{key}/text", "").strip() for key in keys}
+        if text in texts.values():
+            return draft
+        key = next((key for key in keys if not texts[key]), secrets.token_hex(8))
+        taken = [fields.get(f"variant/{other}/name", "") for other in keys if other != key]
+        own = {
+            "name": _unused(_SUFFIX.sub("", file), taken),
+            "text": text,
+            "notices": " ".join(notices),
+        }
+        added = {f"variant/{key}/{part}": value for part, value in own.items()}
+        typists = draft.typists | dict.fromkeys(added, "")
+        return self.write(replace(draft, typed=draft.typed | added, typists=typists))
 
     def parse(
         self, name: str, use: Use, source: IO[bytes], encoding: str | None
@@ -115,9 +129,19 @@ class DraftFolder:
                 raise BadInput(str(refusal).replace(str(path), name)) from None
         return content, [notice.replace(str(path), name) for notice in said]
 
-    def keep(self, name: str, content: Content, notices: list[str]) -> Draft:
-        """In place of any upload of that name."""
-        draft, upload = self.read(), _described(name, content, notices)
+    def keep(
+        self, name: str, content: Content, notices: list[str], role: Privacy | None = None
+    ) -> Draft:
+        """With no role, in place of any upload of that name. With one, beside any that differs."""
+        draft = self.read()
+        if role:
+            others = (u.name for u in draft.uploads if self.content(u.name) != content)
+            name = _unused(name, list(others))
+        upload = replace(_described(name, content, notices), role=role)
+        if earlier := next((each for each in draft.uploads if each.name == name), None):
+            if role and name in draft.private:
+                return draft  # Giving it again never makes it public.
+            upload = replace(upload, role=role or earlier.role, known_to=earlier.known_to)
         uploads = tuple(({each.name: each for each in draft.uploads} | {name: upload}).values())
         if len(uploads) > limits.FILES:
             raise BadInput(f"A study can have {limits.FILES:,} files.")
@@ -125,8 +149,24 @@ class DraftFolder:
         write_whole(self.path / _stored_as(name), dump(content))
         return self.write(replace(draft, uploads=uploads))
 
-    def discard(self, name: str) -> Draft:
+    def set_role(self, name: str, role: Privacy, known_to: str) -> Draft:
+        if self.content(name).document is None:
+            raise BadInput(f"{name} is not a document.")
+        draft = self._unlisted(name)
+        uploads = (
+            replace(u, role=role, known_to=known_to) if u.name == name else u for u in draft.uploads
+        )
+        return self.write(replace(draft, uploads=tuple(uploads)))
+
+    def _unlisted(self, name: str) -> Draft:
         draft = self.read()
+        documents = tuple(entry for entry in draft.study.documents if entry.path != name)
+        audience = draft.study.audience
+        audience = None if audience and audience.file == name else audience
+        return replace(draft, study=replace(draft.study, documents=documents, audience=audience))
+
+    def discard(self, name: str) -> Draft:
+        draft = self._unlisted(name)
         self.write(
             draft := replace(draft, uploads=tuple(u for u in draft.uploads if u.name != name))
         )
@@ -144,15 +184,19 @@ class DraftFolder:
         casts = (self.content(each.name).cast or () for each in draft.uploads if each.use == "cast")
         profiles = chain(draft.study.cast.stakeholders.values(), *casts)
         has_secrets = not draft.study.open_question and any(each.secrets for each in profiles)
-        return has_secrets or any(entry.private for entry in draft.study.documents)
+        return has_secrets or bool(draft.private) or bool(draft.unplaced)
 
     def study(self, settings: Settings) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)
-        if not (draft.study.documents or draft.study.has_drafts):
+        file = draft.file()
+        if not (file.documents or file.has_drafts):
             raise BadInput("Add a document, or paste some text.")
-        study = assemble(
-            checked(draft.study, "The study"), resolver, (), likely_tier(settings).people
-        )
+        if draft.unplaced:
+            raise BadInput(
+                f"{draft.unplaced[0]} is uploaded, but the study does not use it. Say whether "
+                "it is public or private, or remove it."
+            )
+        study = assemble(checked(file, "The study"), resolver, (), likely_tier(settings).people)
         if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:
             raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
         return study
@@ -220,3 +264,9 @@ def _described(name: str, content: Content, notices: list[str]) -> Upload:
 
 def _stored_as(name: str) -> str:
     return f"upload-{hashlib.sha256(name.encode()).hexdigest()}.json"
+
+
+def _unused(name: str, taken: Sequence[str]) -> str:
+    stem = _SUFFIX.sub("", name)
+    numbered = (f"{stem} ({number}){name.removeprefix(stem)}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

@@ -6,26 +6,29 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from typing import IO
 
 from greenroom._runtime.settings import Settings
-from greenroom._runtime.stored import Aliases, State, stored_study
+from greenroom._runtime.stored import Aliases, State, stored_plan, stored_study
 from greenroom._server.workbench import archives, copies
-from greenroom._server.workbench.drafts import Draft, DraftFolder
+from greenroom._server.workbench.draft import Draft
+from greenroom._server.workbench.drafts import DraftFolder
+from greenroom._server.workbench.history import History, restore
 from greenroom._server.workbench.places import STUDIES, Places
 from greenroom._server.workbench.queue import Queue
 from greenroom._spec.plan import Plan, StudySpec
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.server_db.connection import FOLDER, ServerDatabase
 from greenroom_adapters.server_db.keys import FIRST_ADMIN
-from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.server_db.studies import Entry, Standing
 from greenroom_adapters.store.opening import FILE, open_study
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.text import one_line, shorten
 
-_TITLE_CHARACTERS = 300
+_TITLE_CHARACTERS, _MOST_TITLES = 300, 1000
 
 
 class Library:
@@ -44,24 +47,36 @@ class Library:
     def example(self, owner: str, token: str | None) -> Entry:
         return self._drafted(owner, token, lambda f: copies.draft_from(copies.example(), f))
 
-    def duplicate(self, places: Places, owner: str, token: str | None) -> Entry:
+    def duplicate(self, places: Places, owner: str, token: str | None, *, debate: bool) -> Entry:
         """With any edits of its review, and without its branches and injected events."""
 
         def write(folder: DraftFolder) -> Draft:
-            if not places.has_begun:
+            if places.has_begun:
+                with open_study(places.study, reading=True) as store:
+                    study = stored_study(store)
+                    planned = StudySpec(store.get("plan", Plan), study.given, study.documents)
+                copies.draft_from(planned, folder)
+            else:
                 shutil.copytree(places.side, folder.path, dirs_exist_ok=True)
-                return folder.read()
-            with open_study(places.study, reading=True) as store:
-                study = stored_study(store)
-                planned = StudySpec(store.get("plan", Plan), study.given, study.documents)
-            return copies.draft_from(planned, folder)
+            draft = replace(folder.read(), copy="")
+            draft = replace(draft, typed=draft.typed | copies.DEBATE) if debate else draft
+            entries, _ = self._server_db.studies.page(owner, "", None, 0, _MOST_TITLES)
+            titles = {entry.title for entry in entries}
+            marks = chain(
+                [" (debate)" if debate else " (copy)"], (f" (copy {n})" for n in count(2))
+            )
+            mark = next(mark for mark in marks if draft.title + mark not in titles)
+            return folder.write(replace(draft, copy=mark))
 
         return self._drafted(owner, token, write)
 
     def imported(self, source: IO[bytes], owner: str, token: str | None) -> Entry:
-        def make(entry: Entry, side: Path) -> Entry:
-            archives.unpack(source, side / "imported", self._settings.upload_mb * 10**6)
-            return _as_it_stands(entry, side / "imported")
+        def make(entry: Entry, side: Path) -> tuple[Entry, History]:
+            history = archives.unpack(source, side / "imported", self._settings.upload_mb * 10**6)
+            entry = _as_it_stands(entry, side / "imported")
+            if history.is_cancelled and entry.state != "queued":
+                entry = replace(entry, state="cancelled", reason="")
+            return entry, history
 
         return self._added(owner, token, make)
 
@@ -73,7 +88,7 @@ class Library:
             for folder in sorted(root.iterdir()) if root.is_dir() else ():
                 if folder.name not in known and _can_be_adopted(folder):
                     entry = Entry(_new_id(), folder.name, folder.name, FIRST_ADMIN)
-                    self._enter(_as_it_stands(entry, folder), None)
+                    self._enter(_as_it_stands(entry, folder), None, History())
 
     def retitle(self, entry: Entry) -> None:
         """Before others see it. Format 1 could name a study after a private document."""
@@ -83,8 +98,7 @@ class Library:
                 with open_study(places.study, reading=True) as store:
                     names = [d.name for d in store.all(Document) if d.role is Role.PRIVATE]
             else:
-                documents = DraftFolder(places.side).read().study.documents
-                names = [document.path for document in documents if document.private]
+                names = list(DraftFolder(places.side).read().private)
             if entry.title in map(one_line, names):
                 self._server_db.studies.change(entry.id, title="Untitled study")
 
@@ -98,11 +112,14 @@ class Library:
     def _drafted(
         self, owner: str, token: str | None, write: Callable[[DraftFolder], Draft]
     ) -> Entry:
-        return self._added(
-            owner, token, lambda entry, side: replace(entry, title=write(DraftFolder(side)).title)
-        )
+        def make(entry: Entry, side: Path) -> tuple[Entry, History]:
+            return replace(entry, title=write(DraftFolder(side)).title), History()
 
-    def _added(self, owner: str, token: str | None, make: Callable[[Entry, Path], Entry]) -> Entry:
+        return self._added(owner, token, make)
+
+    def _added(
+        self, owner: str, token: str | None, make: Callable[[Entry, Path], tuple[Entry, History]]
+    ) -> Entry:
         """The same token gives the same study, however the two requests overlap."""
         studies, id = self._server_db.studies, _new_id()
         if made := studies.made_with(owner, token):
@@ -110,22 +127,23 @@ class Library:
         places = self.places(entry := Entry(id, id, "", owner))
         places.side.mkdir(mode=0o700)
         try:
-            entry = make(entry, places.side)
+            entry, history = make(entry, places.side)
             with self._adding:
                 if made := studies.made_with(owner, token):
                     return made
                 if (places.side / "imported").exists():
                     places.study.parent.mkdir(mode=0o700, exist_ok=True)
                     (places.side / "imported").rename(places.study)
-                self._enter(entry, token)
+                self._enter(entry, token, history)
             return entry
         finally:
             if studies.find(id) is None:
                 shutil.rmtree(places.side)
 
-    def _enter(self, entry: Entry, token: str | None) -> None:
+    def _enter(self, entry: Entry, token: str | None, history: History) -> None:
         with self._server_db.transaction():
             self._server_db.studies.add(entry, token)
+            restore(self._server_db, entry, history)
             if entry.state == "queued":
                 self._server_db.jobs.add("digest", entry.id, entry.owner)
         self._queue.wake()
@@ -148,9 +166,15 @@ def _as_it_stands(entry: Entry, folder: Path) -> Entry:
             names = (d.name for d in store.all(Document) if d.role is not Role.PRIVATE)
             title = question or entry.title or next(names, "Imported study")
             uncast, unplayed = store.find("cast", Aliases) is None, not store.runs()
+            spent, plan = store.calls.spending(), stored_plan(store)
+            standing = Standing(
+                rounds_played=store.rounds_played(),
+                rounds=plan.rounds * len(plan.runs),
+                tokens=spent.prompt_tokens + spent.reply_tokens,
+            )
     except GreenroomError as error:
         return replace(entry, state="failed", reason=str(error))
-    entry = replace(entry, title=shorten(one_line(title), _TITLE_CHARACTERS))
+    entry = replace(entry, title=shorten(one_line(title), _TITLE_CHARACTERS), standing=standing)
     if state.name == "finished":
         return replace(entry, state="queued")
     if unplayed and not uncast:

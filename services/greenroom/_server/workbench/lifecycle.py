@@ -14,14 +14,18 @@ from greenroom._runtime.stored import (
     abandon_additions,
     add_drafts,
     add_injections,
+    aimed,
     branch_of,
     check_injections,
+    is_pending,
     known_variant,
     set_budget,
     stored_plan,
     stored_study,
 )
-from greenroom._server.workbench.drafts import Draft, DraftFolder
+from greenroom._server.workbench.digesting import latest_edition
+from greenroom._server.workbench.draft import Draft
+from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.messages import Advising
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import QUESTIONS, WRITING, Queue
@@ -90,6 +94,10 @@ class Lifecycle:
             return store.find("ending", Ending) is not None
         return False
 
+    def has_result(self) -> bool:
+        """It may since have been given a branch, a draft, or a request for advice."""
+        return latest_edition(self.places.digest) is not None
+
     def _has_finished(self) -> bool:
         """Advice may be under way."""
         with suppress(GreenroomError), self._journal(reading=True) as store:
@@ -134,7 +142,7 @@ class Lifecycle:
                     (self.places.study / name).unlink(missing_ok=True)
                 self._enqueue(entry, "play", reviewing=True)
 
-    def add_draft(self, name: str, text: str) -> None:
+    def add_draft(self, name: str, text: str, *, advise: bool) -> None:
         """To a pretest. One that had finished is queued again."""
         with self._held("given a draft", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
             with self._journal(reading=True) as store:
@@ -145,7 +153,9 @@ class Lifecycle:
                 add_drafts(store, {name: text})
             if entry.state not in _AT_REST:
                 self._withdraw("paused", WRITING)
-                self._enqueue(entry, "play", reviewing=False)
+                self._enqueue(
+                    entry, "play", reviewing=False, request=dump(Advising(name)) if advise else ""
+                )
 
     def advise(self, wanted: Advising) -> None:
         with self._held("advised on", [*_UNDER_WAY, *_AT_REST, "finished"]) as entry:
@@ -161,7 +171,7 @@ class Lifecycle:
     def inject(self, injection: Injection) -> str:
         with self._held("given an event", [*_UNDER_WAY, *_AT_REST]) as entry:
             with self._journal(reading=True) as store:
-                if injection in store.injections(Injection):
+                if (injection := aimed(store, injection)) in store.injections(Injection):
                     return ALREADY_INJECTED
                 if injection.variant:
                     known_variant(stored_plan(store), injection.variant)
@@ -173,12 +183,21 @@ class Lifecycle:
             self._add([injection])
             return f"The {injection.event.origin} is journalled for round {injection.event.round}."
 
+    def withdraw(self, injection: Injection) -> None:
+        with self._held("changed", [*_UNDER_WAY, *_AT_REST]), self._journal() as store:
+            if not is_pending(store, injection):
+                raise Untimely("That event has been played, so it cannot be withdrawn.")
+            store.withdraw(injection)
+
     def branch(self, name: str, parent: str | None, events: Sequence[PlannedEvent]) -> None:
         """A study that is under way takes it up at once, and one that is paused when it resumes."""
         with self._held("branched", [*_UNDER_WAY, *_AT_REST, "finished"]):
             with self._journal(reading=True) as store:
-                there = [i.event for i in store.injections(Injection) if i.variant == name]
-                if there[: len(events)] == list(events):
+                there = [i for i in store.injections(Injection) if i.variant == name]
+                is_there = [i.event for i in there[: len(events)]] == list(events)
+                if is_there and there[0].parent == (
+                    parent or next(iter(stored_plan(store).variants))
+                ):
                     return
                 injections = branch_of(store, events, parent, name)
             self._add(injections)
@@ -188,6 +207,8 @@ class Lifecycle:
             if injections[0] in store.injections(Injection):
                 return
             # Only now is it sure not to finish meanwhile.
+            if store.get("state", State) == FINISHED and not injections[0].parent:
+                raise Untimely("The study has finished meanwhile. Add a branch for this event.")
             if (entry := self._entry()).state == "finished" or self._has("digest"):
                 self._withdraw("paused", WRITING)
                 self._enqueue(entry, "play", reviewing=False)

@@ -1,12 +1,16 @@
 """Where a server keeps a study. No part of any path comes from a request."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from greenroom._server.workbench.drafts import DraftFolder
+from greenroom._spec.plan import Plan
 from greenroom_adapters.server_db.connection import FOLDER
 from greenroom_adapters.server_db.studies import Entry
-from greenroom_adapters.store.opening import FILE
+from greenroom_adapters.store.opening import FILE, open_study
+from greenroom_simulation.errors import GreenroomError
 
 STUDIES, SHAREABLE = "studies", "shareable"
 
@@ -34,3 +38,12 @@ class Places:
     @property
     def has_begun(self) -> bool:
         return (self.study / FILE).exists()
+
+    @property
+    def is_pretest(self) -> bool:
+        with suppress(GreenroomError):
+            if not self.has_begun:
+                return DraftFolder(self.side).read().fields["kind"] == "pretest"
+            with open_study(self.study, reading=True) as store:
+                return store.get("plan", Plan).is_pretest
+        return False

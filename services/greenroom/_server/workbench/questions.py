@@ -8,11 +8,14 @@ from annotated_types import Ge, Le, MaxLen
 
 from greenroom._results.notes import Notes
 from greenroom._results.queries import Poll, Queries, When
+from greenroom._runtime.stored import stored_plan
 from greenroom._server.workbench.messages import Order
 from greenroom_adapters.store.bodies import load
+from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.cast.profile import Name
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.interviews import Exchange
+from greenroom_simulation.scene import Run
 from greenroom_simulation.sections import Section, Text
 
 _KEPT_RESPONSES = 200
@@ -43,6 +46,8 @@ class Answer:
     poll: Poll | None = None
     """Its tallies count everyone, and it has up to 200 of the responses, evenly spread."""
     notes: Notes | None = None
+    when: When | None = None
+    """For an interview: the run and the round that it was answered from."""
 
 
 async def answer(order: Order, progress: Progress) -> Answer:
@@ -61,7 +66,19 @@ async def answer(order: Order, progress: Progress) -> Answer:
         if asked.agent:
             [interviewee] = await queries.interviewees([asked.agent], asked.when)
             interviewee.exchanges += [each.exchange for each in earlier if each.exchange]
-            return Answer(exchange=await interviewee.answer(asked.text))
+            return Answer(exchange=await interviewee.answer(asked.text), when=_found(order, asked))
         consultation = await queries.consultation()
         consultation.answers += [each.notes for each in earlier if each.notes]
         return Answer(notes=await consultation.ask(asked.text))
+
+
+def _found(order: Order, asked: Asking) -> When | None:
+    """With its defaults filled in. A pretest has no runs."""
+    with open_study(order.places.study, reading=True) as store:
+        plan = stored_plan(store)
+        variant = asked.variant or next(iter(plan.variants))
+        if (journal := store.runs().get(Run(variant, asked.replicate, plan.seed))) is None:
+            return None
+        return When(
+            variant, asked.replicate, journal.last_round() if asked.round is None else asked.round
+        )

@@ -9,9 +9,10 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from time import monotonic
 
 from greenroom._runtime.settings import Settings
@@ -28,6 +29,8 @@ from greenroom_adapters.store.bodies import load
 WRITING: tuple[Kind, ...] = ("play", "digest", "erase")
 """A study has one of these at a time."""
 QUESTIONS: tuple[Kind, ...] = ("interview", "poll", "analyst")
+
+_Lane = Callable[[Task], bool]
 
 _CONVERSATION = 20
 _GRACE_SECONDS, _LONGEST_REST_SECONDS = 35, 60
@@ -64,14 +67,22 @@ class Queue:
         self._held: set[str] = set()
         self._resting: dict[int, tuple[float, float]] = {}
         """Until when, and for how long."""
+        self._pretests: dict[int, bool] = {}
         self._closed = False
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """A task that the server's end interrupts stays in the queue."""
-        lanes: list[tuple[Kind, ...]] = [("play",)] * self._settings.studies_at_once
-        lanes += [QUESTIONS, ("interview", "analyst"), ("digest", "smoke"), ("erase",)]
-        threads = [threading.Thread(target=self._work, args=(kinds,)) for kinds in lanes]
+        kinds: list[tuple[Kind, ...]] = [("play",)] * self._settings.studies_at_once
+        kinds += [
+            QUESTIONS,
+            ("interview", "analyst"),
+            ("digest", "smoke"),
+            ("erase",),
+            ("backtest",),
+        ]
+        lanes: list[_Lane] = [*(partial(_is_among, each) for each in kinds), self._is_pretest]
+        threads = [threading.Thread(target=self._work, args=(lane,)) for lane in lanes]
         for thread in threads:
             thread.start()
         try:
@@ -124,11 +135,20 @@ class Queue:
         for running in own if wait else ():
             running.ended.wait()
 
-    def _work(self, kinds: Collection[Kind]) -> None:
+    def _is_pretest(self, task: Task) -> bool:
+        """These have a lane of their own, so that none waits for a study that runs overnight."""
+        if task.kind == "play" and task.id not in self._pretests:
+            entry = self._server_db.studies.find(task.study or "")
+            self._pretests[task.id] = bool(
+                entry and Places.of(self._settings.home, entry).is_pretest
+            )
+        return self._pretests.get(task.id, False)
+
+    def _work(self, lane: _Lane) -> None:
         while not self._closed:
             try:
                 with self._changed:
-                    if not (running := self._begin(kinds)):
+                    if not (running := self._begin(lane)):
                         self._changed.wait(1)
                         continue
                 self._follow(running)
@@ -136,11 +156,9 @@ class Queue:
                 _log.error("The queue is held up by %s. It will try again.", type(error).__name__)
                 threading.Event().wait(5)
 
-    def _begin(self, kinds: Collection[Kind]) -> _Running | None:
+    def _begin(self, lane: _Lane) -> _Running | None:
         server_db = self._server_db
-        task = next(
-            (t for t in server_db.jobs.waiting() if t.kind in kinds and self._is_free(t)), None
-        )
+        task = next((t for t in server_db.jobs.waiting() if lane(t) and self._is_free(t)), None)
         if task is None or self._closed:
             return None
         entry = server_db.studies.find(task.study or "")
@@ -162,7 +180,7 @@ class Queue:
         )
         before = entry.standing if entry and task.kind in WRITING else Standing()
         order = Order(task, self._settings, entry, earlier, is_screened)
-        self._running[task.id] = _Running(task, order, process, _at_rest(before))
+        self._running[task.id] = _Running(task, order, process, at_rest(before))
         return self._running[task.id]
 
     def _is_free(self, task: Task) -> bool:
@@ -211,7 +229,7 @@ class Queue:
         _, rested = self._resting.pop(task.id, (0, 0))
         entry = studies.find(task.study or "")
         if entry and task.kind in ("play", "digest"):
-            studies.change(entry.id, standing=_at_rest(running.standing))
+            studies.change(entry.id, standing=at_rest(running.standing))
         if jobs.find(task.id) is None:
             return
         if not (entry and task.kind in WRITING):
@@ -233,5 +251,9 @@ class Queue:
             studies.change(entry.id, state=state, reason=reason)
 
 
-def _at_rest(standing: Standing) -> Standing:
+def _is_among(kinds: Collection[Kind], task: Task) -> bool:
+    return task.kind in kinds
+
+
+def at_rest(standing: Standing) -> Standing:
     return replace(standing, stage="", done=0, steps=0, seconds_left=None, latest="")

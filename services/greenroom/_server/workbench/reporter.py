@@ -21,12 +21,6 @@ _SHOWN_CHARACTERS = 450
 _FEWEST_FOR_A_RATE = 5000
 
 
-def for_a_page(message: str) -> str:
-    """Its reader has no terminal."""
-    said = message.replace("`greenroom smoke`", "the smoke test, under System")
-    return said.replace("--token-budget", "budget")
-
-
 class Reporter:
     def __init__(self, send: Callable[[Word], None], before: Standing, study: Path | None) -> None:
         """`study` is the folder whose rounds and tokens are told too."""
@@ -52,7 +46,7 @@ class Reporter:
 
     def say(self, message: str) -> None:
         if not self.silenced:
-            self._notices.append(for_a_page(message))
+            self._notices.append(message)
 
     def action(self, headline: str, text: str) -> None:
         self._latest = f"{headline}: {text}" if text else headline

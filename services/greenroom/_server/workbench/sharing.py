@@ -53,6 +53,11 @@ def renew_copy(whole: StudyStore, places: Places) -> None:
         write_whole(copy.side / _MADE_FROM, edition(whole))
 
 
+def has_copy(places: Places) -> bool:
+    """Of the study as it last finished."""
+    return (places.shareable.side / _MADE_FROM).exists()
+
+
 def has_current_copy(places: Places) -> bool:
     with open_study(places.study, reading=True) as whole:
         try:

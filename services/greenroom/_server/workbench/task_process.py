@@ -12,11 +12,12 @@ from contextlib import suppress
 from typing import NoReturn
 
 from greenroom._server.workbench.messages import Order, Outcome, Word
-from greenroom._server.workbench.reporter import Reporter, for_a_page
+from greenroom._server.workbench.reporter import Reporter
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.server_db.studies import Standing
+from greenroom_adapters.store import bodies
 from greenroom_adapters.store.bodies import dump
 from greenroom_simulation.errors import GreenroomError, Paused, Unreachable
 
@@ -65,9 +66,9 @@ def _outcome(order: Order, progress: Reporter) -> Outcome:
     except Unreachable as outage:
         return Outcome("unreachable", str(outage))
     except (Paused, Refused) as cause:
-        return Outcome("paused", for_a_page(str(cause)))
+        return Outcome("paused", str(cause))
     except (GreenroomError, OSError) as error:
-        return Outcome("failed", for_a_page(str(error)))
+        return Outcome("failed", str(error))
     except Exception as error:  # noqa: BLE001 - its message could quote a document
         where = traceback.extract_tb(error.__traceback__)[-1]
         said = f"An internal error ({type(error).__name__})."
@@ -82,6 +83,10 @@ def _done(order: Order, progress: Reporter) -> str:
 
             load = order.task.request == "load"
             return dump(loop.run(smoke(order.settings, progress, load=load)))
+        case "backtest":
+            from greenroom._server.workbench.backtests import Backtesting, backtest
+
+            return backtest(bodies.load(Backtesting, order.task.request), order.settings, progress)
         case "erase":
             from greenroom._server.workbench.erasing import erase
 

@@ -39,6 +39,8 @@ class Workbench:
         if not (self.is_screened(entry) or (shareable and sharing.holds_private(places))):
             return places
         if entry.state != "finished":
+            if sharing.has_copy(places):
+                return places.shareable
             raise Untimely("This study holds something private. The rest is shown once it ends.")
         if not sharing.has_current_copy(places):
             self.lifecycle(entry).digest_again()

@@ -2,20 +2,26 @@
 
 import { api, every, session, token } from "./api.js";
 import { fill, h } from "./dom.js";
+import { keep, kept, remembered } from "./kept.js";
 import { button, form, loading, note, problem, waiting } from "./widgets.js";
 
 /**
  * `fields` and `request(values)` make a question, and `show(answer)` its answer. A chat reads downwards,
- * with its form at the foot.
+ * with its form at the foot. `isShown(asked)` picks the questions that belong to this conversation.
  */
-export function asking({ study, kind, agent, fields, action, request, show, none, signal, chat = true }) {
-  const path = `/studies/${study}/questions/${kind}`;
+export function asking({ study, kind, agent, fields, action, request, show, none, signal, chat = true, isShown = () => true }) {
+  const path = `${study.path}/questions/${kind}`;
+  const [key, shown] = [`${path} ${agent}`, new Set()];
   const list = h(".exchanges", { "aria-live": "polite" });
-  let once = token();
+  const isNew = ({ id, asked }) => !shown.has(id) && isShown(asked);
 
   function exchange(question) {
-    const reply = h(".reply");
+    const [reply, label] = [h(".reply"), h("small")];
+    shown.add(question.id);
     const update = ({ state, answer, error, progress }) => {
+      const { variant, replicate, round } = answer?.when ?? answer?.poll ?? question.asked;
+      const run = study.now.is_pretest || kind === "analyst" ? [] : [`replicate ${replicate}`, round != null && `as of round ${round}`];
+      fill(label, [variant, ...run, question.asked.segment].filter(Boolean).join(" · "));
       const count = progress?.steps > 1 && kind === "poll" ? ` ${progress.done} of ${progress.steps}` : "";
       if (state === "answered") fill(reply, show(answer));
       else if (state === "failed") fill(reply, problem(error));
@@ -28,31 +34,36 @@ export function asking({ study, kind, agent, fields, action, request, show, none
         return error.status !== 404;
       }));
     }
-    const { text, round, variant, segment } = question.asked;
-    const about = [variant, segment, round != null && `as of round ${round}`].filter(Boolean).join(" · ");
-    return h(".exchange", h("p.question", { dir: "auto" }, text, about && h("small", about)), reply);
+    return h(".exchange", h("p.question", { dir: "auto" }, question.asked.text, label), reply);
   }
 
+  /** A question that is sent again keeps its key, and any other gets a new one. */
   async function ask(values, made) {
-    const question = await api(`POST ${path}`, { body: { agent, ...request(values) }, once });
-    once = token();
-    made.elements.text.value = "";
+    const body = { agent, ...request(values) };
+    const last = kept(`${key} sent`);
+    const once = last?.body === JSON.stringify(body) ? last.once : token();
+    keep(`${key} sent`, { body: JSON.stringify(body), once });
+    await api(`POST ${path}`, { body, once });
+    const { items } = await api(`GET ${path}`, { query: { agent } }); // With any whose reply was lost.
+    keep(`${key} sent`, null);
+    if (made.elements.text.value === values.text) made.elements.text.value = "";
     list.querySelector(":scope > .note")?.remove();
-    list[chat ? "append" : "prepend"](exchange(question));
+    for (const each of items.reverse().filter(isNew)) list[chat ? "append" : "prepend"](exchange(each));
   }
 
-  return loading(async () => {
+  const earlier = loading(async () => {
     const older = h(".row.more");
     const add = async (cursor) => {
       const { items, next } = await api(`GET ${path}`, { query: { agent, cursor } });
-      list[chat ? "prepend" : "append"](...(chat ? items.reverse() : items).map(exchange));
+      list[chat ? "prepend" : "append"](...(chat ? items.reverse() : items).filter(isNew).map(exchange));
       fill(older, next != null && button("", "Show earlier ones", () => add(next)));
     };
     await add();
     if (!list.firstChild) list.append(note(none));
-    const asker = session.role === "viewer" ? note("Asking needs the analyst role.") : form(fields, action, ask);
-    return chat ? [older, list, asker] : [asker, list, older];
+    return chat ? [older, list] : [list, older];
   });
+  const asker = session.role === "viewer" ? note("Asking needs the analyst role.") : remembered(key, form(fields, action, ask));
+  return chat ? [earlier, asker] : [asker, earlier];
 }
 
 export const questionBox = (placeholder) =>

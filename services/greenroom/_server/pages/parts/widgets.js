@@ -1,11 +1,12 @@
 // What every page is made of, with its loading, empty and error states.
 
 import { fill, h } from "./dom.js";
-import { capital, number } from "./words.js";
+import { keepingPlace } from "./kept.js";
+import { capital, number, plain } from "./words.js";
 
 const STATES = { review: "Ready to review", deleting: "Deleting…" };
 
-export const problem = (message, ...more) => h(".problem", { role: "alert" }, h("p", message), more);
+export const problem = (message, ...more) => h(".problem", { role: "alert" }, h("p", plain(message)), more);
 export const note = (...text) => h("p.note", text);
 export const empty = (title, ...more) => h(".empty", h("strong", title), more.map((m) => h("div", m)));
 export const waiting = (text = "Loading…") => h("p.waiting", { role: "status" }, text);
@@ -29,9 +30,9 @@ export function loading(make) {
     const own = ++turn;
     const content = await Promise.resolve().then(make).catch((error) =>
       problem(error.message, button("", "Try again", place.reload)));
-    if (own === turn) fill(place, content);
+    if (own === turn) keepingPlace(() => fill(place, content));
   };
-  place.reload();
+  place.ready = place.reload();
   return place;
 }
 
@@ -52,7 +53,7 @@ function guarded(control, work, failed) {
 }
 
 export function button(classes, text, work, label) {
-  const made = h(`button${classes}`, { type: "button", "aria-label": label }, text);
+  const made = h(`button${classes}`, { type: "button", "aria-label": label, "data-key": label }, text);
   made.addEventListener("click", guarded(made, work, (message) => toast(message, "failed")));
   return made;
 }
@@ -62,7 +63,11 @@ export function form(fields, action, work, ...beside) {
   const submit = h("button.primary", action);
   const said = h("div");
   const made = h("form", fields, said, h(".row.actions", submit, beside));
-  const send = () => (fill(said), work(Object.fromEntries(new FormData(made)), made));
+  const send = async () => {
+    fill(said);
+    await work(Object.fromEntries(new FormData(made)), made);
+    made.dispatchEvent(new Event("sent"));
+  };
   made.addEventListener("submit", guarded(submit, send, (message) => fill(said, problem(message))));
   return made;
 }
@@ -78,8 +83,10 @@ export const select = (options, given = {}) =>
   }));
 
 export function dialog(title, content) {
-  const shown = h("dialog", { "aria-label": title, onclose: () => shown.remove() });
-  const close = () => shown.close();
+  const shown = h("dialog", { "aria-label": title, onclose: () => shown.hidden || shown.open || shown.remove() });
+  const close = () => (shown.close(), shown.remove());
+  shown.suspend = () => ((shown.hidden = true), shown.close());
+  shown.resume = () => shown.hidden && ((shown.hidden = false), shown.showModal());
   const body = h(".body", content(close));
   document.body.append(fill(shown, h("header", h("h2", title), button(".quiet", "Close", close)), body));
   shown.showModal();
@@ -97,10 +104,12 @@ export const table = (head, rows) =>
 
 /** A list that grows a page at a time. `fetch(cursor)` gives a page, and `show(items)` its nodes. */
 export function paged(fetch, show, none) {
+  let first;
   const list = loading(async () => {
     const [items, shown, foot] = [[], h("div"), h(".row.more")];
     const add = async (cursor) => {
       const page = await fetch(cursor);
+      if (cursor == null) first = JSON.stringify(page);
       items.push(...page.items);
       list.isExtended = cursor != null;
       fill(shown, items.length || page.next != null ? show(items) : typeof none === "function" ? none() : none);
@@ -112,11 +121,16 @@ export function paged(fetch, show, none) {
     await add();
     return [shown, foot];
   });
+  /** Only if it has changed, and never under its reader's hands. */
+  list.refresh = async () => {
+    const now = JSON.stringify(await fetch().catch(() => null));
+    if (now !== "null" && now !== first && !(list.isExtended || list.querySelector("[aria-busy]"))) await list.reload();
+  };
   return list;
 }
 
 /** Whether replacing its content would lose the reader's place. */
-export const isInUse = (list) => list.isExtended || list.contains(document.activeElement);
+export const isInUse = (list) => list.isExtended || list.contains(document.activeElement) || list.parentNode?.scrollTop > 0;
 
 export function searchBox(label, changed) {
   let timer;
@@ -127,13 +141,22 @@ export function searchBox(label, changed) {
 export const bar = (value, most, label) =>
   h("progress", { max: most || 1, "aria-label": label, ...(most && { value }) });
 
+/** The run is kept in the address, so that a reload or a link leads to the same one. */
 export function runPicker(outline, changed) {
-  const run = { variant: outline.variants[0], replicate: 1 };
+  const given = new URLSearchParams(location.hash.split("?")[1]);
+  const replicates = Array.from({ length: outline.replicates }, (_, place) => place + 1);
+  const among = (options, name) => options.find((option) => String(option) === given.get(name)) ?? options[0];
+  const run = { variant: among(outline.variants, "variant"), replicate: among(replicates, "replicate") };
   const pick = (name, label, options) =>
     options.length > 1 && field(label, select(options, {
-      onchange: (event) => ((run[name] = event.target.value), changed()),
+      value: run[name], "data-key": label,
+      onchange: ({ target }) => {
+        run[name] = options[target.selectedIndex];
+        history.replaceState(null, "", `${location.hash.split("?")[0]}?${new URLSearchParams(run)}`);
+        changed();
+      },
     }));
-  const replicates = Array.from({ length: outline.replicates }, (_, place) => place + 1);
-  const picker = h(".row.picker", pick("variant", "Variant", outline.variants), pick("replicate", "Replicate", replicates));
-  return [run, picker];
+  return [run, h(".row.picker", pick("variant", "Variant", outline.variants), pick("replicate", "Replicate", replicates))];
 }
+
+export const runInAddress = () => location.hash.match(/\?.*/)?.[0] ?? "";

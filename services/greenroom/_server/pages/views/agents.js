@@ -5,15 +5,15 @@ import { asking, questionBox } from "../parts/asking.js";
 import { chart } from "../parts/chart.js";
 import { h } from "../parts/dom.js";
 import { openThread } from "../parts/posts.js";
-import { button, card, field, loading, note, paged, runPicker, searchBox, table } from "../parts/widgets.js";
-import { capital, moment, percent, side, SIMULATED } from "../parts/words.js";
+import { button, card, field, loading, note, paged, pill, runInAddress, runPicker, searchBox, table } from "../parts/widgets.js";
+import { capital, moment, percent, rounded, side, SIMULATED } from "../parts/words.js";
 import { stancePill } from "./editors.js";
 
-export function agentsPage(study, outline, signal, wanted) {
-  let id = Number(wanted) || 0;
+export async function agentsPage(study, outline, signal) {
+  let id = parseInt(location.hash.split("/")[4]) || 0;
   const choose = (other) => {
     id = other;
-    history.replaceState(null, "", `#${study.path}/agents/${id}`);
+    history.replaceState(null, "", `#${study.path}/agents/${id}${runInAddress()}`);
     list.querySelectorAll("li button").forEach((each) => each.setAttribute("aria-pressed", each.value === String(id)));
     return one.reload();
   };
@@ -38,10 +38,12 @@ export function agentsPage(study, outline, signal, wanted) {
       h(".halves", card("Diary", diary(study, run, id)), card("Listens to", ties(career, choose))),
     ];
   });
-  return h(".cast", h("section.card.roster", search, list), h("div", picker, one));
+  await one.ready;
+  return h(".cast", h("section.card.roster", search, note("A dot shows where each started."), list), h("div", picker, one));
 }
 
-function profile({ agent, tempers }) {
+function profile({ agent, tempers, support }) {
+  const [round, latest] = Object.entries(support).at(-1) ?? [];
   const facts = {
     "Who they are": agent.bio,
     "At stake": agent.stake,
@@ -52,7 +54,7 @@ function profile({ agent, tempers }) {
     "Knows in private": [...agent.documents, ...agent.secrets].join("; "),
   };
   return h("section.card",
-    h(".title", h("h2", agent.name), stancePill(agent.stance)),
+    h(".title", h("h2", agent.name), stancePill(agent.stance, "Started "), round > 0 && pill(`Support ${percent(latest)} in round ${round}`)),
     note([agent.segment, agent.occupation, agent.age && `aged ${agent.age}`].filter(Boolean).join(" · ")),
     h("dl", Object.entries(facts).filter(([, text]) => text).map(([name, text]) => [h("dt", name), h("dd", { dir: "auto" }, text)])),
     note(SIMULATED));
@@ -67,7 +69,7 @@ function stance({ support }, outline) {
 function traits({ tempers }, study) {
   const [first, last] = [tempers[0].traits, tempers.at(-1).traits];
   const change = (name) => {
-    const points = Math.round(100 * last[name]) - Math.round(100 * first[name]);
+    const points = rounded(100 * last[name]) - rounded(100 * first[name]);
     return points ? `${points > 0 ? "+" : "−"}${Math.abs(points)}` : "–";
   };
   return [
@@ -107,7 +109,8 @@ export const roundIn = ({ round }) => (round ? Number(round) : null);
 
 function interview(study, outline, run, agent, signal) {
   return asking({
-    study: study.id, kind: "interview", agent: agent.name, signal,
+    study, kind: "interview", agent: agent.name, signal,
+    isShown: ({ variant, replicate }) => (variant ?? outline.variants[0]) === run.variant && replicate === run.replicate,
     fields: h(".pair", field("Your question", questionBox("What would change your mind?")), roundBox(outline)),
     action: "Ask",
     request: (values) => ({ ...run, text: values.text, round: roundIn(values) }),

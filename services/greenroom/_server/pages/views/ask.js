@@ -23,7 +23,7 @@ function analyst(study, signal) {
     advises ? "Analyst's recommendation:" : "Analyst's judgement:", text, `From: ${[evidence, ...more].map(source).join("; ")}`,
     evidence.post && button(".link", `post ${evidence.post}`, () => openThread(study.id, evidence, evidence.post)));
   return asking({
-    study: study.id, kind: "analyst", signal,
+    study, kind: "analyst", signal,
     fields: field("Your question", questionBox("What would calm the critics?")),
     action: "Ask",
     request: ({ text }) => ({ text }),
@@ -39,7 +39,7 @@ function poll(study, outline, segments, signal) {
   const [run, picker] = runPicker(outline, () => {});
   const whom = [["", "Everyone"], ["public", "The public"], "Stakeholders", ...segments.map(({ name }) => name)];
   return asking({
-    study: study.id, kind: "poll", signal, chat: false,
+    study, kind: "poll", signal, chat: false,
     fields: [
       field("Poll question", questionBox("Would you sign a petition?")),
       field("Answers", h("input", { name: "options", value: "yes; no" }), "With semicolons between them. Leave it blank for an open question."),

@@ -1,21 +1,19 @@
-// A draft's documents.
+// A draft's files. Each is uploaded together with its role, so none is ever public by default.
 
 import { api } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
-import { button, dialog, field, form, loading, note, problem, row, waiting } from "../parts/widgets.js";
-import { counted } from "../parts/words.js";
+import { keepingPlace, remembered } from "../parts/kept.js";
+import { button, dialog, field, form, loading, note, problem, row, select, toast, waiting } from "../parts/widgets.js";
+import { counted, plain } from "../parts/words.js";
 
-export function documents(draft) {
-  const { spec } = draft;
-  const [list, busy, refusals] = [h("ul.documents"), h("div"), h("div")];
+/** A place to drop files. `given` has their `role`, and perhaps their `use`. */
+export function dropZone(draft, label, given, hint) {
+  const [busy, refusals] = [h("div"), h("div")];
 
   async function add(file, encoding) {
-    fill(busy, waiting(`Reading ${file.name}…`));
-    const name = file.name.trim();
-    await draft.send("PUT /upload", { query: { name, encoding }, body: file }).finally(() => fill(busy));
-    if (!spec.documents.some(({ path }) => path === name)) spec.documents.push({ path: name });
-    draw();
-    await draft.save().catch(() => {}); // The estimate shows why.
+    const reading = busy.appendChild(waiting(`Reading ${file.name}…`));
+    if (draft.isUnsaved) await draft.save().catch(() => {}); // The summary shows why.
+    await draft.send("PUT /upload", { query: { name: file.name.trim(), encoding, ...given }, body: file }).finally(() => reading.remove());
   }
 
   async function addAll(files) {
@@ -23,59 +21,76 @@ export function documents(draft) {
     for (const file of files) await add(file).catch((error) => refusals.append(refusal(file, error)));
   }
 
-  function refusal(file, { message }) {
-    const retry = form(field("Encoding", h("input", { name: "encoding", required: true })), "Read it again",
-      async ({ encoding }) => (await add(file, encoding), shown.remove()));
-    const shown = problem(message, message.includes("--encoding") && retry);
+  function refusal(file, { message, status }) {
+    const again = async ({ encoding } = {}) => (await add(file, encoding), shown.remove());
+    const shown = problem(status === 0 ? `${file.name}: ${message}` : message,
+      status === 0 && button("", "Send it again", () => again()),
+      message.includes("encoding") && form(field("Encoding", h("input", { name: "encoding", required: true, placeholder: "windows-1252" })), "Read it again", again));
     return shown;
   }
 
-  function item(upload) {
-    const { name, pages, characters, notices } = upload;
-    const entry = () => spec.documents.find(({ path }) => path === name);
-    const read = () => dialog(name, () => loading(async () =>
-      h("p.extract", { dir: "auto" }, (await api(`GET /studies/${draft.id}/upload`, { query: { name } })).text)));
-    const remove = async () => {
-      spec.documents = spec.documents.filter(({ path }) => path !== name);
-      await draft.send("DELETE /upload", { query: { name } });
-      draw();
-      await draft.save();
-    };
-    const oninput = (event) => {
-      const names = event.target.value.split(";").map((each) => each.trim()).filter(Boolean);
-      entry().private = names.length ? names : null;
-      draft.changed();
-    };
-    const size = upload.use === "document" ? [pages && counted(pages, "page"), counted(characters, "character")] : [upload.use];
-    return h("li",
-      h(".about", h("strong", name), h("small", size.filter(Boolean).join(" · ")), notices.map((text) => h("small.warning", text))),
-      entry() && field("Known to", h("input", { value: entry().private?.join("; "), placeholder: "Everyone", oninput })),
-      upload.use === "document" && row(
-        button(".quiet.reads", "Read", read, `Read ${name}`), button(".quiet.danger", "Remove", remove, `Remove ${name}`)));
-  }
-
-  const hint = note("To keep a document private, name the stakeholders who know it, with semicolons between them.");
-  const draw = () => (fill(list, draft.drafted.uploads.map(item)), (hint.hidden = !list.firstChild));
-  const paste = () => dialog("Paste text", (close) => form(
+  const paste = () => dialog(`Paste: ${label.toLowerCase()}`, (close) => remembered(`${draft.key} ${label}`, form(
     field("Text", h("textarea", { name: "text", rows: 12, required: true })),
     "Add it",
-    async ({ text }) => {
-      const taken = draft.drafted.uploads.map(({ name }) => name);
-      const names = Array.from({ length: taken.length + 1 }, (_, place) => `Pasted text ${place + 1}.txt`);
-      await add(new File([text], names.find((name) => !taken.includes(name))));
-      close();
-    }));
+    async ({ text }) => (await add(new File([text], "Pasted text.txt")), close()))));
   const chooser = h("input", {
-    type: "file", multiple: true, hidden: true,
+    type: "file", multiple: !given.use, hidden: true,
     onchange: () => (addAll([...chooser.files]), (chooser.value = "")),
   });
   const drop = h(".drop", {
+    role: "group", "aria-label": label,
     ondragover: (event) => (event.preventDefault(), drop.classList.add("over")),
     ondragleave: () => drop.classList.remove("over"),
     ondrop: (event) => (event.preventDefault(), drop.classList.remove("over"), addAll([...event.dataTransfer.files])),
   },
-  h("p", "Drop PDFs, documents, slides, mail or text files here"),
-  row(button("", "Choose files", () => chooser.click()), button("", "Paste text", paste), chooser));
-  draw();
-  return [drop, busy, refusals, list, hint];
+  h("p", h("strong", label), h("small", hint)),
+  row(button("", given.use ? "Choose a file" : "Choose files", () => chooser.click()), !given.use && given.role !== "draft" && button("", "Paste text", paste), chooser));
+  return h("div", drop, busy, refusals);
 }
+
+export function uploads(draft, isListed) {
+  const list = h("ul.documents");
+
+  function item(upload) {
+    const { name, pages, characters, notices, role, use } = upload;
+    const read = () => dialog(name, () => loading(async () =>
+      h("p.extract", { dir: "auto" }, (await api(`GET /studies/${draft.id}/upload`, { query: { name } })).text)));
+    const place = (body) => draft.send("PATCH /upload", { query: { name }, body }).catch((error) => (toast(error.message, "failed"), draw()));
+    const roles = select([...(role ? [] : [["", "Choose…"]]), ["public", "Public"], ["private", "Private"]], {
+      value: role, "aria-label": `Whether ${name} is public`, "data-key": `role ${name}`,
+      onchange: () => place({ role: roles.value, known_to: upload.known_to }),
+    });
+    const key = `${draft.key} knows ${name}`;
+    const knows = remembered(key, h("form", { onsubmit: (event) => event.preventDefault() }, field("Known to", h("input", {
+      name: "known_to", value: upload.known_to, placeholder: "The drafts' author", title: "Names, with semicolons between them",
+    }))));
+    const saveNames = async () => {
+      const { value } = knows.elements.known_to;
+      if (role !== "private" || value === upload.known_to) return;
+      await draft.send("PATCH /upload", { query: { name }, body: { role, known_to: value } });
+      if (value === knows.elements.known_to.value) knows.dispatchEvent(new Event("sent"));
+    };
+    knows.addEventListener("input", () => saveNames().catch(() => {}));
+    saveNames().catch(() => {});
+    const size = use === "document" ? [pages && counted(pages, "page"), counted(characters, "character")] : [use];
+    return h(`li${role === "private" ? ".private" : ""}`,
+      h(".about", h("strong", name), h("small", size.filter(Boolean).join(" · ")), notices.map((text) => h("small.warning", plain(text)))),
+      role === "private" && draft.get("kind") === "study" && knows,
+      use === "document" && !isDraft(name) && roles,
+      row(use === "document" && button(".quiet.reads", "Read", read, `Read ${name}`),
+        button(".quiet.danger", "Remove", () => draft.send("DELETE /upload", { query: { name } }), `Remove ${name}`)));
+  }
+
+  const isDraft = (name) => [draft.drafted.study?.announcement?.path, ...Object.values(draft.drafted.study?.variants ?? {}).map((each) => each.announcement)].includes(name);
+  const draw = () => keepingPlace(() => fill(list, draft.drafted.uploads.filter(isListed).map(item)));
+  draft.watch(() => draft.drafted.uploads, draw);
+  return list;
+}
+
+export const documents = (draft) => [
+  h(".halves.zones",
+    dropZone(draft, "Public background", { role: "public" }, "What people know already"),
+    dropZone(draft, "Private documents", { role: "private" }, "Drafts are checked against these")),
+  uploads(draft, ({ use }) => use !== "audience"),
+  note("Drop PDFs, documents, slides, mail or text files. No member of the public reads a private one."),
+];

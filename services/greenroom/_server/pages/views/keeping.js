@@ -1,31 +1,33 @@
 // Duplicating, downloading, sharing and deleting a study.
 
-import { api, ROOT, session, token } from "../parts/api.js";
+import { api, download, session, token } from "../parts/api.js";
 import { h } from "../parts/dom.js";
 import { button, confirmed, dialog, field, form, loading, note, select, toast } from "../parts/widgets.js";
+import { person } from "../parts/words.js";
 
 const [NONE, PUBLIC, ALL] = ["Not shared", "Shared, without private documents", "Shared, with private documents"];
 
+export function duplicate(study) {
+  const once = token();
+  return async () => (location.hash = `/studies/${(await api(`POST /studies/${study.id}/duplicates`, { once })).id}`);
+}
+
 export function keeping(study, classes, deleted, beforeDeleting = () => {}) {
-  const [path, once] = [`/studies/${study.id}`, token()];
-  const duplicate = async () => {
-    location.hash = `/studies/${(await api(`POST ${path}/duplicates`, { once })).id}`;
-  };
+  const path = `/studies/${study.id}`;
   const remove = () => confirmed(
     "Delete this study?",
     `“${study.title}” will be erased with its documents, graphs and report. This cannot be undone.`,
     "Delete for good",
     async () => (beforeDeleting(), await api(`DELETE ${path}`), deleted()));
-  const isShown = !study.is_screened || study.state === "finished";
-  const link = (kind, text, query = "") => h(`a.button${kind}`, { href: `${ROOT}${path}/download${query}`, download: true }, text);
+  const isShown = !study.is_screened || study.has_result;
+  const save = (shareable) => () => download(`${path}/download`, { shareable });
   const choose = () => dialog("Download this study", () => [
-    note("The whole study holds its private documents. A copy to send on has none, and nothing that rests on one."),
-    h(".row", link(".primary", "A copy to send on", "?shareable=true"), link("", "The whole study")),
+    note("The whole study holds its private documents, its log and your questions. A copy to send on has none of those, and nothing that rests on them."),
+    h(".row", button(".primary", "A copy to send on", save(true)), button("", "The whole study", save(false))),
   ]);
-  const download = () => (study.state === "finished" && !study.is_screened ? button(classes, "Download", choose) : link(classes, "Download"));
   return [
-    session.role !== "viewer" && isShown && button(classes, "Duplicate", duplicate),
-    study.has_begun && isShown && download(),
+    session.role !== "viewer" && isShown && button(classes, "Duplicate", duplicate(study)),
+    study.has_begun && isShown && button(classes, "Download", study.has_result && !study.is_screened ? choose : save(false)),
     study.may_steer && session.has_keys && button(classes, "Share", () => share(study)),
     study.may_steer && button(`${classes}.danger`, "Delete", remove),
   ];
@@ -33,7 +35,7 @@ export function keeping(study, classes, deleted, beforeDeleting = () => {}) {
 
 function share(study) {
   dialog("Share this study", (close) => loading(async () => {
-    const [{ shared_with: shared, private_shared_with: trusted }, people] = [await api(`GET /studies/${study.id}`), []];
+    const [{ shared_with: shared, private_shared_with: trusted, shares_revision: revision }, people] = [await api(`GET /studies/${study.id}`), []];
     for (let cursor = 0; cursor != null;) {
       const page = await api("GET /people", { query: { cursor, limit: 200 } });
       people.push(...page.items);
@@ -44,10 +46,12 @@ function share(study) {
     const access = (name) => (trusted.includes(name) ? ALL : shared.includes(name) ? PUBLIC : NONE);
     return form([
       note("Without private documents, they are not shown those, anyone's secrets, or what rests on either. Admins see everything."),
-      others.map((name) => field(name, select([NONE, PUBLIC, ALL], { name, value: access(name) }))),
+      others.map((name) => field(person(name), select([NONE, PUBLIC, ALL], { name, value: access(name) }))),
     ], "Save", async (chosen) => {
       const given = (...kinds) => others.filter((name) => kinds.includes(chosen[name]));
-      await api(`PUT /studies/${study.id}/shares`, { body: { names: given(PUBLIC, ALL), private: given(ALL) } });
+      await api(`PUT /studies/${study.id}/shares`, { query: { revision }, body: { names: given(PUBLIC, ALL), private: given(ALL) } }).catch((error) => {
+        throw error.status === 409 ? new Error(`${error.message} Close this and open it again.`) : error;
+      });
       close();
       toast("Sharing is saved.");
     });

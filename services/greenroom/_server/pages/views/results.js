@@ -1,6 +1,6 @@
 // The report, and the network of each run.
 
-import { api, ROOT } from "../parts/api.js";
+import { api, download, ROOT } from "../parts/api.js";
 import { chart } from "../parts/chart.js";
 import { fill, h } from "../parts/dom.js";
 import { key, map } from "../parts/map.js";
@@ -9,7 +9,7 @@ import { button, card, empty, loading, note, runPicker, table, tile } from "../p
 import { colour, counted, moment, number } from "../parts/words.js";
 
 export async function resultsPage(study, outline) {
-  if (study.now.state !== "finished") {
+  if (!study.now.has_result) {
     return empty("The report is written when the study ends", h("a", { href: `#${study.path}/live` }, "See what has been played"));
   }
   const { blocks } = await api(`GET ${study.path}/report`);
@@ -41,14 +41,15 @@ export async function resultsPage(study, outline) {
     heading.focus({ preventScroll: true });
     heading.scrollIntoView();
   }));
-  const save = (file, text) => h("a", { href: `${ROOT}${study.path}/outputs/${file}`, download: true }, text);
+  const save = (file, text) => button(".link", text, () => download(`${study.path}/outputs/${file}`));
   return [
+    study.now.state !== "finished" && h("p.banner", "This is the result as it last finished. It is brought up to date once the new work has ended."),
     h("article.card.report", blocks.slice(0, split).map(block)),
     outline.has_runs && card("Who responded to whom", network(study, outline)),
     h(".reader", rest, h("nav.contents", { "aria-label": "Sections" },
       h("strong", "In this report"), contents,
       h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"),
-      [["docx", "Briefing for Word"], ["pdf", "Briefing as PDF"]].map(([format, text]) => h("a", { href: `${ROOT}${study.path}/briefing/${format}`, download: true }, text)),
+      [["docx", "Briefing for Word"], ["pdf", "Briefing as PDF"]].map(([format, text]) => button(".link", text, () => download(`${study.path}/briefing/${format}`))),
       outline.has_runs && save("actions.jsonl", "Every action"))),
   ];
 }

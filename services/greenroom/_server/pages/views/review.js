@@ -4,29 +4,32 @@ import { api } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { key, map } from "../parts/map.js";
 import { button, card, dialog, empty, loading, note, paged, pill, searchBox, select } from "../parts/widgets.js";
-import { capital, colour, counted, number } from "../parts/words.js";
+import { capital, colour, counted, MEASURES, number } from "../parts/words.js";
 import { castEditor, ontologyEditor, segmentsEditor } from "./editors.js";
 import { progressTiles } from "./live.js";
 
-export function reviewPage(study, outline, signal) {
+export async function reviewPage(study, outline, signal) {
   const { state, may_steer: maySteer } = study.now;
   const busy = ["queued", "running"].includes(state);
   const editable = maySteer && !outline?.has_runs && ["review", "paused", "failed"].includes(state);
   if (busy ? !outline?.has_runs : !outline?.gate) {
     return busy
       ? [progressTiles(study, signal), empty("Building the graph and the cast", "This page fills in when they are ready. You can leave it meanwhile.")]
-      : [empty("There is no graph to review", "The study stopped before its graph passed the gate."),
-        outline?.has_ontology && card("Ontology", ontologyEditor(study, editable))];
+      : [empty("There is no graph to review", "The study stopped before its graph passed the gate. Go back to the draft, and add a document that names the people and bodies concerned."),
+        outline?.has_ontology && card("Ontology", await ontologyEditor(study, outline, editable))];
   }
   const { nodes, typed_nodes: typed, edges } = outline.gate;
   return [
     h("p.gate", pill("Gate passed", "finished"),
-      `${counted(nodes, "entity", "entities")}, ${number(typed)} with a type, and ${counted(edges, "fact")}.`,
-      outline.proposition && ` Polls ask: “${outline.proposition}”`),
+      `${counted(nodes, "entity", "entities")}, ${number(typed)} with a type, and ${counted(edges, "fact")}.`),
+    outline.proposition && card("What the polls ask",
+      h("dl", Object.entries(outline.measures).map(([name, question]) => [h("dt", MEASURES[name]), h("dd", { dir: "auto" }, question)])),
+      note("Each is reported from 0 to 100. First reactions to drafts are asked in several wordings.",
+        outline.support_is_disagreement && " The statement is worded against the author, so support counts disagreement with it.")),
     card("Knowledge graph", graph(study)),
     outline.has_cast && card("Cast", castEditor(study, editable)),
-    card("Segments of the public", segmentsEditor(study, editable, outline.proposition)),
-    card("Ontology", ontologyEditor(study, editable)),
+    card("Segments of the public", await segmentsEditor(study, outline, editable)),
+    card("Ontology", await ontologyEditor(study, outline, editable)),
   ];
 }
 

@@ -2,22 +2,27 @@
 
 import { api, ROOT } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
-import { button, confirmed, dialog, empty, field, form, loading, problem, statePill } from "../parts/widgets.js";
+import { keptUnder } from "../parts/kept.js";
+import { button, confirmed, dialog, empty, field, form, loading, problem, runInAddress, statePill } from "../parts/widgets.js";
+import { plain } from "../parts/words.js";
 import { agentsPage } from "./agents.js";
 import { askPage } from "./ask.js";
 import { draftPage } from "./draft.js";
-import { keeping } from "./keeping.js";
+import { duplicate, keeping } from "./keeping.js";
 import { livePage } from "./live.js";
 import { resultsPage } from "./results.js";
 import { reviewPage } from "./review.js";
+import { verdictPage } from "./verdict.js";
 
 const TABS = {
+  drafts: ["Drafts", verdictPage],
   review: ["Review", reviewPage],
   live: ["Live", livePage],
   results: ["Results", resultsPage],
   agents: ["Agents", agentsPage],
   ask: ["Ask", askPage],
 };
+const PRETEST_TABS = { drafts: "Verdict", results: "Report", ask: "Ask", live: "Log" };
 const FIRST_TAB = { review: "review", finished: "results" };
 
 class Followed extends EventTarget {
@@ -57,15 +62,15 @@ class Followed extends EventTarget {
     const before = this.now;
     this.now = study;
     const changed = (...keys) => keys.some((key) => before[key] !== study[key]);
-    if (changed("state", "reason", "has_begun")) this.dispatchEvent(new Event("state"));
+    if (changed("state", "reason", "has_begun", "has_result", "title")) this.dispatchEvent(new Event("state"));
     if (before.progress.stage !== study.progress.stage) this.dispatchEvent(new Event("stage"));
     if (before.progress.rounds_played !== study.progress.rounds_played) this.dispatchEvent(new Event("round"));
     this.dispatchEvent(new Event("progress"));
   }
 
-  async steer(route, body) {
+  async steer(route, body, query) {
     const [method, rest] = route.split(" ");
-    this.update(await api(`${method} ${this.path}${rest}`, { body }));
+    this.update(await api(`${method} ${this.path}${rest}`, { body, query }));
     this.follow();
   }
 
@@ -84,36 +89,48 @@ export async function studyPage(id, tab, signal) {
     if (focused) heading.querySelector("button")?.focus();
   };
   draw();
-  if (study.now.is_screened && study.now.state !== "finished") {
+  if (study.now.is_screened && !study.now.has_result) {
     study.on("state", () => (study.now.state === "finished" ? location.reload() : draw()));
     study.follow();
     return [heading, empty("This study holds something private", "The rest of it is shown here once it has finished.")];
   }
-  if (study.now.state === "draft") return [heading, draftPage(study.now, signal)];
-  const name = Object.hasOwn(TABS, tab) ? tab : FIRST_TAB[study.now.state] ?? "live";
+  if (study.now.state === "draft") {
+    study.on("state", () => (study.now.state === "draft" ? draw() : dispatchEvent(new Event("hashchange")))); // Started in another tab.
+    study.follow();
+    return [heading, draftPage(study.now, signal, null, (title) => study.update({ ...study.now, title }))];
+  }
+  const isPretest = study.now.is_pretest;
+  const name = Object.hasOwn(isPretest ? PRETEST_TABS : TABS, tab) ? tab : isPretest ? "drafts" : FIRST_TAB[study.now.state] ?? "live";
   let [shape, showing] = [null, new AbortController()];
   signal.addEventListener("abort", () => showing.abort());
   const outlined = async () => (study.now.has_begun ? api(`GET ${study.path}/outline`) : null);
   // A page is made again only when what it can show has changed.
-  const shapeOf = (outline) => JSON.stringify([outline, name === "review" ? study.now.state : name !== "live" && study.now.state === "finished"]);
+  const shapeOf = (outline) => {
+    const { state, progress } = study.now;
+    const own = { review: state, drafts: [state, progress.stage], live: null };
+    return JSON.stringify([outline, Object.hasOwn(own, name) ? own[name] : state === "finished"]);
+  };
+  const tabs = h("nav.tabs", { "aria-label": "This study" });
+  const link = (key, text) => {
+    const address = () => `#${study.path}/${key}${runInAddress()}`;
+    return h("a", { href: address(), "aria-current": key === name && "page", onclick: ({ target }) => (target.href = address()) }, text);
+  };
   const page = loading(async () => {
     const outline = await outlined();
     showing.abort();
     [shape, showing] = [shapeOf(outline), new AbortController()];
-    if (!outline?.has_cast && !["live", "review"].includes(name)) {
+    const names = isPretest ? Object.entries(PRETEST_TABS) : Object.entries(TABS).map(([key, [text]]) => [key, text]).slice(outline?.has_drafts ? 0 : 1);
+    if (names.length !== tabs.childElementCount) fill(tabs, names.map(([key, text]) => link(key, text)));
+    if (!outline?.has_cast && !["live", "review", "drafts"].includes(name)) {
       return empty("There is no cast yet", h("a", { href: `#${study.path}/live` }, "Follow its progress"));
     }
-    if (outline?.rounds === 0 && ["review", "agents"].includes(name)) {
-      return empty("A pretest has no graph and no debate", h("a", { href: `#${study.path}/results` }, "See its results"));
-    }
-    return TABS[name][1](study, outline, showing.signal, location.hash.split("/")[4]);
+    return TABS[name][1](study, outline, showing.signal);
   });
   study.on("state", draw);
+  study.on("redraw", page.reload);
   study.on("state stage", () => outlined().then((outline) => shapeOf(outline) !== shape && page.reload(), () => {}));
   study.follow();
-  const tabs = Object.entries(TABS).map(([key, [text]]) =>
-    h("a", { href: `#${study.path}/${key}`, "aria-current": key === name && "page" }, text));
-  return [heading, h("nav.tabs", { "aria-label": "This study" }, tabs), page];
+  return [heading, tabs, page];
 }
 
 function head(study) {
@@ -127,7 +144,7 @@ function head(study) {
     field("Tokens in all", h("input", { name: "tokens", type: "number", required: true, min: study.now.progress.tokens + 1 })),
     "Resume",
     async ({ tokens }) => (await resume({ token_budget: Number(tokens) }), close())));
-  const run = () => (document.querySelector(".unsaved")
+  const run = () => (keptUnder(`${study.id} unsaved`).length
     ? confirmed("Run without your edits?", "Your changes to the segments or the ontology are not saved.", "Run without them", () => resume(), "Go back")
     : resume());
   const cancel = () => confirmed(
@@ -141,11 +158,12 @@ function head(study) {
       h(".row",
         is("review") && button(".primary", "Run the study", run),
         is("paused") && button(".primary", "Resume", reason?.startsWith("The budget") ? raiseBudget : () => resume()),
+        is("failed") && !study.now.has_result && button(".primary", "Back to the draft", duplicate(study.now)),
         is("failed") && button("", "Try again", () => resume()),
         is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
         is("queued", "running", "paused", branched && "failed") && button("", branched ? "Cancel the branch" : "Cancel", cancel),
         keeping(study.now, ".quiet", () => (location.hash = "/"), () => study.close()))),
-    study.now.is_screened && state === "finished" && h("p.banner", "Its private documents, and all that rests on them, are left out."),
-    reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", reason)),
+    study.now.is_screened && study.now.has_result && h("p.banner", "Its private documents, and all that rests on them, are left out."),
+    reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", plain(reason))),
   ];
 }

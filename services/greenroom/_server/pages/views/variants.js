@@ -1,52 +1,52 @@
 // A draft's variants, side by side. Each shows its first statement or piece of news.
 
-import { fill, h } from "../parts/dom.js";
+import { token } from "../parts/api.js";
+import { h } from "../parts/dom.js";
 import { button, field, note } from "../parts/widgets.js";
-import { counted } from "../parts/words.js";
-
-const textOf = (event) => event?.text ?? event?.news;
+import { plain } from "../parts/words.js";
+import { dropZone } from "./documents.js";
 
 export function variants(draft) {
-  const columns = h(".variants");
+  const isPretest = draft.get("kind") === "pretest";
+  const [columns, shown, noun] = [h(".variants"), new Map(), isPretest ? "draft" : "variant"];
 
-  function column(variant, place) {
-    const events = variant.entry.events ?? [];
-    const first = events.find(textOf);
-    const others = events.filter((event) => event !== first);
-    const before = draft.variants.flatMap(({ entry }) => entry.events ?? []).find(textOf);
-    const update = () => {
-      const [words, by] = [text.value.trim(), author.value.trim()];
-      const event = { round: Math.max(1, Math.round(round.value)), platform: first?.platform };
-      const own = words ? [{ ...event, ...(by ? { author: by, text: words } : { news: words }) }] : [];
-      Object.assign(variant, { name: name.value, entry: { ...variant.entry, events: [...own, ...others] } });
-      draft.changed();
-    };
-    const name = h("input", { value: variant.name, maxlength: 80, oninput: update });
-    const text = h("textarea", { value: textOf(first), rows: 7, placeholder: "Leave it blank to say nothing.", oninput: update });
-    const author = h("input", { value: (first ?? before)?.author, placeholder: "The news", oninput: update });
-    const round = h("input", { type: "number", min: 1, value: (first ?? before)?.round ?? 2, oninput: update });
-    const remove = () => (draft.variants.splice(place, 1), draft.changed(), draw());
-    const more = others.length + Boolean(variant.entry.announcement);
-    return h(".variant", { role: "group", "aria-label": `Variant ${place + 1}` },
-      field("Name", name),
-      field("Statement", text),
-      h(".pair", field("Made by", author), field("In round", round)),
-      more > 0 && note(`It also has ${counted(more, "other event")}.`),
-      draft.variants.length > 1 && button(".quiet.danger", "Remove this variant", remove));
+  function column(key) {
+    const bound = (part, ...control) => draft.bound(`variant/${key}/${part}`, h(...control));
+    const notices = h("small.warning");
+    draft.watch(() => draft.get(`variant/${key}/notices`), () => (notices.textContent = plain(draft.get(`variant/${key}/notices`))));
+    return h(".variant", { role: "group" },
+      field("Name", bound("name", "input", { maxlength: 80 })),
+      field(isPretest ? "Text" : "Statement", bound("text", "textarea", {
+        rows: isPretest ? 11 : 7, dir: "auto", placeholder: isPretest ? "Paste a draft here." : "Leave it blank to say nothing.",
+      })),
+      !isPretest && h(".pair",
+        field("Made by", bound("author", "input", { placeholder: draft.drafted.study?.pretest_only ? "Its author" : "The news" })),
+        field("In round", bound("round", "input", { inputmode: "numeric", placeholder: "1" }))),
+      notices,
+      button(".quiet.danger", `Remove this ${noun}`, () => draft.set({ [`variant/${key}/removed`]: "yes" })));
   }
 
-  const draw = () => fill(columns, draft.variants.map(column));
+  // A column is made once, so that nothing is redrawn under the cursor.
+  draft.watch(() => draft.variants, () => {
+    for (const [key, made] of shown) if (!draft.variants.includes(key)) made.remove(), shown.delete(key);
+    draft.variants.forEach((key, place) => {
+      if (!shown.has(key)) columns.append(shown.set(key, column(key)).get(key));
+      shown.get(key).setAttribute("aria-label", `${isPretest ? "Draft" : "Variant"} ${place + 1}`);
+    });
+  });
   const add = () => {
-    const taken = draft.variants.map(({ name }) => name);
-    const names = Array.from({ length: taken.length + 1 }, (_, place) => `Message ${place + 1}`);
-    draft.variants.push({ name: names.find((name) => !taken.includes(name)), entry: {} });
-    draft.changed();
-    draw().lastChild.querySelector("input").select();
+    const all = (part) => draft.variants.map((key) => draft.get(`variant/${key}/${part}`));
+    const names = Array.from({ length: draft.variants.length + 1 }, (_, place) => `${isPretest ? "Draft" : "Message"} ${place + 1}`);
+    const own = { name: names.find((name) => !all("name").includes(name)), author: all("author").find(Boolean) ?? "", round: all("round").find(Boolean) ?? 2 };
+    const key = token();
+    draft.set(Object.fromEntries(Object.entries(own).map(([part, value]) => [`variant/${key}/${part}`, value])));
+    columns.lastChild.querySelector("input").select();
   };
-  draw();
   return [
-    note("Each variant plays the same public with the same luck, and is set against the first. A speaker must be named in a document."),
+    isPretest
+      ? dropZone(draft, "Drafts", { role: "draft" }, "Drop two or more files here, or paste them below")
+      : note("Each variant plays the same public with the same luck, and is set against the first. A statement that nobody makes is played as news."),
     columns,
-    button("", "Add a variant", add),
+    button("", `Add a ${noun}`, add),
   ];
 }
