@@ -9,13 +9,17 @@ from playwright.sync_api import expect
 from tests.support import advice
 from tests.support.browser import drop, drop_next_reply, press, settled, signed_in
 from tests.support.documents import members
+from tests.support.scripts import SCRIPT
 
 SURVEY = "town,view\n" + "Gull,oppose\nAlder,support\n" * 4
 
 
 @pytest.fixture(autouse=True)
 def advising(model, monkeypatch):
-    monkeypatch.setattr(model, "script", model.script | advice.SCRIPT)
+    def rewrite(call):
+        return (advice.SCRIPT if advice.HARM in call.prompt else SCRIPT)["rewrite"](call)
+
+    monkeypatch.setattr(model, "script", SCRIPT | advice.SCRIPT | {"rewrite": rewrite})
 
 
 def path_of(page):
@@ -46,9 +50,7 @@ def test_drafts_are_compared_marked_up_rewritten_and_carried_into_the_debate(ser
         harm.press("Enter")
         expect(page.get_by_role("dialog")).to_contain_text("That is an insult.")
         page.keyboard.press("Escape")
-        expect(page.get_by_role("row", name=re.compile(advice.CLAIM))).to_contain_text(
-            advice.SECRET
-        )
+        expect(page.get_by_role("row", name=f"a {advice.CLAIM}")).to_contain_text(advice.SECRET)
         expect(page.get_by_role("heading", name="Press questions on a")).to_be_visible()
         with page.expect_download() as download:
             press(page, "Briefing for Word")

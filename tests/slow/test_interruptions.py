@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import drop_next_reply, press, settled, sign_in, signed_in
 from tests.support.pretest import started_pretest
 
-TYPED = "walnut"
+TYPED = "Walnut"
 TROUBLE = "ERR_FAILED|40[19]"
 
 
@@ -108,14 +108,8 @@ def test_an_editor_outlasts_each_interruption_and_saves_once(served, admin, name
             expect(page.locator("dialog, [aria-busy]")).to_have_count(0)
     admin.until(path, "review" if editor.study == "review" else "finished")
     stored = admin(f"GET {path}/{editor.stored}")
-    assert (
-        str(
-            stored.get("variants", stored.get("agent", stored))
-            if isinstance(stored, dict)
-            else stored
-        ).count(f"'{TYPED}'")
-        == 1
-    )
+    part = {"branch": "variants", "agent": "agent"}.get(name)
+    assert str(stored[part] if part else stored).count(f"'{TYPED}'") == 1
 
 
 @pytest.mark.parametrize(("place", "label"), [("compare", "Text"), ("new", "Made by")])

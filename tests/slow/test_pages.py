@@ -166,7 +166,7 @@ def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, 
 
 def test_a_pretest_shows_its_verdict_and_its_readers_can_be_polled(served, admin):
     admin.until(path := started_pretest(admin), "finished")
-    with signed_in(served) as page:
+    with signed_in(served, expected="409") as page:  # It has no advice yet.
         for tab in ("drafts", "live", "results", "ask"):
             page.goto("about:blank")
             page.goto(f"{served.url}/#{path}/{tab}")
@@ -240,7 +240,7 @@ def test_a_backtest_from_an_upload_gives_the_model_its_record(served):
     table = "\n".join(["experiment,proposition,arm,text,n,mean_support,se", *rows])
     with signed_in(served) as page:
         press(page, "System", "link")
-        expect(record := page.locator("dd").last).to_contain_text("not been")
+        expect(record := page.locator("dd").last).to_contain_text("has no record")
         page.get_by_label("Experiments or a survey").set_input_files(
             {"name": "tests.csv", "mimeType": "", "buffer": table.encode()}
         )

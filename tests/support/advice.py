@@ -41,11 +41,12 @@ def reaction(call):
 
 def markup(call):
     marks = [(HARM, "angered", "That is an insult."), (FACT, "confused", "I do not follow.")]
+    shown = [mark for mark in marks if mark[0] in call.prompt]
     is_student = "students" in call.user.lower()
     return {
         "marks": [
             {"sentence": number_of(sentence, call), "my_words": words, "response": response}
-            for sentence, response, words in marks[: 1 + is_student]
+            for sentence, response, words in shown[: 1 + is_student]
         ],
         "unanswered": list(DOUBTS),
     }

@@ -24,7 +24,12 @@ def signed_in(served, width=1280, key=KEY, expected=None):
         trouble = []
         page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
         page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda alert: trouble.append(alert.message))
+        page.on(
+            "dialog",
+            lambda alert: (
+                alert.accept() if alert.type == "beforeunload" else trouble.append(alert.message)
+            ),
+        )
         page.on(
             "request",
             lambda r: (

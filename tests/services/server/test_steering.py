@@ -38,7 +38,7 @@ def test_a_finished_result_stays_while_a_branch_plays_and_takes_the_events(admin
         assert reached()
         admin(f"POST {path}/branches", STRIKE | {"variant": "apology"}, status=400)
         assert admin(f"GET {path}/report") == report
-        admin(f"POST {path}/injections", NEWS | {"variant": "apology"}, status=400)
+        admin(f"POST {path}/injections", NEWS | {"variant": "apology"}, status=409)
         admin(f"POST {path}/injections", NEWS)
     admin.until(path, "finished")
     after = admin.actions(path)
@@ -98,7 +98,8 @@ def test_a_download_takes_its_questions_its_log_and_its_cancellation_along(admin
     admin(f"POST {path}/questions/poll", {"text": "Will you pay?"}, headers=once)
     admin(f"POST {path}/questions/poll", {"text": "Will you walk?"}, headers=once, status=409)
     wait_until(lambda: admin(f"GET {path}/questions/poll")["items"][0]["answer"], every=0.2)
-    copy = f"/studies/{admin('POST /imports', content=admin.request(f'GET {path}/download').content)['id']}"
+    archive = admin.request(f"GET {path}/download").content
+    copy = f"/studies/{admin('POST /imports', content=archive)['id']}"
 
     def kept(path):
         study = admin(f"GET {path}")

@@ -23,6 +23,7 @@ from greenroom._server.workbench.layout import layout
 from greenroom._server.workbench.questions import Count
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.ontology_file import OntologyFile, ontology_file, ontology_of
+from greenroom._spec.plan import Given
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.study import StudyStore
@@ -214,7 +215,10 @@ def add_stakeholder(workbench: Workbench, caller: Caller, study: Entry, body: St
     name, bio = one_line(body.name), one_line(body.bio)
     if not (has_words(name) and bio):
         raise BadInput("A stakeholder needs a name, and some words on who they are.")
-    workbench.lifecycle(study).revise(partial(revising.add_stakeholder, name, bio))
+    with workbench.journal(study) as store:
+        is_repeat = store.get("given", Given).stakeholders.get(name) == Profile(bio=bio)
+    if not is_repeat:
+        workbench.lifecycle(study).revise(partial(revising.add_stakeholder, name, bio))
     return shown(workbench, caller, study)
 
 

@@ -26,6 +26,7 @@ class History:
     log: list[Notice] = field(default_factory=list)
     questions: list[Asked] = field(default_factory=list)
     """Those of whoever downloaded it, since nobody else is shown them."""
+    title: str = ""
 
 
 def history_of(server_db: ServerDatabase, entry: Entry, person: str) -> History:
@@ -40,7 +41,7 @@ def history_of(server_db: ServerDatabase, entry: Entry, person: str) -> History:
         for task in sorted(tasks, key=lambda task: task.id)
     ]
     log = server_db.studies.notices(entry.id, 0, _ALL)
-    return History(entry.state == "cancelled", log, questions)
+    return History(entry.state == "cancelled", log, questions, entry.title)
 
 
 def restore(server_db: ServerDatabase, entry: Entry, history: History) -> None:

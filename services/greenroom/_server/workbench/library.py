@@ -60,12 +60,7 @@ class Library:
                 shutil.copytree(places.side, folder.path, dirs_exist_ok=True)
             draft = replace(folder.read(), copy="")
             draft = replace(draft, typed=draft.typed | copies.DEBATE) if debate else draft
-            entries, _ = self._server_db.studies.page(owner, "", None, 0, _MOST_TITLES)
-            titles = {entry.title for entry in entries}
-            marks = chain(
-                [" (debate)" if debate else " (copy)"], (f" (copy {n})" for n in count(2))
-            )
-            mark = next(mark for mark in marks if draft.title + mark not in titles)
+            mark = self._mark(owner, draft.title, " (debate)" if debate else " (copy)")
             return folder.write(replace(draft, copy=mark))
 
         return self._drafted(owner, token, write)
@@ -73,7 +68,8 @@ class Library:
     def imported(self, source: IO[bytes], owner: str, token: str | None) -> Entry:
         def make(entry: Entry, side: Path) -> tuple[Entry, History]:
             history = archives.unpack(source, side / "imported", self._settings.upload_mb * 10**6)
-            entry = _as_it_stands(entry, side / "imported")
+            entry = _as_it_stands(replace(entry, title=history.title), side / "imported")
+            entry = replace(entry, title=entry.title + self._mark(owner, entry.title, ""))
             if history.is_cancelled and entry.state != "queued":
                 entry = replace(entry, state="cancelled", reason="")
             return entry, history
@@ -108,6 +104,13 @@ class Library:
         for side in (self._settings.home / FOLDER).iterdir():
             if side.is_dir() and side.name not in ids and not (side / "draft.json").exists():
                 shutil.rmtree(side)
+
+    def _mark(self, owner: str, title: str, first: str) -> str:
+        """What tells a title from the owner's others."""
+        entries, _ = self._server_db.studies.page(owner, "", None, 0, _MOST_TITLES)
+        titles = {entry.title for entry in entries}
+        marks = chain([first], (f" (copy {n})" for n in count(2)))
+        return next(mark for mark in marks if title + mark not in titles)
 
     def _drafted(
         self, owner: str, token: str | None, write: Callable[[DraftFolder], Draft]
