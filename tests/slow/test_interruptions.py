@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import drop_next_reply, press, settled, sign_in, signed_in
+from tests.support.browser import drop, drop_next_reply, press, settled, sign_in, signed_in
 from tests.support.pretest import started_pretest
 
 TYPED = "Walnut"
@@ -172,3 +172,18 @@ def test_after_a_lost_reply_the_next_question_is_asked_too(served, admin, finish
         press(page, "Ask")
         expect(page.locator(".question")).to_contain_text(["First?", "Second?"])
         expect(page.locator(".said")).to_have_count(2)
+
+
+def test_what_one_person_left_unsent_never_reaches_the_next(served, admin):
+    ben = admin.colleague("Ben", "analyst")
+    with signed_in(served, expected=TROUBLE) as page:
+        press(page, "Compare drafts", "link")
+        settled(page)
+        page.context.clear_cookies()
+        page.get_by_label("Text", exact=True).first.fill(TYPED)
+        drop(page, "Private documents", {"a.md": "We court Wexcombe.", "b.md": "It is sold."})
+        sign_in(page, ben.key)
+        expect(page.get_by_text("Ben · analyst")).to_be_visible()
+        page.reload()
+        expect(page.get_by_label("Text", exact=True).first).to_have_value("")
+    assert ben("GET /studies")["total"] == 0

@@ -103,9 +103,12 @@ class StudyStore:
         query = "SELECT agent, body FROM first_reactions WHERE draft = ? ORDER BY agent"
         return {agent: load(Reaction, body) for agent, body in self._db.execute(query, (draft,))}
 
-    def drop_reactions(self) -> None:
+    def drop_reactions(self, draft: str | None = None) -> None:
+        """By default, those to every draft."""
         with self._db:
-            self._db.execute("DELETE FROM first_reactions")
+            self._db.execute(
+                "DELETE FROM first_reactions WHERE draft = coalesce(?, draft)", (draft,)
+            )
 
     def inject(self, *injections: object) -> None:
         rows = ((dump(injection),) for injection in injections)
@@ -199,6 +202,9 @@ class StudyStore:
         """A plain copy of a journal that is open would lack its latest commits, or be torn."""
         with closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
+
+    def copy_into(self, other: "StudyStore") -> None:
+        self._db.backup(other._db)
 
     def fill_from(self, path: Path) -> None:
         """From a journal that cannot be trusted. Only its rows are taken, and none of its SQL."""

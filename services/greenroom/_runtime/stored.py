@@ -1,6 +1,7 @@
 """A study as its journal has it, and where it stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -12,12 +13,13 @@ from greenroom._spec.fit import Fit
 from greenroom._spec.plan import Given, Injection, Plan, PlannedEvent, StudySpec, with_injections
 from greenroom._spec.pretest import with_drafts
 from greenroom_adapters.locks import is_held
+from greenroom_adapters.store.opening import scratch_store
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput, Untimely
-from greenroom_simulation.knowledge import Document
+from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import nearest
 from greenroom_simulation.tier import Tier
@@ -76,6 +78,9 @@ class Ending:
 
     run: int
     injection: int
+    readership: Readership | None = None
+    drafts: int = 0
+    """These two are a pretest's."""
 
 
 FINISHED = State("finished")
@@ -240,6 +245,9 @@ def add_drafts(store: StudyStore, drafts: Mapping[str, str]) -> None:
         return
     fit = Fit(store.find("brief", Brief) or Brief((), None), study.plan.variants, store.all(Agent))
     fit.check_by_estimate(store.get("provenance", Provenance).tiers)
+    if store.get("state", State) == FINISHED:
+        read = store.get("readership", Readership), len(before.plan.variants)
+        store.put("ending", Ending(*store.last_ids(), *read))
     store.put("state", STOPPED)
     store.drop("readership")
     store.put_all(Document, study.documents)
@@ -255,4 +263,31 @@ def abandon_additions(store: StudyStore) -> None:
     """Take a study that once finished back to how it was then."""
     if ending := store.find("ending", Ending):
         store.rewind(ending.run, ending.injection)
+        if ending.readership:
+            _drop_drafts(store, ending.drafts)
+            store.put("readership", ending.readership)
         finish(store)
+
+
+@contextmanager
+def as_last_finished(store: StudyStore) -> Iterator[StudyStore]:
+    """To read, without the branches or drafts that have been added since."""
+    if store.find("ending", Ending) is None:
+        yield store
+        return
+    with scratch_store() as copy:
+        store.copy_into(copy)
+        abandon_additions(copy)
+        yield copy
+
+
+def _drop_drafts(store: StudyStore, kept: int) -> None:
+    plan = store.get("plan", Plan)
+    added = list(plan.variants)[kept:]
+    for name in added:
+        store.drop_reactions(name)
+    documents = store.all(Document)
+    store.put_all(
+        Document, (d for d in documents if d.role is not Role.ANNOUNCEMENT or d.name not in added)
+    )
+    store.put("plan", replace(plan, variants=dict(list(plan.variants.items())[:kept])))

@@ -1,5 +1,7 @@
 """A change through `/api/v1` acts on what was meant, and nothing is lost on the way."""
 
+import threading
+
 import pytest
 
 from tests.support.command import wait_until
@@ -38,6 +40,7 @@ def test_a_finished_result_stays_while_a_branch_plays_and_takes_the_events(admin
         assert reached()
         admin(f"POST {path}/branches", STRIKE | {"variant": "apology"}, status=400)
         assert admin(f"GET {path}/report") == report
+        assert admin.request(f"GET {path}/briefing/docx").is_success
         admin(f"POST {path}/injections", NEWS | {"variant": "apology"}, status=409)
         admin(f"POST {path}/injections", NEWS)
     admin.until(path, "finished")
@@ -111,3 +114,35 @@ def test_a_download_takes_its_questions_its_log_and_its_cancellation_along(admin
     assert kept(copy) == kept(path)
     assert admin(f"GET {copy}")["title"] != admin(f"GET {path}")["title"]
     admin(f"POST {copy}/resume", status=409)
+
+
+def test_a_verdict_stays_while_a_new_version_is_read_and_comes_back_if_that_is_cancelled(
+    admin, model, monkeypatch
+):
+    admin.until(path := started_pretest(admin), "finished")
+    before, reading, release = admin(f"GET {path}/pretest"), threading.Event(), threading.Event()
+    monkeypatch.setattr(model, "delay", lambda call: (reading.set(), release.wait(60), 0)[-1])
+    admin(f"POST {path}/pretest/drafts", {"name": "plain", "text": "Fares go up."})
+    assert reading.wait(60)
+    assert admin(f"GET {path}/pretest") == before
+    assert admin.request(f"GET {path}/briefing/docx").is_success
+    admin(f"POST {path}/cancel")
+    release.set()
+    admin.until(path, "finished")
+    assert admin(f"GET {path}/pretest") == before
+    admin(f"POST {path}/pretest/drafts", {"name": "plain", "text": "Fares rise."})
+    admin.until(path, "finished")
+    assert "plain" in admin(f"GET {path}/pretest")["ranking"]
+
+
+def test_a_memo_is_never_given_by_guesswork_or_left_public_under_another_name(admin):
+    path = admin.draft()
+    drafted = admin(
+        f"PUT {path}/upload", content=b"We court Wexcombe.", name="a.md", role="private"
+    )
+    assert drafted["study"]["documents"][-1]["private"] == ["Harbor Transit"]
+    copied = admin(f"PUT {path}/upload", content=b"We court Wexcombe.", name="b.md", role="public")
+    assert copied["problem"].startswith("b.md is public, and has the same text as a.md")
+    changes = {"variant/0/text": "No.", "variant/0/author": "The Riders Union"}
+    drafted = admin(f"PATCH {path}/draft", {"changes": changes, "seen": {}, "typist": "a"})
+    assert drafted["problem"] == "Say who knows a.md, which is private."

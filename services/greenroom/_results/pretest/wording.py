@@ -143,7 +143,7 @@ def record_in_words(records: Sequence[ModelRecord]) -> str:
     if not (pairs := sum(record.clear_pairs for record in records)):
         return _(
             "This model has no record on real experiments, so its error is unknown. To "
-            "measure it, run greenroom backtest."
+            "measure it, run a backtest."
         )
     right = sum(record.pairs_right for record in records)
     sources = listed([record.source for record in records], 3)

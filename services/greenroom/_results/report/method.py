@@ -107,8 +107,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
         _(
             "Code computed every result and copied every quotation. What is marked as the "
             "analyst's is a model's judgement. Code checked its figures and names, and a "
-            "second model call checked that its evidence bears it out. To read how it "
-            "worked, run: greenroom steps DIR"
+            "second model call checked that its evidence bears it out."
         )
     )
     yield Bullets(list(_limits(record, bill.failures)))
@@ -132,8 +131,7 @@ def _limits_of_polls(record: StudyRecord) -> Iterator[str]:
     yield (
         _(
             "The level of support reflects the assumed starting stances, not your real "
-            "audience: read the arguments and the differences. To test the model, run: "
-            "greenroom backtest"
+            "audience: read the arguments and the differences. A backtest tests the model."
         )
     )
     polled = max((len(history.camps) for history in record.histories), default=0)

@@ -8,7 +8,8 @@ from flask import Response, send_file
 
 from greenroom._results.advice import Advice
 from greenroom._results.briefing.content import Briefing
-from greenroom._results.pretest.record import PretestRecord
+from greenroom._runtime.stored import as_last_finished
+from greenroom._server.api.results import latest_pretest
 from greenroom._server.api.routing import owner_route, owns, route
 from greenroom._server.api.studies import Study, shown
 from greenroom._server.auth import Caller
@@ -31,9 +32,8 @@ def advise(workbench: Workbench, caller: Caller, study: Entry, body: Advising) -
 @route("GET /studies/{study}/advice")
 def advice(workbench: Workbench, caller: Caller, study: Entry) -> Advice:
     """Mark-up, gaps, tested rewrites and press questions, and for the owner the conflicts."""
-    with workbench.journal(study) as store:
-        if (found := Advice.of(PretestRecord.find(store))) is None:
-            raise Untimely("It has no advice yet.")
+    if (found := Advice.of(latest_pretest(workbench, study))) is None:
+        raise Untimely("It has no advice yet.")
     return found if owns(caller, study) else replace(found, confidential=None)
 
 
@@ -52,10 +52,10 @@ def annex(workbench: Workbench, study: Entry, format: _Format) -> Response:
 def _sent(workbench: Workbench, study: Entry, file: str) -> Response:
     from greenroom._results.briefing.files import briefing_files  # Slow to import.
 
-    if study.state != "finished":
+    if study.state != "finished" and not workbench.lifecycle(study).has_result():
         raise Untimely("This study has not finished.")
-    with workbench.journal(study) as store:
-        paper = Briefing.read(store)
+    with workbench.journal(study) as store, as_last_finished(store) as finished:
+        paper = Briefing.read(finished)
     for name, content in briefing_files(paper, file.rpartition(".")[2]):
         if name == file:
             return send_file(BytesIO(content), as_attachment=True, download_name=name)

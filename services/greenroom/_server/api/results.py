@@ -8,7 +8,7 @@ from flask import Response, send_file
 
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.pretest.result import Pretest
-from greenroom._runtime.stored import stored_plan
+from greenroom._runtime.stored import as_last_finished, stored_plan
 from greenroom._server.api.control import NewDraft
 from greenroom._server.api.routing import Page, Paging, route, sliced
 from greenroom._server.api.runs import OneRun, run_id
@@ -59,10 +59,18 @@ def report(workbench: Workbench, study: Entry) -> Report:
 @route("GET /studies/{study}/pretest")
 def pretest(workbench: Workbench, study: Entry) -> Pretest:
     """The first reactions to its drafts, and the verdict. A study has them before its debate."""
+    if (record := latest_pretest(workbench, study)) is None:
+        raise Untimely("It has no drafts, or its readers have yet to read them.")
+    return Pretest.of(record)
+
+
+def latest_pretest(workbench: Workbench, study: Entry) -> PretestRecord | None:
+    """While a further draft is being read, it is of the others."""
     with workbench.journal(study) as store:
-        if (record := PretestRecord.find(store)) is None:
-            raise Untimely("It has no drafts, or its readers have yet to read them.")
-        return Pretest.of(record)
+        if record := PretestRecord.find(store):
+            return record
+        with as_last_finished(store) as earlier:
+            return PretestRecord.find(earlier)
 
 
 @route("GET /studies/{study}/pretest/drafts")

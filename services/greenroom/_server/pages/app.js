@@ -65,10 +65,10 @@ function show(event) {
 }
 
 // When a session ends the page is only hidden, so that whoever signs in again finds it as it was.
-addEventListener("session", ({ detail }) => {
+addEventListener("session", () => {
   main.hidden = !session.name;
   fill(door, !session.name && signInPage(Boolean(visit)));
-  if (session.name && (detail.isOther || !visit)) return show();
+  if (session.name && !visit) return show();
   drawHeader();
   document.querySelectorAll("dialog").forEach((dialog) => (session.name ? dialog.resume() : dialog.suspend()));
 });

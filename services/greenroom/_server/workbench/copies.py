@@ -18,6 +18,7 @@ from greenroom._spec.study_file import (
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.arenas.registry import StudyRules
 from greenroom_simulation.cast.audience import Audience
+from greenroom_simulation.cast.casting import AUTHOR
 from greenroom_simulation.cast.profile import Profile, Row
 from greenroom_simulation.events import Origin
 from greenroom_simulation.knowledge import Role
@@ -94,7 +95,9 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
     folder.write(Draft(file))
     for name, content in contents.items():
         if content != Content():
-            folder.keep(name, content, [])
+            # It goes to whoever is later named as the author.
+            is_authors = content.document and content.document.holders == (AUTHOR,)
+            folder.keep(name, content, [], "private" if is_authors else None)
     return folder.read()
 
 

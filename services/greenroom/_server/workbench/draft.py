@@ -80,7 +80,8 @@ class Draft:
         drafts = (
             e for own in study.variants.values() for e, is_draft in study.events_of(own) if is_draft
         )
-        author = tuple(event.author for event in drafts if event.author)[:1]
+        authors = {event.author for event in drafts if event.author}
+        author = tuple(authors) if len(authors) == 1 else ()
         entries = {entry.path: entry for entry in study.documents}
         for upload in self.uploads:
             names = tuple(filter(None, map(one_line, upload.known_to.split(";")))) or author
@@ -92,7 +93,7 @@ class Draft:
                 entries[upload.name] = DocumentEntry(
                     upload.name, names if upload.role == "private" else None
                 )
-        if study.audience and study.audience != self.study.audience:
+        if "audience" in self.typed or (study.audience and study.audience != self.study.audience):
             study = replace(study, cast=replace(study.cast, segments=()))
         return replace(study, documents=tuple(entries.values()))
 

@@ -32,12 +32,13 @@ from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.cast.audience import Audience
 from greenroom_simulation.cast.profile import Row
 from greenroom_simulation.errors import BadInput, Missing, Untimely
-from greenroom_simulation.knowledge import Document
+from greenroom_simulation.knowledge import Document, Role
 
 T = TypeVar("T")
 
 _FILE = "draft.json"
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}\Z")
+_UNNAMED = re.compile(r"\s*|Draft \d+")
 _OPENING_CHARACTERS = 300
 _MOST_FIELDS = 5000
 
@@ -105,8 +106,9 @@ class DraftFolder:
             return draft
         key = next((key for key in keys if not texts[key]), secrets.token_hex(8))
         taken = [fields.get(f"variant/{other}/name", "") for other in keys if other != key]
+        typed = fields.get(f"variant/{key}/name", "")
         own = {
-            "name": _unused(_SUFFIX.sub("", file), taken),
+            "name": _unused(_SUFFIX.sub("", file), taken) if _UNNAMED.fullmatch(typed) else typed,
             "text": text,
             "notices": " ".join(notices),
         }
@@ -199,6 +201,12 @@ class DraftFolder:
         study = assemble(checked(file, "The study"), resolver, (), likely_tier(settings).people)
         if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:
             raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
+        private = {d.text: d.name for d in study.documents if d.role is Role.PRIVATE}
+        for copy in (d for d in study.documents if d.role is Role.PUBLIC and d.text in private):
+            raise BadInput(
+                f"{copy.name} is public, and has the same text as {private[copy.text]}, which is "
+                "private. Remove one."
+            )
         return study
 
 

@@ -19,7 +19,7 @@ from greenroom._spec.study_file import (
 )
 from greenroom_simulation.cast.casting import AUTHOR
 from greenroom_simulation.errors import BadInput
-from greenroom_simulation.text import one_line
+from greenroom_simulation.text import one_line, shorten
 
 Fields = Mapping[str, str]
 
@@ -44,10 +44,11 @@ _NUMBERS = {
 def fields_of(study: StudyFile, typed: Fields) -> dict[str, str]:
     """The study's values, under what has been typed since."""
     authors = (event.author for _, event, _ in _variants(study) if event)
+    groups = ", ".join(f"{each.name}: {each.share:g}" for each in study.cast.segments)
     found = {
         "kind": "pretest" if study.pretest_only else "study",
         "author": next(authors, None),
-        "audience": study.audience and study.audience.description,
+        "audience": study.audience.description if study.audience else shorten(groups, 500),
         "minutes": study.clock.minutes_per_round,
     } | {n: getattr(study, n) for n in (*_TEXTS, *_NUMBERS) if n not in ("audience", "minutes")}
     for place, (name, event, others) in enumerate(_variants(study)):

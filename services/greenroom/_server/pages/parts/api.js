@@ -1,32 +1,31 @@
-import { forget } from "./kept.js";
+import { startAfresh } from "./kept.js";
 import { plain } from "./words.js";
 
 export const ROOT = "api/v1";
 export const session = {};
 const tabs = new BroadcastChannel("session");
+let person = sessionStorage.getItem("person");
 
 /** An Idempotency-Key. `crypto.randomUUID` is missing over plain HTTP. */
 export const token = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Whenever someone signs in or out, here or in another tab. What was typed is only for who typed it. */
-export function adopt(now, isNews = true) {
-  const [before, typist] = [session.name, sessionStorage.getItem("person")];
-  if (now.name && now.name !== typist) {
-    forget();
-    sessionStorage.setItem("person", now.name);
-  }
-  Object.assign(session, now);
-  if (before !== now.name) dispatchEvent(new CustomEvent("session", { detail: { isOther: Boolean(now.name) && now.name !== typist } }));
+export function adopt(now, { isNews = true, isSamePerson = false } = {}) {
+  const before = session.name;
   if (isNews) tabs.postMessage(null);
+  if (now.name && person && now.name !== person && !isSamePerson) return startAfresh();
+  if (now.name) sessionStorage.setItem("person", (person = now.name));
+  Object.assign(session, now);
+  if (before !== now.name) dispatchEvent(new Event("session"));
 }
 
-export const checkSession = async () => adopt(await api("GET /session"), false);
+export const checkSession = async () => adopt(await api("GET /session"), { isNews: false });
 tabs.onmessage = () => checkSession().catch(() => {});
 
 async function send(route, { query = {}, body, once } = {}, isRepeat = false) {
   const [method, path] = route.split(" ");
   const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  const [isFile, person] = [body instanceof Blob, sessionStorage.getItem("person")];
+  const isFile = body instanceof Blob;
   if (isFile && body.size > session.upload_mb * 1e6) {
     throw new Error(`${body.name} is larger than this server's limit of ${session.upload_mb} MB.`);
   }
@@ -49,7 +48,7 @@ async function send(route, { query = {}, body, once } = {}, isRepeat = false) {
     const csrf = session.csrf;
     await checkSession();
     if (!session.name) await new Promise((done) => addEventListener("session", done, { once: true }));
-    if (session.name === person && (response.status === 401 || session.csrf !== csrf)) return send(route, { query, body, once }, true);
+    if (response.status === 401 || session.csrf !== csrf) return send(route, { query, body, once }, true);
   }
   const { message = `The server answered with status ${response.status}.` } = await response.json().catch(() => ({}));
   throw Object.assign(new Error(plain(message)), { status: response.status });

@@ -6,20 +6,21 @@ import { keep, kept } from "./kept.js";
 export class Drafting extends EventTarget {
   #queue = Promise.resolve();
   #timer = null;
-  #typist = kept("typist") ?? token();
+  #typist;
   /** By field: what was typed and is not yet saved, and what the server had then. */
   #changes = {};
   #seen = {};
   /** The fields that another tab changed while they were being typed in here. */
   contested = new Set();
+  /** What else has to reach the server before the study starts. Each rejects if it cannot. */
+  unfinished = new Map();
 
   /** With no `id`, the study is made by the first change, from `blank`. */
   constructor(id, drafted, signal, blank) {
     super();
     Object.assign(this, { id, drafted, blank, key: `draft ${id ?? location.hash}` });
-    keep("typist", this.#typist);
-    const { changes = {}, seen = {}, once = token() } = kept(this.key) ?? {};
-    [this.#changes, this.#seen, this.once] = [changes, seen, once];
+    const { changes = {}, seen = {}, once = token(), typist = token() } = kept(this.key) ?? {};
+    [this.#changes, this.#seen, this.once, this.#typist] = [changes, seen, once, typist];
     if (this.isUnsaved) this.#later(0);
     const flush = () => this.#timer && this.save().catch(() => {});
     signal.addEventListener("abort", flush);
@@ -111,7 +112,7 @@ export class Drafting extends EventTarget {
 
   #say(status, failure) {
     Object.assign(this, { status, failure });
-    keep(this.key, this.isUnsaved || !this.id ? { changes: this.#changes, seen: this.#seen, once: this.once } : null);
+    keep(this.key, this.isUnsaved || !this.id ? { changes: this.#changes, seen: this.#seen, once: this.once, typist: this.#typist } : null);
     this.dispatchEvent(new Event("change"));
   }
 

@@ -1,8 +1,11 @@
 // What has been typed and not yet sent. It outlasts a redraw and a reload, and ends with the tab or at signing out.
 
+let isShut = false;
+
 export const kept = (key) => JSON.parse(sessionStorage.getItem(`kept ${key}`));
 
 export function keep(key, value) {
+  if (isShut) return;
   try {
     if (value == null) sessionStorage.removeItem(`kept ${key}`);
     else sessionStorage.setItem(`kept ${key}`, JSON.stringify(value));
@@ -13,6 +16,13 @@ export function keep(key, value) {
 
 export const keptUnder = (start) => Object.keys(sessionStorage).filter((key) => key.startsWith(`kept ${start}`));
 export const forget = () => sessionStorage.clear();
+
+/** For another person. Nothing that this page holds, or was about to send, reaches them. */
+export function startAfresh() {
+  isShut = true;
+  forget();
+  location.reload();
+}
 
 /** Fills a form's named fields with what was last typed in them, and keeps what is typed next. */
 export function remembered(key, made) {

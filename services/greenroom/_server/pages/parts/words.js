@@ -33,7 +33,7 @@ const TERMS = [
   [/ \((?:vLLM|llama\.cpp): [^)]*\)/g, ""],
   [/See the text with `greenroom read`; test/g, "Read each document in the draft, to see that it has names and facts in it; test"],
   [/`greenroom smoke`/g, "the smoke test, under System"],
-  [/run greenroom backtest/g, "run a backtest under System"],
+  [/--statements, --topic and --scale are/g, "A scale is"],
   [/run greenroom advise again/g, "ask for it again"],
   [/ with `greenroom \w+`/g, ""],
   [/--token-budget/g, "budget"],

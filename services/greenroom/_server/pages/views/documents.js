@@ -2,7 +2,7 @@
 
 import { api } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
-import { keepingPlace, remembered } from "../parts/kept.js";
+import { keep, keepingPlace, kept, remembered } from "../parts/kept.js";
 import { button, dialog, field, form, loading, note, problem, row, select, toast, waiting } from "../parts/widgets.js";
 import { counted, plain } from "../parts/words.js";
 
@@ -16,9 +16,16 @@ export function dropZone(draft, label, given, hint) {
     await draft.send("PUT /upload", { query: { name: file.name.trim(), encoding, ...given }, body: file }).finally(() => reading.remove());
   }
 
-  async function addAll(files) {
+  function addAll(files) {
     fill(refusals);
-    for (const file of files) await add(file).catch((error) => refusals.append(refusal(file, error)));
+    const adding = (async () => {
+      for (const file of files) await add(file).catch((error) => refusals.append(refusal(file, error)));
+    })();
+    draft.unfinished.set(adding, async () => {
+      await adding;
+      if (refusals.firstChild) throw new Error("A file was not added. See why above, or start again to go without it.");
+    });
+    adding.then(() => draft.unfinished.delete(adding));
   }
 
   function refusal(file, { message, status }) {
@@ -68,9 +75,10 @@ export function uploads(draft, isListed) {
       const { value } = knows.elements.known_to;
       if (role !== "private" || value === upload.known_to) return;
       await draft.send("PATCH /upload", { query: { name }, body: { role, known_to: value } });
-      if (value === knows.elements.known_to.value) knows.dispatchEvent(new Event("sent"));
+      if (value === kept(key)?.known_to) keep(key, null);
     };
     knows.addEventListener("input", () => saveNames().catch(() => {}));
+    draft.unfinished.set(key, () => draft.drafted.uploads.some((each) => each.name === name) && saveNames());
     saveNames().catch(() => {});
     const size = use === "document" ? [pages && counted(pages, "page"), counted(characters, "character")] : [use];
     return h(`li${role === "private" ? ".private" : ""}`,

@@ -98,6 +98,7 @@ function summary(draft) {
       : h("p.banner", plain(lacking ?? `Add ${isPretest ? "the drafts" : "a document"} to see what it would take.`)));
   });
   const start = (review) => async () => {
+    for (const finish of draft.unfinished.values()) await finish();
     await draft.save();
     if (draft.contested.size) throw new Error("First choose which of the two changes to keep.");
     if (draft.drafted.problem) throw new Error(plain(draft.drafted.problem));

@@ -135,6 +135,7 @@ export async function studyPage(id, tab, signal) {
 
 function head(study) {
   const { title, state, reason, may_steer: maySteer, playing_branch: branched } = study.now;
+  const added = study.now.is_pretest ? "version" : "branch";
   const is = (...states) => maySteer && states.includes(state);
   const resume = async (body = {}) => {
     await study.steer("POST /resume", body);
@@ -149,7 +150,7 @@ function head(study) {
     : resume());
   const cancel = () => confirmed(
     ...(branched
-      ? ["Cancel the new branch?", "The study goes back to how it finished. All that has been added since is dropped.", "Cancel the branch"]
+      ? [`Cancel the new ${added}?`, "The study goes back to how it finished. All that has been added since is dropped.", `Cancel the ${added}`]
       : ["Cancel this study?", "It cannot be resumed afterwards. What it has played so far can still be read.", "Cancel the study"]),
     () => study.steer("POST /cancel"));
   return [
@@ -161,7 +162,7 @@ function head(study) {
         is("failed") && !study.now.has_result && button(".primary", "Back to the draft", duplicate(study.now)),
         is("failed") && button("", "Try again", () => resume()),
         is("queued", "running") && button("", "Pause", () => study.steer("POST /pause")),
-        is("queued", "running", "paused", branched && "failed") && button("", branched ? "Cancel the branch" : "Cancel", cancel),
+        is("queued", "running", "paused", branched && "failed") && button("", branched ? `Cancel the ${added}` : "Cancel", cancel),
         keeping(study.now, ".quiet", () => (location.hash = "/"), () => study.close()))),
     study.now.is_screened && study.now.has_result && h("p.banner", "Its private documents, and all that rests on them, are left out."),
     reason && (state === "failed" ? problem(reason) : h("p.banner", state === "queued" && "It will try again shortly. ", plain(reason))),

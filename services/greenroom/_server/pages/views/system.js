@@ -96,10 +96,7 @@ function keys(signal) {
     const { name, key } = await api(route, { body });
     const box = h("input", { value: key, readonly: true });
     // The first key shuts out whoever made it, and so does replacing one's own.
-    if (!session.has_keys || name === session.name) {
-      sessionStorage.setItem("person", name);
-      adopt(await api("POST /session", { body: { key } }));
-    }
+    if (!session.has_keys || name === session.name) adopt(await api("POST /session", { body: { key } }), { isSamePerson: true });
     fill(made.parentNode, field(`The key of ${name}`, box, "Copy it now. It cannot be shown again."), button(".primary", "Done", close));
     box.select();
     list.reload();

@@ -17,8 +17,7 @@ export async function verdictPage(study, outline, signal) {
   const { state, may_steer: maySteer, is_pretest: isPretest } = study.now;
   const isBusy = ["queued", "running"].includes(state);
   const get = (route) => outline && api(`GET ${study.path}/${route}`).catch(absent);
-  const [drafts, fresh, advice] = await Promise.all(["pretest/drafts", "pretest", "advice"].map(get));
-  const found = (study.verdict = fresh ?? study.verdict); // While a new version is read, the last verdict stays.
+  const [drafts, found, advice] = await Promise.all(["pretest/drafts", "pretest", "advice"].map(get));
   const progress = isBusy && (isPretest || !found || study.now.has_result) && progressTiles(study, signal);
   if (!found) return [progress, empty(isBusy ? "The readers are reading" : "There is no verdict yet", isBusy && "This page fills in when they have finished. You can leave it meanwhile.")];
 
@@ -53,13 +52,13 @@ export async function verdictPage(study, outline, signal) {
       row(
         mayAct && !advice && button(".primary", "Mark up the drafts", () => advise(null)),
         mayAct && advice?.failures > 0 && button("", `Ask ${counted(advice.failures, "failed question")} again`, () => advise(null)),
-        state === "finished" && saving("briefing"),
+        study.now.has_result && saving("briefing"),
         mayAct && isPretest && button("", "Carry on into the debate", debate)),
       !advice && note("The mark-up shows what each sentence does to whom. It also finds conflicts and press questions, and tests rewrites."),
       advice?.limits.map((limit) => note(limit))),
     h("section.card", h(".heading", h("h2", "First reactions, from 0 to 100"), picker), scores(found, chosen)),
     h(".drafts", drafts.map(column)),
-    advice?.confidential && conflicts(advice.confidential, state === "finished" && saving("annex")),
+    advice?.confidential && conflicts(advice.confidential, study.now.has_result && saving("annex")),
     advice && [rewrites(advice, drafts, retest), card(`Press questions on ${advice.draft}`, pressQuestions(advice.press_questions))],
     note(SIMULATED),
   ];
