@@ -25,8 +25,8 @@ _PARSERS = {
     Form.RTF: "office.rtf:rtf_text",
     Form.XLSX: "office.xlsx:sheets",
     Form.HTML: "web.html:page_text",
-    Form.EML: "web.mail:eml_text",
-    Form.MSG: "web.mail:msg_text",
+    Form.EML: "mail:eml_text",
+    Form.MSG: "mail:msg_text",
 }
 
 

@@ -168,11 +168,13 @@ def test_read_prints_the_text_with_no_model(greenroom, tmp_path):
     assert greenroom("read", "note.md", llm_url=None).stdout == "Fares\n\nThey rise soon.\n"
 
 
-def test_read_asks_for_an_encoding_and_takes_one(greenroom, tmp_path):
+def test_read_names_the_encoding_that_it_took_and_takes_another(greenroom, tmp_path):
     text = "Цены на паром вырастут в июне."
     (tmp_path / "note.txt").write_bytes(text.encode("cp1251"))
-    assert "--encoding cp1251" in greenroom("read", "note.txt", status=2).stderr
-    assert greenroom("read", "note.txt", "--encoding", "cp1251").stdout == f"{text}\n"
+    guessed = greenroom("read", "note.txt")
+    assert (guessed.stdout, "Windows-1251" in guessed.stderr) == (f"{text}\n", True)
+    other = text.encode("cp1251").decode("koi8-r")
+    assert greenroom("read", "note.txt", "--encoding", "koi8-r").stdout == f"{other}\n"
 
 
 def test_each_document_of_a_study_can_have_its_own_encoding(study, tmp_path):

@@ -1,1 +1,1 @@
-"""HTML, Markdown and mail."""
+"""HTML and Markdown."""

@@ -13,7 +13,7 @@ _CONTEXTS = (32768, 16384, 8192, 4096, 2048)
 """A long one costs nothing until it is used, and lets agents read longer documents whole."""
 SHARED_TOKENS = 11_000
 """What the turns share in a study of two drafts of 3,000 words."""
-_FEW_TURNS = 16
+_FEW_TURNS = 8
 _GPUS_IN_A_MACHINE = 8
 
 
