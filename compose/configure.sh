@@ -50,5 +50,9 @@ else
     [ "${chosen:-0}" -eq 0 ] || [ "$chosen" -eq "$gpus" ] || refuse "GPU_IDS has $chosen GPUs, and $1 needs $gpus."
 fi
 mv "$new" "$here/.env"
-echo "Wrote $here/.env. Next, in $here: docker compose up -d && docker compose run --rm smoke"
+next="docker compose up -d && docker compose run --rm smoke"
+# Podman loses the status of a container that `run --rm` removes.
+! grep -q '^ENGINE=podman' "$here/.env" ||
+    next="docker-compose up -d --wait && docker-compose up --no-deps --exit-code-from smoke smoke"
+echo "Wrote $here/.env. Next, in $here: $next"
 echo "Then open http://127.0.0.1:8700, and sign in with the API_KEY in that file."

@@ -34,7 +34,7 @@ def stack(tmp_path_factory):
         stack = Stack(folder, f"unix://{address}")
         try:
             wait_until(address.exists)
-            stack.compose("up", "--detach")
+            stack.compose("up", "--detach", "--wait")
             yield stack
         finally:
             (folder / "containers.log").write_text(stack.compose("logs", status=None))

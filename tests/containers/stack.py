@@ -33,6 +33,11 @@ class Stack:
         assert status in (None, result.returncode), result.stdout + result.stderr[-3000:]
         return result.stdout
 
+    def smoke(self, status):
+        """As the manual says for Podman."""
+        options = ("--no-deps", "--no-log-prefix", "--exit-code-from", "smoke")
+        return self.compose("up", *options, "smoke", status=status)
+
     def containers(self, service):
         names = self.compose("ps", "--quiet", "--all", service).split()
         return json.loads(subprocess.check_output(["podman", "inspect", *names]))

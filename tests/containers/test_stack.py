@@ -1,6 +1,5 @@
 """The cpu stack as real containers. The tests share it, and run in order."""
 
-import json
 import re
 import subprocess
 
@@ -42,10 +41,11 @@ def unbroken(stack):
 
 
 def test_the_smoke_service_passes_on_the_real_model(stack):
-    output = stack.compose("run", "--rm", "smoke")
-    print(output)
+    before = stack.compose("ps", "--quiet")
+    print(output := stack.smoke(0))
+    assert stack.compose("ps", "--quiet") == before
     assert "ok     Ray: workers on 2 nodes reach" in output
-    assert output.splitlines()[-1].startswith("ok     turn: ")
+    assert "ok     turn: " in output
 
 
 def test_every_container_is_confined_and_only_one_port_is_published(stack):
@@ -66,10 +66,7 @@ def test_only_the_relay_has_a_route_out(stack):
 
 def test_a_model_that_finds_nothing_fails_the_smoke_service_at_the_node_count(stack):
     stack.script_the_model("graph")
-    output = stack.compose("run", "--rm", "smoke", "greenroom", "smoke", "--json", status=3)
-    failure = json.loads(output)["checks"][-1]
-    assert failure["name"] == "graph"
-    assert "0 nodes" in json.dumps(failure)
+    assert re.search("FAILED graph: .* 0 nodes", stack.smoke(3))
 
 
 def test_a_study_runs_through_the_published_port_on_the_ray_workers(stack, unbroken):

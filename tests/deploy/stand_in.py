@@ -17,7 +17,7 @@ if __name__ == "__main__":
     server.key = os.environ["GREENROOM_LLM_API_KEY"]
     server.script |= FAULTS[sys.argv[1]]
     server.delay = lambda call: float(os.environ.get("TURN_SECONDS", 0)) * (call.purpose == "turn")
-    server.on_call = lambda call, address: print(call.purpose, "from", address, flush=True)
+    server.on_call = lambda call, address: os.write(1, f"{call.purpose} from {address}\n".encode())
     with server:
         print("listening", flush=True)
         signal.pause()
