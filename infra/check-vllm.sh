@@ -24,6 +24,7 @@ if [ ! -e "$venv/.installed-$version" ]; then
 fi
 
 if [ ! -e "$venv/.kernels-$version" ]; then
+    [ -e /usr/include/numa.h ] || { echo "Install libnuma-dev first." >&2; exit 2; }
     echo "Compiling vLLM's kernels for a CPU. This takes several minutes." >&2
     "$venv/bin/python" tests/vllm/kernels.py
     touch "$venv/.kernels-$version"

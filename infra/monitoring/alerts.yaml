@@ -22,8 +22,12 @@ groups:
 
       - alert: GreenroomSchemaFailures
         expr: |
-          greenroom_study_failures_total >= 3
-          and greenroom_study_failures_total > 0.02 * greenroom_study_replies_total
+          (
+            greenroom_study_failures_total >= 3
+            and greenroom_study_failures_total > 0.02 * greenroom_study_replies_total
+            or greenroom_study_failures_total >= 2
+            and ignoring (state) greenroom_study_state{state="paused"}
+          )
           and time() - greenroom_study_last_write_timestamp_seconds < 3600
         labels: {severity: warning}
         annotations:

@@ -35,6 +35,7 @@ CASES = {
     },
     "GreenroomSchemaFailures": {
         "at first sight": (study(failures_total=9, replies_total=90) | LONG_AGO, 0, STUDY),
+        "for one that paused": (study(failures_total=2) | state("paused") | LONG_AGO, 0, STUDY),
         "not for a few": (study(failures_total=2, replies_total=10) | ALL_ALONG, 5, None),
         "not for a small share": (study(failures_total=9, replies_total=900) | ALL_ALONG, 5, None),
         "not long after": (study(failures_total=9, replies_total=90) | LONG_AGO, 70, None),

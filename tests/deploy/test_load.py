@@ -51,7 +51,8 @@ def test_a_server_that_breaks_schemas_under_load_fails(greenroom, server, tmp_pa
 
 def test_a_model_that_cannot_take_a_turn_fails_there(greenroom, server):
     server.script["turn"] = lambda call: Raw("{")
-    assert "FAILED turn: The model gave no usable turn" in greenroom.apart("smoke", status=3).stdout
+    said = greenroom.apart("smoke", status=3).stdout
+    assert "FAILED turn: 3 agents' turns failed. The model gave no usable turn" in said
 
 
 def test_an_embedder_that_tells_nothing_apart_fails_the_search(greenroom, server):

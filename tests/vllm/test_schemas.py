@@ -34,7 +34,8 @@ class Engine:
     def allows(self, body, reply):
         """Whether the model could write this reply, and then stop."""
         grammar = self.backend.compile_grammar(*get_structured_output_key(self.admit(body)))
-        text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+        compact = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+        text = reply if isinstance(reply, str) else compact
         # vLLM gives outlines the wrong bytes for a token that is a space and part of a character.
         # The model can still write the two apart.
         pieces = re.split(r"(?<= )(?=[^\x00-\x7f])", text)

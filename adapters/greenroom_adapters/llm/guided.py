@@ -168,6 +168,10 @@ class GuidedModel:
             max_tokens = request.max_tokens
             try:
                 found = None if afresh else self._logged(request)
+                if found and found.is_garbled:
+                    if attempts.replayed:  # The server may have spoilt those replies too.
+                        break
+                    found = None
                 attempts.replayed |= found is not None
                 found = found or await self._sent(request)
                 attempts.garbled = found.is_garbled
@@ -198,8 +202,7 @@ class GuidedModel:
 
     def _logged(self, request: Request) -> Examined | None:
         completion = self._log.logged_reply(request)
-        found = None if completion is None else examine(completion, request)
-        return None if found is None or found.is_garbled else found
+        return None if completion is None else examine(completion, request)
 
     async def _sent(self, request: Request) -> Examined:
         control = self._controls.get(request.prompt.purpose)

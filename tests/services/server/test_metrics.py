@@ -78,8 +78,8 @@ def test_an_empty_graph_and_unusable_replies_are_told_apart(site):
     assert metrics["greenroom_study_empty_graph", "empty"] == 1
     assert metrics["greenroom_study_empty_graph", "garbled"] == 0
     assert metrics["greenroom_study_failures_total", "empty"] == 0
-    failures = metrics["greenroom_study_failures_total", "garbled"]
-    assert failures > max(3, 0.02 * metrics["greenroom_study_replies_total", "garbled"])
+    assert metrics["greenroom_study_failures_total", "garbled"] >= 2
+    assert metrics["greenroom_study_state", "paused", "garbled"] == 1
 
 
 def test_a_study_is_followed_while_it_hangs_is_killed_and_is_resumed(site):

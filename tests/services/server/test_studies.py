@@ -177,7 +177,7 @@ def test_an_upload_cannot_choose_its_path_or_pass_the_limit(admin, served):
 @pytest.mark.parametrize(
     "naming",
     [
-        {"documents": [str(EXAMPLE)]},
+        {"documents": ["fares.md", str(EXAMPLE)]},
         {"ontology": str(EXAMPLE)},
         {"cast": {"file": str(EXAMPLE)}},
         {"network": {"edges": str(EXAMPLE)}},
