@@ -25,6 +25,8 @@ pytestmark = pytest.mark.timeout(7200)
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DRAFTS = [ROOT / f"examples/ferry-{name}.md" for name in ("candid", "formal")]
+# The model cannot think of distinct groups by itself.
+AUDIENCE = ("--audience", "Commuters 60%, Pensioners 40%")
 ON_A_CPU = (
     *(f"--served-model-name={MODEL}", "--max-model-len=8192", "--dtype=float32", "--enforce-eager"),
     # On a CPU, a seeded request whose prompt is split kills the engine.
@@ -112,13 +114,13 @@ def test_the_smoke_test_passes(site):
 
 def test_a_pretest_reaches_a_verdict(site):
     options = ("--background", EXAMPLE, "--people", 6, "--out", "pretest", "--json")
-    result, cached = site.greenroom("pretest", *DRAFTS, *options)
+    result, cached = site.greenroom("pretest", *DRAFTS, *AUDIENCE, *options)
     assert "winner" in result
     assert cached > 0
 
 
 def test_a_short_study_finishes(site):
     options = ("--agents", 6, "--rounds", 2, "--out", "study", "--json")
-    _, cached = site.greenroom("run", EXAMPLE, *options)
+    _, cached = site.greenroom("run", EXAMPLE, *AUDIENCE, *options)
     assert actions(site.folder / "study")
     assert cached > 0
