@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from xml.etree import ElementTree
 
@@ -42,9 +43,12 @@ def test_a_working_stack_passes_and_is_left_clean(greenroom, server, graph_url, 
 @pytest.mark.slow
 def test_one_failed_turn_is_reported_and_does_not_fail_it(greenroom, server):
     first, turn = {}, server.script["turn"]
-    server.script["turn"] = lambda call: (
-        Raw("{}") if first.setdefault("agent", call.speaker) == call.speaker else turn(call)
-    )
+
+    def the_first_agent_fails(call):
+        agent = re.search(r"Resident \d+", call.user)[0]
+        return Raw("{}") if first.setdefault("agent", agent) == agent else turn(call)
+
+    server.script["turn"] = the_first_agent_fails
     assert "(1 turn failed first)" in greenroom.apart("smoke").stdout
 
 
