@@ -89,7 +89,8 @@ def test_the_context_and_a_prompts_length_are_where_greenroom_looks(front_end):
     [card] = front_end.get("/v1/models").json()["data"]
     assert (card["id"], card["max_model_len"]) == ("scripted", 32768)
     for body in bodies("/tokenize"):
-        assert len(front_end.post("/tokenize", json=body).json()["tokens"]) > 100
+        tokens, size = front_end.post("/tokenize", json=body).json()["tokens"], len(body["prompt"])
+        assert size / 10 <= len(tokens) <= 3 * size
 
 
 def test_an_overflow_and_a_wrong_key_are_refused_as_greenroom_expects(front_end):
