@@ -3,7 +3,7 @@ OUT ?= out/demo-$(shell date +%Y%m%d-%H%M%S)
 BIN := .venv/bin
 READY := .venv/.installed
 OASIS := .venv/oasis/.installed
-BENCH ?= swarm.drafts swarm.pretest swarm.peer swarm.scale documents.long web.pages zep.cost zep.ingest zep.search zep.quality answers.candour
+BENCH ?= swarm.drafts swarm.pretest swarm.peer swarm.scale swarm.archetypes swarm.million documents.long web.pages zep.cost zep.ingest zep.search zep.quality answers.candour
 
 .PHONY: setup compiled demo test test-slow test-containers test-vllm bench lint lock
 

@@ -25,6 +25,7 @@ from benchmarks.swarm.workload import COMMENT_CHARACTERS, MIX, POST_CHARACTERS, 
 from greenroom_adapters import loop
 from tests.support.command import free_port
 from tests.support.model_server import Call, completion
+from tests.support.model_server import tokens as rough_tokens
 
 MODEL = "scripted"
 _DIMENSIONS = 384
@@ -67,7 +68,11 @@ class Server:
         return web.json_response({"data": [{"id": MODEL, "max_model_len": 32768}]})
 
     async def _tokenize(self, request: web.Request) -> web.Response:
-        return web.json_response({"tokens": [0] * tokens.count((await request.json())["prompt"])})
+        return web.json_response({"tokens": [0] * self._count((await request.json())["prompt"])})
+
+    def _count(self, text: str) -> int:
+        """A real tokenizer would slow the server, so it is used only where tokens are measured."""
+        return tokens.count(text) if self.keeps_prompts else rough_tokens(text)
 
     async def _embeddings(self, request: web.Request) -> web.Response:
         body = await request.json()
@@ -94,6 +99,7 @@ class Server:
         else:
             call = Call(body)
             answer = completion(call, self.script[purpose](call))
+            answer["usage"]["prompt_tokens"] = self._count(call.system) + self._count(call.user)
         if self.keeps_prompts:
             reply = _content(answer["choices"][0]["message"])
             self.asked.append(tokens.Asked(purpose, _pieces(body), reply))

@@ -258,6 +258,7 @@ def run(
     audience: _Path | None = None,
     segment_by: str | Sequence[str] = (),
     agents: int | None = None,
+    archetypes: int | None = None,
     rounds: int | None = None,
     replicates: int | None = None,
     seed: int | None = None,
@@ -271,7 +272,9 @@ def run(
     from greenroom_adapters.store.opening import require_unused
 
     sizes = {"agents": agents, "rounds": rounds, "replicates": replicates, "seed": seed}
-    options = _options(audience, segment_by, proposition=proposition, **sizes)
+    options = _options(
+        audience, segment_by, proposition=proposition, archetypes=archetypes, **sizes
+    )
     settings, given = _load_settings(), Drafts(_paths(drafts), _paths(private), author)
     reader, people = _Reader(_LOGGED.say), likely_tier(settings).people
     study = gather(_paths(background), None, options, reader, given, people)

@@ -45,7 +45,7 @@ class Schedule:
 
 def expected_steps(scene: Scene, rounds: int, polls: Sequence[int]) -> int:
     """For a progress bar. The engine corrects it as each round opens."""
-    return sum(map(scene.expected_turns, range(rounds + 1))) + len(polls) * len(panel(scene.agents))
+    return sum(map(scene.expected_turns, range(rounds + 1))) + len(polls) * len(panel(scene))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Engine:
     async def play(self, schedule: Schedule) -> None:
         """Rounds that the journal already holds are taken from it, with no model call."""
         world, journal = self.world, self.journal
-        polled = [agent.id for agent in panel(world.agents)]
+        polled = [agent.id for agent in panel(world.scene)]
         await self.memory.begin()
         acted = False
         for world.round in range(schedule.rounds + 1):

@@ -9,7 +9,7 @@ from greenroom_simulation.mind.prompts import character, situation
 from greenroom_simulation.mind.recall import Recollection
 from greenroom_simulation.model import Model, Prompt, Tokenizer
 from greenroom_simulation.readings import Measure
-from greenroom_simulation.scene import Run
+from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.society import Society
 from greenroom_simulation.wordings import measures_for, take_levels
 
@@ -34,14 +34,15 @@ def poll_rounds(rounds: int, every: int | None) -> list[int]:
     return [*range(0, rounds, every or max(2, math.ceil(rounds / later))), rounds]
 
 
-def panel(agents: Sequence[Agent]) -> list[Agent]:
+def panel(scene: Scene) -> list[Agent]:
     """Everyone in a small cast. In a large one, the leading stakeholders and a fixed sample of
-    the public, in proportion to each stratum.
+    the public, in proportion to each stratum. Archetypes and their audit are a sample already.
     """
+    agents = scene.agents
     public = sorted((a for a in agents if not a.stakeholder), key=lambda a: (a.stance, a.segment))
     places = max(PANEL_SIZE - len(public), PANEL_SIZE // 2)
     stakeholders = [agent for agent in agents if agent.stakeholder][:places]
-    size = min(len(public), PANEL_SIZE - len(stakeholders))
+    size = len(public) if scene.headcount else min(len(public), PANEL_SIZE - len(stakeholders))
     sample = (public[int((place + 0.5) * len(public) / size)] for place in range(size))
     return sorted([*stakeholders, *sample], key=lambda agent: agent.id)
 

@@ -15,6 +15,7 @@ from greenroom_simulation.cast.leaning import Lean, leaning
 from greenroom_simulation.chance import chance, seed_for, uniform
 from greenroom_simulation.events import Event, Origin, headline
 from greenroom_simulation.network.ties import Tie, by_source
+from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.rules import Rules
 
 _NEWS = "A news outlet"
@@ -54,6 +55,12 @@ class Scene:
     drafts: frozenset[str] = frozenset()
     """The texts under test."""
     lean: Lean = Lean.ASSUMED
+    headcount: Headcount | None = None
+    """Where the agents are only those of a population that are played."""
+
+    @property
+    def everyone(self) -> int:
+        return self.headcount.everyone if self.headcount else len(self.agents)
 
     def under(self, lean: Lean) -> "Scene":
         """As a run with that public has it."""

@@ -116,8 +116,8 @@ def test_a_cascade_counts_those_who_saw_any_of_it_and_its_longest_chain():
     world.do(0, "do_nothing", seen=(quote,))
     world.do(4, "post", text="Unseen.")
     wide, lone = cascades(world.history())
-    assert (wide.reach_by_round(), wide.spreaders, wide.depth) == ({1: 1, 3: 3}, {1, 2}, 2)
-    assert (lone.reached, lone.depth) == ({}, 0)
+    assert (wide.reach_by_round(), wide.reach.spreaders, wide.depth) == ({1: 1, 3: 3}, 2, 2)
+    assert (lone.reach.total, lone.depth) == (0, 0)
 
 
 def test_measures_are_given_for_each_round_and_segment():

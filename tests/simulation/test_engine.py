@@ -188,10 +188,10 @@ def test_polls_fall_at_the_start_at_the_end_and_between():
 
 
 def test_a_large_cast_is_polled_through_a_panel_that_mirrors_it():
-    stances = Counter(member.stance for member in panel(crowd(5000)))
+    stances = Counter(member.stance for member in panel(scene(crowd(5000), [])))
     assert stances == dict.fromkeys(Stance, PANEL_SIZE // 5)
 
 
 def test_the_few_stakeholders_of_a_large_cast_are_all_polled():
     cast = [agent(id, stakeholder=id < 8) for id in range(5000)]
-    assert [member.stakeholder for member in panel(cast)] == [True] * 8 + [False] * 92
+    assert [member.stakeholder for member in panel(scene(cast, []))] == [True] * 8 + [False] * 92

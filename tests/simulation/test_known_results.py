@@ -34,7 +34,7 @@ def test_a_hubs_rumour_reaches_further_than_a_leafs():
     ties = ties_of(networkx.barabasi_albert_graph(40, 2, seed=1), lambda: 0.2)
     staged = scene(sleepless(40), ties, **ALONG_TIES_ALONE)
     hub, leaf = (
-        [len(spread(staged, seed, 7, choice=choice).reached) for seed in range(60)]
+        [spread(staged, seed, 7, choice=choice).reach.total for seed in range(60)]
         for choice in (Choice.BEST_CONNECTED, Choice.LEAST_CONNECTED)
     )
     assert fmean(hub) > 2 * fmean(leaf)
@@ -51,7 +51,7 @@ def test_cascade_sizes_agree_with_a_direct_independent_cascade_calculation(most)
         return 1 + len(networkx.descendants(kept, 0))
 
     staged = scene(sleepless(14), ties, **ALONG_TIES_ALONE)
-    engine = [len(spread(staged, seed, 11, agents=(0,)).reached) for seed in range(600)]
+    engine = [spread(staged, seed, 11, agents=(0,)).reach.total for seed in range(600)]
     theory = [direct() for _ in range(6000)]
     assert abs(fmean(engine) - fmean(theory)) < 3 * stdev(theory) / len(engine) ** 0.5
     assert stdev(engine) == pytest.approx(stdev(theory), rel=0.2)
@@ -69,15 +69,15 @@ def test_under_a_linear_threshold_one_source_is_not_enough_where_two_are():
     ties = ties_of(networkx.watts_strogatz_graph(12, 4, 0), lambda: 1)
     network = {"exposure": "linear_threshold", "threshold": 0.5}
     staged = scene(sleepless(12), ties, network=network, **ALONG_TIES_ALONE)
-    assert [len(spread(staged, 0, agents=seeds).reached) for seeds in [(0,), (0, 1)]] == [1, 12]
+    assert [spread(staged, 0, agents=seeds).reach.total for seeds in [(0,), (0, 1)]] == [1, 12]
     simple = scene(sleepless(12), ties, **ALONG_TIES_ALONE)
-    assert len(spread(simple, 0, agents=(0,)).reached) == 12
+    assert spread(simple, 0, agents=(0,)).reach.total == 12
 
 
 def test_with_drawn_thresholds_a_post_crosses_a_tie_by_its_share_of_the_weight():
     ties = [Tie(1, 0, "friend", 0.6), Tie(1, 2, "friend", 0.9), Tie(1, 3, "friend", 0.5)]
     staged = scene(sleepless(4), ties, network={"exposure": "linear_threshold"}, **ALONG_TIES_ALONE)
-    crossed = fmean(1 in spread(staged, seed, 4, agents=(0,)).reached for seed in range(400))
+    crossed = fmean(spread(staged, seed, 4, agents=(0,)).reach.total > 1 for seed in range(400))
     assert crossed == pytest.approx(0.3, abs=0.06)
 
 

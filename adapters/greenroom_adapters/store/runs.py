@@ -7,6 +7,7 @@ from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.events import Event
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.population.totals import Totals
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.tones import Tone
@@ -72,6 +73,17 @@ class RunJournal:
         rows = self._db.execute("SELECT post, tone FROM tones WHERE run = ?", (self.id,))
         return {post: Tone(tone) for post, tone in rows}
 
+    def log_totals(self, totals: Totals) -> None:
+        with self._db:
+            row = f"totals, run {self.id}", dump(totals)
+            self._db.execute("REPLACE INTO parts VALUES (?, ?)", row)
+
+    def totals(self) -> Totals | None:
+        """Of the whole population, once a run with archetypes has ended."""
+        query = "SELECT body FROM parts WHERE name = ?"
+        row = self._db.execute(query, (f"totals, run {self.id}",)).fetchone()
+        return load(Totals, row[0]) if row else None
+
     def events(self) -> list[Event]:
         query = "SELECT body FROM events WHERE run = ? ORDER BY round, position"
         return [load(Event, body) for (body,) in self._db.execute(query, (self.id,))]
@@ -86,4 +98,4 @@ class RunJournal:
         ]
 
     def history(self, scene: Scene) -> History:
-        return History(self.run, scene, self.events(), self.readings(), self.tones())
+        return History(self.run, scene, self.events(), self.readings(), self.tones(), self.totals())

@@ -11,6 +11,7 @@ from typing import TypeVar
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.browsing import Browser
 from greenroom_adapters.store.calls import CallLog
+from greenroom_adapters.store.population import put_population, stored_population
 from greenroom_adapters.store.runs import METHOD, RunJournal
 from greenroom_adapters.store.versioned import Format
 from greenroom_simulation.cast.agent import Agent
@@ -19,6 +20,7 @@ from greenroom_simulation.errors import BadInput, Missing
 from greenroom_simulation.events import Event
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage, Role
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.population.people import Population
 from greenroom_simulation.pretest.reactions import Reaction
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
@@ -94,6 +96,12 @@ class StudyStore:
     def ties(self) -> list[Tie]:
         return [Tie(*row) for row in self._db.execute("SELECT * FROM ties ORDER BY rowid")]
 
+    def put_population(self, population: Population | None) -> None:
+        put_population(self._db, population)
+
+    def population(self) -> Population | None:
+        return stored_population(self._db)
+
     def put_reaction(self, draft: str, agent: int, reaction: Reaction) -> None:
         with self._db:
             row = draft, agent, dump(reaction)
@@ -155,6 +163,8 @@ class StudyStore:
             ours.commit(round, rounds[round])
         ours.log_poll(theirs.readings())
         ours.log_tones(theirs.tones())
+        if totals := theirs.totals():
+            ours.log_totals(totals)
 
     def holds_private(self) -> bool:
         """Whether it has a private document, or anyone with a secret that is not just the story."""

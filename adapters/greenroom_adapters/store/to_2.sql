@@ -22,6 +22,8 @@ CREATE TABLE first_reactions (
     PRIMARY KEY (draft, agent)
 );
 CREATE TABLE advice (id INTEGER PRIMARY KEY, body TEXT NOT NULL);
+-- Everyone, in a study with archetypes. `type` is NumPy's for an array, or `json`.
+CREATE TABLE population (name TEXT PRIMARY KEY, type TEXT NOT NULL, body BLOB NOT NULL);
 
 -- What format 1 stored, as format 2 has it.
 UPDATE events SET body = json_set(body, '$.pseudonymous', json('true'))

@@ -79,11 +79,15 @@ def print_study(folder: Path, as_json: bool) -> None:
         typer.echo(whole_summary(folder), nl=False)
         return
     from greenroom._cli import plain
+    from greenroom._results.population import played_in_words
     from greenroom._results.pretest.record import PretestRecord
     from greenroom._spec.plan import Plan
     from greenroom_adapters.store.opening import open_study
+    from greenroom_simulation.population.totals import Headcount
 
     with open_study(folder, reading=True) as store:
         if store.get("plan", Plan).is_pretest:
             print_lines(plain.pretest(PretestRecord.read(store)))
+        if count := store.find("headcount", Headcount):
+            typer.echo(played_in_words(count))
     typer.echo(f"Report: {folder / 'report.html'}")

@@ -69,6 +69,10 @@ def run(
     encoding: Encoding = None,
     question: Annotated[str | None, typer.Option(help="What you want to find out.")] = None,
     agents: Annotated[int | None, typer.Option(help="The size of the cast [default: 24].")] = None,
+    archetypes: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Play only N of the public, and infer the rest from them."),
+    ] = None,
     rounds: Annotated[int | None, typer.Option(help="Rounds [default: 144, 72 hours].")] = None,
     seed: Seed = None,
     replicates: Annotated[int | None, typer.Option(help="Runs a variant [default: 1].")] = None,
@@ -97,6 +101,7 @@ def run(
         "audience": audience_option(audience, segment_by or ()),
         "people": people,
         "agents": agents,
+        "archetypes": archetypes,
         "rounds": rounds,
         "seed": seed,
         "replicates": replicates,
@@ -207,12 +212,14 @@ def announce(
     is_brief: bool = False,
 ) -> None:
     """The estimate. A study that `is_brief` stops at its cast."""
-    from greenroom._pipeline.estimate import estimate, time_for
+    from greenroom._pipeline.estimate import estimate, on_archetypes, time_for
     from greenroom._runtime.stack import likely_tier
     from greenroom._spec.fit import Fit
 
     terminal.estimate(costs := estimate(study, settings))
     seconds = time_for(study, costs, settings, terminal.say)
+    if advice := on_archetypes(study, settings, costs):
+        terminal.say(advice)
     if not (settings.llm_url or is_brief or seconds) and costs.total.calls > _SLOW_CALLS:
         smaller = "--people 6" if study.plan.is_pretest else "--agents 6 --rounds 2"
         terminal.say(

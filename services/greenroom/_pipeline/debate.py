@@ -1,5 +1,6 @@
 """The rounds of every run."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -11,12 +12,14 @@ from greenroom._pipeline.scheduler import Scheduler
 from greenroom._results.notes import Notebook
 from greenroom_adapters.graph.gate import count
 from greenroom_adapters.graph.runs import FalkorRunGraph
+from greenroom_adapters.loop import in_thread
 from greenroom_adapters.store.runs import RunJournal
 from greenroom_simulation.engine import Engine, Schedule, expected_steps
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import concerns_of
 from greenroom_simulation.polls import panel
+from greenroom_simulation.population.inference import totals
 from greenroom_simulation.progress import Labelled
 from greenroom_simulation.rules import Stage
 from greenroom_simulation.scene import Scene
@@ -44,7 +47,9 @@ class Debate:
             expected_steps(scene, plan.rounds, plan.polls),
         )
         dispatch, several = Dispatch(self.executors.at_once), len(plan.runs) > 1
-        polled = len(panel(scene.agents))
+        polled = len(panel(scene))
+        # One run at a time, for the memory that its arrays take.
+        population, following = preparation.store.population(), asyncio.Lock()
         open_polls = () if Notebook(preparation.store).outline() else plan.polls
 
         async def play(journal: RunJournal, schedule: Schedule) -> None:
@@ -69,6 +74,12 @@ class Debate:
                 swarm = Swarm(world, memory, executor, dispatch, progress)
                 reader = preparation.router.of(Stage.POLLS)
                 await Engine(world, swarm, memory, journal, reader, progress).play(schedule)
+            if population:
+                async with following:
+                    progress.say(f"Following the archetypes with {len(population):,} agents.")
+                    history = journal.history(scene)
+                    work = partial(totals, history, population, plan.rounds)
+                    journal.log_totals(await in_thread(work))
             journal.end(memory.count)
 
         await scheduler.play_all(folder, play, steps)

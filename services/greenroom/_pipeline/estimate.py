@@ -45,6 +45,7 @@ from greenroom_simulation.mind.thoughts import think
 from greenroom_simulation.model import Prompt, Question
 from greenroom_simulation.parts import parts
 from greenroom_simulation.polls import PANEL_SIZE
+from greenroom_simulation.population.archetypes import audit_size
 from greenroom_simulation.pretest.reactions import NO_DRAFT, comment_on, reader_prompt
 from greenroom_simulation.progress import span
 from greenroom_simulation.proposition import Framing, decision_in
@@ -64,6 +65,7 @@ _BYTES_A_SPEAKER, _BYTES_A_REPLY_TOKEN = 250, 5
 """Of a document: for each speaker that it names, and each token of what is extracted."""
 _TURNS_TO_REFLECT_ON, _MOST_REFLECTED_ON = 2, 60
 _ANSWER_TOKENS = 7
+_LARGE_CAST, _MANY_CALLS, _SUGGESTED = 2500, 100_000, 400
 _ANALYST_DRAFTS, _ANALYST_REPLY, _FIGURE_TOKENS = 1.3, 40, 40
 
 
@@ -92,6 +94,23 @@ class Costs:
 
 def estimate(study: StudySpec, settings: Settings) -> Costs:
     return loop.run(_Estimate(study, likely_tier(settings)).costs())
+
+
+def on_archetypes(study: StudySpec, settings: Settings, costs: Costs) -> str | None:
+    """How many the model will play, or how many it should where it cannot play them all."""
+    plan = study.plan
+    if plan.archetypes:
+        return (
+            f"The model will play {plan.archetypes:,} archetypes, {audit_size(plan.archetypes):,} "
+            f"followers as an audit, and the stakeholders, of {plan.agents:,} agents."
+        )
+    if plan.is_pretest or plan.agents < _LARGE_CAST or costs.total.calls < _MANY_CALLS:
+        return None
+    fewer = estimate(replace(study, plan=replace(plan, archetypes=_SUGGESTED)), settings).total
+    return (
+        f"That is too large to play in full. With `archetypes` set to {_SUGGESTED}, it would take "
+        f"about {fewer.calls:,} calls."
+    )
 
 
 def time_for(
@@ -131,6 +150,10 @@ class _Estimate:
         self._named = max(min(self._plan.places, self._speakers), len(study.given.stakeholders))
         self._named = 0 if self._plan.is_pretest else self._named
         self._public = study.given.public_size or self._plan.agents - self._named
+        self._drawn, self._polled = self._public, min(self._named + self._public, PANEL_SIZE)
+        if (size := self._plan.archetypes) and size + audit_size(size) < self._public:
+            self._public = size + audit_size(size)
+            self._polled = self._public + min(self._named, PANEL_SIZE // 2)
 
     async def costs(self) -> Costs:
         study, brief = self._study, await self._reading()
@@ -247,13 +270,13 @@ class _Estimate:
         if given.audience.people:  # At most, where no column gives their views.
             self._add(
                 "Cast",
-                self._public,
+                self._drawn,
                 shared_prompt(brief),
                 estimate_tokens(last.bio) + _FIGURE_TOKENS,
                 _ANSWER_TOKENS,
             )
             return
-        lives = min(self._public - sum(bool(row.reason) for row in given.public), plan.cast.lives)
+        lives = min(self._drawn - sum(bool(row.reason) for row in given.public), plan.cast.lives)
         self._ask("Cast", lives, personas.persona_of(personas.Outline(last), brief, tier))
         if not (plan.cast.segments or given.public):
             self._ask("Cast", 1, propose_segments(brief, (), self._public, tier))
@@ -303,7 +326,7 @@ class _Estimate:
     def _poll(self, sample: Sample, round: int, shared: str, runs: int) -> None:
         brief, prompts = sample.world.brief, sample.polls[min(round, len(sample.polls) - 1)]
         own = fmean(_own(prompt) for prompt in prompts)
-        calls = runs * min(self._named + self._public, PANEL_SIZE)
+        calls = runs * self._polled
         if brief.proposition:
             scales = (scale_of(measure, brief.proposition, brief.author) for measure in Measure)
             self._questions("Polls", calls, shared, own, scales)

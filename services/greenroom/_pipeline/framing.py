@@ -11,7 +11,6 @@ from greenroom_adapters.documents import language
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.briefing import write_briefing
-from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.casting import AUTHOR, Cast, Caster, Casting
 from greenroom_simulation.cast.profile import CastRules, Profile
 from greenroom_simulation.knowledge import Knowledge, Passage, Role, shared_sentences
@@ -134,7 +133,6 @@ class Framer:
             brief = replace(brief, facts=tuple(shared_sentences(drafts)))
         model = self.router.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
-        self.store.put_all(Agent, cast.agents)
         self.store.put("segments", CastRules(segments=tuple(cast.segments)))
         named = [
             f"{agent.name} ({agent.stance})" if brief.proposition else agent.name

@@ -25,6 +25,7 @@ from greenroom_simulation.knowledge import Entity, Fact, Knowledge, Passage
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.network.building import public_ties, stakeholder_ties
 from greenroom_simulation.network.ties import Tie
+from greenroom_simulation.population.archetypes import sample
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.router import ModelRouter
 from greenroom_simulation.rules import Stage
@@ -85,9 +86,24 @@ class Preparation:
         knowledge = await self._knowledge(passages, ontology)
         bodies = {type.name for type in ontology.types if type.kind is not Kind.PERSON}
         cast = await self._framer.cast(brief, knowledge, bodies)
-        store.put_ties(self._ties(cast, knowledge, Roster(cast.agents, cast.named)))
+        self._keep(cast, knowledge, Roster(cast.agents, cast.named))
         check_stakeholders(study.plan.rules, sum(agent.stakeholder for agent in cast.agents))
         store.put("cast", Aliases(cast.named))
+
+    def _keep(self, cast: Cast, knowledge: Knowledge, roster: Roster) -> None:
+        plan, store, ties = self.study.plan, self.store, self._ties(cast, knowledge, roster)
+        sampled = None
+        if plan.archetypes:
+            named = {roster.id(n) for own in plan.variants.values() for e in own for n in e.names}
+            sampled = sample(cast.agents, ties, plan.archetypes, named, plan.seed)
+        store.put_all(Agent, sampled.agents if sampled else cast.agents)
+        store.put_ties(sampled.ties if sampled else ties)
+        store.put_population(sampled.population if sampled else None)
+        store.drop("headcount")
+        if sampled:
+            store.put("headcount", sampled.headcount)
+        elif plan.archetypes:
+            self.progress.say("The archetypes and their audit leave no followers: all are played.")
 
     async def _knowledge(self, passages: Sequence[Passage], ontology: Ontology) -> Knowledge:
         await self.database.delete(self.graph)

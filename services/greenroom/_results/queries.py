@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from greenroom._results.analyst.consulting import Consultation
 from greenroom._results.analyst.pretest_tools import PretestTools
 from greenroom._results.analyst.sources import Sources
 from greenroom._results.analyst.tools import Tools
 from greenroom._results.briefing.content import Briefing
+from greenroom._results.population import played_in_words
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import SIMULATED, spoken
@@ -28,6 +31,7 @@ from greenroom._runtime.stored import (
 from greenroom._spec.plan import Plan
 from greenroom_adapters.embedding_caches import CachedEmbedder, LazyEmbedder, RecentVectors
 from greenroom_adapters.llm.guided import NoLog
+from greenroom_adapters.loop import in_thread
 from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
@@ -35,6 +39,8 @@ from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import BadInput, NoUsableReply
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder
+from greenroom_simulation.population.following import with_followers
+from greenroom_simulation.population.people import Population
 from greenroom_simulation.pretest.reactions import NO_DRAFT
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.interviews import Exchange, Interviewee
@@ -133,6 +139,9 @@ class Queries:
 
     async def interviewees(self, names: Sequence[str], when: When) -> list[Interviewee]:
         point = self._point(when)
+        if population := self._population:
+            found = (population.find(name.strip()) for name in names)
+            point = await self._joined_by(point, [person for person in found if person is not None])
         roster = stored_roster(self._store, point.agents)
         agents = [point.agents[roster.id(name.strip())] for name in names]
         if len(set(agents)) < len(agents):
@@ -172,6 +181,13 @@ class Queries:
         )
         point = self._point(when)
         agents = _audience(point, segment, sample)
+        if sample and (population := self._population):
+            people = _drawn(population, _audience(point, segment, None), sample, point.run.seed)
+            point = await self._joined_by(point, people)
+            cast, weights = {a.name: a for a in point.agents}, population.columns["weight"]
+            agents = [
+                replace(cast[population.columns["name"][p]], weight=weights[p]) for p in people
+            ]
         snapshot, router = await self._viewpoint(point, agents), await self._models()
         survey = SurveyOfAgents(
             router, snapshot, question, self._stack.throttle.most, self._progress
@@ -190,7 +206,23 @@ class Queries:
             asked=len(agents),
             tallies=list(tally(responses, {agent.name: agent.weight for agent in agents})),
             responses=responses,
+            note=SIMULATED + _who_answers(point, sample),
         )
+
+    @cached_property
+    def _population(self) -> Population | None:
+        return self._store.population()
+
+    async def _joined_by(self, point: _Point, people: Sequence[int]) -> _Point:
+        """With those of them who are followers, each of whom has lived the run in its own way."""
+        history, population = point.history, self._population
+        assert history is not None
+        assert population is not None
+        if not (followers := sorted({*people} - {*population.played.tolist()})):
+            return point
+        self._progress.say(f"Following the run again, for what {len(followers):,} of them saw.")
+        lived = await in_thread(lambda: with_followers(history, population, followers, point.round))
+        return replace(point, agents=lived.agents, history=lived)
 
     def _point(self, when: When) -> _Point:
         """A pretest's readers have read no draft in round 0, and one in round 1."""
@@ -276,3 +308,16 @@ def _audience(point: _Point, segment: str | None, sample: int | None) -> Sequenc
     if sample is None or sample >= len(agents):
         return agents
     return sorted(chance(point.run.seed, "sample").sample(agents, sample), key=lambda a: a.id)
+
+
+def _drawn(population: Population, played: Sequence[Agent], size: int, seed: int) -> list[int]:
+    """By lot, from all whom these agents stand for."""
+    people = np.flatnonzero(np.isin(population.archetypes, [agent.id for agent in played]))
+    return sorted(chance(seed, "sample").sample(people.tolist(), min(size, len(people))))
+
+
+def _who_answers(point: _Point, sample: int | None) -> str:
+    if not (count := point.history and point.history.scene.headcount):
+        return ""
+    how = "A sample is drawn from everyone." if sample else "Those played answer, by their weights."
+    return f" {played_in_words(count)} {how}"

@@ -22,6 +22,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.profile import CastRules, Profile
 from greenroom_simulation.knowledge import Document, Entity, Fact, Knowledge, Passage, Role
+from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.pretest.reactions import NO_DRAFT
 
 _P = TypeVar("_P", bound=Profile)
@@ -31,6 +32,7 @@ _AS_THEY_ARE: dict[str, type] = {
     "brief": Brief,
     "cast": Aliases,
     "readership": Readership,
+    "headcount": Headcount,
 }
 
 
@@ -43,6 +45,7 @@ def write_shareable(whole: StudyStore, folder: Path) -> None:
         copy.put_all(Document, (d for d in whole.all(Document) if d.role is not Role.PRIVATE))
         copy.put_all(Agent, (replace(a, secrets=(), documents=()) for a in whole.all(Agent)))
         copy.put_ties(whole.ties())
+        copy.put_population(whole.population())
         copy.calls.bill_as(whole.calls)
         for draft in (NO_DRAFT, *plan.pretested):
             for agent, reaction in whole.reactions_to(draft).items():

@@ -20,6 +20,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput, Untimely
 from greenroom_simulation.knowledge import Document, Role
+from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.text import nearest
 from greenroom_simulation.tier import Tier
@@ -105,7 +106,8 @@ def stored_scene(store: StudyStore) -> Scene:
     if any(journal.is_outdated() for journal in store.runs().values()):
         brief = replace(brief, author_side=0)  # Their support was never turned.
     drafts = frozenset(draft.text for draft in plan.first_drafts)
-    return Scene(brief, store.all(Agent), store.ties(), plan.rules, drafts)
+    headcount = store.find("headcount", Headcount)
+    return Scene(brief, store.all(Agent), store.ties(), plan.rules, drafts, headcount=headcount)
 
 
 def stored_fit(store: StudyStore, agents: Sequence[Agent], *added: Injection) -> Fit:

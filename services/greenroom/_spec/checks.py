@@ -56,6 +56,8 @@ def _check_debate(plan: Plan, given: Given) -> None:
         raise BadInput("\n".join(f"`{key}` does nothing {why}." for key, why in idle))
     segments = segment_names(plan.cast, given.public)
     segments |= {person.segment.casefold() for person in given.audience.people}
+    if plan.archetypes:
+        _check_archetypes(plan, plan.archetypes, len(segments))
     impulses, rules = plan.rules.mind.impulses, plan.rules
     speechless = impulses and not impulses.write and set(rules.platforms) <= {*rules.open_platforms}
     for variant, events in plan.variants.items():
@@ -67,6 +69,18 @@ def _check_debate(plan: Plan, given: Given) -> None:
         for event in events:
             check_event(event, plan, variant)
             _check_audience(event, plan, segments)
+
+
+def _check_archetypes(plan: Plan, archetypes: int, segments: int) -> None:
+    if archetypes >= plan.agents:
+        raise BadInput(
+            f"{archetypes:,} archetypes are to stand for {plan.agents:,} agents. Give more "
+            "agents, or no archetypes."
+        )
+    if archetypes < segments:
+        raise BadInput(f"Each of the {segments:,} segments needs an archetype. Give more.")
+    if not plan.rules.open_platforms:
+        raise BadInput("Archetypes need a platform that the public can post on.")
 
 
 def check_stakeholders(rules: Rules, stakeholders: int) -> None:
@@ -106,6 +120,11 @@ def _idle(rules: Rules) -> Iterator[tuple[str, str]]:
 def _check_audience(event: PlannedEvent, plan: Plan, segments: set[str]) -> None:
     if event.count > plan.agents:
         raise BadInput(f"A rumour is for {event.count} agents, but there are {plan.agents}.")
+    if plan.archetypes and event.count > plan.archetypes:
+        raise BadInput(
+            f"A rumour is for {event.count:,} agents. It is told to those who are played, and "
+            f"there are {plan.archetypes:,} archetypes."
+        )
     known = {STAKEHOLDERS.casefold(), *segments}
     if segments and event.segment and event.segment.casefold() not in known:
         meant = nearest(event.segment, known)

@@ -112,9 +112,10 @@ def assemble(
         token_budget=file.token_budget,
         sensitivity=file.sensitivity,
         people=file.people or (people if file.pretest_only else None),
+        archetypes=file.archetypes,
     )
     if file.pretest_only:
-        plan = replace(plan, rounds=0, sensitivity=False)
+        plan = replace(plan, rounds=0, sensitivity=False, archetypes=None)
     check(plan, given, documents)
     return StudySpec(plan, given, documents)
 

@@ -79,6 +79,8 @@ class Plan:
     """The most readers in the pretest. None leaves it to the tier."""
     looks: int = 1
     """One more each time that replicates are added to a comparison which could be read."""
+    archetypes: int | None = None
+    """None plays everyone."""
 
     @property
     def is_pretest(self) -> bool:

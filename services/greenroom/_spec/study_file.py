@@ -20,6 +20,8 @@ from greenroom_simulation.sections import Section, Text, Weight
 MOST_AGENTS, MOST_ROUNDS = 1_000_000, 10_000
 MOST_VARIANTS, MOST_PRETESTED = 100, 20
 MOST_PEOPLE = 10_000
+LEAST_ARCHETYPES, MOST_ARCHETYPES = 8, 10_000
+"""The least gives one to each segment that a model may propose."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Size(Section):
 
     question: Annotated[Text, MaxLen(1000)] | None = None
     agents: Annotated[int, Ge(2), Le(MOST_AGENTS)] | None = None
+    archetypes: Annotated[int, Ge(LEAST_ARCHETYPES), Le(MOST_ARCHETYPES)] | None = None
+    """The members of the public whom the model plays. The rest follow from them."""
     people: Annotated[int, Ge(2), Le(MOST_PEOPLE)] | None = None
     """The most readers in the pretest."""
     audience: Annotated[AudienceEntry | None, BeforeValidator(bare_audience)] = None

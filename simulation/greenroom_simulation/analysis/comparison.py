@@ -5,6 +5,7 @@ outcomes and the segments are a second family. In one, five replicates would mis
 effects.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from statistics import fmean
 
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.intervals import for_look, interval, replicates_needed
-from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, groups, outcomes
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, audit_gap, groups, outcomes
 from greenroom_simulation.attendance import is_gutted
 from greenroom_simulation.polls import panel
 from greenroom_simulation.readings import Measure
@@ -96,8 +97,22 @@ def compare(histories: Sequence[History], look: int = 1) -> Comparison:
     tests = [(b, a, key, len(pairs)) for a, b in pairs for key in chief]
     tests += [(b, first, key, second_family) for b in others for key in rest]
     sizes = {name: len(agents) for name, agents in groups(histories[0]).items()}
-    found = [_difference(results, *test, sizes[test[2][0]], look) for test in tests]
-    polled = len(panel(histories[0].agents))
+    inferred = {
+        n for n, some in groups(histories[0]).items() if histories[0].inferred_segments(some)
+    }
+
+    def shortcut(variant: str, against: str, key: _Key, _family: int) -> float:
+        """How far the difference among the audit sample, as played, is from that inferred."""
+        ours, theirs = (
+            fmean(
+                audit_gap(history, key[1]) for history in histories if history.run.variant == name
+            )
+            for name in (variant, against)
+        )
+        return abs(ours - theirs) if key[0] in inferred else 0
+
+    found = [_difference(results, *t, sizes[t[2][0]], look, shortcut(*t)) for t in tests]
+    polled = len(panel(histories[0].scene))
     gutted = any(is_gutted(polled - len(history.steady), polled) for history in histories)
     differences = [replace(d, clear=d.clear and not gutted) for d in found if d]
 
@@ -143,7 +158,14 @@ def _results(histories: Sequence[History]) -> _Results:
 
 
 def _difference(
-    results: _Results, variant: str, against: str, key: _Key, family: int, size: int, look: int
+    results: _Results,
+    variant: str,
+    against: str,
+    key: _Key,
+    family: int,
+    size: int,
+    look: int,
+    shortcut: float,
 ) -> Difference | None:
     runs = ((run, results[against][n]) for n, run in results[variant].items())
     paired = [(one[key], other[key]) for one, other in runs if key in one and key in other]
@@ -156,9 +178,12 @@ def _difference(
         # These move in steps of about one agent, so in a small group equal values are no surprise.
         least = max(LEAST_SPREAD, 25 / size if key[1] in _COUNTED else 0)
         low, high = interval(gaps, for_look(family, look), least)
-        low, high = max(low, -100.0), min(high, 100.0)  # No difference can lie beyond.
+        # No difference can lie beyond 100.
+        low, high = max(low - shortcut, -100.0), min(high + shortcut, 100.0)
         clear = low > 0 or high < 0
-        needed = None if clear else replicates_needed(gaps, for_look(family, look + 1), least)
+        if not clear and shortcut < abs(fmean(gaps)):
+            sure = [gap - math.copysign(shortcut, fmean(gaps)) for gap in gaps]
+            needed = replicates_needed(sure, for_look(family, look + 1), least)
     ours, theirs = map(fmean, zip(*paired, strict=True))
     return Difference(
         variant, against, *key, ours, theirs, fmean(gaps), len(gaps), low, high, clear, needed

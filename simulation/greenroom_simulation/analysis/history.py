@@ -1,7 +1,7 @@
 """A finished run, indexed for analysis."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
@@ -9,6 +9,7 @@ from statistics import fmean
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.polls import Reading
+from greenroom_simulation.population.totals import Totals
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.tones import Tone
@@ -45,7 +46,10 @@ class History:
         events: Sequence[Event],
         readings: Iterable[Reading],
         tones: Mapping[int, Tone],
+        totals: Totals | None = None,
     ) -> None:
+        self.totals = totals
+        """Of the whole population, where only archetypes were played."""
         self.run = run
         self.scene = scene = scene.under(run.lean)
         self.agents = scene.agents
@@ -110,7 +114,7 @@ class History:
 
     def with_events(self, events: Sequence[Event]) -> "History":
         """The same run and readings, as told by other events."""
-        other = History(self.run, self.scene, events, (), self.tones)
+        other = History(self.run, self.scene, events, (), self.tones, self.totals)
         other.levels, other.polls = self.levels, self.polls
         other.camps, other.steady = self.camps, self.steady
         return other
@@ -138,8 +142,19 @@ class History:
     def public(self) -> list[Agent]:
         return [agent for agent in self.agents if not agent.stakeholder]
 
-    def means(self, agents: Iterable[Agent], measure: Measure) -> dict[int, float]:
-        """Over those of the agents who answered every poll, by round."""
+    def inferred_segments(self, agents: Sequence[Agent]) -> list[str]:
+        """Those of a group of the public, if followers count in its figures."""
+        is_inferred = self.totals and not any(agent.stakeholder for agent in agents)
+        return list(dict.fromkeys(agent.segment for agent in agents)) if is_inferred else []
+
+    def people(self, ids: Collection[int]) -> int:
+        """How many these agents stand for."""
+        return round(sum(self.agents[id].weight for id in ids)) if self.totals else len(ids)
+
+    def means(self, agents: Sequence[Agent], measure: Measure) -> dict[int, float]:
+        """By round, over those who answered every poll, or over the whole of their segments."""
+        if self.totals and (segments := self.inferred_segments(agents)):
+            return self.totals.means(segments, measure)
         polls = self.levels.get(measure, {})
         asked = self.steady.intersection(*polls.values())
         weights = {agent.id: agent.weight for agent in agents if agent.id in asked}
@@ -149,7 +164,7 @@ class History:
             n: fmean([poll[id] for id in weights], weights.values()) for n, poll in polls.items()
         }
 
-    def support(self, agents: Iterable[Agent]) -> dict[int, float]:
+    def support(self, agents: Sequence[Agent]) -> dict[int, float]:
         return self.means(agents, Measure.SUPPORT)
 
     def actions(self) -> Counter[str]:

@@ -52,10 +52,19 @@ def outcomes(history: History) -> dict[tuple[str, Outcome], float]:
             found[name, Outcome.POLARISATION] = polarisation(
                 [polls[-1][agent.id] for agent in steady], [agent.weight for agent in steady]
             )
-        if views := sum(shown[agent.id] * agent.weight for agent in agents):
-            hostile = sum(critical[agent.id] * agent.weight for agent in agents)
-            found[name, Outcome.CRITICISM] = hostile / views
+        feeds = [(shown[a.id] * a.weight, critical[a.id] * a.weight) for a in agents]
+        if history.totals and (segments := history.inferred_segments(agents)):
+            feeds = [history.totals.views[segment] for segment in segments]
+        if views := sum(seen for seen, _ in feeds):
+            found[name, Outcome.CRITICISM] = sum(hostile for _, hostile in feeds) / views
         for measure in history.levels:
             if line := history.means(agents, measure):
                 found[name, Outcome(measure)] = [*line.values()][-1]
     return {key: 100 * value for key, value in found.items()}
+
+
+def audit_gap(history: History, outcome: Outcome) -> float:
+    """Played less inferred, in points. Nothing is inferred of polarisation."""
+    audited = Outcome.SUPPORT if outcome is Outcome.CHANGE else outcome
+    found = history.totals and history.totals.gaps.get(audited)
+    return found.mean if found else 0

@@ -77,7 +77,7 @@ def phrases(history: History, background: Iterable[str], most: int) -> list[Repe
 
 def _repeated(history: History, posts: Sequence[Event], phrase: str = "") -> RepeatedPhrase:
     readers = set[int]().union(*(history.readers[post.id] for post in posts))
-    return RepeatedPhrase(sorted(posts, key=lambda post: post.id), len(readers), phrase)
+    return RepeatedPhrase(sorted(posts, key=lambda post: post.id), history.people(readers), phrase)
 
 
 def _words(text: str) -> list[str]:

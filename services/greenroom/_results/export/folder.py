@@ -10,6 +10,7 @@ from greenroom._results.confidential import Parted
 from greenroom._results.export.rows import actions
 from greenroom._results.export.summary import pretest_summary, summary
 from greenroom._results.notes import Notebook
+from greenroom._results.population import followers_csv
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import pretest
@@ -33,6 +34,7 @@ from greenroom_simulation.knowledge import Knowledge
 CONFIDENTIAL = "confidential"
 """A folder that a server neither lists nor packs."""
 ANNEX = Path(CONFIDENTIAL, "annex.html")
+FOLLOWERS = "followers.csv"
 
 
 def write_cast(store: StudyStore, folder: Path) -> None:
@@ -45,6 +47,8 @@ def write_cast(store: StudyStore, folder: Path) -> None:
             "ontology.yaml": lambda: ontology_yaml(ontology),
             "graph.json": lambda: as_json(_graph(store.knowledge(), ontology), indent=2),
         }
+    if scene.headcount and not (folder / FOLLOWERS).exists() and (population := store.population()):
+        contents[FOLLOWERS] = lambda: followers_csv(population, scene.agents)
     _write_files(
         folder,
         {

@@ -13,6 +13,7 @@ from greenroom._results.briefing.content import Briefing
 from greenroom._results.confidential import Parted
 from greenroom._results.export import rows
 from greenroom._results.export.folder import as_json
+from greenroom._results.population import played_in_words
 from greenroom._results.pretest import result
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.record import StudyRecord
@@ -95,6 +96,7 @@ def _tables(record: StudyRecord | PretestRecord) -> _Tables:
         "agents": rows.agents(record.scene.agents),
         "polls": rows.polls(record),
         "comparison": rows.differences(record),
+        "population": rows.population(record),
     }
 
 
@@ -110,8 +112,13 @@ def _jsonl(tables: _Tables) -> _Files:
             yield f"{name}.jsonl", content
 
 
+def _note(record: StudyRecord) -> str:
+    count = record.scene.headcount
+    return f"{SIMULATED} {played_in_words(count)}" if count else SIMULATED
+
+
 def _graphml(record: StudyRecord) -> _Files:
-    network: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(note=SIMULATED)
+    network: networkx.MultiDiGraph[int] = networkx.MultiDiGraph(note=_note(record))
     for agent in record.scene.agents:
         traits = {"segment": agent.segment, "stance": str(agent.stance)}
         network.add_node(agent.id, label=agent.name, stakeholder=agent.stakeholder, **traits)
@@ -146,7 +153,7 @@ def _xml(graph: "networkx.MultiDiGraph[int]") -> str:
 
 
 def _transcript(record: StudyRecord) -> _Files:
-    lines = [SIMULATED]
+    lines = [_note(record)]
     for history in record.histories:
         lines += ["", f"=== {record.name_of(history.run)} ==="]
         for round, events in history.by_round.items():

@@ -46,6 +46,18 @@ def polls(record: StudyRecord) -> Iterator[Row]:
                 yield _when(history, round) | who | rounded(levels) | {"simulated": True}
 
 
+def population(record: StudyRecord) -> Iterator[Row]:
+    """With archetypes, each segment's means over everyone in it."""
+    for history in record.histories:
+        levels = history.totals.levels if history.totals else {}
+        for round, poll in levels.get(Measure.SUPPORT, {}).items():
+            for segment in poll:
+                played = [agent.id for agent in history.segments[segment]]
+                who = {"segment": segment, "people": history.people(played), "played": len(played)}
+                means = {m: levels.get(m, {}).get(round, {}).get(segment) for m in Measure}
+                yield _when(history, round) | who | rounded(means) | {"simulated": True}
+
+
 def differences(record: StudyRecord) -> Iterator[Row]:
     for lean, comparison in record.comparisons.items():
         yield from ({"public": lean, **rounded(asdict(found))} for found in comparison.differences)

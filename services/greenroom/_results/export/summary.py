@@ -1,9 +1,9 @@
 """`summary.json`."""
 
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
+from greenroom._results.population import population_summary
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.pretest.result import as_dict
 from greenroom._results.record import StudyRecord
@@ -28,6 +28,7 @@ def summary(record: StudyRecord, bill: Bill) -> dict[str, Any]:
         "proposition": brief.proposition,
         "author": brief.author,
         "support_is_disagreement": brief.is_reversed,
+        "population": rounded(population_summary(record.histories)),
         "pretest": _pretest(record),
         "comparison": comparisons.pop(Lean.ASSUMED, None),
         "sensitivity": comparisons or None,
@@ -128,7 +129,7 @@ def _measures(history: History, rounds: int) -> dict[str, Any]:
         "tempers": {
             agent.name: {"mood": t.mood, "reputation": t.reputation, "goal": t.goal}
             | asdict(t.traits)
-            for agent in panel(agents)
+            for agent in panel(history.scene)
             for t in [ending.tempers.of(agent.id, rounds)]
         },
         "stakeholder_ties": [
@@ -147,10 +148,10 @@ def _cascade(history: History, cascade: Cascade) -> dict[str, Any]:
         "origin": root.origin,
         "platform": root.platform,
         "round": root.round,
-        "reach": len(cascade.reached),
-        "spreaders": len(cascade.spreaders),
+        "reach": cascade.reach.total,
+        "spreaders": cascade.reach.spreaders,
         "depth": cascade.depth,
-        "reach_per_hour": len(cascade.reached) / hours,
+        "reach_per_hour": cascade.reach.total / hours,
         "reach_by_round": cascade.reach_by_round(),
-        "reach_by_segment": Counter(history.agents[id].segment for id in cascade.reached),
+        "reach_by_segment": cascade.reach.by_segment,
     }

@@ -467,3 +467,7 @@
 "; ": "; "
 "{} ({:.0f}{})": "{} ({:.0f}{})"
 "{}, {}.": "{}, {}."
+"The model played {:,} of {:,} agents (stakeholders: {:,}; archetypes: {:,}; audit sample: {:,}). The rest are followers, inferred from the archetypes.": "Il modello ha interpretato {:,} agenti su {:,} (parti interessate: {:,}; archetipi: {:,}; campione di controllo: {:,}). Gli altri sono seguaci, dedotti dagli archetipi."
+"{:,} followers were also played, as an audit. The gap between their played and inferred support at the end was {} points for the group, and {:.1f} points on average for each. The debate's intervals are widened by the audit's gap.": "Come controllo sono stati interpretati anche {:,} seguaci. Alla fine lo scarto tra il loro sostegno interpretato e quello dedotto era di {} punti per il gruppo, e in media di {:.1f} punti per ciascuno. Gli intervalli del dibattito sono allargati dello scarto del controllo."
+"Reach and the public's means cover everyone. There, an archetype's post stands for the like posts of its followers. Quotations, camps, chains and the network are of those who were played, who never hear the followers.": "La portata e le medie del pubblico riguardano tutti. Lì il post di un archetipo vale per i post simili dei suoi seguaci. Citazioni, schieramenti, catene e rete riguardano gli agenti interpretati, che non sentono mai i seguaci."
+"Archetypes.": "Archetipi."

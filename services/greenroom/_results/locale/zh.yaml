@@ -467,3 +467,7 @@
 "; ": "；"
 "{} ({:.0f}{})": "{}（{:.0f}{}）"
 "{}, {}.": "{}，{}。"
+"The model played {:,} of {:,} agents (stakeholders: {:,}; archetypes: {:,}; audit sample: {:,}). The rest are followers, inferred from the archetypes.": "模型扮演了{:,}个角色，总数为{:,}个（利益相关方：{:,}；原型：{:,}；核查样本：{:,}）。其余为跟随者，由原型推断得出。"
+"{:,} followers were also played, as an audit. The gap between their played and inferred support at the end was {} points for the group, and {:.1f} points on average for each. The debate's intervals are widened by the audit's gap.": "作为核查，模型还扮演了{:,}个跟随者。结束时，他们被扮演的支持度与推断值之差，整体为{}个百分点，每人平均为{:.1f}个百分点。辩论的区间已按核查的差距加宽。"
+"Reach and the public's means cover everyone. There, an archetype's post stands for the like posts of its followers. Quotations, camps, chains and the network are of those who were played, who never hear the followers.": "触达人数和公众均值涵盖所有人，其中原型的帖子代表其跟随者的类似帖子。引文、阵营、传播链和网络只涉及被扮演的角色，他们听不到跟随者的声音。"
+"Archetypes.": "原型。"

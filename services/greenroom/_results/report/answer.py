@@ -1,6 +1,5 @@
 """The first screen: the answer, and the assumptions that it rests on."""
 
-from collections import Counter
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -15,7 +14,7 @@ from greenroom._results.wording import counted, listed, measured, movement, perc
 from greenroom_simulation.analysis.comparison import LEAST_SPREAD, Comparison
 from greenroom_simulation.analysis.history import Camp, History
 from greenroom_simulation.analysis.intervals import for_look, interval
-from greenroom_simulation.analysis.outcomes import OVERALL, groups
+from greenroom_simulation.analysis.outcomes import OVERALL, Outcome, audit_gap, groups
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.polls import panel
 from greenroom_simulation.readings import Measure
@@ -40,7 +39,7 @@ def debate(record: StudyRecord) -> Iterator[Block]:
         return
     yield from _compared(record, record.comparison) if record.comparison else _alone(record)
     yield Paragraph(" ".join(_angry(record)), _("Who is hardest to win."))
-    size = len(panel(record.scene.agents))
+    size = len(panel(record.scene))
     if missing := size - min(len(history.steady) for history in record.histories):
         yield Paragraph(
             _(
@@ -80,7 +79,7 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
                 [
                     name,
                     percent(sum(a.weight for a in some) / total),
-                    *(_sides(some) if polled else [f"{len(some):,}"]),
+                    *(_sides(history, some) if polled else [_people(history, some)]),
                 ]
                 for name, some in segments
             ],
@@ -102,9 +101,12 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
     )
 
 
-def _sides(agents: list[Agent]) -> list[str]:
-    sides = Counter(agent.stance.side for agent in agents)
-    return [f"{sides[side]:,}" for side in (-1, 0, 1)]
+def _sides(history: History, agents: list[Agent]) -> list[str]:
+    return [_people(history, [a for a in agents if a.stance.side == side]) for side in (-1, 0, 1)]
+
+
+def _people(history: History, agents: list[Agent]) -> str:
+    return f"{history.people([agent.id for agent in agents]):,}"
 
 
 def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:
@@ -152,13 +154,14 @@ def _alone(record: StudyRecord) -> Iterator[Block]:
         low, high = interval(
             [100 * line[-1] for line in lines], for_look(1, record.plan.looks), LEAST_SPREAD
         )
+        shortcut = abs(fmean(audit_gap(history, Outcome.SUPPORT) for history in record.histories))
         yield Notice(
             _(
                 "Over {:,} replicates, the 95% interval of support at the end is {:.0f}% to "
                 "{:.0f}%. Intervals cover run-to-run variation, not the model's bias.",
                 len(lines),
-                max(low, 0),
-                min(high, 100),
+                max(low - shortcut, 0),
+                min(high + shortcut, 100),
             )
         )
 

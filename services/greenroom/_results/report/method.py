@@ -62,7 +62,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
             counts.typed_nodes,
             counts.edges,
             counted(stakeholders, "stakeholder"),
-            counted(len(record.scene.agents) - stakeholders, "member"),
+            counted(record.scene.everyone - stakeholders, "member"),
             listed(list(dict.fromkeys(plan.rules.platforms))),
             counted(plan.rounds, "round"),
             counted(plan.rules.clock.minutes_per_round, "minute"),
@@ -147,6 +147,12 @@ def _limits_of_polls(record: StudyRecord) -> Iterator[str]:
 def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
     if record.plan.polls:
         yield from _limits_of_polls(record)
+    if record.scene.headcount:
+        yield _(
+            "Reach and the public's means cover everyone. There, an archetype's post stands for "
+            "the like posts of its followers. Quotations, camps, chains and the network are of "
+            "those who were played, who never hear the followers."
+        )
     if record.plan.replicates == 1:
         yield _("One replicate is an anecdote. Another seed gives another debate.")
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from greenroom._results.confidential import Parted
 from greenroom._results.notes import Evidence, Notes
+from greenroom._results.population import audit_in_words, played_in_words
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import advice, method, opening, pretest
 from greenroom._results.report.annex import annex_notice
@@ -81,6 +82,9 @@ def first_screen(record: StudyRecord, written: Mapping[str, Notes]) -> Iterator[
     if not record.plan.polls:
         yield from interpretations(record, written.get(ANSWER))
     yield from answer(record)
+    if count := record.scene.headcount:
+        said = [played_in_words(count), *audit_in_words(record.histories)]
+        yield Paragraph(" ".join(said), _("Archetypes."))
     if record.pretest and record.pretest.advice:
         yield from opening.changes(record.pretest.advice)
     elif record.plan.polls:

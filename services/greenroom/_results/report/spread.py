@@ -34,7 +34,7 @@ def spread(record: StudyRecord) -> Iterator[Block]:
             yield quote(history, said.posts[0], said.phrase)
         found = cascades(history)
         rumours = [cascade for cascade in found if cascade.root.origin is Origin.RUMOUR]
-        widest = [c for c in found if c.spreaders and c.root.origin is not Origin.RUMOUR][:1]
+        widest = [c for c in found if c.reach.spreaders and c.root.origin is not Origin.RUMOUR][:1]
         if not (rumours or widest):
             yield Notice(_("No post was reposted or answered."))
         for cascade in [*rumours[:_RUMOURS], *widest]:
@@ -124,7 +124,7 @@ def _course(history: History, said: RepeatedPhrase, repeated: str) -> str:
         first.round,
         others,
         said.reached,
-        len(history.agents),
+        history.scene.everyone,
     )
 
 
@@ -133,14 +133,14 @@ def _journey(history: History, cascade: Cascade) -> str:
     unit = _("hour") if hours == 1 else _("hours")
     spread = _(
         "{:,} reposted or answered, in chains of up to {}.",
-        len(cascade.spreaders),
+        cascade.reach.spreaders,
         counted(cascade.depth, "step"),
     )
     return _(
         "It, or the talk under it, reached {:,} of {:,} agents in {:.3g} {}. {}",
-        len(cascade.reached),
-        len(history.agents),
+        cascade.reach.total,
+        history.scene.everyone,
         hours,
         unit,
-        spread if cascade.spreaders else _("Nobody reposted or answered."),
+        spread if cascade.reach.spreaders else _("Nobody reposted or answered."),
     )

@@ -7,7 +7,7 @@ from typing import IO, Annotated, Literal
 from annotated_types import MaxLen
 from pydantic import StringConstraints
 
-from greenroom._pipeline.estimate import Costs, estimate, time_for
+from greenroom._pipeline.estimate import Costs, estimate, on_archetypes, time_for
 from greenroom._runtime.stack import likely_tier
 from greenroom._server.api.routing import Replacing, owner_route, route
 from greenroom._server.workbench import form
@@ -197,6 +197,8 @@ def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:
     seconds, basis = _time(workbench, study, costs)
     if warning := Fit.of(study).warning(likely_tier(workbench.settings)):
         basis = f"{basis} {warning}"
+    if advice := on_archetypes(study, workbench.settings, costs):
+        basis = f"{basis} {advice}"
     return Estimate(costs.stages, costs.total, costs.tier, seconds, basis)
 
 

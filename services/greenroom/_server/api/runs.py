@@ -16,6 +16,7 @@ from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import Missing
 from greenroom_simulation.events import Event, Origin
+from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
 from greenroom_simulation.sections import Section, Text
 from greenroom_simulation.tones import Tone
@@ -176,7 +177,11 @@ def opinion(workbench: Workbench, study: Entry) -> Opinion:
         public = [agent for agent in panel if not agent.stakeholder] or panel
         found: dict[str, dict[int, list[float]]] = {v: {} for v in stored_plan(store).variants}
         for journal in journals:
-            for round, support in store.browser.support(journal.id, public).items():
+            if totals := journal.totals():
+                line = totals.means(totals.weights, Measure.SUPPORT)
+            else:
+                line = store.browser.support(journal.id, public)
+            for round, support in line.items():
                 found[journal.run.variant].setdefault(round, []).append(support)
     return Opinion(
         [

@@ -34,6 +34,7 @@ from greenroom_adapters.server_db.studies import Entry, Phase, Standing
 from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import BadInput
+from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.sections import Section
 from greenroom_simulation.wordings import measures_for, scale_of
@@ -85,6 +86,8 @@ class Outline:
     """Those that an event can be injected into."""
     segments_revision: str
     ontology_revision: str
+    headcount: Headcount | None
+    """Who is played, once a study with archetypes has its cast."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +215,7 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
             else list(plan.variants),
             segments_revision="" if has_runs else revision_of(revising.segments_of(store)),
             ontology_revision=revision_of(ontology),
+            headcount=store.find("headcount", Headcount),
         )
 
 

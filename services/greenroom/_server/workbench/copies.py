@@ -60,6 +60,7 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
         open_question=plan.open_question,
         language=plan.language,
         agents=None if given.public or plan.is_pretest else plan.agents,
+        archetypes=plan.archetypes,
         people=plan.people,
         audience=_audience(given.audience),
         pretest_only=plan.is_pretest,

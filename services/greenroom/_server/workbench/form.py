@@ -9,7 +9,9 @@ from dataclasses import replace
 
 from greenroom._spec.audience import AudienceEntry
 from greenroom._spec.study_file import (
+    LEAST_ARCHETYPES,
     MOST_AGENTS,
+    MOST_ARCHETYPES,
     MOST_PEOPLE,
     MOST_ROUNDS,
     MOST_VARIANTS,
@@ -24,8 +26,8 @@ from greenroom_simulation.text import one_line, shorten
 Fields = Mapping[str, str]
 
 FIELD = (
-    r"^(kind|question|proposition|author|audience|people|agents|rounds|minutes|replicates"
-    r"|variant/[a-z0-9-]{1,50}/(name|text|author|round|removed))$"
+    r"^(kind|question|proposition|author|audience|people|agents|archetypes|rounds|minutes"
+    r"|replicates|variant/[a-z0-9-]{1,50}/(name|text|author|round|removed))$"
 )
 _TEXTS = {
     "question": ("Your question", 1000),
@@ -35,6 +37,7 @@ _TEXTS = {
 _NUMBERS = {
     "people": ("Readers", 2, MOST_PEOPLE),
     "agents": ("Agents", 2, MOST_AGENTS),
+    "archetypes": ("Archetypes", LEAST_ARCHETYPES, MOST_ARCHETYPES),
     "rounds": ("Rounds", 1, MOST_ROUNDS),
     "minutes": ("Minutes a round", 1, 10_080),
     "replicates": ("Replicates", 1, 1000),
@@ -82,6 +85,7 @@ def with_typed(study: StudyFile, typed: Fields) -> StudyFile:
         audience=audience,
         people=numbers["people"],
         agents=numbers["agents"],
+        archetypes=numbers["archetypes"],
         rounds=numbers["rounds"],
         hours=None if numbers["rounds"] else study.hours,
         replicates=numbers["replicates"] or 1,

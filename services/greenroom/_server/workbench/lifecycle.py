@@ -138,7 +138,7 @@ class Lifecycle:
                     store.drop("counts")
             (self.places.study / "cast.csv").unlink(missing_ok=True)
             if rebuild:
-                for name in ("ties.csv", "ontology.yaml", "graph.json"):
+                for name in ("ties.csv", "followers.csv", "ontology.yaml", "graph.json"):
                     (self.places.study / name).unlink(missing_ok=True)
                 self._enqueue(entry, "play", reviewing=True)
 

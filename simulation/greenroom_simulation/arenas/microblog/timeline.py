@@ -17,10 +17,10 @@ from greenroom_simulation.network.exposure import carrier
 from greenroom_simulation.society import Society
 from greenroom_simulation.text import stems
 
-_LATEST = 8
+LATEST = 8
 """Only this many of an account's latest shares, or of the answers to it, are on offer."""
-_ADDRESSED = 2.5
-_NOISE = 1.5
+ADDRESSED = 2.5
+NOISE = 1.5
 
 
 class _Share(NamedTuple):
@@ -39,9 +39,9 @@ class Timeline:
         self._seen: defaultdict[int, set[int]] = defaultdict(set)
         self._shares: list[_Share] = []
         self._sharers: defaultdict[int, set[int]] = defaultdict(set)
-        self._by: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=_LATEST))
-        self._to: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=_LATEST))
-        self._notices: deque[_Share] = deque(maxlen=_LATEST)
+        self._by: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=LATEST))
+        self._to: defaultdict[int, deque[_Share]] = defaultdict(partial(deque, maxlen=LATEST))
+        self._notices: deque[_Share] = deque(maxlen=LATEST)
 
     def apply(self, event: Event) -> None:
         if event.agent is not None:
@@ -68,10 +68,10 @@ class Timeline:
             return (
                 pull
                 + rules.interests * min(matches, 2)
-                + rules.popularity * self._popularity(post)
+                + rules.popularity * popularity(society, post)
                 + rules.recency * math.exp2(-society.rules.clock.hours(society.round - share.round))
                 + rules.echo_chamber * society.side(agent.id, post)
-                + _NOISE * random.random()
+                + NOISE * random.random()
             )
 
         scored = [
@@ -106,18 +106,8 @@ class Timeline:
             if tie := carrier(society.rules.network, ties, self._sharers[post], draw):
                 reached[post] = share._replace(by=tie.target), self._rules.follows * tie.strength
         for share in fresh([*self._notices, *self._to.get(agent, ())]):
-            reached[share.post] = share, _ADDRESSED + reached.get(share.post, (share, 0))[1]
+            reached[share.post] = share, ADDRESSED + reached.get(share.post, (share, 0))[1]
         return reached
-
-    def _popularity(self, post: Event) -> float:
-        society = self._society
-        responses = society.responses.get(post.id)
-        fame = 0.0
-        if post.agent is not None:
-            fame = society.agents[post.agent].influence + society.tempers.reputation(post.agent)
-        # Nobody can see who has muted or unfollowed an author.
-        shown = responses and sum(responses[action.name] for action in (LIKE, REPOST, REPLY, QUOTE))
-        return (math.log1p(shown or 0) + fame) / 2
 
     def _item(self, agent: Agent, share: _Share) -> Item:
         society = self._society
@@ -130,6 +120,16 @@ class Timeline:
         if (responses := society.responses.get(post.id)) and responses[LIKE.name]:
             notes.append(f"likes: {responses[LIKE.name]}")
         return Item(post, "; ".join(notes), via)
+
+
+def popularity(society: Society, post: Event) -> float:
+    responses = society.responses.get(post.id)
+    fame = 0.0
+    if post.agent is not None:
+        fame = society.agents[post.agent].influence + society.tempers.reputation(post.agent)
+    # Nobody can see who has muted or unfollowed an author.
+    shown = responses and sum(responses[action.name] for action in (LIKE, REPOST, REPLY, QUOTE))
+    return (math.log1p(shown or 0) + fame) / 2
 
 
 def _voices(post: Event) -> set[int | None]:

@@ -73,8 +73,9 @@ function size(draft) {
   });
   return [
     h(".grid", choices),
-    h(".grid", whole("Agents", "agents"), whole("Rounds", "rounds"), whole("Minutes a round", "minutes"), whole("Replicates", "replicates")),
+    h(".grid", whole("Agents", "agents"), whole("Rounds", "rounds"), whole("Minutes a round", "minutes"), whole("Replicates", "replicates"), whole("Archetypes", "archetypes")),
     note("A replicate is the whole run again with other luck. It takes several to tell a difference from chance."),
+    note("For thousands of agents, give a number of archetypes, such as 400. The model plays those, and the rest follow from them."),
   ];
 }
 

@@ -3,8 +3,8 @@
 import { api, ROOT } from "../parts/api.js";
 import { fill, h } from "../parts/dom.js";
 import { keptUnder } from "../parts/kept.js";
-import { button, confirmed, dialog, empty, field, form, loading, problem, runInAddress, statePill } from "../parts/widgets.js";
-import { plain } from "../parts/words.js";
+import { button, confirmed, dialog, empty, field, form, loading, note, problem, runInAddress, statePill } from "../parts/widgets.js";
+import { number, plain } from "../parts/words.js";
 import { agentsPage } from "./agents.js";
 import { askPage } from "./ask.js";
 import { draftPage } from "./draft.js";
@@ -111,6 +111,7 @@ export async function studyPage(id, tab, signal) {
     return JSON.stringify([outline, Object.hasOwn(own, name) ? own[name] : state === "finished"]);
   };
   const tabs = h("nav.tabs", { "aria-label": "This study" });
+  const played = h("div");
   const link = (key, text) => {
     const address = () => `#${study.path}/${key}${runInAddress()}`;
     return h("a", { href: address(), "aria-current": key === name && "page", onclick: ({ target }) => (target.href = address()) }, text);
@@ -121,6 +122,7 @@ export async function studyPage(id, tab, signal) {
     [shape, showing] = [shapeOf(outline), new AbortController()];
     const names = isPretest ? Object.entries(PRETEST_TABS) : Object.entries(TABS).map(([key, [text]]) => [key, text]).slice(outline?.has_drafts ? 0 : 1);
     if (names.length !== tabs.childElementCount) fill(tabs, names.map(([key, text]) => link(key, text)));
+    fill(played, outline?.headcount && note(whoIsPlayed(outline.headcount)));
     if (!outline?.has_cast && !["live", "review", "drafts"].includes(name)) {
       return empty("There is no cast yet", h("a", { href: `#${study.path}/live` }, "Follow its progress"));
     }
@@ -130,7 +132,11 @@ export async function studyPage(id, tab, signal) {
   study.on("redraw", page.reload);
   study.on("state stage", () => outlined().then((outline) => shapeOf(outline) !== shape && page.reload(), () => {}));
   study.follow();
-  return [heading, tabs, page];
+  return [heading, played, tabs, page];
+}
+
+function whoIsPlayed({ stakeholders, archetypes, audit, everyone }) {
+  return `The model plays ${number(stakeholders + archetypes + audit)} of ${number(everyone)} agents, and these pages show those. The rest follow from the archetypes, and count in support and reach.`;
 }
 
 function head(study) {
