@@ -50,7 +50,8 @@ class CachedEmbedder:
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
         found = {text: self._log.logged_vector(text) for text in dict.fromkeys(texts)}
         known = {text: vector for text, vector in found.items() if vector is not None}
-        missing = [text for text in found if text not in known]
+        # By length, since a batch is padded to its longest text.
+        missing = sorted((text for text in found if text not in known), key=len)
 
         async def fetch(start: int) -> None:
             batch = missing[start : start + _BATCH]

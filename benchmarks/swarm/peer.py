@@ -69,13 +69,13 @@ def main() -> None:
     real = watch.greenroom(Server(), 100, 20, real_embedder=True)
     show("greenroom, 100 x 20, the real embedder", real)
     long, wide = (a / b for a, b in zip(rates["greenroom"], rates["oasis"], strict=True))
-    ours, share = costs["greenroom"], costs["greenroom"].uncached_in_100k
-    share /= costs["oasis"].uncached_in_100k
+    share = costs["greenroom"].uncached_in_100k / costs["oasis"].uncached_in_100k
+    embedding = real.rate() / rates["greenroom"][0]
     verdict(
         {
             f"100 x 20: {long:.1f} times OASIS (35 or more)": long >= 35,
             f"1,000 x 2: {wide:.1f} times OASIS (18 or more)": wide >= 18,
-            f"{ours.uncached:,.0f} uncached tokens a turn (800 or fewer)": ours.uncached <= 800,
+            f"the real embedder: {embedding:.2f} of that rate (0.35 or more)": embedding >= 0.35,
             f"{share:.2f} of OASIS's with a bounded cache (0.2 or less)": share <= 0.2,
         }
     )

@@ -41,7 +41,7 @@ def full_server(workers: int) -> dict[str, bool]:
     busy = len(began) * server.seconds / (_SLOTS * (max(ended) - min(began)))
     wait = fmean(began) - fmean(arrived)
     figures = f"{workers} workers: slots {busy:.1%} busy, a request queues {wait:.2f} s"
-    return {f"{figures} (90% or more)": busy >= 0.9}
+    return {f"{figures} (95% or more)": busy >= 0.95}
 
 
 if __name__ == "__main__":

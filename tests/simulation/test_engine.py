@@ -195,3 +195,26 @@ def test_a_large_cast_is_polled_through_a_panel_that_mirrors_it():
 def test_the_few_stakeholders_of_a_large_cast_are_all_polled():
     cast = [agent(id, stakeholder=id < 8) for id in range(5000)]
     assert [member.stakeholder for member in panel(scene(cast, []))] == [True] * 8 + [False] * 92
+
+
+def test_each_text_is_embedded_once_and_only_if_it_can_be_recalled(play, server):
+    server.script["turn"] = lambda call: scripts.turn(
+        call, prefer=["post" if call.random.random() < 0.8 else "do_nothing"]
+    )
+    history = play(crowd(120), rounds=1)
+    posts = {post.text for post in history.posts.values()}
+    assert 64 < len(posts) < 110
+    assert Counter(text for text in server.embedded if text in posts) == Counter(posts)
+    assert not [text for text in server.embedded if text.startswith("Agent") and "nothing" in text]
+
+
+def test_posts_are_embedded_while_others_are_still_deciding(play, server):
+    embedded = []
+
+    def turn(call):
+        embedded.append(len(server.embedded))
+        return scripts.turn(call, prefer=["post"])
+
+    server.script["turn"] = turn
+    play(crowd(200), rounds=1)
+    assert embedded[-1] >= embedded[0] + 64

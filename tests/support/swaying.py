@@ -10,6 +10,8 @@ from tests.support import scripts
 from tests.support.command import EXAMPLE
 
 GLOOM, CHEER, RUMOUR, SORRY = "Gloomword", "Cheerword", "Rumourword", "Sorryword"
+DULL = "The pier is to be painted."
+"""A second rumour, which is passed on no more than any post is."""
 SEGMENTS = {"Commuters": (0.5, -0.05), "Students": (0.3, 0.0), "Traders": (0.2, 0.1)}
 """The share of each, and what it adds to support."""
 _MIXES = {"Commuters": (3, 3, 2, 1, 1), "Students": (1, 2, 4, 2, 1), "Traders": (1, 1, 2, 3, 3)}
@@ -34,7 +36,10 @@ def study(folder, people, rounds, told, seed=0, **keys):
         "seed": seed,
         "people": 2,
         "cast": {"file": "public.csv", "most_stakeholders": 3},
-        "events": [{"round": 1, "rumour": f"The boats are to be sold. {RUMOUR}.", "count": told}],
+        "events": [
+            {"round": 1, "rumour": f"The boats are to be sold. {RUMOUR}.", "count": told},
+            {"round": 3, "rumour": DULL, "count": told // 2},
+        ],
         "variants": {"silence": {}, "apology": {"events": [apology]}},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(given | keys, sort_keys=False))

@@ -82,4 +82,6 @@ class Debate:
                     journal.log_totals(await in_thread(work))
             journal.end(memory.count)
 
-        await scheduler.play_all(folder, play, steps)
+        await scheduler.play_all(
+            folder, play, steps, batches=self.executors.stack.throttle.most > 1
+        )

@@ -1,7 +1,7 @@
 """Which runs are still to be played and from where, with the events that are injected meanwhile.
 
-Replicates go side by side. The runs of one replicate go in turn, so that each can fork from
-the one that it has most in common with.
+Runs that could send the same request go in turn, so that each can fork from the one that it has
+most in common with, and no reply is paid for twice. All others go side by side.
 """
 
 from collections.abc import Awaitable, Callable
@@ -58,18 +58,23 @@ class Scheduler:
                 if events is not None and sum(event.scheduled for event in events) < len(due):
                     self._forks.setdefault(run, round)
 
-    async def play_all(self, folder: Path, play: Play, steps: int) -> None:
-        """`steps` is the progress expected of one run."""
+    async def play_all(self, folder: Path, play: Play, steps: int, *, batches: bool) -> None:
+        """`steps` is the progress expected of one run. A server that never `batches` would only
+        lose its cache if drafts took turns on it.
+        """
         self._steps = steps
         self._progress.stage("Debate", steps * len(self._waiting))
         self._progress.say("All that agents say here is simulated, whoever they are named after.")
         while self._waiting:
-            replicates = sorted({run.replicate for run in self._waiting})
-            playing = each(replicates, lambda n: self._replicate(n, play), RUNS_AT_ONCE)
+            lanes: dict[object, list[Run]] = {}
+            for run in sorted(self._plan.runs, key=lambda run: run.replicate):
+                # Every prompt holds these, from the first round on.
+                releases = (e.text for e in self._due(run.variant, 1) if e.origin.is_release)
+                lanes.setdefault((run.replicate, batches and tuple(releases)), []).append(run)
+            playing = each([*lanes.values()], lambda runs: self._in_turn(runs, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))
 
-    async def _replicate(self, replicate: int, play: Play) -> None:
-        runs = [run for run in self._plan.runs if run.replicate == replicate]
+    async def _in_turn(self, runs: list[Run], play: Play) -> None:
         while run := next(filter(self._waiting.__contains__, runs), None):
             self._waiting.remove(run)
             siblings = [other for other in runs if other.lean is run.lean]

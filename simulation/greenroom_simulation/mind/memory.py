@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from greenroom_simulation.actions import REFLECT
-from greenroom_simulation.events import Event
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.society import Society
@@ -19,6 +19,7 @@ UNFORGETTABLE = 0.9
 """A fact this important is never folded into a reflection."""
 _EXCERPT_BYTES = 360
 """About as much as a sentence embedder reads."""
+_EXPECTED_AT_ONCE = 64
 _NO_VECTOR = np.zeros(0, np.float32)
 
 
@@ -64,8 +65,8 @@ class PassingGraph:
         return [self.facts.pop(id) for id in range(first, end)]
 
 
-_Note = tuple[str, RunFact]
-"""What to embed, and a fact that has yet to get its id and that vector."""
+_Note = tuple[str | None, RunFact]
+"""What to embed, if anything, and a fact that has yet to get its id and that vector."""
 
 
 class Memory:
@@ -78,6 +79,7 @@ class Memory:
         self._embedder = embedder
         self.count = 0
         self._fetched = 0
+        self._expected: list[str] = []
 
     async def begin(self) -> None:
         """Record what is known before the first round. An announcement is not."""
@@ -94,8 +96,17 @@ class Memory:
                 )
         await self._add(notes)
 
+    async def expect(self, decision: Decision) -> None:
+        """Embed its text while others are still deciding, so that the next round need not wait."""
+        if decision.text and decision.kind.importance:
+            self._expected.append(decision.text)
+        if len(self._expected) >= _EXPECTED_AT_ONCE:
+            texts, self._expected = self._expected, []
+            await self._embedder.embed(texts)
+
     async def record(self, events: Sequence[Event]) -> None:
         """With no model call. A like has the vector of its post, which the embedder has cached."""
+        self._expected = []
         await self._add(list(map(self._note, events)))
 
     async def fetch(self) -> list[RunFact]:
@@ -129,11 +140,14 @@ class Memory:
             told=event.informs,
             folded=event.folded,
         )
+        if not (fact.importance or event.post):  # It is neither remembered, nor a cue in a feed.
+            return None, fact
         return about.text if about and about.text else sentence, fact
 
     async def _add(self, notes: Sequence[_Note]) -> None:
         if notes:
-            vectors = await self._embedder.embed([gist for gist, _ in notes])
+            made = iter(await self._embedder.embed([gist for gist, _ in notes if gist is not None]))
+            vectors = (_NO_VECTOR if gist is None else next(made) for gist, _ in notes)
             placed = enumerate(zip(notes, vectors, strict=True), self.count)
             await self._graph.add([replace(f, id=id, vector=v) for id, ((_, f), v) in placed])
             self.count += len(notes)

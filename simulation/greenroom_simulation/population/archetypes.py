@@ -40,10 +40,9 @@ def sample(
     pool = np.setdiff1d(np.arange(stakeholders, len(cast)), apart)
     if len(pool) <= size + audit_size(size):
         return None
-    sources, targets, strengths = (
-        np.fromiter(map(attrgetter(name), ties), kind, len(ties))
-        for name, kind in (("source", np.int32), ("target", np.int32), ("strength", np.float16))
-    )
+    sources = np.fromiter((tie.source for tie in ties), np.int32)
+    targets = np.fromiter((tie.target for tie in ties), np.int32)
+    strengths = np.fromiter((tie.strength for tie in ties), np.float16)
     order = np.argsort(sources, kind="stable")
     first_ties = np.searchsorted(sources[order], np.arange(len(cast) + 1)).astype(np.int32)
     stand_ins = np.arange(len(cast))
@@ -84,7 +83,7 @@ def _choose(everyone: Population, pool: Ids, size: int, stand_ins: Ids) -> Ids:
     places = np.arange(len(ranked)) + strata[ranked].astype(np.int64) * 2 * len(ranked)
     bounds = (places[taken[1:]] + places[taken[:-1]]) / 2
     stand_ins[ranked] = ranked[taken[np.searchsorted(bounds, places)]]
-    return ranked[taken]
+    return np.take(ranked, taken)
 
 
 def _weights(population: Population) -> list[float]:

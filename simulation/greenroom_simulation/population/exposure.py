@@ -54,7 +54,11 @@ class Exposure:
     def has_met(self, who: Ids, posts: Ids) -> NDArray[np.bool_]:
         """Whether they have seen the post, or anything of its cascade."""
         cascades = self._posts.cascade[posts]
-        return (self._reached[who, cascades >> 3] >> (cascades & 7) & 1).astype(bool)
+        return np.asarray(self._reached[who, cascades >> 3] >> (cascades & 7) & 1, bool)
+
+    def share(self, post: int) -> float:
+        """Of the people, those whom its cascade has reached."""
+        return float(self._by_segment[self._posts.cascade[post]].sum() / len(self.views))
 
     def see(self, round: int, who: Ids, feeds: Ids) -> Ids:
         """One feed for each of `who`, who all differ. Returns them less what is not shown twice."""

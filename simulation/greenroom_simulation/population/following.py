@@ -63,7 +63,7 @@ class Following:
             self._learn([turn for turn in typical if turn not in own])
             if world.round and platforms:
                 self._follow([turn.actor for turn in own])
-            for turn in own:
+            for turn in filter(self._would_happen, own):
                 self._as_played(turn)
             actors = np.array([turn.actor for turn in turns], int)
             self.played.see(world.round, actors, _padded([turn.seen for turn in turns]))
@@ -75,6 +75,18 @@ class Following:
         heard = self._unheard.intersection((id, turn.actor) for id in turn.seen)
         self._unheard -= heard
         return bool(heard) or self._world.agents[turn.actor].stakeholder
+
+    def _would_happen(self, turn: Event) -> bool:
+        """A rumour told to ten is far likelier to reach a stakeholder among hundreds than among a
+        million, and a stakeholder's answer is heard by all. So it is kept by those odds.
+        """
+        if turn.target is None:
+            return True
+        root = self._world.post(self._posts.roots[self._posts.cascade[turn.target]])
+        if root.id not in self._posts.planted or turn.actor in root.told:
+            return True
+        draw = self._world.run.uniform(turn.round, turn.actor, "would happen")
+        return draw * self.played.share(root.id) <= self.everyone.share(root.id)
 
     def _as_played(self, event: Event) -> None:
         round, people = self._world.round, self._population.played
@@ -157,8 +169,9 @@ class Following:
         yield looked
         for act in (self._acts[place] for place in dict.fromkeys(acts[acts >= 0].tolist())):
             if act.kind.aim == "post" and not act.kind.writes:
-                aim = {"action": act.action, "target": act.target, "addressee": act.addressee}
-                yield replace(looked, seen=(), **aim)  # type: ignore[arg-type]
+                yield replace(
+                    looked, seen=(), action=act.action, target=act.target, addressee=act.addressee
+                )
 
 
 def with_followers(

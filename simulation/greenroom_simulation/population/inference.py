@@ -67,7 +67,7 @@ def totals(history: History, population: Population, last: int) -> Totals:
             levels.setdefault(measure, {})[round] = means
             gaps |= _gap(measure, history.levels[measure][round], held, history, population.played)
     played, everyone = following.played, following.everyone
-    shown = {id: played.critical[id] / played.views[id] for id in np.flatnonzero(played.views)}
+    shown = {id: played.critical[id] / views for id, views in enumerate(played.views) if views}
     hostile = np.where(everyone.views, everyone.critical / np.maximum(everyone.views, 1), np.nan)
     gaps |= _gap(Outcome.CRITICISM, shown, hostile, history, population.played)
     views, critical = sums(everyone.views), sums(everyone.critical)

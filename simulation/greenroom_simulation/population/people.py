@@ -69,7 +69,7 @@ class Population:
         """One number for a segment and a starting stance."""
         segment, stance = self.columns["segment"], self.columns["stance"]
         places = np.array([STANCES.index(value) for value in stance.values])
-        return segment.codes.astype(np.int32) * len(STANCES) + places[stance.codes]
+        return np.asarray(segment.codes.astype(np.int32) * len(STANCES) + places[stance.codes])
 
     @property
     def segments(self) -> list[str]:

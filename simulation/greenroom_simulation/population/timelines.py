@@ -82,7 +82,8 @@ class Timelines:
         scores += NOISE * random.random(scores.shape, np.float32)
         best = np.argsort(np.where(posts, -scores, np.inf), 1, kind="stable")[:, : sizes.max()]
         self._visited[who] = self._world.round
-        return np.take_along_axis(posts, best, 1) * (np.arange(best.shape[1]) < sizes[:, None])
+        is_shown = np.arange(best.shape[1]) < sizes[:, None]
+        return np.where(is_shown, np.take_along_axis(posts, best, 1), 0)
 
     def _from_ties(self, who: Ids, random: np.random.Generator) -> tuple[Ids, Ids, Numbers]:
         """What was shared since each one's last visit and crosses the tie, when, and its pull."""

@@ -95,6 +95,7 @@ class Swarm:
                     "Some turns have no room for all of their posts and memories, and get fewer. "
                     "Raise the model's context, or `prompt_tokens` if that is set."
                 )
+            await self.memory.expect(outcome)
         if not isinstance(job, Thought):
             self.progress.step()
         return outcome

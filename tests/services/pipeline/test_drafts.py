@@ -192,3 +192,17 @@ def test_a_mistake_with_drafts_is_named_before_any_call(
     (tmp_path / "other.md").write_text(f"{opening} An exciting journey of transformation begins!")
     assert message in greenroom("run", *arguments, *SIZE, status=2).stderr
     assert not server.calls
+
+
+@pytest.mark.parametrize(("concurrency", "is_interleaved"), [(16, True), (1, False)])
+def test_the_runs_of_two_drafts_share_a_server_that_batches(
+    greenroom, server, tmp_path, concurrency, is_interleaved
+):
+    for name in ("Alpha", "Omega"):
+        (tmp_path / f"{name}.md").write_text(f"Harbor Transit will raise fares. {name}mark.")
+    drafts = "--draft", "Alpha.md", "--draft", "Omega.md", "--author", "Harbor Transit"
+    size = "--agents", 6, "--rounds", 3, "--out", "study"
+    greenroom("run", EXAMPLE, *drafts, *size, llm_concurrency=concurrency)
+    second = ["Omegamark" in call.system for call in server.asked("turn")]
+    assert (second != sorted(second)) == is_interleaved
+    assert len(server.asked("poll")) == 6 * (1 + 2 * 2)
