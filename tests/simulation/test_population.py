@@ -17,7 +17,7 @@ from greenroom_simulation.population.totals import Gap, Totals
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.rules import NetworkRules
 from greenroom_simulation.scene import Run
-from tests.support.society import crowd, only, preferring, rehearse, rumour, scene
+from tests.support.society import crowd, only, preferring, rehearse, rumour, scene, statement
 
 SUPPORT = Measure.SUPPORT
 
@@ -116,3 +116,31 @@ def test_the_audits_gap_widens_an_interval_and_can_cost_a_winner():
     assert (exact.winner, rough.winner) == ("b", None)
     assert rough.differences[0].low == pytest.approx(exact.differences[0].low - 5)
     assert rough.differences[0].high == pytest.approx(exact.differences[0].high + 5)
+
+
+def test_someone_with_a_secret_stands_for_nobody():
+    cast = [replace(a, secrets=("Hush.",)) if a.id < 10 else a for a in public(600)]
+    played, population = staged(cast, [], 12)
+    run = rehearse(played, 1, preferring("like"))
+    readings = [Reading(1, a.id, {SUPPORT: 0.1 if a.secrets else 0.7}) for a in played.agents]
+    found = totals(History(run.run, played, run.events, readings, {}), population, 1)
+    assert found.means(["Few", "Many"], SUPPORT)[1] == pytest.approx(0.69)
+
+
+def test_followers_read_a_statement_though_no_archetype_is_awake():
+    played, population = staged([replace(a, activity=0.5) for a in public(800, 1)], [], 10)
+    played = replace(played, agents=[replace(agent, activity=0) for agent in played.agents])
+    history = rehearse(played, 1, None, [statement(1, 0, "Fares will rise.")])
+    [found] = totals(history, population, 1).reach.values()
+    assert found.total == pytest.approx(400, abs=50)
+
+
+def test_a_stakeholder_who_met_a_rumour_by_the_small_casts_luck_does_not_tell_everyone():
+    cast = public(20_000, 1)
+    played, population = staged(cast, [Tie(n, 0, "follows", 1) for n in range(1, 20_000)], 20)
+    quiet = [a if a.id < 2 else replace(a, activity=0) for a in played.agents]
+    history = rehearse(
+        replace(played, agents=quiet), 3, preferring("repost"), [rumour(agents=(1,))]
+    )
+    assert {event.agent for event in history.responses[1]} == {0, 1}
+    assert totals(history, population, 3).reach[1].spreaders == 1

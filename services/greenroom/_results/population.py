@@ -19,11 +19,11 @@ _COLUMNS = ("name", "segment", "age", "stance")
 
 def played_in_words(count: Headcount) -> str:
     return _(
-        "The model played {:,} of {:,} agents (stakeholders: {:,}; archetypes: {:,}; audit "
+        "The model played {:,} of {:,} agents (as themselves: {:,}; archetypes: {:,}; audit "
         "sample: {:,}). The rest are followers, inferred from the archetypes.",
         count.played,
         count.everyone,
-        count.stakeholders,
+        count.stakeholders + count.named,
         count.archetypes,
         count.audit,
     )
@@ -34,7 +34,7 @@ def audit_in_words(histories: Sequence[History]) -> Iterator[str]:
         yield _(
             "{:,} followers were also played, as an audit. The gap between their played and "
             "inferred support at the end was {} points for the group, and {:.1f} points on "
-            "average for each. The debate's intervals are widened by the audit's gap.",
+            "average for each. Any interval on the debate is widened by that gap.",
             found.people,
             gap(found.mean),
             found.mean_absolute,

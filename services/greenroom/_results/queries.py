@@ -21,6 +21,7 @@ from greenroom._runtime.identity import same_embedder
 from greenroom._runtime.settings import Settings, load_settings
 from greenroom._runtime.stack import Stack
 from greenroom._runtime.stored import (
+    Aliases,
     Provenance,
     known_variant,
     stored_fit,
@@ -140,7 +141,11 @@ class Queries:
     async def interviewees(self, names: Sequence[str], when: When) -> list[Interviewee]:
         point = self._point(when)
         if population := self._population:
-            found = (population.find(name.strip()) for name in names)
+            found = [population.find(name.strip()) for name in names]
+            known = {name.casefold() for name in self._store.get("cast", Aliases).ids}
+            for name, person in zip(names, found, strict=True):
+                if person is None and name.strip().casefold() not in known:
+                    raise BadInput(f"Nobody is called {name}. See played.csv and followers.csv.")
             point = await self._joined_by(point, [person for person in found if person is not None])
         roster = stored_roster(self._store, point.agents)
         agents = [point.agents[roster.id(name.strip())] for name in names]

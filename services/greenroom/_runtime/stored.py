@@ -118,7 +118,8 @@ def stored_fit(store: StudyStore, agents: Sequence[Agent], *added: Injection) ->
 
 def stored_roster(store: StudyStore, agents: Sequence[Agent]) -> Roster:
     """It also knows the agents by the study file's names for them."""
-    return Roster(agents, store.get("cast", Aliases).ids)
+    has_followers = store.find("headcount", Headcount) is not None
+    return Roster(agents, store.get("cast", Aliases).ids, has_followers)
 
 
 def stored_state(store: StudyStore, folder: Path) -> State:

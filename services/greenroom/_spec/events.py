@@ -78,15 +78,19 @@ def check_event(event: PlannedEvent, plan: Plan, variant: str) -> None:
 class Roster:
     """The cast by name, in any letter case, with the study file's own names for stakeholders."""
 
-    def __init__(self, agents: Sequence[Agent], aliases: Mapping[str, int]) -> None:
+    def __init__(
+        self, agents: Sequence[Agent], aliases: Mapping[str, int], has_followers: bool = False
+    ) -> None:
         self._agents = agents
+        self._cast = "who is played" if has_followers else "in the cast"
+        self._of_them = " that the model plays" if has_followers else ""
         names = {**{agent.name: agent.id for agent in agents}, **aliases}
         self._ids = {name.casefold(): id for name, id in names.items()}
 
     def id(self, name: str) -> int:
         if name.casefold() not in self._ids:
             meant = nearest(name, (agent.name for agent in self._agents))
-            raise BadInput(f"Nobody in the cast is called {name}. Did you mean {meant}?")
+            raise BadInput(f"Nobody {self._cast} is called {name}. Did you mean {meant}?")
         return self._ids[name.casefold()]
 
     def event(self, event: PlannedEvent) -> ScheduledEvent:
@@ -96,8 +100,8 @@ class Roster:
                 segments = ", ".join(dict.fromkeys(agent.segment for agent in self._agents))
                 raise BadInput(
                     f"The {event.origin} of round {event.round} needs {event.count} from "
-                    f"{event.segment or 'the public'}, which has {there}. The segments are: "
-                    f"{segments}."
+                    f"{event.segment or 'the public'}, which has {there}{self._of_them}. "
+                    f"The segments are: {segments}."
                 )
         agents = tuple(dict.fromkeys(map(self.id, event.names)))
         chosen = event.choice, event.count, event.segment

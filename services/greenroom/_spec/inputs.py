@@ -215,4 +215,5 @@ def _size(file: StudyFile, given: Given, *, fixed: bool) -> tuple[int, int]:
             f"{agents} agents are too few: the study file names {named}"
             + (f", and the public needs {least} more." if least else ".")
         )
-    return agents, min(agents // 2, agents - least) if most is None else min(most, agents)
+    usual = min(agents // 2, agents - least, file.archetypes or agents)
+    return agents, usual if most is None else min(most, agents)

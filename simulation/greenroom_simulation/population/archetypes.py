@@ -1,5 +1,6 @@
 """Choosing whom the model plays, and the small society that they make."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -52,7 +53,7 @@ def sample(
     chosen = _choose(everyone, pool, size, stand_ins)
     random = np.random.default_rng(seed_for(seed, "audit"))
     audit = np.sort(random.choice(np.setdiff1d(pool, chosen), audit_size(size), replace=False))
-    played = np.array([*range(stakeholders), *sorted([*chosen, *apart]), *audit])
+    played = np.array([*range(stakeholders), *apart, *sorted(chosen), *audit])
     ids = np.zeros(len(cast), np.int32)
     ids[played] = np.arange(len(played))
     population = replace(everyone, played=played, archetypes=ids[stand_ins])
@@ -63,7 +64,10 @@ def sample(
     ]
     own = ([ties[n] for n in order[first_ties[p] : first_ties[p + 1]]] for p in played)
     among = [tie for id, heard in enumerate(own) for tie in _contracted(id, heard, population)]
-    headcount = Headcount(stakeholders, len(chosen) + len(apart), len(audit), len(cast))
+    sides = defaultdict[str, list[int]](lambda: [0, 0, 0])
+    for member in cast[stakeholders:]:
+        sides[member.segment][member.stance.side + 1] += 1
+    headcount = Headcount(stakeholders, len(apart), len(chosen), len(audit), len(cast), {**sides})
     return Sampled(agents, among, population, headcount)
 
 

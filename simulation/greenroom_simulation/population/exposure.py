@@ -17,7 +17,7 @@ _TONES = {Tone.CRITICAL: -1, Tone.NEUTRAL: 0, Tone.SUPPORTIVE: 1}
 class Posts:
     """By id. 0 is an empty place in a feed, and has a cascade of its own that nobody reads."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, first_archetype: int) -> None:
         self.size = size = len(history.posts) + 1
         self.roots = [0]
         self.cascade = np.zeros(size, np.int32)
@@ -30,7 +30,7 @@ class Posts:
             if post.target is None:
                 self.cascade[id] = len(self.roots)
                 self.roots.append(id)
-                self.is_single[id] = post.scheduled or history.agents[post.actor].stakeholder
+                self.is_single[id] = post.scheduled or post.actor < first_archetype
             else:
                 self.cascade[id] = self.cascade[post.target]
             if post.scheduled and not post.origin.is_release:

@@ -22,7 +22,7 @@ from greenroom_simulation.population.people import STANCES, Ids, Population
 from greenroom_simulation.population.timelines import Timelines
 from greenroom_simulation.world import World
 
-_AT_ONCE = 50_000
+_AT_ONCE, _GLANCE = 50_000, 8
 
 
 class Following:
@@ -31,7 +31,10 @@ class Following:
         assert history.scene.headcount is not None
         self._history, self._population = history, population
         self._archetypes = history.scene.headcount.archetype_ids
-        self._world, self._posts = World(history.run, history.scene), Posts(history)
+        self._world, self._posts = (
+            World(history.run, history.scene),
+            Posts(history, self._archetypes.start),
+        )
         segments, names = population.columns["segment"].codes, population.segments
         self.everyone = Exposure(self._posts, segments, names)
         self.played = Exposure(self._posts, segments[population.played], names)
@@ -62,7 +65,7 @@ class Following:
             typical = (t for t in turns if t.agent in self._archetypes and t.platform in platforms)
             self._learn([turn for turn in typical if turn not in own])
             if world.round and platforms:
-                self._follow([turn.actor for turn in own])
+                self._follow([*range(self._archetypes.start), *(turn.actor for turn in own)])
             for turn in filter(self._would_happen, own):
                 self._as_played(turn)
             actors = np.array([turn.actor for turn in turns], int)
@@ -71,10 +74,10 @@ class Following:
             yield world.round
 
     def _is_its_own(self, turn: Event) -> bool:
-        """A stakeholder stands for nobody, and nor does someone who was told a rumour directly."""
+        """Only archetypes stand for others, and not when they are told a rumour directly."""
         heard = self._unheard.intersection((id, turn.actor) for id in turn.seen)
         self._unheard -= heard
-        return bool(heard) or self._world.agents[turn.actor].stakeholder
+        return bool(heard) or turn.actor < self._archetypes.start
 
     def _would_happen(self, turn: Event) -> bool:
         """A rumour told to ten is far likelier to reach a stakeholder among hundreds than among a
@@ -129,14 +132,14 @@ class Following:
         self._shared_by = np.array([*map(_shared, self._acts), 0], np.int32)
         self._passes = np.array([*map(passes_on, self._acts), False])
         for number, platform in enumerate(platforms):
-            if platform in self._latest:
-                self._visit(platform, population.public[awake & (places == number)], random)
+            self._visit(platform, population.public[awake & (places == number)], random)
 
     def _visit(self, platform: str, people: Ids, random: np.random.Generator) -> None:
         """Each takes the turn of an archetype like it as a model. Where there are no ties, the
         platform shows everyone much the same, so it gets that archetype's feed.
         """
-        turns, has_ties = self._latest[platform], platform == Microblog.name
+        turns = self._latest.get(platform) or [self._glance(platform)]
+        has_ties = platform == Microblog.name
         kin = self._kin[[turn.actor for turn in turns]]
         models = Donors(np.zeros_like(kin), kin, 1, self._most_kin)
         feeds = _padded([turn.seen for turn in turns])
@@ -161,6 +164,13 @@ class Following:
                 self.lived += self._events(platform, int(self._ids[who[row]]), feed[row], acts[row])
         for who, posts in shares if has_ties else ():
             self._timelines.share(who, posts)
+
+    def _glance(self, platform: str) -> Event:
+        """A model for while no archetype has been there: a look at the latest posts."""
+        world = self._world
+        posts = [post.id for post in world.posts if post.platform == platform and not post.told]
+        seen = tuple(posts[-_GLANCE:])
+        return Event(world.round, platform, self._archetypes.start, DO_NOTHING.name, seen=seen)
 
     def _events(self, platform: str, agent: int, feed: Ids, acts: Ids) -> Iterator[Event]:
         """What it saw, liked and passed on. No archetype's words are put in its mouth."""

@@ -24,8 +24,9 @@ def opinions(
     """At each poll. A person holds what the archetypes of its segment and stance hold, moved by
     how its feeds differed from theirs, at the rate that such differences moved the archetypes.
     """
-    assert history.scene.headcount is not None
-    archetypes = [id for id in history.scene.headcount.archetype_ids if id in history.steady]
+    count = history.scene.headcount
+    assert count is not None
+    archetypes = [id for id in count.archetype_ids if id in history.steady]
     groups = np.eye(len(population.segments) * len(STANCES))
     by_segment = groups.reshape(len(groups), -1, len(STANCES))
     design = np.hstack([by_segment.sum(2), by_segment.sum(1), groups])
@@ -43,6 +44,8 @@ def opinions(
                 moved = (own - theirs[asked].mean(0)) @ by_feed
                 usual = levels.mean() + design @ by_kin
                 found[measure] = np.clip(usual[population.kin] + moved, 0, 1)
+                for id in polls[round].keys() & range(count.archetype_ids.start):
+                    found[measure][population.played[id]] = polls[round][id]
         yield round, found
 
 

@@ -12,18 +12,22 @@ class Headcount:
     """The played cast is in this order."""
 
     stakeholders: int
+    named: int
+    """Those of the public who have a secret, or whom the study names. They stand for nobody."""
     archetypes: int
     audit: int
     """Followers who are played too, to measure the shortcut. Nothing is inferred from them."""
     everyone: int
+    public: dict[str, list[int]]
+    """By segment, the people who start against, undecided and for."""
 
     @property
     def played(self) -> int:
-        return self.stakeholders + self.archetypes + self.audit
+        return self.stakeholders + self.named + self.archetypes + self.audit
 
     @property
     def archetype_ids(self) -> range:
-        return range(self.stakeholders, self.played - self.audit)
+        return range(self.stakeholders + self.named, self.played - self.audit)
 
     @property
     def audit_ids(self) -> range:

@@ -47,6 +47,8 @@ def test_only_the_archetypes_and_the_audit_are_played_and_every_output_says_so(d
     assert count["everyone"] == PEOPLE + 3
     assert done.turns <= 4 * 3 * PLAYED
     assert len(rows(done.study / "followers.csv")) == PEOPLE + 3 - PLAYED
+    assert len(rows(done.study / "played.csv")) == PLAYED
+    assert not (done.study / "cast.csv").exists()
     done.greenroom("export", done.study)
     files = ("report.md", "export/transcript.txt", "export/network.graphml")
     for text in (done.said.stdout, *((done.study / name).read_text() for name in files)):

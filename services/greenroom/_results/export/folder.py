@@ -49,6 +49,9 @@ def write_cast(store: StudyStore, folder: Path) -> None:
         }
     if scene.headcount and not (folder / FOLLOWERS).exists() and (population := store.population()):
         contents[FOLLOWERS] = lambda: followers_csv(population, scene.agents)
+    if scene.headcount:  # Given back as a cast, these would lose the followers.
+        contents["played.csv"] = contents.pop("cast.csv")
+        del contents["ties.csv"]
     _write_files(
         folder,
         {

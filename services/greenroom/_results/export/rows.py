@@ -48,12 +48,13 @@ def polls(record: StudyRecord) -> Iterator[Row]:
 
 def population(record: StudyRecord) -> Iterator[Row]:
     """With archetypes, each segment's means over everyone in it."""
+    public = record.scene.headcount.public if record.scene.headcount else {}
     for history in record.histories:
         levels = history.totals.levels if history.totals else {}
         for round, poll in levels.get(Measure.SUPPORT, {}).items():
             for segment in poll:
-                played = [agent.id for agent in history.segments[segment]]
-                who = {"segment": segment, "people": history.people(played), "played": len(played)}
+                people, played = sum(public[segment]), len(history.segments[segment])
+                who = {"segment": segment, "people": people, "played": played}
                 means = {m: levels.get(m, {}).get(round, {}).get(segment) for m in Measure}
                 yield _when(history, round) | who | rounded(means) | {"simulated": True}
 

@@ -79,7 +79,10 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
                 [
                     name,
                     percent(sum(a.weight for a in some) / total),
-                    *(_sides(history, some) if polled else [_people(history, some)]),
+                    *(
+                        f"{n:,}"
+                        for n in (_sides(history, some) if polled else [sum(_sides(history, some))])
+                    ),
                 ]
                 for name, some in segments
             ],
@@ -101,12 +104,11 @@ def assumptions(record: StudyRecord) -> Iterator[Block]:
     )
 
 
-def _sides(history: History, agents: list[Agent]) -> list[str]:
-    return [_people(history, [a for a in agents if a.stance.side == side]) for side in (-1, 0, 1)]
-
-
-def _people(history: History, agents: list[Agent]) -> str:
-    return f"{history.people([agent.id for agent in agents]):,}"
+def _sides(history: History, agents: list[Agent]) -> list[int]:
+    if count := history.scene.headcount:
+        segments = (count.public[name] for name in {agent.segment for agent in agents})
+        return list(map(sum, zip(*segments, strict=True)))
+    return [sum(agent.stance.side == side for agent in agents) for side in (-1, 0, 1)]
 
 
 def _compared(record: StudyRecord, comparison: Comparison) -> Iterator[Block]:

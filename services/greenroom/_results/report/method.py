@@ -149,9 +149,10 @@ def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
         yield from _limits_of_polls(record)
     if record.scene.headcount:
         yield _(
-            "Reach and the public's means cover everyone. There, an archetype's post stands for "
-            "the like posts of its followers. Quotations, camps, chains and the network are of "
-            "those who were played, who never hear the followers."
+            "Cascades and the public's means cover everyone. There, an archetype's post stands "
+            "for the like posts of its followers. An objection's or a phrase's reach is "
+            "estimated from the archetypes' weights. Quotations, camps, chains and the network "
+            "are of those who were played, who never hear the followers."
         )
     if record.plan.replicates == 1:
         yield _("One replicate is an anecdote. Another seed gives another debate.")
@@ -201,7 +202,11 @@ def cast(record: StudyRecord) -> Iterator[Block]:
     )
     if len(record.scene.agents) > _LISTED_AGENTS:
         yield Paragraph(
-            _("The other {:,} are in cast.csv.", len(record.scene.agents) - _LISTED_AGENTS)
+            _(
+                "The other {:,} are in {}.",
+                len(record.scene.agents) - _LISTED_AGENTS,
+                "played.csv" if record.scene.headcount else "cast.csv",
+            )
         )
 
 

@@ -136,7 +136,8 @@ class Lifecycle:
                 if rebuild:
                     store.drop("cast")
                     store.drop("counts")
-            (self.places.study / "cast.csv").unlink(missing_ok=True)
+            for name in ("cast.csv", "played.csv"):
+                (self.places.study / name).unlink(missing_ok=True)
             if rebuild:
                 for name in ("ties.csv", "followers.csv", "ontology.yaml", "graph.json"):
                     (self.places.study / name).unlink(missing_ok=True)

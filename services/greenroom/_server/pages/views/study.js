@@ -135,8 +135,8 @@ export async function studyPage(id, tab, signal) {
   return [heading, played, tabs, page];
 }
 
-function whoIsPlayed({ stakeholders, archetypes, audit, everyone }) {
-  return `The model plays ${number(stakeholders + archetypes + audit)} of ${number(everyone)} agents, and these pages show those. The rest follow from the archetypes, and count in support and reach.`;
+function whoIsPlayed({ stakeholders, named, archetypes, audit, everyone }) {
+  return `The model plays ${number(stakeholders + named + archetypes + audit)} of ${number(everyone)} agents, and these pages show those. The rest follow from the archetypes, and count in support and reach.`;
 }
 
 function head(study) {
