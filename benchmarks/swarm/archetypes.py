@@ -2,6 +2,8 @@
 
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from unittest import mock
@@ -23,7 +25,8 @@ from tests.support import swaying
 from tests.support.command import scripted
 
 PEOPLE, ARCHETYPES, ROUNDS, TOLD = 2000, 200, 6, 40
-SEEDS = (1, 2, 3)
+SEEDS = range(4, 9)
+"""1 to 3, and 11, were read while the method was worked out."""
 
 
 def play(folder: Path, seed: int) -> None:
@@ -73,12 +76,17 @@ def judge(folders: list[Path]) -> dict[str, bool]:
         pairs += zip(full, short, strict=True)
         own += [errors(*pair, population) for pair in zip(full, short, strict=True)]
         same += max(full, key=support).run == max(short, key=support).run
-    off = [[abs(support(a, s) - support(b, s)) for a, b in pairs] for s in swaying.SEGMENTS]
-    print(f"support in one segment of one run is at worst {max(map(max, off)):.1f} points off")
-    worst = max(map(fmean, off))
+    off = defaultdict[tuple[str, str], list[float]](list)
+    for (truth, shortcut), segment in product(pairs, swaying.SEGMENTS):
+        off[truth.run.variant, segment].append(support(shortcut, segment) - support(truth, segment))
+    single = [abs(error) for each in off.values() for error in each]
+    print(
+        f"one segment of one run is {fmean(single):.1f} points off, and at worst {max(single):.1f}"
+    )
+    worst = max(abs(fmean(each)) for each in off.values())
     ours, theirs = map(fmean, zip(*own, strict=True))
     results = {
-        f"support: the worst segment is {worst:.1f} points off on average (3 or less)": worst <= 3,
+        f"support over seeds: the worst segment is {worst:.1f} points off (3 or less)": worst <= 3,
         f"the same leader in {same} of {len(folders)} seeds (all)": same == len(folders),
         f"a follower is {ours:.1f} points off, and its segment's mean {theirs:.1f}": ours < theirs,
     }

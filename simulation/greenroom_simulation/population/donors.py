@@ -33,4 +33,5 @@ class Donors:
         -1 for a topic that has none.
         """
         steps = random.random(topics.shape) * self._count[topics, kin]
-        return np.take(self._rows, self._first[topics, kin] + steps.astype(np.int64))
+        rows: Ids = self._rows[self._first[topics, kin] + steps.astype(np.int64)]
+        return rows
