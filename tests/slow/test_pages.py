@@ -185,7 +185,7 @@ def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):
         press(page, "Add a key")
         page.get_by_role("dialog").get_by_label("Name").fill("José Jones")
         press(page, "Make the key")
-        key = page.get_by_label("The key of josé jones").input_value()
+        key = page.get_by_role("textbox", name="The key of josé jones").input_value()
         press(page, "Done")
         expect(page.get_by_role("row", name=re.compile("^Turn OK"))).to_be_visible()
         press(page, "Sign out")

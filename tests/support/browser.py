@@ -22,7 +22,10 @@ def browser_page(width, height):
 def signed_in(served, width=1280, key=KEY, expected=None):
     with browser_page(width, 800) as page:
         trouble = []
-        page.on("console", lambda said: said.type == "error" and trouble.append(said.text))
+        page.on(
+            "console",
+            lambda said: said.type == "error" and trouble.append(f"{said.text} {said.location}"),
+        )
         page.on("pageerror", lambda error: trouble.append(error))
         page.on(
             "dialog",
@@ -42,9 +45,8 @@ def signed_in(served, width=1280, key=KEY, expected=None):
         try:
             yield page
         finally:
-            assert [
-                each for each in trouble if not (expected and re.search(expected, str(each)))
-            ] == []
+            met = [each for each in trouble if not (expected and re.search(expected, str(each)))]
+            assert not met, met
 
 
 def press(page, name, role="button"):

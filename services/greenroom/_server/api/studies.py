@@ -21,7 +21,7 @@ from greenroom._server.api.routing import (
     route,
 )
 from greenroom._server.auth import Caller
-from greenroom._server.workbench import archives, revising
+from greenroom._server.workbench import archives, revising, sharing
 from greenroom._server.workbench.history import History, history_of
 from greenroom._server.workbench.queue import at_rest
 from greenroom._server.workbench.workbench import Workbench
@@ -127,6 +127,8 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     live = at_rest(live) if live and entry.state != "running" else live  # It is still stopping.
     steered, is_screened = workbench.lifecycle(entry), workbench.is_screened(entry)
     progress, shares = live or entry.standing, _shares(workbench.server_db, entry)
+    # The copy is made after the result, and until then there is nothing to show of it.
+    has_result = sharing.has_copy(steered.places) if is_screened else steered.has_result()
     return Study(
         entry.id,
         entry.title,
@@ -142,7 +144,7 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
         private_shared_with=[name for name, private in shares.items() if private],
         is_screened=is_screened,
         is_pretest=steered.places.is_pretest,
-        has_result=entry.state == "finished" or steered.has_result(),
+        has_result=entry.state == "finished" or has_result,
         shares_revision=revision_of(shares),
     )
 
