@@ -67,8 +67,12 @@ def decision_in(brief: Brief, drafts: Sequence[str], given: Framing) -> Question
     known = [figures(f"{background}\n{draft}") for draft in given.drafts or [""]]
 
     def read(reply: Reply) -> tuple[str, str]:
-        who = one_line(reply["who"]).rstrip(".,")
-        decision = first_sentence(reply["decided_to"], _DECISION_CHARACTERS).rstrip(".。")
+        # Where a server allows no space after a colon, a model may open its text with ", ".
+        who, decided = (one_line(reply[field]).lstrip(", ") for field in ("who", "decided_to"))
+        who, decision = (
+            who.rstrip(".,"),
+            first_sentence(decided, _DECISION_CHARACTERS).rstrip(".。"),
+        )
         decision = decision.removeprefix("to ").removeprefix("To ")
         if not words(who) or len(words(decision)) < 2 or decision.endswith("…"):
             raise Rejected("it did not name the decision in a few words")

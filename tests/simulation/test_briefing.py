@@ -66,6 +66,11 @@ def test_a_proposition_with_a_figure_that_not_every_draft_has_is_refused(server,
         frame(server, drafts=["We refund 30 fares.", "We refund some."])
 
 
+def test_a_stray_comma_before_a_name_stays_out_of_the_proposition(server):
+    server.script["proposition"] = lambda call: {"who": ", The port", "decided_to": ", raise fares"}
+    assert frame(server, drafts=["Fares rise."]).proposition == "The port is right to raise fares."
+
+
 def test_a_given_proposition_is_turned_if_the_author_would_have_people_disagree(server):
     server.script["author_side"] = lambda call: {"answer": {"agree": 0.2, "disagree": 0.8}}
     given = {"proposition": "The rise should be stopped.", "author": "The port"}
