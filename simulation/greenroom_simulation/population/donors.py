@@ -2,16 +2,14 @@
 
 import numpy as np
 
-from greenroom_simulation.population.people import STANCES, Ids
-
-_SIDES = np.array([stance.side + 1 for stance in STANCES])
+from greenroom_simulation.population.people import Ids, sides_of
 
 
 class Donors:
     """Each row is one archetype's experience of a topic, such as a post that it saw."""
 
     def __init__(self, topics: Ids, kin: Ids, most_topics: int, most_kin: int) -> None:
-        sides = _SIDES[np.arange(most_kin) % len(STANCES)]
+        sides = sides_of(np.arange(most_kin)) + 1
         # Kin are ranked by side, so that the rows of a kin, a side and a topic are each a run.
         rank = np.argsort(np.argsort(sides, kind="stable"))
         keys = topics.astype(np.int64) * most_kin + rank[kin]

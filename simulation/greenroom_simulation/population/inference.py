@@ -57,10 +57,11 @@ def totals(history: History, population: Population, last: int) -> Totals:
     )
     segments = population.columns["segment"].codes[public]
     weights = population.columns["weight"].numbers()[public]
+    present = np.unique(segments)
 
     def sums(values: Numbers) -> dict[str, float]:
         found = np.bincount(segments, weights * values[public], len(names))
-        return {names[place]: float(found[place]) for place in np.unique(segments)}
+        return {names[place]: float(found[place]) for place in present}
 
     sizes, levels = sums(np.ones(len(population))), dict[Measure, dict[int, dict[str, float]]]()
     gaps: dict[str, Gap] = {}

@@ -39,6 +39,11 @@ class Column:
         return np.array(self.values, np.float64)[self.codes]
 
 
+def sides_of(kin: Ids) -> Ids:
+    """-1, 0 or 1, by the starting stance."""
+    return np.take([stance.side for stance in STANCES], kin % len(STANCES))
+
+
 def columns_of(agents: Sequence[Agent]) -> dict[str, Column]:
     paths = {field.name: field.name for field in fields(Agent) if field.name not in _NOT_KEPT}
     paths |= {name: f"traits.{name}" for name in TRAITS}

@@ -12,12 +12,11 @@ from greenroom_simulation.arenas.microblog.arena import Microblog
 from greenroom_simulation.arenas.microblog.rules import MicroblogRules
 from greenroom_simulation.arenas.microblog.timeline import ADDRESSED, LATEST, NOISE, popularity
 from greenroom_simulation.population.exposure import Exposure, Posts
-from greenroom_simulation.population.people import STANCES, Ids, Numbers, Population
+from greenroom_simulation.population.people import Ids, Numbers, Population, sides_of
 from greenroom_simulation.world import World
 
 _SHARES_KEPT, _TIES_READ = 2, 16
 """Of each account, and in one visit."""
-_SIDES = np.array([stance.side for stance in STANCES], np.float32)
 
 
 class Timelines:
@@ -76,7 +75,7 @@ class Timelines:
         rows, places = np.nonzero(self._posts.is_single[posts])
         stale = self._exposure.has_met(who[rows], posts[rows, places])
         posts[rows[stale], places[stale]] = 0
-        sides = _SIDES[self._population.kin[who] % len(STANCES), None]
+        sides = sides_of(self._population.kin[who, None]).astype(np.float32)
         scores += self._appeal[posts] + self._freshness[rounds]
         scores += rules.echo_chamber * sides * self._side[posts]
         scores += NOISE * random.random(scores.shape, np.float32)

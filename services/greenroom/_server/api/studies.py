@@ -128,7 +128,9 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
     steered, is_screened = workbench.lifecycle(entry), workbench.is_screened(entry)
     progress, shares = live or entry.standing, _shares(workbench.server_db, entry)
     # The copy is made after the result, and until then there is nothing to show of it.
-    has_result = sharing.has_copy(steered.places) if is_screened else steered.has_result()
+    has_result = entry.state == "finished" or (
+        sharing.has_copy(steered.places) if is_screened else steered.has_result()
+    )
     return Study(
         entry.id,
         entry.title,
@@ -144,7 +146,7 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
         private_shared_with=[name for name, private in shares.items() if private],
         is_screened=is_screened,
         is_pretest=steered.places.is_pretest,
-        has_result=entry.state == "finished" or has_result,
+        has_result=has_result,
         shares_revision=revision_of(shares),
     )
 
