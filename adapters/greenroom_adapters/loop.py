@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -11,6 +12,7 @@ T = TypeVar("T")
 _GRACE_SECONDS = 30
 _WAKE_SECONDS = 0.5
 _starting = threading.Lock()
+_died = threading.Event()
 _loop: asyncio.AbstractEventLoop | None = None
 
 
@@ -25,13 +27,27 @@ class _Executor(ThreadPoolExecutor):
             return done
 
 
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    """asyncio lets an exit that a task raises end the loop, and every later job would then hang.
+    The task has it too, and so whoever waits for that.
+    """
+    try:
+        while True:
+            with suppress(SystemExit, KeyboardInterrupt):
+                loop.run_forever()
+    finally:
+        _died.set()
+
+
 def _background_loop() -> asyncio.AbstractEventLoop:
     global _loop
     with _starting:
         if _loop is None:
             _loop = asyncio.new_event_loop()
             _loop.set_default_executor(_Executor())
-            threading.Thread(target=_loop.run_forever, name="greenroom-loop", daemon=True).start()
+            threading.Thread(
+                target=_keep_running, args=[_loop], name="greenroom-loop", daemon=True
+            ).start()
         return _loop
 
 
@@ -54,10 +70,11 @@ def run(job: Coroutine[Any, Any, T]) -> T:
     try:
         # A signal that another thread receives is handled only once the main thread wakes.
         while not wait([future], _WAKE_SECONDS).done:
-            pass
+            if _died.is_set():
+                raise RuntimeError("The event loop has died. Its traceback is further up.")
         return future.result()
     finally:
-        if future.cancel():
+        if future.cancel() and not _died.is_set():
             unwound.wait(_GRACE_SECONDS)
 
 

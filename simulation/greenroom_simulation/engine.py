@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from greenroom_simulation.arbiter import arbitrate
+from greenroom_simulation.backlog import Backlog
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.events import Event
-from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.memory import Memory, RunFact, RunGraph
 from greenroom_simulation.model import Model
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
@@ -53,25 +55,38 @@ class Engine:
     world: World
     swarm: Swarm
     memory: Memory
+    graph: RunGraph
     journal: Journal
     tone_reader: Model
     progress: Progress
 
+    @cached_property
+    def _backlog(self) -> Backlog:
+        return Backlog(self.journal.commit, self.graph)
+
     async def play(self, schedule: Schedule) -> None:
         """Rounds that the journal already holds are taken from it, with no model call."""
+        try:
+            await self._play(schedule)
+        finally:
+            self._backlog.commit()
+
+    async def _play(self, schedule: Schedule) -> None:
         world, journal = self.world, self.journal
         polled = [agent.id for agent in panel(world.scene)]
-        await self.memory.begin()
+        self._remember([], await self.memory.begin())
         acted = False
         for world.round in range(schedule.rounds + 1):
             if (events := journal.committed(world.round)) is not None:
                 self.progress.more(-world.scene.expected_turns(world.round))
                 await self._happen(events)
+                await self._backlog.write()
             else:
                 events = await self.play_round(schedule)
             acted = acted or any(event.is_turn for event in events)
             if world.round in schedule.polls:
                 await self._poll(polled)
+        await self._backlog.write()
         if not acted:
             if any(world.scene.woken(world.run, n) for n in range(1, schedule.rounds + 1)):
                 raise GreenroomError(_NOBODY.format("turn"))
@@ -90,16 +105,17 @@ class Engine:
         self.progress.more(len(turns) - world.scene.expected_turns(world.round))
         thoughts = await self.swarm.think([turn.agent for turn in turns])
         await self._happen(thoughts)
-        actions = arbitrate(world, await self.swarm.decide(turns))
-        self.journal.commit(world.round, [*opening, *thoughts, *actions])
+        actions = arbitrate(world, await self._backlog.during(self.swarm.decide(turns)))
+        self._backlog.rounds.append((world.round, events := [*opening, *thoughts, *actions]))
         await self._happen(actions)
-        return [*opening, *thoughts, *actions]
+        return events
 
     async def _poll(self, agents: Sequence[int]) -> None:
         """On a replay, only those whom it missed are asked."""
         done = self.journal.polled(self.world.round)
         self.progress.more(-len(done))
-        readings = await self.swarm.poll([id for id in agents if id not in done], len(agents))
+        left = [id for id in agents if id not in done]
+        readings = await self._backlog.during(self.swarm.poll(left, len(agents)))
         if readings:
             self.journal.log_poll(readings)
         elif not done:
@@ -119,5 +135,8 @@ class Engine:
 
     async def _happen(self, events: Sequence[Event]) -> None:
         self.world.apply(events)
-        await self.memory.record(events)
-        self.swarm.advance(events)
+        self._remember(events, await self.memory.record(events))
+
+    def _remember(self, events: Sequence[Event], facts: Sequence[RunFact]) -> None:
+        self.swarm.advance(events, facts)
+        self._backlog.facts += facts

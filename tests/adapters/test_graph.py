@@ -225,7 +225,7 @@ def test_counting_a_graph_does_not_create_it(database):
     assert "absent" not in loop.run(database.graphs())
 
 
-def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
+def test_a_runs_facts_are_counted_and_graphiti_can_read_them(database):
     graph = loop.run(FalkorRunGraph.create(database, "run", scene([agent(0), agent(1)])))
     vector = np.array([0.6, 0.8], dtype=np.float32)
     reply = RunFact(1, 2, "reply", 'A said: "\\ 好"', 0.8, vector, 0, 1, 7, (3, 4), (1,))
@@ -235,15 +235,14 @@ def test_a_runs_facts_come_back_whole_and_graphiti_can_read_them(database):
         replace(reply, id=2, seen=()),
     ]
     loop.run(graph.add(facts))
-    assert loop.run(graph.between(0, 3)) == facts
-    assert loop.run(graph.between(1, 2))[0].vector.tolist() == vector.tolist()
+    loop.run(graph.check(3))
     with pytest.raises(GraphLost, match="some of its facts"):
-        loop.run(graph.between(2, 4))
+        loop.run(graph.check(4))
 
     edges = loop.run(EntityEdge.get_by_group_ids(loop.run(database.driver("run")), ["run"]))
-    assert {(e.name, e.valid_at) for e in edges} == {
-        ("READ", Clock().time(0)),
-        ("REPLY", Clock().time(2)),
+    assert {(e.name, e.fact, e.valid_at) for e in edges} == {
+        ("READ", "Fares rise.", Clock().time(0)),
+        ("REPLY", reply.sentence, Clock().time(2)),
     }
 
 

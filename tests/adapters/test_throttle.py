@@ -12,7 +12,7 @@ from greenroom_simulation.errors import Paused
 from greenroom_simulation.tasks import together
 
 
-def limits_against(slots, requests=20_000, most=1024, slowdown=0.0):
+def limits_against(slots, requests=20_000, most=1024, slowdown=0.0, cold=()):
     """The limit as each request begins, on a simulated server that queues beyond `slots(n)`."""
     limit, draw, now, seen = Limit(most), random.Random(0), 0.0, []
     serving, queued = [], []
@@ -20,7 +20,7 @@ def limits_against(slots, requests=20_000, most=1024, slowdown=0.0):
         while True:
             while queued and len(serving) < slots(number):
                 began, trial, size, order = queued.pop(0)
-                takes = size * (1 + slowdown * len(serving))
+                takes = size * (1 + slowdown * len(serving)) * (3 if order in cold else 1)
                 heapq.heappush(serving, (now + takes, order, began, trial, size))
             if len(serving) + len(queued) < int(limit):
                 break
@@ -45,6 +45,10 @@ def test_the_limit_follows_a_server_that_loses_and_regains_capacity():
     seen = limits_against(lambda n: 16 if 5000 < n < 12_000 else 64)
     assert fmean(seen[10_000:12_000]) < 26
     assert fmean(seen[18_000:]) > 58
+
+
+def test_a_slow_spell_at_the_start_does_not_keep_the_limit_low():
+    assert limits_against(lambda n: 64, 400, cold=range(30, 90))[-1] >= 64
 
 
 def test_the_limit_never_passes_the_setting():

@@ -38,10 +38,18 @@ def play(server, database):
             graph = await FalkorRunGraph.create(database, f"run{next(numbers)}", staged)
             world = World(journal.run, staged)
             concerns = await concerns_of(agents, client.embedder)
-            memory = Memory(world, [], tamper(graph) if tamper else graph, client.embedder)
+            memory = Memory(world, [], client.embedder)
             player = Player(world, ModelRouter({None: client.model}), concerns)
             swarm = Swarm(world, memory, player, Dispatch(64), Quiet())
-            engine = Engine(world, swarm, memory, journal, client.model, Quiet())
+            engine = Engine(
+                world,
+                swarm,
+                memory,
+                tamper(graph) if tamper else graph,
+                journal,
+                client.model,
+                Quiet(),
+            )
             await engine.play(Schedule(rounds, polls, due(scheduled)))
             return journal.history(staged)
 

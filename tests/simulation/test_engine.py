@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from greenroom_simulation.cast.agent import Stance
-from greenroom_simulation.errors import GreenroomError
+from greenroom_simulation.errors import GraphLost, GreenroomError
 from greenroom_simulation.polls import PANEL_SIZE, panel, poll_rounds
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.tones import Tone
@@ -28,33 +28,47 @@ def one_remark_then_silence(server):
     server.script["turn"] = turn
 
 
-def test_a_fact_from_round_1_that_has_left_the_feed_reaches_a_later_prompt_through_the_graph(
-    play, server, database
-):
-    class Edited:
-        """Changes the fact in FalkorDB itself, so only recall from there can show the change."""
-
-        def __init__(self, graph):
-            self.graph, self.add = graph, graph.add
-
-        async def between(self, first, end):
-            edit = "MATCH ()-[e {name: 'POST'}]->() SET e.fact = replace(e.fact, 'pier', 'jetty')"
-            await database.write(self.graph.id, edit)
-            return await self.graph.between(first, end)
-
+def test_a_fact_from_round_1_that_has_left_the_feed_reaches_a_later_prompt(play, server):
     one_remark_then_silence(server)
     history = play(
         [agent(id, Stance.UNDECIDED) for id in (0, 1)],
         rounds=5,
-        tamper=Edited,
         microblog={"window_hours": 1},
     )
     assert [(post.round, post.agent) for post in history.posts.values()] == [(1, 0)]
     last = {call.speaker: call.user for call in server.asked("turn")}
-    assert '(you saw) Agent0 posted: "The jetty at Quillby is rotten."' in last["Agent1"]
-    assert '(you did) Agent0 posted: "The jetty at Quillby' in last["Agent0"]
+    assert '(you saw) Agent0 posted: "The pier at Quillby is rotten."' in last["Agent1"]
+    assert '(you did) Agent0 posted: "The pier at Quillby' in last["Agent0"]
     assert "Your feed" not in last["Agent1"]
-    assert "pier" not in last["Agent1"]
+
+
+def test_a_round_is_written_to_the_graph_while_the_next_is_with_the_model(play, server):
+    asked_by_then = {}
+
+    class Watched:
+        def __init__(self, graph):
+            self.graph = graph
+
+        async def add(self, facts):
+            asked_by_then.update((fact.round, len(server.asked("turn"))) for fact in facts)
+            await self.graph.add(facts)
+
+    play(crowd(4), rounds=3, tamper=Watched)
+    assert 4 < asked_by_then[1] <= 8 < asked_by_then[2] <= asked_by_then[3] == 12
+
+
+def test_a_graph_that_fails_behind_the_round_stops_the_run(play, server):
+    class Failing:
+        def __init__(self, graph):
+            pass
+
+        async def add(self, facts):
+            if facts:
+                raise GraphLost("gone")
+
+    with pytest.raises(GraphLost):
+        play(crowd(4), rounds=5, tamper=Failing)
+    assert len(server.asked("turn")) <= 8
 
 
 def test_a_poll_leaves_no_trace_in_a_run(play):

@@ -4,15 +4,12 @@ It has the shape that Graphiti reads, but is written with one batched query, whi
 of Graphiti's bulk write.
 """
 
-import base64
 from collections.abc import Sequence
 from datetime import UTC
-from itertools import chain
 from typing import Any, Self
 
-import numpy as np
-
 from greenroom_adapters.graph.database import Database
+from greenroom_adapters.graph.gate import count
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import GraphLost
 from greenroom_simulation.mind.memory import RunFact
@@ -21,7 +18,7 @@ from greenroom_simulation.tasks import each
 
 _BATCH = 125
 _AT_ONCE = 3
-"""One batch is encoded while FalkorDB stores another, since the model waits for both."""
+"""One batch is encoded while FalkorDB stores another."""
 _ADVICE = "FalkorDB may have restarted without its data: start it with `--appendonly yes`."
 _ADD_NODES = """
 UNWIND $nodes AS node
@@ -36,12 +33,6 @@ CREATE (source)-[e:RELATES_TO]->(target)
 SET e = edge
 RETURN count(e)
 """
-_BETWEEN = """
-MATCH ()-[e:RELATES_TO]->() WHERE e.number >= $first AND e.number < $end
-RETURN e.number, e.round, e.name, e.fact, e.importance, e.vector,
-       e.actor, e.addressee, e.post, e.seen, e.told, e.folded
-ORDER BY e.number
-"""
 
 
 class FalkorRunGraph:
@@ -55,7 +46,6 @@ class FalkorRunGraph:
         """Empty, whatever was there before."""
         graph = cls(database, id, scene.rules.clock)
         await database.delete(id)
-        await database.write(id, "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.number)")
         await graph._add_nodes("Topic", {None: scene.brief.proposition or "The story"})
         await graph._add_nodes("Agent", {agent.id: agent.name for agent in scene.agents})
         return graph
@@ -70,15 +60,9 @@ class FalkorRunGraph:
 
         await each(range(0, len(facts), _BATCH), write, _AT_ONCE)
 
-    async def between(self, first: int, end: int) -> list[RunFact]:
-        async def read(start: int) -> list[RunFact]:
-            page = {"first": start, "end": min(start + _BATCH, end)}
-            return list(map(_fact, await self._database.read(self.id, _BETWEEN, **page)))
-
-        facts = list(chain.from_iterable(await each(range(first, end, _BATCH), read, _AT_ONCE)))
-        if len(facts) != end - first:
+    async def check(self, facts: int) -> None:
+        if (await count(self._database, self.id)).edges != facts:
             raise GraphLost(f"The graph {self.id} has lost some of its facts. {_ADVICE}")
-        return facts
 
     async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:
         nodes = [{"uuid": self._node(agent), "name": name} for agent, name in names.items()]
@@ -107,8 +91,6 @@ class FalkorRunGraph:
             "number": fact.id,
             "round": fact.round,
             "importance": fact.importance,
-            # As text: a `vecf32` takes about thirty times as long to read back.
-            "vector": base64.b64encode(fact.vector.astype("<f4").tobytes()).decode(),
             "actor": fact.actor,
             "addressee": fact.addressee,
             "post": fact.post,
@@ -116,21 +98,3 @@ class FalkorRunGraph:
             "told": list(fact.told),
             "folded": fact.folded,
         }
-
-
-def _fact(row: list[Any]) -> RunFact:
-    id, round, name, sentence, importance, vector, actor, addressee, post, seen, told, folded = row
-    return RunFact(
-        id=id,
-        round=round,
-        kind=name.lower(),
-        sentence=sentence,
-        importance=importance,
-        vector=np.frombuffer(base64.b64decode(vector), "<f4"),
-        actor=actor,
-        addressee=addressee,
-        post=post,
-        seen=tuple(seen),
-        told=tuple(told),
-        folded=folded,
-    )

@@ -12,6 +12,12 @@ _LEAST = 4
 _STEP = 1.25
 _WORTHWHILE = 0.2
 """The least gain in throughput, as a share of the rise in the limit, for which it is raised."""
+_HARMLESS = 0.1
+"""The most loss, in the same terms, for which it is lowered: idling costs more than queueing."""
+_IN_PROPORTION = 0.85
+"""With this gain the server is far from full, so the limit is doubled."""
+_WARMING_UP = 2
+"""So many failed doublings are tried again: the first requests are slow, and of many kinds."""
 _FEWEST_SAMPLES = 16
 _LONGEST_REST = 8
 """Between two tries, in multiples of the limit in requests."""
@@ -36,6 +42,7 @@ class Limit:
         """The throughput under the limit that is kept."""
         self._step = 2.0
         self._rest = 1
+        self._chances = _WARMING_UP
         self._trial = self._new_trial()
 
     def __int__(self) -> int:
@@ -64,18 +71,24 @@ class Limit:
     def _move(self, rate: float) -> None:
         if self._value != self._kept:
             gain = math.log(rate / self._rate) / math.log(self._value / self._kept)
-            if (gain > _WORTHWHILE) != (self._step > 1):
+            if gain < _WORTHWHILE if self._step > 1 else gain > _HARMLESS:
                 self._turn_back()
                 return
             self._rest = 1
+            if self._step > 1:
+                self._step = 2 if gain > _IN_PROPORTION else _STEP
         self._kept, self._rate = self._value, rate
         self._value = min(max(round(self._kept * self._step), _LEAST), self._most)
         if self._value == self._kept:
             self._turn_back()
 
     def _turn_back(self) -> None:
-        self._value, self._step = self._kept, 1 / _STEP if self._step > 1 else _STEP
-        self._rest = min(2 * self._rest, _LONGEST_REST)
+        self._value = self._kept
+        if self._chances:
+            self._chances -= 1
+        else:
+            self._step = 1 / _STEP if self._step > 1 else _STEP
+            self._rest = min(2 * self._rest, _LONGEST_REST)
 
     def _new_trial(self) -> Trial:
         rest = self._rest if self._value == self._kept else 1

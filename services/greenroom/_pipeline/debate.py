@@ -69,11 +69,12 @@ class Debate:
                 progress = Labelled(progress, run.label)
             graph = await FalkorRunGraph.create(preparation.database, name, scene)
             world = World(run, scene)
-            memory = Memory(world, passages, graph, preparation.embedder)
+            memory = Memory(world, passages, preparation.embedder)
             with executor_for(world) as executor:
                 swarm = Swarm(world, memory, executor, dispatch, progress)
                 reader = preparation.router.of(Stage.POLLS)
-                await Engine(world, swarm, memory, journal, reader, progress).play(schedule)
+                await Engine(world, swarm, memory, graph, journal, reader, progress).play(schedule)
+            await graph.check(memory.count)
             if population:
                 async with following:
                     progress.say(f"Following the archetypes with {len(population):,} agents.")

@@ -19,7 +19,7 @@ from greenroom_simulation.cast.respondents import description
 from greenroom_simulation.chance import chance
 from greenroom_simulation.events import Event
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.mind.memory import Memory, PassingGraph
+from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.recall import Recall, Recollection
 from greenroom_simulation.mind.turn import turn
 from greenroom_simulation.model import Prompt, Question, Tokenizer, Vector
@@ -131,14 +131,13 @@ async def play_sample(
     ties = list(public_ties(agents, rules.network, 0))
     world = World(Run("sample", 1, 0), Scene(brief, agents, ties, rules))
     known = [*passages[:_PASSAGES], *(p for p in passages[_PASSAGES:] if not p.public)]
-    memory = Memory(world, known, PassingGraph(), _Alike())
+    memory = Memory(world, known, _Alike())
     recall, sample = Recall(rules, range(len(agents))), Sample(world)
-    await memory.begin()
+    recall.learn(await memory.begin())
 
     async def happen(events: Sequence[Event]) -> None:
         world.apply(events)
-        await memory.record(events)
-        recall.learn(await memory.fetch())
+        recall.learn(await memory.record(events))
 
     def remembered(agent: int, in_sight: Sequence[int] = ()) -> list[Recollection]:
         return recall.recall(agent, world.round, tier, _ANY_VECTOR, in_sight)

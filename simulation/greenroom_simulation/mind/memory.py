@@ -1,4 +1,4 @@
-"""The writing half of the memory loop: documents and actions become facts in the run's graph."""
+"""The writing half of the memory loop: documents and actions become facts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -46,23 +46,8 @@ class RunFact:
 
 
 class RunGraph(Protocol):
-    async def add(self, facts: Sequence[RunFact]) -> None: ...
-
-    async def between(self, first: int, end: int) -> list[RunFact]:
-        """The facts with ids from `first` up to `end`, in order. All of them, or an error."""
-
-
-@dataclass(frozen=True)
-class PassingGraph:
-    """In place of a run's graph, which need not be on this machine. A fact is read once."""
-
-    facts: dict[int, RunFact] = field(default_factory=dict)
-
     async def add(self, facts: Sequence[RunFact]) -> None:
-        self.facts.update((fact.id, fact) for fact in facts)
-
-    async def between(self, first: int, end: int) -> list[RunFact]:
-        return [self.facts.pop(id) for id in range(first, end)]
+        """All of them, or an error."""
 
 
 _Note = tuple[str | None, RunFact]
@@ -70,19 +55,15 @@ _Note = tuple[str | None, RunFact]
 
 
 class Memory:
-    def __init__(
-        self, society: Society, passages: Sequence[Passage], graph: RunGraph, embedder: Embedder
-    ) -> None:
+    def __init__(self, society: Society, passages: Sequence[Passage], embedder: Embedder) -> None:
         self._society = society
         self._passages = passages
-        self._graph = graph
         self._embedder = embedder
         self.count = 0
-        self._fetched = 0
         self._expected: list[str] = []
 
-    async def begin(self) -> None:
-        """Record what is known before the first round. An announcement is not."""
+    async def begin(self) -> list[RunFact]:
+        """What is known before the first round. An announcement is not."""
         notes: list[_Note] = []
         if not self._society.brief.whole:
             public = _excerpts(passage for passage in self._passages if passage.public)
@@ -94,7 +75,7 @@ class Memory:
                     (text, RunFact(0, 0, SECRET, text, 1.0, _NO_VECTOR, agent.id))
                     for text in (*agent.secrets, *known)
                 )
-        await self._add(notes)
+        return await self._facts(notes)
 
     async def expect(self, decision: Decision) -> None:
         """Embed its text while others are still deciding, so that the next round need not wait."""
@@ -104,15 +85,10 @@ class Memory:
             texts, self._expected = self._expected, []
             await self._embedder.embed(texts)
 
-    async def record(self, events: Sequence[Event]) -> None:
+    async def record(self, events: Sequence[Event]) -> list[RunFact]:
         """With no model call. A like has the vector of its post, which the embedder has cached."""
         self._expected = []
-        await self._add(list(map(self._note, events)))
-
-    async def fetch(self) -> list[RunFact]:
-        """From the graph itself, what has been recorded since the last fetch."""
-        first, self._fetched = self._fetched, self.count
-        return await self._graph.between(first, self.count)
+        return await self._facts(list(map(self._note, events)))
 
     def _note(self, event: Event) -> _Note:
         society, kind = self._society, event.kind
@@ -144,13 +120,14 @@ class Memory:
             return None, fact
         return about.text if about and about.text else sentence, fact
 
-    async def _add(self, notes: Sequence[_Note]) -> None:
-        if notes:
-            made = iter(await self._embedder.embed([gist for gist, _ in notes if gist is not None]))
-            vectors = (_NO_VECTOR if gist is None else next(made) for gist, _ in notes)
-            placed = enumerate(zip(notes, vectors, strict=True), self.count)
-            await self._graph.add([replace(f, id=id, vector=v) for id, ((_, f), v) in placed])
-            self.count += len(notes)
+    async def _facts(self, notes: Sequence[_Note]) -> list[RunFact]:
+        gists = [gist for gist, _ in notes if gist is not None]
+        made = iter(await self._embedder.embed(gists) if gists else ())
+        first, self.count = self.count, self.count + len(notes)
+        return [
+            replace(fact, id=id, vector=_NO_VECTOR if gist is None else next(made))
+            for id, (gist, fact) in enumerate(notes, first)
+        ]
 
 
 def _excerpts(passages: Iterable[Passage]) -> list[str]:

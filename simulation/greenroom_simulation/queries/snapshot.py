@@ -9,7 +9,7 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Passage
-from greenroom_simulation.mind.memory import Memory, PassingGraph
+from greenroom_simulation.mind.memory import Memory
 from greenroom_simulation.mind.prompts import own_room, persona, situation
 from greenroom_simulation.mind.recall import Concerns, Recall, concerns_of
 from greenroom_simulation.model import Embedder, Model, Prompt
@@ -79,13 +79,12 @@ class Snapshot:
         """It holds the memories of these agents alone, and no event of a later round."""
         world = World(history.run, history.scene)
         recall = Recall(world.rules, {agent.id for agent in agents})
-        memory = Memory(world, passages, PassingGraph(), embedder)
-        await memory.begin()
+        memory = Memory(world, passages, embedder)
+        recall.learn(await memory.begin())
         for world.round in range(round + 1):
             events = history.by_round.get(world.round, [])
             world.apply(events)
-            await memory.record(events)
-            recall.learn(await memory.fetch())
+            recall.learn(await memory.record(events))
         return cls(world, recall, await concerns_of(agents, embedder))
 
     async def room(self, model: Model, reply_tokens: int) -> int:

@@ -9,7 +9,7 @@ from greenroom_simulation.arbiter import is_withheld
 from greenroom_simulation.attendance import attend
 from greenroom_simulation.errors import NoUsableReply
 from greenroom_simulation.events import Decision, Event
-from greenroom_simulation.mind.memory import Memory
+from greenroom_simulation.mind.memory import Memory, RunFact
 from greenroom_simulation.mind.thoughts import THOUGHTS, is_due
 from greenroom_simulation.polls import Reading
 from greenroom_simulation.progress import Progress
@@ -39,11 +39,13 @@ class Swarm:
     dispatch: Dispatch
     progress: Progress
     _untold: list[Event] = field(default_factory=list)
+    _facts: list[RunFact] = field(default_factory=list)
     _step: int = -1
     _was_crowded: bool = False
 
-    def advance(self, events: Sequence[Event]) -> None:
+    def advance(self, events: Sequence[Event], facts: Sequence[RunFact]) -> None:
         self._untold += events
+        self._facts += facts
 
     async def think(self, agents: Sequence[int]) -> list[Decision]:
         """The reflections and new goals that are due."""
@@ -66,8 +68,8 @@ class Swarm:
         self, jobs: Sequence[Job], what: str, among: int | None = None
     ) -> list[Outcome | NoUsableReply]:
         if jobs:
-            events, self._untold = self._untold, []
-            self.executor.advance(Update(self.world.round, events, await self.memory.fetch()))
+            self.executor.advance(Update(self.world.round, self._untold, self._facts))
+            self._untold, self._facts = [], []
             self._step = -self._step
         # To and fro, so that those who go first are those whom a full prefix cache still holds.
         step = self._step

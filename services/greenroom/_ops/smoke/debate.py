@@ -80,13 +80,13 @@ async def debate_for(turns: int, database: Database, embedder: Embedder) -> Deba
         events += (posts := numbered(world, posts))
         world.apply(posts)
     world.round += 1
-    graph = new_graph_id("smoke")
+    facts, name = await Memory(world, (), embedder).record(events), new_graph_id("smoke")
     try:
-        memory = Memory(world, (), await FalkorRunGraph.create(database, graph, scene), embedder)
-        await memory.record(events)
-        facts = await memory.fetch()
+        graph = await FalkorRunGraph.create(database, name, scene)
+        await graph.add(facts)
+        await graph.check(len(facts))
     finally:
-        await database.delete(graph)
+        await database.delete(name)
     return Debate(
         world,
         await concerns_of(agents, embedder),
