@@ -33,16 +33,17 @@ def quiet_city() -> dict[str, bool]:
     return {f"{figures} (600 s and 4 GB, or less)": run.seconds <= 600 and run.memory <= 4e9}
 
 
-def full_server(workers: int) -> dict[str, bool]:
+def full_server(workers: int, runs: int = 1) -> dict[str, bool]:
     """From the first turn to the last, so the pauses between rounds count as idle."""
     server = Server(_SLOTS, 0.5)
-    watch.greenroom(server, 1000, 6, workers=workers, until="Report", **_NO_POLLS)
+    watch.greenroom(server, 1000, 6, workers=workers, until="Report", replicates=runs, **_NO_POLLS)
     arrived, began, ended = zip(*server.turns, strict=True)
     busy = len(began) * server.seconds / (_SLOTS * (max(ended) - min(began)))
     wait = fmean(began) - fmean(arrived)
-    figures = f"{workers} workers: slots {busy:.1%} busy, a request queues {wait:.2f} s"
+    figures = f"{workers} workers, {runs} runs: slots {busy:.1%} busy, a request queues {wait:.2f} s"
     return {f"{figures} (95% or more)": busy >= 0.95}
 
 
 if __name__ == "__main__":
-    verdict(long_run() | large_crowd() | quiet_city() | full_server(0) | full_server(2))
+    busy = full_server(0) | full_server(2) | full_server(2, runs=2)
+    verdict(long_run() | large_crowd() | quiet_city() | busy)

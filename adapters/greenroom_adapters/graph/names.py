@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from greenroom_adapters.graph.details import Mention
@@ -32,10 +33,7 @@ class Name:
 
     @property
     def parts(self) -> tuple[str, ...]:
-        """Its words. Marks count, or many Indian names would be one, and so would C# and C++."""
-        plain = unicodedata.normalize("NFKC", self.text).casefold()
-        spaced = (c if c in "+#" or unicodedata.category(c)[0] in "LMN" else " " for c in plain)
-        return tuple("".join(spaced).split()) or (self.text,)
+        return _words(self.text)
 
     @property
     def key(self) -> str:
@@ -50,6 +48,14 @@ class Name:
         """Where its matches are filed, even if the model once mistook what it is."""
         surname = _SURNAME_FIRST.findall(self.parts[0][0])
         return list(dict.fromkeys([" ".join(self.parts), self.parts[-1], *surname]))
+
+
+@lru_cache(maxsize=10_000)
+def _words(name: str) -> tuple[str, ...]:
+    """Marks count, or many Indian names would be one, and so would C# and C++."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    spaced = (c if c in "+#" or unicodedata.category(c)[0] in "LMN" else " " for c in plain)
+    return tuple("".join(spaced).split()) or (name,)
 
 
 def name_of(node: Node) -> Name:

@@ -1,6 +1,7 @@
 """A Ray actor that plays one shard of the agents, in every run that is open."""
 
 import asyncio
+import gc
 import pickle
 import socket
 import traceback
@@ -85,6 +86,7 @@ def require_version(expected: str) -> None:
 class Worker:
     async def brief(self, expected: str, briefing: bytes, shard: int, shards: int) -> None:
         require_version(expected)
+        gc.set_threshold(50_000)  # Or it collects as a round opens, with the model waiting.
         self._briefing: Briefing = pickle.loads(briefing)
         self._agents = range(shard, len(self._briefing.scene.agents), shards)
         self._outbox = _Outbox()
