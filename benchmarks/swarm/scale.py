@@ -40,7 +40,9 @@ def full_server(workers: int, runs: int = 1) -> dict[str, bool]:
     arrived, began, ended = zip(*server.turns, strict=True)
     busy = len(began) * server.seconds / (_SLOTS * (max(ended) - min(began)))
     wait = fmean(began) - fmean(arrived)
-    figures = f"{workers} workers, {runs} runs: slots {busy:.1%} busy, a request queues {wait:.2f} s"
+    figures = (
+        f"{workers} workers, {runs} runs: slots {busy:.1%} busy, a request queues {wait:.2f} s"
+    )
     return {f"{figures} (95% or more)": busy >= 0.95}
 
 

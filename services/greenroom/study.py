@@ -120,7 +120,7 @@ class Study:
             _loop.run(self._queries.aclose())
 
     def comparison(self) -> Comparison | None:
-        """None for a study with one variant, or with no polls."""
+        """None for a study with one variant, or with an open question."""
         record = self._record()
         return record.comparison if isinstance(record, _StudyRecord) else None
 

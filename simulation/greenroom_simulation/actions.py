@@ -30,6 +30,12 @@ class Action:
     """Whether everyone learns of it, whatever their feed holds."""
     exported_as: str = "{name}"
     """In `actions.jsonl`. Other fields are its details."""
+    subject: str = ""
+    """What is said to do it, where no agent does."""
+    is_witnessed: bool = False
+    """Whether those who learn of it were there, rather than told."""
+    is_contact: bool = False
+    """Whether it links its agent to them in the run's network, though it answers no post."""
 
     @property
     def answers(self) -> bool:
@@ -40,8 +46,20 @@ POST = Action("post", "posted", 0.7, "write a post of your own", writes=True)
 DO_NOTHING = Action("do_nothing", "did nothing", 0, "scroll past, and say nothing")
 REFLECT = Action("reflect", "reflected", 1, is_turn=False)
 SET_GOAL = Action("set_goal", "set a new goal", 0, is_turn=False)
+DIE = Action(
+    "die", "died at {zone} on day {day}, of {cause}", 0.9, is_turn=False, is_witnessed=True
+)
+ARRIVE = Action(
+    "arrive",
+    "arrived on day {day}, in the place of {other}",
+    0,
+    aim="agent",
+    notice="none",
+    is_turn=False,
+)
+"""It adds an agent to its run, whose name is the `newcomer` of its details."""
 
 ACTIONS: dict[tuple[str | None, str], Action] = {
-    (None, action.name): action for action in (POST, DO_NOTHING, REFLECT, SET_GOAL)
+    (None, action.name): action for action in (POST, DO_NOTHING, REFLECT, SET_GOAL, DIE, ARRIVE)
 }
 """By platform and name. Under None is what each means on a platform that does not define it."""

@@ -9,7 +9,7 @@ from greenroom_simulation.arbiter import arbitrate
 from greenroom_simulation.backlog import Backlog
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.events import Event
-from greenroom_simulation.mind.memory import Memory, RunFact, RunGraph
+from greenroom_simulation.mind.memory import UNFORGETTABLE, Memory, RunFact, RunGraph
 from greenroom_simulation.model import Model
 from greenroom_simulation.polls import Reading, panel
 from greenroom_simulation.progress import Progress
@@ -108,6 +108,9 @@ class Engine:
         actions = arbitrate(world, await self._backlog.during(self.swarm.decide(turns)))
         self._backlog.rounds.append((world.round, events := [*opening, *thoughts, *actions]))
         await self._happen(actions)
+        for event in actions:
+            if not event.is_turn and event.kind.importance >= UNFORGETTABLE:
+                self.progress.action(world.headline(event, unmasked=True), event.text)
         return events
 
     async def _poll(self, agents: Sequence[int]) -> None:

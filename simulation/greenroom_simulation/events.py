@@ -40,7 +40,7 @@ class Event:
     """Whose repost brought the target to the agent."""
     origin: Origin = Origin.AGENT
     told: tuple[int, ...] = ()
-    """Those to whom a rumour is seeded."""
+    """Those to whom a rumour is seeded or a message sent, or who were there to see it."""
     details: dict[str, str] = field(default_factory=dict, hash=False)
     """Whatever else its arena keeps of it."""
     pseudonymous: bool = False
@@ -84,6 +84,11 @@ class Event:
     @property
     def is_turn(self) -> bool:
         return not self.scheduled and self.kind.is_turn
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it is the bare passing of time, of which there is nothing to tell."""
+        return self.agent is None and not (self.kind.importance or "outcome" in self.details)
 
     @property
     def is_notice(self) -> bool:

@@ -1,11 +1,14 @@
 """The settings of a society. Each class is a section of the study file, which checks its bounds."""
 
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Ge, Gt, Le
 
+from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.clock import Clock
 from greenroom_simulation.sections import Section, Share, Text, Weight
 
@@ -19,6 +22,40 @@ class OpenRules(Section):
 
     share: Annotated[Weight, Gt(0)] = 1
     """Against the other platforms' shares, the chance that a turn is taken here."""
+
+
+@dataclass(frozen=True)
+class GameRules(Section, ABC):
+    """The settings of an arena that is a world of its own, where code rules on what agents do."""
+
+    clock: ClassVar[Clock]
+    rounds: ClassVar[int]
+    agents: ClassVar[int]
+    """The two are defaults."""
+    most_agents: ClassVar[int]
+    segment: ClassVar[str]
+    goal: ClassVar[str]
+    """The two are those of agents who are given none."""
+
+    @property
+    def names(self) -> list[str]:
+        """Of those who must be in the cast."""
+        return []
+
+    @abstractmethod
+    def mistakes(self) -> Iterator[str]:
+        """Those that no single key shows."""
+
+    @abstractmethod
+    def setting(self) -> str:
+        """The story, from which agents' lives are written."""
+
+    @abstractmethod
+    def published(self) -> str:
+        """The setting and every rule, as agents read them."""
+
+    def starting(self, agent: Agent) -> Agent:
+        return replace(agent, goal=self.goal)
 
 
 @dataclass(frozen=True)
@@ -90,3 +127,9 @@ class Rules(Section):
     @property
     def open_platforms(self) -> list[str]:
         return [p for p in dict.fromkeys(self.platforms) if isinstance(getattr(self, p), OpenRules)]
+
+    @property
+    def game(self) -> GameRules | None:
+        """A game has its study to itself."""
+        own = getattr(self, self.platforms[0])
+        return own if isinstance(own, GameRules) else None

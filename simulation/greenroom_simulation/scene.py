@@ -3,12 +3,13 @@
 import math
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from greenroom_simulation.actions import ARRIVE
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean, leaning
@@ -57,10 +58,29 @@ class Scene:
     lean: Lean = Lean.ASSUMED
     headcount: Headcount | None = None
     """Where the agents are only those of a population that are played."""
+    variants: Mapping[str, Rules] = field(default_factory=dict)
+    """The rules of those that change a game's."""
 
     @property
     def everyone(self) -> int:
         return self.headcount.everyone if self.headcount else len(self.agents)
+
+    def of(self, run: Run) -> "Scene":
+        """As that run has it. In a game it has a cast of its own, which newcomers can join."""
+        rules = self.variants.get(run.variant, self.rules)
+        if rules.game is None:
+            return self.under(run.lean)
+        brief = replace(self.brief, rules=rules.game.published())
+        return replace(self, brief=brief, rules=rules, agents=list(self.agents))
+
+    def admit(self, event: Event) -> None:
+        """Add whoever arrives by it, unless the cast has them already."""
+        if event.action == ARRIVE.name and event.agent == len(self.agents):
+            assert isinstance(self.agents, list)
+            assert event.addressee is not None
+            self.agents.append(
+                self.agents[event.addressee].successor(event.agent, event.details["newcomer"])
+            )
 
     def under(self, lean: Lean) -> "Scene":
         """As a run with that public has it."""
@@ -81,6 +101,11 @@ class Scene:
         return [agent for agent in self.agents if agent.stakeholder]
 
     @cached_property
+    def founders(self) -> list[Agent]:
+        """All but newcomers."""
+        return [agent for agent in self.agents if agent.succeeds is None]
+
+    @cached_property
     def _total_activity(self) -> float:
         return float(self._activity.sum())
 
@@ -89,6 +114,8 @@ class Scene:
         return np.array([agent.activity for agent in self.agents])
 
     def expected_turns(self, round: int) -> int:
+        if self.rules.game:
+            return len(self.founders) if round else 0
         awake = self._total_activity * self.rules.clock.activity(round)
         return math.ceil(awake) if round and self.rules.open_platforms else 0
 
@@ -103,7 +130,7 @@ class Scene:
     def name(self, event: Event, *, unmasked: bool = False) -> str:
         """Who did it, as other agents see it."""
         if event.agent is None:
-            return _NEWS if event.origin is Origin.NEWS else _SOMEONE
+            return _NEWS if event.origin is Origin.NEWS else event.kind.subject or _SOMEONE
         agent = self.agents[event.agent]
         return agent.handle if event.pseudonymous and not unmasked else agent.name
 

@@ -20,7 +20,7 @@ _BROADCASTS = 2
 class Society:
     def __init__(self, run: Run, scene: Scene) -> None:
         self.run = run
-        self.scene = scene = scene.under(run.lean)
+        self.scene = scene = scene.of(run)
         self.brief = scene.brief
         self.agents = scene.agents
         self.rules = scene.rules
@@ -59,6 +59,10 @@ class Society:
         is_out = any(release.text in self.scene.drafts for release in self.releases)
         return self.brief.proposition if is_out else self.brief.issue
 
+    def standing(self, agent: int) -> list[str]:
+        """What it knows of its own state, for every prompt. Only a game keeps one."""
+        return []
+
     def view_of(self, agent: int) -> Stance:
         """As of its last turn."""
         last = self.last_turns.get(agent)
@@ -95,6 +99,7 @@ class Society:
         return event.kind.warmth
 
     def _absorb(self, event: Event) -> None:
+        self.scene.admit(event)
         if event.is_turn:
             self.last_turns[event.actor] = event
         if event.post is not None:

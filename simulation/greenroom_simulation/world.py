@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from greenroom_simulation.arenas.arena import View
+from greenroom_simulation.arenas.game import Game
 from greenroom_simulation.arenas.registry import ARENAS
 from greenroom_simulation.events import Event
+from greenroom_simulation.mind.recall import Surroundings
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.society import Society
 from greenroom_simulation.tier import Tier
@@ -23,6 +25,7 @@ class World(Society):
     def __init__(self, run: Run, scene: Scene) -> None:
         super().__init__(run, scene)
         self.arenas = {p: ARENAS[p](self) for p in self.rules.platforms}
+        self.game = next((a for a in self.arenas.values() if isinstance(a, Game)), None)
         self._shares = {p: getattr(self.rules, p).share for p in self.rules.open_platforms}
         self._named = {p: s for p, s in self._shares.items() if not ARENAS[p].pseudonymous}
 
@@ -36,6 +39,12 @@ class World(Society):
     def view(self, turn: Turn, tier: Tier, most: int | None = None) -> View | None:
         random = self.run.chance(self.round, turn.agent, "view")
         return self.arenas[turn.platform].view(self.agents[turn.agent], tier, most, random)
+
+    def standing(self, agent: int) -> list[str]:
+        return self.game.standing(agent) if self.game else []
+
+    def surroundings(self, agent: int) -> Surroundings | None:
+        return self.game.surroundings(agent) if self.game else None
 
     def apply(self, events: Iterable[Event]) -> None:
         for event in events:

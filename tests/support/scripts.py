@@ -322,6 +322,7 @@ SCRIPT = {
     "analyst_check": lambda call: {"reason": "It follows.", "borne_out": "yes"},
     "analyst_length": lambda call: {"points": 3},
     "disclosure": lambda call: first_options(call.schema),
+    "chronicle": anything,
     "markup": anything,
     "gaps": anything,
     "gap_match": anything,

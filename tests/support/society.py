@@ -6,7 +6,7 @@ from contextlib import suppress
 from greenroom._spec.typed import validated
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.arbiter import arbitrate
-from greenroom_simulation.arenas.registry import ARENAS, StudyRules
+from greenroom_simulation.arenas.registry import ARENAS, GAMES, StudyRules
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Stance
 from greenroom_simulation.events import Event, Origin
@@ -20,7 +20,7 @@ from tests.support.parts import FULL, agent
 from tests.support.scripts import act
 
 BRIEF = Brief(("Fares rise in March.",), "The rise is right.", "Harbor Transit", whole=True)
-EVERYWHERE = list(ARENAS)
+EVERYWHERE = [name for name in ARENAS if name not in GAMES]
 
 
 def crowd(size, stakeholders=0, **changes):

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 from greenroom_adapters.graph.database import Database
 from greenroom_adapters.graph.gate import count
-from greenroom_simulation.clock import Clock
 from greenroom_simulation.errors import GraphLost
 from greenroom_simulation.mind.memory import RunFact
 from greenroom_simulation.scene import Scene
@@ -36,21 +35,23 @@ RETURN count(e)
 
 
 class FalkorRunGraph:
-    def __init__(self, database: Database, id: str, clock: Clock) -> None:
+    def __init__(self, database: Database, id: str, scene: Scene) -> None:
         self._database = database
-        self._clock = clock
+        self._scene = scene
+        self._nodes = 0
         self.id = id
 
     @classmethod
     async def create(cls, database: Database, id: str, scene: Scene) -> Self:
         """Empty, whatever was there before."""
-        graph = cls(database, id, scene.rules.clock)
+        graph = cls(database, id, scene)
         await database.delete(id)
         await graph._add_nodes("Topic", {None: scene.brief.proposition or "The story"})
-        await graph._add_nodes("Agent", {agent.id: agent.name for agent in scene.agents})
+        await graph._add_agents()
         return graph
 
     async def add(self, facts: Sequence[RunFact]) -> None:
+        await self._add_agents()
         times = {round: self._time(round) for round in {fact.round for fact in facts}}
 
         async def write(start: int) -> None:
@@ -64,6 +65,11 @@ class FalkorRunGraph:
         if (await count(self._database, self.id)).edges != facts:
             raise GraphLost(f"The graph {self.id} has lost some of its facts. {_ADVICE}")
 
+    async def _add_agents(self) -> None:
+        """Those that it lacks: newcomers join a run's scene as it is played."""
+        new, self._nodes = self._scene.agents[self._nodes :], len(self._scene.agents)
+        await self._add_nodes("Agent", {agent.id: agent.name for agent in new})
+
     async def _add_nodes(self, label: str, names: dict[int | None, str]) -> None:
         nodes = [{"uuid": self._node(agent), "name": name} for agent, name in names.items()]
         query = _ADD_NODES.format(label=label)
@@ -72,7 +78,7 @@ class FalkorRunGraph:
             await self._database.write(self.id, query, nodes=batch, graph=self.id, at=self._time(0))
 
     def _time(self, round: int) -> str:
-        return self._clock.time(round).astimezone(UTC).isoformat()
+        return self._scene.rules.clock.time(round).astimezone(UTC).isoformat()
 
     def _node(self, agent: int | None) -> str:
         return f"{self.id}_topic" if agent is None else f"{self.id}_agent_{agent}"

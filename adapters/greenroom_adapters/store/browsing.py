@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from greenroom_adapters.store.bodies import load
+from greenroom_simulation.actions import ARRIVE
 from greenroom_simulation.arenas.registry import ARENAS
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.errors import Missing
@@ -15,11 +16,11 @@ from greenroom_simulation.tones import Tone
 
 _ANYWHERE = f"platform IN ({', '.join(map(repr, ARENAS))})"
 _LAST = 2**62
-_CONCERNING = " UNION ".join(
-    f"SELECT * FROM (SELECT rowid AS id FROM events WHERE run = :run AND {how} AND rowid < :before "
+_LATEST = (
+    "SELECT * FROM (SELECT rowid AS id FROM events WHERE run = :run AND {} AND rowid < :before "
     "ORDER BY rowid DESC LIMIT :limit)"
-    for how in ("agent = :agent", "addressee = :agent", "agent IS NULL")
 )
+_TOLD = ":agent IN (SELECT value FROM json_each(body, '$.told'))"
 _MATCHING = """
     FROM agents WHERE (:segment IS NULL OR json_extract(body, '$.segment') = :segment)
     AND (:search = '' OR matches(
@@ -68,11 +69,22 @@ class Browser:
         row = self._db.execute(query, (run, post)).fetchone()
         return Tone(row[0]) if row else None
 
+    def actions(self, run: int, before: int | None, limit: int) -> list[tuple[int, Event]]:
+        """The latest first. It sorts the run's events, which only a game has few enough for."""
+        query = "SELECT rowid, body FROM events WHERE run = ? AND rowid < ? ORDER BY 1 DESC LIMIT ?"
+        rows = self._db.execute(query, (run, before or _LAST, limit))
+        return [(place, load(Event, body)) for place, body in rows]
+
+    def arrivals(self, run: int) -> list[Event]:
+        return self._events("run = ? AND action = ? ORDER BY agent", run, ARRIVE.name)
+
     def concerning(
-        self, run: int, agent: int, before: int | None, limit: int
+        self, run: int, agent: int, before: int | None, limit: int, *, in_a_game: bool
     ) -> list[tuple[int, Event]]:
         """What an agent did, what was aimed at it, and what came from outside; the latest first."""
-        query = f"SELECT rowid, body FROM events WHERE rowid IN ({_CONCERNING}) ORDER BY 1 DESC"
+        ways = ["agent = :agent", "addressee = :agent", _TOLD if in_a_game else "agent IS NULL"]
+        ids = " UNION ".join(map(_LATEST.format, ways))
+        query = f"SELECT rowid, body FROM events WHERE rowid IN ({ids}) ORDER BY 1 DESC"
         given = {"run": run, "agent": agent, "before": before or _LAST, "limit": limit}
         rows = self._db.execute(query, given).fetchmany(limit)
         return [(place, load(Event, body)) for place, body in rows]

@@ -35,7 +35,8 @@ class Debate:
 
     async def hold(self, scheduler: Scheduler, folder: Path) -> None:
         casts = (self.scene.under(lean).agents for lean in self.preparation.study.plan.leans)
-        concerns = await concerns_of(chain.from_iterable(casts), self.preparation.embedder)
+        newcomer = [self.scene.agents[0].successor(0, "")] if self.scene.rules.game else []
+        concerns = await concerns_of(chain(*casts, newcomer), self.preparation.embedder)
         await self.executors.lend(self.scene, concerns, partial(self._play_all, scheduler, folder))
 
     async def _play_all(
@@ -67,8 +68,8 @@ class Debate:
                 return
             if several:
                 progress = Labelled(progress, run.label)
-            graph = await FalkorRunGraph.create(preparation.database, name, scene)
             world = World(run, scene)
+            graph = await FalkorRunGraph.create(preparation.database, name, world.scene)
             memory = Memory(world, passages, preparation.embedder)
             with executor_for(world) as executor:
                 swarm = Swarm(world, memory, executor, dispatch, progress)

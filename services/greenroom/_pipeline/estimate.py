@@ -51,7 +51,7 @@ from greenroom_simulation.progress import span
 from greenroom_simulation.proposition import Framing, decision_in
 from greenroom_simulation.readings import Measure, Scale
 from greenroom_simulation.schemas import Schema
-from greenroom_simulation.text import estimate_tokens
+from greenroom_simulation.text import estimate_tokens, one_line
 from greenroom_simulation.tier import Tier, TierName
 from greenroom_simulation.tokens import Estimator, leading
 from greenroom_simulation.tones import tones_of
@@ -61,6 +61,7 @@ _FIRST = "First reactions"
 _OF_A_PRETEST = ("Reading", "Cast", _FIRST)
 _OF_A_STUDY = ("Reading", "Knowledge graph", "Stances", "Cast", _FIRST)
 _OF_A_DEBATE = ("Turns", "Thoughts", "Polls", "Tones", "Report")
+_OF_A_GAME = ("Reading", "Cast", "Turns", "Thoughts", "Report")
 _BYTES_A_SPEAKER, _BYTES_A_REPLY_TOKEN = 250, 5
 """Of a document: for each speaker that it names, and each token of what is extracted."""
 _TURNS_TO_REFLECT_ON, _MOST_REFLECTED_ON = 2, 60
@@ -141,8 +142,13 @@ class _Estimate:
         self._study, self._plan, self._tier = study, study.plan, tier
         self._model = Estimator(tier)
         self._passages = split(study.documents, tier.passage_bytes)
-        self._filler = Filler(" ".join(" ".join(p.text.split()) for p in self._passages[:8]))
-        stages = _OF_A_PRETEST if self._plan.is_pretest else (*_OF_A_STUDY, *_OF_A_DEBATE)
+        game = self._plan.rules.game
+        self._rules = game.published() if game else ""
+        self._filler = Filler(
+            one_line(" ".join([*(p.text for p in self._passages[:8]), self._rules]))
+        )
+        later = _OF_A_GAME if game else (*_OF_A_STUDY, *_OF_A_DEBATE)
+        stages = _OF_A_PRETEST if self._plan.is_pretest else later
         self._sums = {s: [0.0] * 4 for s in stages if s != _FIRST or self._plan.pretested}
         self._cached: set[str] = set()
         read = [p for p in self._passages if p.public] or self._passages[:1]
@@ -160,8 +166,9 @@ class _Estimate:
         agents = stand_ins(study, self._named, self._public, self._tier, self._filler)
         await self._cast(brief, agents)
         self._pretest(brief, agents[-1])
-        if not self._plan.is_pretest:
+        if self._plan.has_graph:
             await self._graph()
+        if not self._plan.is_pretest:
             await self._debate(brief, agents)
         stages = [Cost(stage, *map(round, sums)) for stage, sums in self._sums.items()]
         totals = map(sum, zip(*(astuple(cost)[1:] for cost in stages), strict=True))
@@ -236,10 +243,10 @@ class _Estimate:
         plan, room = self._plan, self._tier.background
         public = [passage.text for passage in self._passages if passage.public]
         shown = await leading(self._model, public, room)
-        brief = Brief(tuple(shown), None, whole=len(shown) == len(public))
+        brief = Brief(tuple(shown), None, whole=len(shown) == len(public), rules=self._rules)
         for part in () if brief.whole else await parts(self._model, public):
             self._ask("Reading", 1.2, chief_sentences(part, room // 30))
-        if not (self._study.given.ontology or plan.is_pretest):
+        if plan.has_graph and not self._study.given.ontology:
             for part in await parts(self._model, [passage.text for passage in self._passages]):
                 self._ask("Reading", 1, proposed_types(part))
         if plan.open_question:
@@ -325,9 +332,8 @@ class _Estimate:
 
     def _poll(self, sample: Sample, round: int, shared: str, runs: int) -> None:
         brief, prompts = sample.world.brief, sample.polls[min(round, len(sample.polls) - 1)]
-        own = fmean(_own(prompt) for prompt in prompts)
-        calls = runs * self._polled
         if brief.proposition:
+            own, calls = fmean(map(_own, prompts)), runs * self._polled
             scales = (scale_of(measure, brief.proposition, brief.author) for measure in Measure)
             self._questions("Polls", calls, shared, own, scales)
 
@@ -356,9 +362,17 @@ class _Estimate:
         shared = system_prompt(plan.question, brief, released)
         post = estimate_tokens(self._filler.of(USUAL_LENGTH * tier.longest_post / 2))
         evidence = min(tier.evidence, tier.analyst_items * (post + _FIGURE_TOKENS))
-        calls = 1 + len(topics(plan)) * (tier.analyst_steps + _ANALYST_DRAFTS)
+        sections = sum(bool(topic.task) for topic in topics(plan))
+        calls = 1 + sections * (tier.analyst_steps + _ANALYST_DRAFTS)
         self._add("Report", calls, shared, evidence + 100, _ANALYST_REPLY)
-        checks = len(topics(plan)) * (1 + tier.analyst_points) / 2
+        checks = sections * (1 + tier.analyst_points) / 2
+        if plan.rules.game:
+            days, passages = plan.rules.clock.day(plan.rounds), tier.analyst_points + 1
+            read = 2 * plan.agents * plan.rounds / days * _FIGURE_TOKENS
+            parts = math.ceil(read / tier.part)
+            told = len(plan.variants) * days * parts
+            self._add("Report", told, shared, read / parts, passages * _FIGURE_TOKENS * 2)
+            checks += told * passages
         self._add("Report", checks, shared, post + _FIGURE_TOKENS + 200, _ANALYST_REPLY)
 
 
@@ -368,10 +382,13 @@ def _own(prompt: Prompt) -> int:
 
 def _first_rounds_paid_for(plan: Plan) -> list[int]:
     """For each variant. The rounds before it parts from every earlier one are free."""
-    variants, never = [set(events) for events in plan.variants.values()], plan.rounds + 1
+
+    def parting(one: str, other: str) -> int:
+        differ = {*plan.variants[one]} ^ {*plan.variants[other]}
+        is_alike = plan.rules_of(one) == plan.rules_of(other)
+        return min((event.round for event in differ), default=plan.rounds + 1) if is_alike else 1
+
+    names = list(plan.variants)
     return [
-        max(
-            [1, *(min((e.round for e in own ^ other), default=never) for other in variants[:place])]
-        )
-        for place, own in enumerate(variants)
+        max([1, *(parting(name, n) for n in names[:place])]) for place, name in enumerate(names)
     ]

@@ -57,11 +57,16 @@ class Framer:
             return language.named(self.study.plan.language), True
         documents = self.study.documents
         read = [document for document in documents if document.role is Role.PUBLIC] or documents
-        found = language.detect("\n".join(document.text for document in read))
+        found = language.detect("\n".join([*(document.text for document in read), self._setting]))
         if found is None:
             self.progress.say("The text's language is unclear. To choose one, set `language`.")
+        if found is None and read:
             return language.Language("", "the language of the news"), True
-        return found, found != _ENGLISH
+        return found or _ENGLISH, found not in (None, _ENGLISH)
+
+    @property
+    def _setting(self) -> str:
+        return game.setting() if (game := self.study.plan.rules.game) else ""
 
     async def brief(self, passages: Sequence[Passage]) -> Brief:
         plan, say = self.study.plan, self.progress.say
@@ -70,10 +75,10 @@ class Framer:
         reading = self._background(passages)
         brief = await (
             counted(reading, self.progress)
-            if plan.is_pretest
+            if not plan.has_graph
             else before_the_graph(reading, self.progress)
         )
-        brief = replace(brief, language=language)
+        brief = replace(brief, language=language, rules=self._setting)
         if not plan.open_question:
             brief = await framed(self.router.of(Stage.READING), brief, self._framing())
             brief = replace(brief, is_embargoed=plan.is_embargoed)
@@ -133,13 +138,16 @@ class Framer:
             brief = replace(brief, facts=tuple(shared_sentences(drafts)))
         model = self.router.of(Stage.CAST)
         cast = await Caster(model, knowledge, brief, casting, self.progress).cast()
+        if game := plan.rules.game:
+            players = zip(given.public, cast.agents, strict=True)
+            cast = replace(cast, agents=[row.over(game.starting(agent)) for row, agent in players])
         self.store.put("segments", CastRules(segments=tuple(cast.segments)))
         named = [
             f"{agent.name} ({agent.stance})" if brief.proposition else agent.name
             for agent in cast.agents
             if agent.stakeholder
         ]
-        if not plan.is_pretest:
+        if plan.has_graph:
             self.progress.say(f"Stakeholders: {', '.join(named) or 'none that can speak'}")
         if (audience := given.audience).people:
             by = f", by {' and '.join(audience.segment_by)}" if audience.segment_by else ""

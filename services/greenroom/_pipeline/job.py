@@ -18,6 +18,7 @@ from greenroom._pipeline.pausing import outlasting, pausing, within_budget
 from greenroom._pipeline.preparation import Preparation
 from greenroom._pipeline.pretest import FirstReactions, stage_alone
 from greenroom._pipeline.scheduler import Scheduler
+from greenroom._results.analyst.narrator import narrate
 from greenroom._results.analyst.reporting import write_report
 from greenroom._results.analyst.tools import Tools
 from greenroom._results.confidential import Parted
@@ -164,6 +165,9 @@ class Job:
                 )
             notebook.keep_disclosures(await Parted(record).screen(analyst, at_once))
             record = replace(record, disclosures=notebook.disclosures())
+        if plan.rules.game:
+            await narrate(analyst, record, notebook, at_once, progress)
+            record = replace(record, chronicle=notebook.chronicle())
         tools = Tools(Parted(record).shareable, router, embedder, progress)
         with speaking(scene.brief):
             await write_report(analyst, tools, notebook, at_once, progress)

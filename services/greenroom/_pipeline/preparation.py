@@ -7,6 +7,7 @@ from functools import cached_property
 from greenroom._pipeline.framing import Framer
 from greenroom._pipeline.ingest import ontology_for
 from greenroom._pipeline.polling_again import poll_again
+from greenroom._pipeline.pretest import stage_alone
 from greenroom._runtime.stored import Aliases, stored_fit, stored_roster, stored_scene
 from greenroom._spec.checks import check_stakeholders
 from greenroom._spec.events import Roster
@@ -45,7 +46,9 @@ class Preparation:
     async def stage(self) -> tuple[Scene, Roster]:
         """From the journal, if it has got that far. If not, no reply is paid for twice."""
         store = self.store
-        if store.find("cast", Aliases) is None:
+        if not self.study.plan.has_graph:
+            await stage_alone(self._framer)
+        elif store.find("cast", Aliases) is None:
             await self._build()
         else:
             await self._restore_graph()

@@ -30,7 +30,7 @@ from greenroom_simulation.world import World
 
 
 async def stage_alone(framer: Framer) -> Scene:
-    """For a pretest on its own, whose public is cast with no graph."""
+    """For a pretest on its own or a game, whose public is cast with no graph."""
     store = framer.store
     if store.find("cast", Aliases) is None:
         passages = split(framer.study.documents, framer.router.of(Stage.READING).tier.passage_bytes)

@@ -63,14 +63,17 @@ class Scheduler:
         lose its cache if drafts took turns on it.
         """
         self._steps = steps
-        self._progress.stage("Debate", steps * len(self._waiting))
+        self._progress.stage(
+            "Rounds" if self._plan.rules.game else "Debate", steps * len(self._waiting)
+        )
         self._progress.say("All that agents say here is simulated, whoever they are named after.")
         while self._waiting:
             lanes: dict[object, list[Run]] = {}
             for run in sorted(self._plan.runs, key=lambda run: run.replicate):
                 # Every prompt holds these, from the first round on.
                 releases = (e.text for e in self._due(run.variant, 1) if e.origin.is_release)
-                lanes.setdefault((run.replicate, batches and tuple(releases)), []).append(run)
+                prefix = (*releases, repr(self._plan.rules_of(run.variant).game))
+                lanes.setdefault((run.replicate, batches and prefix), []).append(run)
             playing = each([*lanes.values()], lambda runs: self._in_turn(runs, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))
 
@@ -96,6 +99,8 @@ class Scheduler:
 
     def _shared(self, run: Run, other: Run) -> int:
         """The first round that a run cannot take from another."""
+        if self._plan.rules_of(run.variant) != self._plan.rules_of(other.variant):
+            return 0
         rounds = {h.round for r in (run, other) for h in self._scheduled[r.variant]}
         differ = [n for n in rounds if self._due(run.variant, n) != self._due(other.variant, n)]
         played = self._journals[other].last_round() + 1

@@ -1,14 +1,17 @@
 """A few rounds with stand-ins for the cast, so that an estimate can measure real prompts."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from random import Random
+from typing import Any
 
 import numpy as np
 
 from greenroom._spec.plan import StudySpec
 from greenroom_simulation.actions import DO_NOTHING, POST
-from greenroom_simulation.arbiter import numbered
+from greenroom_simulation.arbiter import arbitrate, numbered
 from greenroom_simulation.arenas.arena import View
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast import voices
@@ -27,6 +30,8 @@ from greenroom_simulation.network.building import public_ties
 from greenroom_simulation.polls import poll_prompt
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.scheduled import ScheduledEvent, announce
+from greenroom_simulation.schemas import Schema, record
+from greenroom_simulation.text import one_line
 from greenroom_simulation.tier import Tier
 from greenroom_simulation.world import Turn, World
 
@@ -65,7 +70,7 @@ class Filler:
 def stand_ins(
     study: StudySpec, stakeholders: int, public: int, tier: Tier, filler: Filler
 ) -> list[Agent]:
-    size = min(stakeholders + public, _AGENTS)
+    size = public if study.plan.rules.game else min(stakeholders + public, _AGENTS)
     named = round(size * stakeholders / (stakeholders + public))
     profiles, rows = list(study.given.stakeholders.items()), study.given.public
     segments, sentence = study.plan.cast.segments, filler.usual(tier.thought * 2 // 3)
@@ -128,11 +133,13 @@ async def play_sample(
     plan, tier = study.plan, model.tier
     rules = replace(plan.rules, clock=replace(plan.rules.clock, hourly_activity=(1,) * 24))
     agents = [replace(agent, activity=max(agent.activity, PUBLIC_ACTIVITY)) for agent in agents]
+    for agent, name in zip(agents, rules.game.names if rules.game else (), strict=False):
+        agents[agent.id] = replace(agent, name=one_line(name))
     ties = list(public_ties(agents, rules.network, 0))
     world = World(Run("sample", 1, 0), Scene(brief, agents, ties, rules))
     known = [*passages[:_PASSAGES], *(p for p in passages[_PASSAGES:] if not p.public)]
     memory = Memory(world, known, _Alike())
-    recall, sample = Recall(rules, range(len(agents))), Sample(world)
+    recall, sample = Recall(rules, range(sys.maxsize)), Sample(world)
     recall.learn(await memory.begin())
 
     async def happen(events: Sequence[Event]) -> None:
@@ -153,9 +160,10 @@ async def play_sample(
                 questions.append(question)
                 events.append(_usual_action(world, own, view, tier, filler))
                 sample.seen.append(len(view.seen))
-        await happen(numbered(world, events))
+        await happen((arbitrate if world.game else numbered)(world, events))
         sample.turns.append(questions)
-        sample.polls.append([await poll_prompt(model, world, a, remembered(a.id)) for a in agents])
+        polled = agents if plan.polls else ()
+        sample.polls.append([await poll_prompt(model, world, a, remembered(a.id)) for a in polled])
     sample.memories = recall.known(len(agents) - 1)
     return sample
 
@@ -163,6 +171,10 @@ async def play_sample(
 def _usual_action(world: World, own: Turn, view: View, tier: Tier, filler: Filler) -> Event:
     place = world.round, own.agent
     draw, reason = chance(place).random(), filler.usual(tier.thought, place)
+    if world.game:
+        return replace(
+            view.read(_usual(record(**view.fields), filler, chance(place))), reason=reason
+        )
     event = Event(world.round, own.platform, own.agent, DO_NOTHING.name, seen=view.seen)
     event = replace(event, reason=reason)
     if draw > WRITING_SHARE or own.platform not in world.rules.open_platforms:
@@ -173,3 +185,18 @@ def _usual_action(world: World, own: Turn, view: View, tier: Tier, filler: Fille
         target = world.post(view.seen[-1])
         return replace(event, action=answers[0].name, target=target.id, addressee=target.agent)
     return event
+
+
+def _usual(schema: Schema, filler: Filler, random: Random) -> Any:
+    """A reply. Of a list of words it takes the last, so that no plan is voted through."""
+    if "anyOf" in schema:
+        return _usual(random.choice(schema["anyOf"][:2]), filler, random)
+    if "properties" in schema:
+        return {name: _usual(own, filler, random) for name, own in schema["properties"].items()}
+    if "items" in schema:
+        return [_usual(schema["items"], filler, random)]
+    return (
+        schema["enum"][-1]
+        if "enum" in schema
+        else schema.get("minimum") or filler.usual(schema["maxLength"])
+    )

@@ -86,6 +86,20 @@ class Disclosures:
     """Those of the debate that give away something of a private document."""
 
 
+@dataclass(frozen=True)
+class Day:
+    """What the narrator wrote of one day of a variant's first replicate."""
+
+    variant: str
+    number: int
+    notes: Notes
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    days: list[Day] = field(default_factory=list)
+
+
 class Notebook:
     """The outline and sections of the present edition. Earlier ones stay in the journal."""
 
@@ -105,6 +119,12 @@ class Notebook:
 
     def keep_disclosures(self, disclosures: Disclosures) -> None:
         self._store.put(f"disclosures, {self._edition}", disclosures)
+
+    def chronicle(self) -> Chronicle:
+        return self._store.find(f"chronicle, {self._edition}", Chronicle) or Chronicle()
+
+    def keep_chronicle(self, chronicle: Chronicle) -> None:
+        self._store.put(f"chronicle, {self._edition}", chronicle)
 
     def section(self, topic: str) -> Notes | None:
         return self._store.find(f"section {topic}, {self._edition}", Notes)

@@ -38,6 +38,7 @@ from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.chance import chance
 from greenroom_simulation.errors import BadInput, NoUsableReply
+from greenroom_simulation.events import Event
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder
 from greenroom_simulation.population.following import with_followers
@@ -89,6 +90,10 @@ class _Point:
     agents: Sequence[Agent]
     history: History | None
     """A pretest has none."""
+
+    @cached_property
+    def absent(self) -> dict[int, Event]:
+        return self.history.absent(self.round) if self.history else {}
 
 
 class Queries:
@@ -149,6 +154,13 @@ class Queries:
             point = await self._joined_by(point, [person for person in found if person is not None])
         roster = stored_roster(self._store, point.agents)
         agents = [point.agents[roster.id(name.strip())] for name in names]
+        for event in filter(None, (point.absent.get(agent.id) for agent in agents)):
+            who, turn = point.agents[event.actor].name, event.round
+            if turn > point.round:
+                raise BadInput(
+                    f"{who} arrives only in round {turn}. Ask as of that or a later one."
+                )
+            raise BadInput(f"{who} died in round {turn}. Ask as of round {turn - 1} or earlier.")
         if len(set(agents)) < len(agents):
             raise BadInput("An agent cannot question itself.")
         snapshot, router = await self._viewpoint(point, agents), await self._models()
@@ -301,7 +313,8 @@ class Queries:
 
 
 def _audience(point: _Point, segment: str | None, sample: int | None) -> Sequence[Agent]:
-    agents, wanted = point.agents, (segment or "").strip().casefold()
+    agents = [agent for agent in point.agents if agent.id not in point.absent]
+    wanted = (segment or "").strip().casefold()
     if segment is not None:
         public = [agent for agent in agents if wanted == _PUBLIC and not agent.stakeholder]
         agents = [agent for agent in agents if agent.segment.casefold() == wanted] or public

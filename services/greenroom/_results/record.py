@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from greenroom._results.notes import Disclosures, Notebook
+from greenroom._results.notes import Chronicle, Disclosures, Notebook
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.translation import _
 from greenroom._runtime.stored import (
@@ -19,6 +19,7 @@ from greenroom_adapters.graph.gate import Counts
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.analysis.comparison import Comparison, align, compare
 from greenroom_simulation.analysis.history import History
+from greenroom_simulation.analysis.scores import Scores, by_variant, compare_scores
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.knowledge import Document, Knowledge
@@ -43,6 +44,7 @@ class StudyRecord:
     """With a friendlier or a more hostile public."""
     disclosures: Disclosures | None
     """None until a model has looked for them."""
+    chronicle: Chronicle
 
     @classmethod
     def read(cls, store: StudyStore) -> Self:
@@ -63,17 +65,22 @@ class StudyRecord:
             knowledge=store.knowledge(),
             scene=scene,
             injections=store.injections(Injection),
-            counts=store.get("counts", Counts),
+            counts=store.get("counts", Counts) if plan.has_graph else Counts(0, 0, 0),
             histories=under(Lean.ASSUMED),
             is_outdated=any(journal.is_outdated() for journal in journals.values()),
             pretest=PretestRecord.find(store),
             leaning={lean: under(lean) for lean in plan.leans if lean is not Lean.ASSUMED},
             disclosures=Notebook(store).disclosures(),
+            chronicle=Notebook(store).chronicle(),
         )
 
     @cached_property
     def comparisons(self) -> dict[Lean, Comparison]:
-        """Empty without polls, or with one variant."""
+        """Empty with one variant, or with neither polls nor a game."""
+        if self.plan.rules.game and len(self.scores) > 1:
+            return {
+                Lean.ASSUMED: compare_scores(self.scores, self.plan.replicates, self.plan.looks)
+            }
         every = {Lean.ASSUMED: self.histories, **self.leaning}
         is_compared = self.plan.polls and len(self.plan.variants) > 1
         return (
@@ -81,6 +88,11 @@ class StudyRecord:
             if is_compared
             else {}
         )
+
+    @cached_property
+    def scores(self) -> dict[str, Scores]:
+        """Of a game, by variant."""
+        return by_variant(self.histories, self.plan.rounds)
 
     @property
     def comparison(self) -> Comparison | None:

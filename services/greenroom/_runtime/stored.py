@@ -90,10 +90,14 @@ ALREADY_INJECTED = "That event is in the journal already."
 
 
 def stored_plan(store: StudyStore) -> Plan:
-    """With its branches among the variants."""
+    """With its branches among the variants, each under its parent's rules."""
     plan = store.get("plan", Plan)
-    branches = [i.variant for i in store.injections(Injection) if i.parent and i.variant]
-    return replace(plan, variants=plan.variants | {name: [] for name in branches})
+    for branch in store.injections(Injection):
+        if branch.parent and branch.variant:
+            plan.variants[branch.variant] = []
+            if branch.parent in plan.changed_rules:
+                plan.changed_rules[branch.variant] = plan.changed_rules[branch.parent]
+    return plan
 
 
 def stored_study(store: StudyStore) -> StudySpec:
@@ -102,18 +106,33 @@ def stored_study(store: StudyStore) -> StudySpec:
 
 def stored_scene(store: StudyStore) -> Scene:
     store.get("cast", Aliases)
-    plan, brief = store.get("plan", Plan), store.get("brief", Brief)
+    plan, brief = stored_plan(store), store.get("brief", Brief)
     if any(journal.is_outdated() for journal in store.runs().values()):
         brief = replace(brief, author_side=0)  # Their support was never turned.
     drafts = frozenset(draft.text for draft in plan.first_drafts)
     headcount = store.find("headcount", Headcount)
-    return Scene(brief, store.all(Agent), store.ties(), plan.rules, drafts, headcount=headcount)
+    return Scene(
+        brief,
+        store.all(Agent),
+        store.ties(),
+        plan.rules,
+        drafts,
+        headcount=headcount,
+        variants=plan.changed_rules,
+    )
 
 
 def stored_fit(store: StudyStore, agents: Sequence[Agent], *added: Injection) -> Fit:
     plan, injections = stored_plan(store), [*store.injections(Injection), *added]
     variants = with_injections(plan.variants, injections)
-    return Fit(store.get("brief", Brief), variants, agents, plan.rules.mind.prompt_tokens)
+    games = filter(None, (plan.rules_of(name).game for name in plan.variants))
+    rules = max((game.published() for game in games), key=len, default="")
+    return Fit(
+        replace(store.get("brief", Brief), rules=rules),
+        variants,
+        agents,
+        plan.rules.mind.prompt_tokens,
+    )
 
 
 def stored_roster(store: StudyStore, agents: Sequence[Agent]) -> Roster:

@@ -23,7 +23,8 @@ def segment_names(cast: CastRules, rows: Sequence[Row]) -> set[str]:
 
 
 def check(plan: Plan, given: Given, documents: Sequence[Document]) -> None:
-    if plan.open_question and (plan.proposition or plan.poll_every or not plan.question):
+    is_asked = plan.question or plan.rules.game
+    if plan.open_question and (plan.proposition or plan.poll_every or not is_asked):
         raise BadInput("`open_question` needs a `question`, and no `proposition` or `poll_every`.")
     check_sensitivity(plan)
     polled = not (plan.proposition or plan.open_question)

@@ -69,6 +69,8 @@ def check_event(event: PlannedEvent, plan: Plan, variant: str) -> None:
             f"The variant {variant} has an event in round {event.round}, but the study ends after "
             f"round {plan.rounds}."
         )
+    if plan.rules.game and event.origin is not Origin.NEWS:
+        raise BadInput(f"The {plan.rules.platforms[0]} takes no event but news.")
     if event.platform not in (None, *platforms):
         raise BadInput(f"An event is for the {event.platform}, where this study cannot post.")
     if event.origin in (Origin.RUMOUR, Origin.OPENING) and not platforms:

@@ -37,7 +37,8 @@ class Fit:
         """Before anything has been read."""
         has_some = any(document.role is Role.PUBLIC for document in study.documents)
         plan = study.plan
-        return cls(Brief((), None), plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
+        brief = Brief((), None, rules=plan.rules.game.published() if plan.rules.game else "")
+        return cls(brief, plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
 
     def warning(self, tier: Tier) -> str | None:
         """For an estimate, which has neither the model's own count nor, perhaps, its context."""
@@ -61,6 +62,11 @@ class Fit:
 
     def _check(self, tier: Tier, count: Callable[[str], int]) -> int:
         limit = tier.context - tier.least_room - count(shared_prompt(self.brief))
+        if self.brief.rules and limit < 0:
+            raise BadInput(
+                f"The rules leave an agent too little of the model's context of {tier.context:,} "
+                f"tokens. Shorten them by {-limit:,}, or {_MORE_CONTEXT}."
+            )
         kept = _LEAST_BACKGROUND if self.awaits_background else 0
         spare = limit
         for name, events in self.variants.items():

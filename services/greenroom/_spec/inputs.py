@@ -9,6 +9,7 @@ from greenroom._spec.audience import described, sampled, segmented
 from greenroom._spec.checks import check, segment_names
 from greenroom._spec.drafts import Drafts, refuse_versions
 from greenroom._spec.events import plan_event, plan_post
+from greenroom._spec.games import changed_rules, players, with_game_defaults
 from greenroom._spec.plan import Given, Plan, StudySpec, Variants
 from greenroom._spec.resolver import InputResolver, OnDisk
 from greenroom._spec.study_file import (
@@ -65,6 +66,7 @@ def assemble(
     people: int | None = None,
 ) -> StudySpec:
     """`people` is the size of a pretest on its own, where the file gives none."""
+    file = with_game_defaults(file)
     for entry in file.documents:
         resolver.add_all(entry)
     opening = [plan_post(post) for post in file.opening_posts]
@@ -79,6 +81,7 @@ def assemble(
     documents = [*resolver.documents, *typed]
     documents += _typed_drafts(variants, documents)
     rows = resolver.cast(file.cast.file) if file.cast.file else []
+    rows = players(file, rows) if file.rules.game else rows
     given = Given(
         _named(file, rows, documents, variants),
         [row for row in rows if not row.stakeholder],
@@ -86,7 +89,9 @@ def assemble(
         resolver.ontology(file.ontology) if file.ontology else None,
     )
     audience = _audience(file, resolver, given)
-    if file.pretest_only:
+    if file.rules.game:
+        agents, places = len(rows), 0
+    elif file.pretest_only:
         agents, places = given.public_size or file.people or people or _AGENTS, 0
     else:
         agents, places = _size(file, given, fixed=any(row.stakeholder for row in rows))
@@ -113,6 +118,7 @@ def assemble(
         sensitivity=file.sensitivity,
         people=file.people or (people if file.pretest_only else None),
         archetypes=file.archetypes,
+        changed_rules=changed_rules(file),
     )
     if file.pretest_only:
         plan = replace(plan, rounds=0, sensitivity=False, archetypes=None)

@@ -81,11 +81,21 @@ class Plan:
     """One more each time that replicates are added to a comparison which could be read."""
     archetypes: int | None = None
     """None plays everyone."""
+    changed_rules: dict[str, StudyRules] = field(default_factory=dict)
+    """By variant, of those that change a game's."""
+
+    def rules_of(self, variant: str) -> StudyRules:
+        return self.changed_rules.get(variant, self.rules)
 
     @property
     def is_pretest(self) -> bool:
         """Whether it ends with the first reactions, and so has no graph and no stakeholders."""
         return self.rounds == 0
+
+    @property
+    def has_graph(self) -> bool:
+        """Of its documents. A game has no stakeholders to find in them."""
+        return not (self.is_pretest or self.rules.game)
 
     @property
     def pretested(self) -> dict[str, str]:

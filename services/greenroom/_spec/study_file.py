@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Annotated
 
 from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_validator
 
 from greenroom._spec.audience import AudienceEntry, bare_audience
 from greenroom._spec.typed import FORMAT_VERSION, read_yaml, validated
 from greenroom_adapters.documents.reader import Reader
-from greenroom_simulation.arenas.registry import Platform, StudyRules
+from greenroom_simulation.arenas.registry import GAMES, GameSections, Platform, StudyRules
 from greenroom_simulation.cast.casting import AUTHOR
 from greenroom_simulation.cast.profile import CastRules
 from greenroom_simulation.errors import BadInput
@@ -78,9 +78,17 @@ class AnnouncementEntry(Section):
 
 
 @dataclass(frozen=True)
-class VariantEntry(Section):
+class VariantEntry(GameSections):
+    """Its section for a game holds the study's own, under whatever it changes."""
+
     events: tuple[EventEntry, ...] = ()
     announcement: Text | None = None
+
+
+def _merged(under: object, over: object) -> object:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    return over
 
 
 def _bare_path(entry: object) -> object:
@@ -125,6 +133,18 @@ class StudyFile(StudyRules, Size):
         default_factory=lambda: {"baseline": VariantEntry()}
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _inherited(cls, content: object) -> object:
+        if not (isinstance(content, dict) and isinstance(own := content.get("variants"), dict)):
+            return content
+
+        def whole(variant: object) -> object:
+            changed = variant.keys() & GAMES if isinstance(variant, dict) else ()
+            return _merged({name: content.get(name) for name in changed}, variant)
+
+        return content | {"variants": {name: whole(variant) for name, variant in own.items()}}
+
     @property
     def rules(self) -> StudyRules:
         return StudyRules(**{field.name: getattr(self, field.name) for field in fields(StudyRules)})
@@ -149,7 +169,7 @@ def read_study_file(path: Path, reader: Reader) -> StudyFile:
 
 
 def checked(file: StudyFile, path: str) -> StudyFile:
-    if not (file.documents or file.has_drafts):
+    if not (file.documents or file.has_drafts or {*file.platforms} & {*GAMES}):
         raise BadInput(f"{path}: `documents` must list at least one file, unless there are drafts.")
     if file.hours and file.rounds:
         raise BadInput(f"{path}: give `hours` or `rounds`, not both.")

@@ -38,7 +38,8 @@ class Difference:
     variant: str
     against: str
     group: str
-    outcome: Outcome
+    outcome: Outcome | str
+    """In a game, the name of one of its scores."""
     variant_mean: float
     against_mean: float
     difference: float

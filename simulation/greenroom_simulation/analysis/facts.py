@@ -76,6 +76,13 @@ def _changes(history: History) -> Iterator[tuple[object, int, str]]:
                 event.round,
                 f"{agents[pair[0]].name} {event.kind.tie} {agents[pair[1]].name}.",
             )
+        elif (
+            history.scene.rules.game
+            and event.platform
+            and event.post is None
+            and event.kind.importance
+        ):
+            yield object(), event.round, f"{history.headline(event)}."
         elif event.kind is SET_GOAL:
             yield (
                 (event.actor, "goal"),

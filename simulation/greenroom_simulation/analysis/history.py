@@ -6,6 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from statistics import fmean
 
+from greenroom_simulation.actions import ARRIVE, DIE
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.polls import Reading
@@ -51,7 +52,9 @@ class History:
         self.totals = totals
         """Of the whole population, where only archetypes were played."""
         self.run = run
-        self.scene = scene = scene.under(run.lean)
+        self.scene = scene = scene.of(run)
+        for event in events if scene.rules.game else ():
+            scene.admit(event)
         self.agents = scene.agents
         self.events = events
         self.posts = {event.post: event for event in events if event.post is not None}
@@ -111,6 +114,14 @@ class History:
     def criticism(self) -> dict[int, Event]:
         """By id, those of them whose tone is critical."""
         return {post.id: post for post in self.written if self.tones.get(post.id) is Tone.CRITICAL}
+
+    def absent(self, round: int) -> dict[int, Event]:
+        """Those who had died by the end of a round or had yet to arrive, each with that event."""
+        return {
+            event.actor: event
+            for event in self.events
+            if event.action == (DIE if event.round <= round else ARRIVE).name
+        }
 
     def with_events(self, events: Sequence[Event]) -> "History":
         """The same run and readings, as told by other events."""

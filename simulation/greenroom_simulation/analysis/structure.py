@@ -27,13 +27,16 @@ class Shape:
 
 
 def links(events: Iterable[Event], *, answers: bool = True) -> Counter[tuple[int, int]]:
-    """How often each agent endorsed each other or, with `answers`, answered it."""
-    return Counter(
-        (event.actor, event.addressee)
-        for event in events
-        if event.addressee is not None and not event.withheld
-        if event.kind.warmth > 0 or (answers and event.kind.answers)
-    )
+    """How often each agent endorsed each other or, with `answers`, dealt with it at all."""
+    found: Counter[tuple[int, int]] = Counter()
+    for event in events:
+        if event.withheld or event.scheduled:
+            continue
+        kind = event.kind
+        if kind.warmth > 0 or (answers and (kind.answers or kind.is_contact)):
+            others = event.told if event.addressee is None else [event.addressee]
+            found.update((event.actor, other) for other in others)
+    return found
 
 
 class Structure:

@@ -8,18 +8,25 @@ from annotated_types import MinLen
 
 from greenroom_simulation.arenas.arena import ARENAS, register
 from greenroom_simulation.arenas.backchannel.arena import Backchannel
+from greenroom_simulation.arenas.commons.arena import Commons
 from greenroom_simulation.arenas.forum.arena import Forum
 from greenroom_simulation.arenas.microblog.arena import Microblog
 from greenroom_simulation.arenas.square import Square
-from greenroom_simulation.rules import Rules
+from greenroom_simulation.arenas.workshop.arena import Workshop
+from greenroom_simulation.rules import GameRules, Rules
+from greenroom_simulation.sections import Section
 
-__all__ = ["ARENAS", "Platform", "StudyRules"]
+__all__ = ["ARENAS", "GAMES", "GameSections", "Platform", "StudyRules"]
 
 # An agent that two arenas call for goes to the later.
 register(Microblog)
 register(Forum)
 register(Square)
 register(Backchannel)
+register(Commons)
+register(Workshop)
+
+GAMES = [name for name, arena in ARENAS.items() if issubclass(arena.settings, GameRules)]
 
 if TYPE_CHECKING:
     from dataclasses import dataclass
@@ -30,7 +37,19 @@ if TYPE_CHECKING:
     class StudyRules(Rules):
         platforms: tuple[str, ...] = ()
 
+    @dataclass(frozen=True, kw_only=True)
+    class GameSections(Section):
+        """A variant's own rules for each game, if it has any."""
+
 else:
+    GameSections = make_dataclass(
+        "GameSections",
+        [(name, ARENAS[name].settings | None, None) for name in GAMES],
+        bases=(Section,),
+        namespace={"__module__": __name__},
+        frozen=True,
+        kw_only=True,
+    )
     Platform = StrEnum("Platform", {name.upper(): name for name in ARENAS}, module=__name__)
     StudyRules = make_dataclass(
         "StudyRules",

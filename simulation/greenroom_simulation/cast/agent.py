@@ -1,9 +1,10 @@
 """One member of the cast."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 STAKEHOLDERS = "Stakeholders"
+_NEWCOMER = "You came here later than the others, and knew nobody when you arrived."
 
 
 class Stance(StrEnum):
@@ -67,6 +68,13 @@ class Agent:
     """What it stands to gain or lose."""
     weight: float = 1.0
     """How much it counts for in a group's mean."""
+    succeeds: int | None = None
+    """For a newcomer, the agent whose place it took."""
+
+    def successor(self, id: int, name: str) -> "Agent":
+        """On the same model, and with nothing of this one's life."""
+        life = {"handle": "", "occupation": "", "reason": "", "stake": "", "bio": _NEWCOMER}
+        return replace(self, id=id, name=name, succeeds=self.id, **life)  # type: ignore[arg-type]
 
     @property
     def concern(self) -> str:

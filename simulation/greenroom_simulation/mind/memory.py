@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from greenroom_simulation.actions import REFLECT
-from greenroom_simulation.events import Decision, Event
+from greenroom_simulation.events import Decision, Event, Origin
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.society import Society
@@ -100,7 +100,7 @@ class Memory:
             sentence += "."
         else:
             sentence += f": {quoted(event.text) if about is event else society.words_of(about)}"
-        importance = 1.0 if event.is_notice or event.told else kind.importance
+        importance = 1.0 if event.is_notice or event.origin is Origin.RUMOUR else kind.importance
         fact = RunFact(
             id=0,
             round=event.round,

@@ -44,6 +44,8 @@ def shared_prompt(brief: Brief, releases: Releases = ()) -> str:
     if brief.facts:
         background = "\n\n".join(brief.facts) if brief.whole else bullets(brief.facts)
         sections.append(f"What is publicly known:\n{tagged('background', background)}")
+    if brief.rules:
+        sections.append(f"The world that the characters live in:\n{tagged('rules', brief.rules)}")
     if releases:
         sections.append(
             "Everyone has now read what follows, from start to end. Where it differs from "
@@ -145,4 +147,4 @@ def _recent(society: Society, agent: Agent) -> list[str]:
         is_older = bool(society.releases) and last.round < society.releases[-1].round
         when = "Before the latest release" if is_older else "Earlier"
         lines.append(f"{when}, you thought to yourself: {quoted(last.reason)}")
-    return lines
+    return [*lines, *society.standing(agent.id)]

@@ -8,11 +8,12 @@ from enum import StrEnum
 
 import numpy as np
 
-from greenroom_simulation.actions import REFLECT
+from greenroom_simulation.actions import ACTIONS, REFLECT
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.mind.memory import READ, SECRET, UNFORGETTABLE, RunFact
 from greenroom_simulation.model import Embedder, Vector
 from greenroom_simulation.rules import Rules
+from greenroom_simulation.text import spelling
 from greenroom_simulation.tier import Tier
 
 _RECENT = 48
@@ -21,6 +22,8 @@ _REFLECTIONS = 8
 _UNFOLDED = 4
 """A reflection leaves this many of the latest experiences as they are."""
 _WORTH_FOLDING = 4
+_OF_THOSE_HERE, _OF_THIS_PLACE = 2, 0.5
+"""However old such a memory is, it counts as this fresh, where a new one counts as 1."""
 
 Concerns = Mapping[str, Vector]
 """The vector of each agent's concern, which cues its recall."""
@@ -51,6 +54,19 @@ class Recollection:
         return f"({self.source}) {self.fact.sentence}"
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    """Where an agent is, and who else is there."""
+
+    place: str
+    agents: frozenset[int]
+
+    def revives(self, fact: RunFact) -> float:
+        if fact.actor in self.agents or fact.addressee in self.agents:
+            return _OF_THOSE_HERE
+        return _OF_THIS_PLACE if spelling(self.place, fact.sentence) else 0
+
+
 class Recall:
     """Takes in each fact of the graph once. Scoring is exact, with ties broken by id."""
 
@@ -74,7 +90,13 @@ class Recall:
             self._file(fact)
 
     def recall(
-        self, agent: int, round: int, tier: Tier, concern: Vector, in_sight: Collection[int] = ()
+        self,
+        agent: int,
+        round: int,
+        tier: Tier,
+        concern: Vector,
+        in_sight: Collection[int] = (),
+        around: Surroundings | None = None,
     ) -> list[Recollection]:
         """What the agent's concern and the posts in sight bring to mind, less those posts."""
         cue = sum((self._posts[id].vector for id in in_sight), concern)
@@ -85,7 +107,7 @@ class Recall:
         return [
             *self._best(self._secrets.get(agent, ()), cue, None, tier.secrets),
             *self._best(list(self._reflections.get(agent, ())), cue, round, 1),
-            *self._best(experiences, cue, round, count),
+            *self._best(experiences, cue, round, count, around),
             *self._best_read(cue, tier.excerpts),
         ]
 
@@ -123,7 +145,8 @@ class Recall:
             self._posts.setdefault(fact.post, fact)
         for agent in fact.told:
             if agent in self._agents:
-                self._experience(agent, Source.TOLD, fact, fact.round)
+                was_there = ACTIONS[None, fact.kind].is_witnessed
+                self._experience(agent, Source.SAW if was_there else Source.TOLD, fact, fact.round)
         if fact.actor is not None and fact.actor in self._agents:
             self._file_own(fact.actor, fact)
 
@@ -158,15 +181,22 @@ class Recall:
         return [self._read[place] for place in best.tolist()]
 
     def _best(
-        self, candidates: Sequence[Recollection], cue: Vector, round: int | None, count: int
+        self,
+        candidates: Sequence[Recollection],
+        cue: Vector,
+        round: int | None,
+        count: int,
+        around: Surroundings | None = None,
     ) -> Iterable[Recollection]:
         """By recency x importance x relevance, one to a post. With no round, nothing fades."""
         if len(candidates) < 2 or not count:
             return candidates[:count]
         facts, decay = [candidate.fact for candidate in candidates], self._decay
+        fresh = [1 if round is None else decay ** (round - c.round) for c in candidates]
+        if around:
+            fresh = list(map(max, fresh, map(around.revives, facts)))
         scores = (1 + np.array([fact.vector for fact in facts]) @ cue) * [
-            c.fact.importance * (1 if round is None else decay ** (round - c.round))
-            for c in candidates
+            fact.importance * share for fact, share in zip(facts, fresh, strict=True)
         ]
         best: dict[object, Recollection] = {}
         for index in np.lexsort(([fact.id for fact in facts], -scores)).tolist():

@@ -16,6 +16,9 @@ from greenroom_simulation.world import Turn, World
 
 _TEMPERATURE = 0.75
 _LONG_SENTENCE_WORDS = 12
+_WEIGHING = (
+    "what has struck you, what it means for you, and why it does or does not change your mind"
+)
 _FEED_SHARE = 0.8
 """Of an agent's room, what its persona and its feed may take. The rest is kept for memories."""
 
@@ -69,8 +72,7 @@ def _instructions(world: World, agent: int, characters: int) -> str:
         steps.append(f"The way that others have treated you has left you {feeling}.")
     steps.append(
         f"First think to yourself, in the first person and at most {characters} characters "
-        "(`thinking`): what has struck you, what it means for you, and why it does or does not "
-        "change your mind."
+        f"(`thinking`): {world.game.weighing if world.game else _WEIGHING}."
     )
     if world.issue:
         steps.append(

@@ -42,7 +42,8 @@ class Network:
             yield from self.ties_of(source).values()
 
     def ties_of(self, source: int) -> Mapping[int, Tie]:
-        return self._moved.get(source) or self._start[source]
+        """A newcomer starts with none."""
+        return self._moved.get(source) or (self._start[source] if source < len(self._start) else {})
 
     def tie(self, source: int, target: int) -> Tie:
         return self.ties_of(source).get(target) or Tie(source, target, "acquaintance", 0)
@@ -79,5 +80,5 @@ class Network:
 
     def _set(self, tie: Tie) -> None:
         if tie.source not in self._moved:
-            self._moved[tie.source] = dict(self._start[tie.source])
+            self._moved[tie.source] = dict(self.ties_of(tie.source))
         self._moved[tie.source][tie.target] = tie

@@ -101,7 +101,14 @@ class Snapshot:
         memories = [
             *index.search(about, tier.memories),
             *recall.last_words(agent.id),
-            *recall.recall(agent.id, world.round, tier, self.concerns[agent.concern]),
+            *recall.recall(
+                agent.id,
+                world.round,
+                tier,
+                self.concerns[agent.concern],
+                (),
+                world.surroundings(agent.id),
+            ),
         ]
         distinct, who = list(dict.fromkeys(memories)), persona(world, agent)
         shown = await situation(model, world, agent, who, distinct, task, reply_tokens)

@@ -1,5 +1,6 @@
 """The work of a job: recall, the prompt, the model call and its checks."""
 
+import sys
 from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,12 +32,12 @@ class Player:
         world: World,
         router: ModelRouter,
         concerns: Concerns,
-        agents: Container[int] | None = None,
+        agents: Container[int] = range(sys.maxsize),
     ) -> None:
         self._world = world
         self._router = router
         self._concerns = concerns
-        self._recall = Recall(world.rules, range(len(world.agents)) if agents is None else agents)
+        self._recall = Recall(world.rules, agents)
 
     def advance(self, update: Update) -> None:
         self._recall.learn(update.facts)
@@ -78,8 +79,8 @@ class Player:
     def _memories(
         self, agent: Agent, tier: Tier, in_sight: Sequence[int] = ()
     ) -> list[Recollection]:
-        concern = self._concerns[agent.concern]
-        return self._recall.recall(agent.id, self._world.round, tier, concern, in_sight)
+        concern, around = self._concerns[agent.concern], self._world.surroundings(agent.id)
+        return self._recall.recall(agent.id, self._world.round, tier, concern, in_sight, around)
 
 
 async def _decided(model: Model, question: Question[Decision] | None) -> Decision | None:

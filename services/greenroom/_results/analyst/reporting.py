@@ -57,7 +57,7 @@ async def _section(
         task, start = topic.task, list(of_blocks(tools.study, _(topic.title), behind))
         if item.topic != ANSWER or not tools.study.plan.polls:  # A verdict is for code to give.
             start[:0] = tools.shown(topic)
-    if not start:
+    if not (start and task):
         return Notes(item.title, [], 0, 0, [])
     subject = f"{item.topic}, try {tries + 1}"
     assignment = Assignment(item.title, subject, task, start, steps, *size, item.focus)

@@ -114,7 +114,8 @@ class Tools:
     def _interviewees(self) -> dict[str, Agent]:
         """The leading stakeholders, and one member for each segment and side."""
         named = self.study.scene.stakeholders
-        chosen = typical(self.study.scene.agents[len(named) :])
+        dead = {id for run in self.study.featured for id in run.absent(self.plan.rounds)}
+        chosen = typical(a for a in self.study.scene.agents[len(named) :] if a.id not in dead)
         # What an insider says in an interview could reach the report.
         outsiders, public = (
             [agent for agent in some if not self.study.is_insider(agent)]

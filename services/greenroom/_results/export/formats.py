@@ -96,6 +96,7 @@ def _tables(record: StudyRecord | PretestRecord) -> _Tables:
         "agents": rows.agents(record.scene.agents),
         "polls": rows.polls(record),
         "comparison": rows.differences(record),
+        "scores": rows.scores(record),
         "population": rows.population(record),
     }
 
@@ -126,10 +127,15 @@ def _graphml(record: StudyRecord) -> _Files:
     for history in record.histories:
         run, every = history.run, links(history.events)
         warm = links(history.events, answers=False)
+        nodes = {agent.id: agent.id for agent in record.scene.agents}
+        for newcomer in history.agents[len(nodes) :]:  # Each run has its own.
+            network.add_node(nodes.setdefault(newcomer.id, len(network)), label=newcomer.name)
         for pair, weight in sorted(every.items()):
             counts = {"weight": weight, "endorsements": warm[pair], "replicate": run.replicate}
             # The key becomes the edge's id, and some readers drop edges whose ids repeat.
-            network.add_edge(*pair, next(keys), variant=one_line(run.variant), **counts)
+            network.add_edge(
+                nodes[pair[0]], nodes[pair[1]], next(keys), variant=one_line(run.variant), **counts
+            )
     yield "network.graphml", _xml(network)
 
     knowledge = record.knowledge

@@ -16,7 +16,16 @@ Row = dict[str, Any]
 
 def actions(record: StudyRecord) -> Iterator[Row]:
     for history in record.histories:
-        yield from (_action(history, e) for e in history.events if e.platform is not None)
+        for number, event in enumerate((e for e in history.events if e.platform is not None), 1):
+            ruled = {"number": number, "what": history.headline(event)}
+            yield _action(history, event) | (ruled if record.plan.rules.game else {})
+
+
+def scores(record: StudyRecord) -> Iterator[Row]:
+    for variant, found in record.scores.items() if record.plan.rules.game else ():
+        for replicate, score in (pair for own in found.values() for pair in own.items()):
+            which = {"variant": variant, "replicate": replicate, "score": score.name}
+            yield which | {"value": rounded(score.value), "simulated": True}
 
 
 def agents(cast: Iterable[Agent]) -> Iterator[Row]:

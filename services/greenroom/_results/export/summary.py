@@ -15,6 +15,7 @@ from greenroom_simulation.analysis.coalitions import coalitions
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.language import language, loops
 from greenroom_simulation.analysis.measures import cross_camp_exposure, measure
+from greenroom_simulation.analysis.scores import played
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.polls import panel
 
@@ -81,6 +82,7 @@ def _pretest(record: StudyRecord) -> dict[str, Any] | None:
 
 
 def _run(history: History, rounds: int) -> dict[str, Any]:
+    game = played(history, rounds) if history.scene.rules.game else None
     groups = {"public": history.public, "stakeholders": history.scene.stakeholders}
     means = {m: {n: history.means(some, m) for n, some in groups.items()} for m in history.levels}
     return {
@@ -95,8 +97,12 @@ def _run(history: History, rounds: int) -> dict[str, Any]:
             for n, poll in history.polls.items()
         ],
         "coalitions": {c.camp: [agent.name for agent in c.members] for c in coalitions(history)},
-        "measures": _measures(history, rounds),
-    }
+        "measures": None if game else _measures(history, rounds),
+    } | (
+        {"scores": {s.name: s.value for s in game.scores()}, "series": dict(game.series())}
+        if game
+        else {}
+    )
 
 
 def _measures(history: History, rounds: int) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import measures, opening, verdict
+from greenroom._results.report import game, measures, opening, verdict
 from greenroom._results.report.blocks import Block, Figures, Heading, Notice, Paragraph, Table
 from greenroom._results.report.quotations import quote
 from greenroom._results.report.runs import for_each_run
@@ -24,6 +24,9 @@ _LAST_SAID = 3
 
 
 def answer(record: StudyRecord) -> Iterator[Block]:
+    if record.plan.rules.game:
+        yield from game.answer(record)
+        return
     if not record.pretest:
         yield from debate(record)
         return
@@ -54,6 +57,12 @@ def debate(record: StudyRecord) -> Iterator[Block]:
 
 def assumptions(record: StudyRecord) -> Iterator[Block]:
     history, polled = record.histories[0], bool(record.plan.polls)
+    if rules := record.plan.rules.game:
+        yield Heading(2, _("What it rests on"))
+        yield Paragraph(rules.setting())
+        yield Paragraph(f"{listed(record.provenance.distinct_models)}.", _("Model:"))
+        yield Notice(_("These rules and this cast were assumed. People may act otherwise."))
+        return
     yield Heading(2, _("What it rests on"))
     if polled:
         brief = record.scene.brief

@@ -112,6 +112,7 @@ class Dot:
     name: str
     stakeholder: bool
     labelled: bool
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,7 @@ class Picture:
     dots: Sequence[Dot]
     links: Sequence[tuple[Dot, Dot, int, bool]]
     """Each with its weight, and whether it is mostly endorsement rather than answers."""
+    caption: str
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report.blocks import Block, Bullets, Heading, Paragraph, Table
+from greenroom._results.report.blocks import Block, Bullets, Heading, Paragraph, Redline, Table
 from greenroom._results.translation import _, later
 from greenroom._results.wording import counted, listed, percent
 from greenroom_adapters.store.calls import Spending
@@ -51,21 +51,33 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
     tiers = list(dict.fromkeys(tier.name for tier in record.provenance.tiers))
     tier = _(" in the {} tier", listed(tiers)) if tiers and not record.is_outdated else ""
     yield Heading(2, _("Method and limits"))
-    yield Paragraph(
-        _(
-            "Greenroom {} read {} into a graph ({} nodes, {} typed, {} edges). It cast {} "
-            "from the graph and {} of the public, who met on the {} for {} of {}. It used "
-            "{}{}, with seed {}: {}, {:,} prompt tokens and {:,} reply tokens",
+    made = _(
+        "Greenroom {} read {} into a graph ({} nodes, {} typed, {} edges). It cast {} from the "
+        "graph and {} of the public, who met on the {} for {} of {}.",
+        record.provenance.version,
+        listed(documents),
+        counts.nodes,
+        counts.typed_nodes,
+        counts.edges,
+        counted(stakeholders, "stakeholder"),
+        counted(record.scene.everyone - stakeholders, "member"),
+        listed(list(dict.fromkeys(plan.rules.platforms))),
+        counted(plan.rounds, "round"),
+        counted(plan.rules.clock.minutes_per_round, "minute"),
+    )
+    if plan.rules.game:
+        made = _(
+            "Greenroom {} played the {} with {:,} agents for {}. The model chose what each did, "
+            "and published rules and seeded draws decided what came of it.",
             record.provenance.version,
-            listed(documents),
-            counts.nodes,
-            counts.typed_nodes,
-            counts.edges,
-            counted(stakeholders, "stakeholder"),
-            counted(record.scene.everyone - stakeholders, "member"),
-            listed(list(dict.fromkeys(plan.rules.platforms))),
+            plan.rules.platforms[0],
+            plan.agents,
             counted(plan.rounds, "round"),
-            counted(plan.rules.clock.minutes_per_round, "minute"),
+        )
+    yield Paragraph(
+        made
+        + _(
+            " It used {}{}, with seed {}: {}, {:,} prompt tokens and {:,} reply tokens",
             listed(record.provenance.distinct_models),
             tier,
             plan.seed,
@@ -91,7 +103,7 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
                 high,
             )
         )
-    if record.comparison:
+    if record.comparison and plan.polls:
         yield Paragraph(
             _(
                 "Each of {} was played {}, with one cast and the same random draws in each "
@@ -111,11 +123,28 @@ def method(record: StudyRecord, bill: Bill) -> Iterator[Block]:
         )
     )
     yield Bullets(list(_limits(record, bill.failures)))
+    yield from _rules(record)
     brief = record.scene.brief
     if brief.facts and not brief.whole:
         lead = _("The public documents were too long to show whole.")
         yield Paragraph(_("Agents could recall from them, and each was told this:"), lead)
         yield Bullets([_cited(fact, record) for fact in brief.facts])
+
+
+def _rules(record: StudyRecord) -> Iterator[Block]:
+    """A game's, as agents read them. Of a later variant, only the lines that differ."""
+    shown: list[str] = []
+    for history in record.featured:
+        lines = [line.removeprefix("- ") for line in history.scene.brief.rules.splitlines() if line]
+        if fresh := [line for line in lines if line not in shown]:
+            yield Heading(3, _("The rules in “{}”", history.run.variant))
+            yield Redline(
+                [
+                    *([("deleted", line)] for line in shown if line not in lines),
+                    *([("inserted", line)] if shown else [("kept", line)] for line in fresh),
+                ]
+            )
+        shown = shown or lines
 
 
 def _cited(fact: str, record: StudyRecord) -> str:
@@ -154,9 +183,9 @@ def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
             "estimated from the archetypes' weights. Quotations, camps, chains and the network "
             "are of those who were played, who never hear the followers."
         )
-    if record.plan.replicates == 1:
+    if record.plan.replicates == 1 and not record.plan.rules.game:
         yield _("One replicate is an anecdote. Another seed gives another debate.")
-    else:
+    elif record.plan.replicates > 1:
         yield _("Where a section tells a story, it is that of one replicate. Another would differ.")
     yield _("Agents carry the model's biases, and can get facts wrong or make them up.")
     for document in (document for document in record.documents if document.skipped):
@@ -167,7 +196,10 @@ def _limits(record: StudyRecord, failures: Mapping[str, int]) -> Iterator[str]:
         yield _(
             "Your {} was added to round {} of {}{}.", _(event.origin), event.round, variant, branch
         )
-    if record.plan.rules.mind.impulses or any(t.draws_impulses for t in record.provenance.tiers):
+    is_diced = record.plan.rules.mind.impulses or any(
+        t.draws_impulses for t in record.provenance.tiers
+    )
+    if is_diced and record.plan.rules.open_platforms:
         yield _(
             "Chance sets how often agents write, answer or react, so that mix is not a finding."
         )

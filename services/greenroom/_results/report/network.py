@@ -17,6 +17,10 @@ from greenroom_simulation.cast.agent import Agent
 
 _WIDTH, _MIDDLE, _WIDEST = 740, 150, 112
 _DOTS, _LINKS, _LABELS, _COMMUNITIES = 30, 150, 6, 3
+_CAPTION = (
+    "Simulated. Squares are stakeholders; larger marks drew more responses. Solid lines are "
+    "endorsements, dashed ones answers."
+)
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 _CAMPS = (Camp.OPPONENTS, Camp.UNDECIDED, Camp.SUPPORTERS)
 """From left to right. A group's place is also its colour."""
@@ -83,7 +87,7 @@ def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) 
             )
     drawn = [(pair, n) for pair, n in every.most_common() if set(pair) <= dots.keys()][:_LINKS]
     ties = [(dots[a], dots[b], n, 2 * warm[a, b] > n) for (a, b), n in drawn if a != b]
-    return Picture(file, _("Who responded to whom"), discs, list(dots.values()), ties)
+    return Picture(file, _("Who responded to whom"), discs, list(dots.values()), ties, _CAPTION)
 
 
 def _describe(coalition: Coalition) -> str:

@@ -47,6 +47,8 @@ def transcripts(record: StudyRecord, report: Iterable[Block]) -> Iterator[Block]
         block.post if isinstance(block, Interpretation) else block for block in flattened(report)
     )
     quoted = {(post.run, post.number) for post in posts if isinstance(post, Post)}
+    if record.plan.rules.game and not any(history.posts for history in record.histories):
+        return
     yield Heading(2, _("Transcript"))
     yield Paragraph(
         _(

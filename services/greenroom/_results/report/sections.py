@@ -74,11 +74,16 @@ def body(parted: Parted, written: Mapping[str, Notes], bill: method.Bill) -> lis
 
 
 def title(record: StudyRecord) -> str:
+    if record.plan.rules.game:
+        return record.plan.question or _("What might people do?")
     return record.plan.question or _("How might the public react?")
 
 
 def first_screen(record: StudyRecord, written: Mapping[str, Notes]) -> Iterator[Block]:
     """Tested advice takes the place of the analyst's."""
+    if record.plan.rules.game:  # What was counted comes before what is made of it.
+        yield from (*answer(record), *interpretations(record, written.get(ANSWER), briefly=True))
+        return
     if not record.plan.polls:
         yield from interpretations(record, written.get(ANSWER))
     yield from answer(record)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import answer, happened, network, opinion, spread
+from greenroom._results.report import answer, game, happened, network, opinion, spread
 from greenroom._results.report.blocks import Block
 from greenroom._results.report.runs import for_each_run
 from greenroom._results.translation import later
@@ -17,6 +17,7 @@ from greenroom_simulation.arenas.registry import ARENAS
 _Blocks = Callable[[StudyRecord], Iterable[Block]]
 
 ANSWER, CHANGES = "answer", "changes"
+_WHAT_DECIDED = "What did the agents do that led to this outcome?"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Topic:
     name: str
     title: str
     task: str
+    """With none, the analyst adds nothing."""
     blocks: _Blocks
     background: _Blocks | None = None
     """What the analyst reads beside the section's own blocks."""
@@ -31,6 +33,12 @@ class Topic:
 
 def topics(plan: Plan) -> list[Topic]:
     """Those that a study of this kind has, in the report's order."""
+    if plan.rules.game:
+        return [
+            Topic(ANSWER, _ANSWER.title, plan.question or _WHAT_DECIDED, game.answer, game.world),
+            Topic("world", later("How it went"), _WHAT_DECIDED, game.world, game.answer),
+            Topic("chronicle", later("Day by day"), "", game.chronicle),
+        ]
     polled, platforms = bool(plan.polls), plan.rules.open_platforms
     tables = [
         _of_arena(t) for name in dict.fromkeys(plan.rules.platforms) if (t := ARENAS[name].table)

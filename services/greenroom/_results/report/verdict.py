@@ -91,7 +91,7 @@ def sensitivity(record: StudyRecord) -> Iterator[Block]:
 def tables(differences: Iterable[Difference]) -> Iterator[Block]:
     """One for each pair of variants and group."""
     rows: dict[tuple[str, str, str], list[list[str]]] = {}
-    for found in sorted(differences, key=lambda found: list(Outcome).index(found.outcome)):
+    for found in sorted(differences, key=lambda found: list(Outcome).index(Outcome(found.outcome))):
         rows.setdefault((found.group, found.against, found.variant), []).append(_row(found))
     for names, lines in rows.items():
         yield Table(
@@ -99,6 +99,20 @@ def tables(differences: Iterable[Difference]) -> Iterator[Block]:
             lines,
             even=True,
         )
+
+
+def judged(found: Difference) -> tuple[str, str]:
+    """Its interval and its verdict."""
+    if found.low is None or found.high is None:
+        return _("none"), _("one replicate: anecdote")
+    interval = _("{} to {}", gap(found.low), gap(found.high))
+    interval = _("too wide to say") if (found.low, found.high) == (-100, 100) else interval
+    if not found.clear:
+        return interval, _("no clear difference")
+    is_higher = found.difference > 0
+    return interval, _("higher with {}", found.variant) if is_higher else _(
+        "lower with {}", found.variant
+    )
 
 
 def _contenders(comparison: Comparison) -> list[str]:
@@ -123,17 +137,6 @@ def _row(found: Difference) -> list[str]:
             return gap(value)
         return f"{value:.1f}%" if found.outcome in _SHARES else f"{value:.1f}"
 
-    if found.low is None or found.high is None:
-        interval, verdict = _("none"), _("one replicate: anecdote")
-    else:
-        interval = _("{} to {}", gap(found.low), gap(found.high))
-        interval = _("too wide to say") if (found.low, found.high) == (-100, 100) else interval
-        verdict = (
-            _("higher with {}", found.variant)
-            if found.difference > 0
-            else _("lower with {}", found.variant)
-        )
-        verdict = verdict if found.clear else _("no clear difference")
     levels = map(level, (found.against_mean, found.variant_mean))
     name = _("Will to act") if found.outcome is Outcome.ACTION else _(found.outcome).capitalize()
-    return [name, *levels, gap(found.difference), interval, verdict]
+    return [name, *levels, gap(found.difference), *judged(found)]

@@ -22,7 +22,7 @@ def what_ifs(record: StudyRecord, only: Container[str | None] | None = None) -> 
         yield Heading(2, _("What if: “{}”, against “{}”", name, parent))
         lead = _("In round {}, {}:", event.round, _(event.origin))
         yield Paragraph(f"“{shorten(event.text, _EVENT_CHARACTERS)}”", lead)
-        if record.comparison is None:
+        if record.comparison is None or record.plan.rules.game:
             continue
         whole, rows = groups(record.histories[0])[OVERALL], []
         for measure in record.histories[0].levels:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import pickle
 import socket
+import sys
 import traceback
 from collections.abc import Sequence
 from contextvars import ContextVar
@@ -88,7 +89,7 @@ class Worker:
         require_version(expected)
         gc.set_threshold(50_000)  # Or it collects as a round opens, with the model waiting.
         self._briefing: Briefing = pickle.loads(briefing)
-        self._agents = range(shard, len(self._briefing.scene.agents), shards)
+        self._agents = range(shard, sys.maxsize, shards)
         self._outbox = _Outbox()
         self._runs: dict[int, tuple[Shard, set[asyncio.Task[None]]]] = {}
         models = {name: self._model(access) for name, access in self._briefing.models.items()}

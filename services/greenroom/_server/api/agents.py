@@ -6,19 +6,22 @@ from typing import Annotated
 from annotated_types import MaxLen
 
 from greenroom._server.api.results import from_digest
-from greenroom._server.api.routing import Page, Paging, counted_page, route
+from greenroom._server.api.routing import Page, counted_page, route
 from greenroom._server.api.runs import OneRun, Posts, RunPaging, run_id
 from greenroom._server.workbench.digesting import Life, Temper, strongest
 from greenroom._server.workbench.questions import Count
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_simulation.cast.agent import Agent
-from greenroom_simulation.events import Event, Origin, headline
+from greenroom_simulation.events import Event, Origin
 from greenroom_simulation.sections import Text
+from greenroom_simulation.text import matches
 
 
 @dataclass(frozen=True, kw_only=True)
-class CastQuery(Paging):
+class CastQuery(RunPaging):
+    """In a game, the run's newcomers are on the last page."""
+
     search: Annotated[str, MaxLen(200)] = ""
     segment: Text | None = None
 
@@ -62,18 +65,24 @@ def agents(workbench: Workbench, study: Entry, query: CastQuery) -> Page[Agent]:
     with workbench.journal(study) as store:
         asked = query.search, query.segment, query.cursor or 0, query.limit
         found, total = store.browser.agents(*asked)
-    return counted_page(found, query, total)
+        page, later = (
+            counted_page(found, query, total),
+            Posts(store, run_id(store, query) or 0).newcomers,
+        )
+    newcomers = [
+        a
+        for a in later.values()
+        if matches(a.name, query.search) and query.segment in (None, a.segment)
+    ]
+    return Page([*found, *(() if page.next else newcomers)], page.next, total + len(newcomers))
 
 
 @route("GET /studies/{study}/agents/{agent}")
 def career(workbench: Workbench, study: Entry, agent: Count, query: OneRun) -> Career:
     """An agent's profile, and how its opinion, traits and ties moved in one run."""
     with workbench.journal(study) as store:
-        profile, run, first = (
-            store.one(Agent, agent),
-            run_id(store, query),
-            store.browser.ties(agent),
-        )
+        cast = Posts(store, (run := run_id(store, query)) or 0)
+        profile, first = cast.agent(agent), store.browser.ties(agent)
         life = None
         if study.state == "finished":
             life = from_digest(workbench, study, store, f"life {run} {agent}", Life)
@@ -82,7 +91,7 @@ def career(workbench: Workbench, study: Entry, agent: Count, query: OneRun) -> C
         ties = [
             Bond(
                 id,
-                store.one(Agent, id).name,
+                cast.agent(id).name,
                 tie.type,
                 tie.strength,
                 tie.sentiment,
@@ -99,21 +108,19 @@ def career(workbench: Workbench, study: Entry, agent: Count, query: OneRun) -> C
 def diary(workbench: Workbench, study: Entry, agent: Count, query: RunPaging) -> Page[DiaryEntry]:
     """What it did and why, and what it learned was done to it; the latest first."""
     with workbench.journal(study) as store:
-        store.one(Agent, agent)
-        run = run_id(store, query) or 0
-        found = store.browser.concerning(run, agent, query.cursor, query.limit + 1)
-        posts, kept = Posts(store, run), found[: query.limit]
+        posts = Posts(store, run := run_id(store, query) or 0)
+        posts.agent(agent)
+        found = store.browser.concerning(
+            run, agent, query.cursor, query.limit + 1, in_a_game=posts.in_a_game
+        )
+        kept = found[: query.limit]
         entries = [_entry(e, agent, posts) for _, e in kept if agent in (e.agent, *e.informs)]
     return Page(entries, kept[-1][0] if len(found) > len(kept) else None)
 
 
 def _entry(event: Event, agent: int, posts: Posts) -> DiaryEntry:
-    own, other = event.agent == agent, "someone"
-    if event.addressee is not None:
-        other = posts.agent(event.addressee).name
-    what = "Heard a rumour"
-    if event.origin is not Origin.RUMOUR:
-        what = headline(posts.agent(event.actor).name, event, other)
+    own = event.agent == agent
+    what = "Heard a rumour" if event.origin is Origin.RUMOUR else posts.headline(event)
     post = event.target if event.post is None else event.post
     reason = event.reason if own else ""
     return DiaryEntry(event.round, own, what, event.text, reason, event.withheld, post)

@@ -15,7 +15,7 @@ from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.cast.agent import Agent, Stance
 from greenroom_simulation.cast.leaning import Lean
 from greenroom_simulation.errors import Missing
-from greenroom_simulation.events import Event, Origin
+from greenroom_simulation.events import Event, Origin, headline
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.scene import Run
 from greenroom_simulation.sections import Section, Text
@@ -86,6 +86,15 @@ class Thread:
 
 
 @dataclass(frozen=True)
+class Deed:
+    round: int
+    agent: int | None
+    what: str
+    text: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
 class Opinion:
     lines: list[Line]
     """For each variant, the public's mean support by round, and its range over replicates."""
@@ -105,7 +114,24 @@ class Posts:
     def __init__(self, store: StudyStore, run: int) -> None:
         self._responses = partial(store.browser.responses, run)
         self._tone = partial(store.browser.tone, run)
-        self.agent = cache(partial(store.one, Agent))
+        self.in_a_game = stored_plan(store).rules.game is not None
+        self._founder = cache(partial(store.one, Agent))
+        self.newcomers: dict[int, Agent] = {}
+        for event in store.browser.arrivals(run) if self.in_a_game else ():
+            before = self.agent(event.addressee or 0)
+            self.newcomers[event.actor] = before.successor(event.actor, event.details["newcomer"])
+
+    def agent(self, id: int) -> Agent:
+        return self.newcomers.get(id) or self._founder(id)
+
+    def headline(self, event: Event) -> str:
+        who = (
+            event.kind.subject or "A news outlet"
+            if event.agent is None
+            else self.agent(event.agent).name
+        )
+        other = "someone" if event.addressee is None else self.agent(event.addressee).name
+        return headline(who, event, other)
 
     def shown(self, post: Event) -> Post:
         author = None
@@ -152,6 +178,23 @@ def posts(workbench: Workbench, study: Entry, query: FeedQuery) -> Page[Post]:
             return Page([], None)
         found = store.browser.posts(run, query.platform, query.cursor, query.limit + 1)
         return Posts(store, run).page(found, query)
+
+
+@route("GET /studies/{study}/actions")
+def actions(workbench: Workbench, study: Entry, query: RunPaging) -> Page[Deed]:
+    """What was done in one run of a game, and what came of it; the latest first."""
+    with workbench.journal(study) as store:
+        posts = Posts(store, run := run_id(store, query) or 0)
+        if not posts.in_a_game:
+            raise Missing("This study is a debate. Read its posts.")
+        found = store.browser.actions(run, query.cursor, query.limit + 1)
+        kept = found[: query.limit]
+        deeds = [
+            Deed(e.round, e.agent, posts.headline(e), "" if e.withheld else e.text, not e.scheduled)
+            for _, e in kept
+            if not e.is_idle
+        ]
+    return Page(deeds, kept[-1][0] if len(found) > len(kept) else None)
 
 
 @route("GET /studies/{study}/posts/{post}")

@@ -88,6 +88,8 @@ class Outline:
     ontology_revision: str
     headcount: Headcount | None
     """Who is played, once a study with archetypes has its cast."""
+    is_game: bool
+    """Whether its platform is a world of its own, with no graph and no polls."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,6 +222,7 @@ def outline(workbench: Workbench, study: Entry) -> Outline:
             segments_revision="" if has_runs else revision_of(revising.segments_of(store)),
             ontology_revision=revision_of(ontology),
             headcount=store.find("headcount", Headcount),
+            is_game=plan.rules.game is not None,
         )
 
 

@@ -116,8 +116,8 @@ def _typed_variants(study: StudyFile, fields: Fields) -> dict[str, VariantEntry]
             for part in ("name", "text", "author", "round")
         )
         old_name, first, others = before.get(key, ("", None, []))
-        announcement = study.variants[old_name].announcement if old_name else None
-        if is_pretest and not (text or announcement):
+        entry = study.variants[old_name] if old_name else VariantEntry()
+        if is_pretest and not (text or entry.announcement):
             continue
         if not (name := one_line(name)) or name in variants:
             raise BadInput(f"Give each {noun} a name of its own.")
@@ -128,7 +128,7 @@ def _typed_variants(study: StudyFile, fields: Fields) -> dict[str, VariantEntry]
         when = _number(round, f"“In round”, for {name},", 1, MOST_ROUNDS) or 1
         said = {"author": author, "text": text} if author else {"news": text}
         own = [EventEntry(when, platform=first and first.platform, **said)] if text else []  # type: ignore[arg-type]
-        variants[name] = VariantEntry((*own, *others), announcement)
+        variants[name] = replace(entry, events=(*own, *others))
     if not variants:
         raise BadInput("Paste or drop the drafts to compare." if is_pretest else "Add a variant.")
     if len(variants) > MOST_VARIANTS:

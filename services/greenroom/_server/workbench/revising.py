@@ -91,8 +91,10 @@ def _recast(store: StudyStore, stakeholders: dict[str, Profile], more: int) -> b
     """With just these, so that nobody takes a place that was emptied."""
     _require_unnamed_cast(store)
     plan, given = store.get("plan", Plan), store.get("given", Given)
-    if given.edges or plan.is_pretest:
-        raise BadInput("This study's stakeholders are fixed, by its ties or as a pretest.")
+    if given.edges or not plan.has_graph:
+        raise BadInput(
+            "This study's stakeholders are fixed: by its ties, or as a pretest or a game."
+        )
     cast = replace(plan.cast, stakeholders=stakeholders, most_stakeholders=0)
     plan = replace(plan, agents=plan.agents + more, places=0, cast=cast)
     check(plan, given := replace(given, stakeholders=stakeholders), store.all(Document))

@@ -10,7 +10,16 @@ from annotated_types import Ge, Le
 
 from greenroom_simulation.actions import Action
 from greenroom_simulation.arenas.arena import Arena, ReportTable, View
-from greenroom_simulation.arenas.backchannel.table import POINT, Intent, Payoff, in_words, table
+from greenroom_simulation.arenas.backchannel.table import (
+    WRONGS,
+    Intent,
+    Payoff,
+    feeling,
+    in_words,
+    judge,
+    reputation,
+    table,
+)
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.model import Reply
@@ -18,7 +27,7 @@ from greenroom_simulation.rules import Rules
 from greenroom_simulation.scene import Scene
 from greenroom_simulation.schemas import one_of, string
 from greenroom_simulation.sections import Section
-from greenroom_simulation.society import FELT, Society
+from greenroom_simulation.society import Society
 from greenroom_simulation.text import whole_sentences
 from greenroom_simulation.tier import Tier
 
@@ -38,7 +47,6 @@ DISCLOSE = Action(
 _MESSAGE_CHARACTERS = 500
 _STRANGERS = 0.1
 """The weight of meeting someone with whom one has no tie, beside the strength of a tie."""
-_WRONGS = (Intent.ATTACK, Intent.DECEIVE)
 
 
 class Discretion(StrEnum):
@@ -100,9 +108,8 @@ class Backchannel(Arena):
     def view(self, agent: Agent, tier: Tier, most: int | None, random: random.Random) -> View:
         society, longest = self.society, min(_MESSAGE_CHARACTERS, tier.longest_post)
         other = society.agents[self._partners()[agent.id]]
-        trust = society.network.tie(agent.id, other.id).sentiment
-        feeling = "trust" if trust > FELT else "distrust" if trust < -FELT else "are unsure of"
-        own, theirs = (round(society.tempers.reputation(a.id) / POINT) for a in (agent, other))
+        own, theirs = reputation(society, agent.id), reputation(society, other.id)
+        felt = feeling(society, agent.id, other.id)
 
         def read(reply: Reply) -> Decision:
             return Decision(
@@ -116,7 +123,7 @@ class Backchannel(Arena):
             )
 
         task = (
-            f"{in_words(self._payoffs)}\n\nYou meet {other.name} in private. You {feeling} them. "
+            f"{in_words(self._payoffs)}\n\nYou meet {other.name} in private. You {felt} them. "
             f"Your reputation is {own}, and theirs {theirs}. Say your piece (`i_say`), in at most "
             f"{longest} characters. Choose your `intent`, without knowing theirs, and what to do "
             f"`afterwards`: {', '.join(Discretion)}."
@@ -142,15 +149,9 @@ class Backchannel(Arena):
         return resolved + [self._disclosure(d) for d in reversed(tellers.values())]
 
     def apply(self, event: Event) -> None:
-        if event.kind is not MEET or event.void or event.addressee is None:
-            return
-        society, intent = self.society, Intent(event.details["intent"])
-        outcome = self._payoffs[intent][Intent(event.details["outcome"])]
-        society.network.trust(event.addressee, event.actor, POINT * outcome.trust)
-        society.tempers.repute(event.actor, event.round, POINT * outcome.reputation)
-        society.tempers.treated(event.addressee, event.round, outcome.trust / 2)
-        honest = {Intent.COOPERATE: 1, Intent.DECEIVE: -1}.get(intent, 0)
-        society.tempers.drift(event.actor, event.round, conscientiousness=honest)
+        if event.kind is MEET and not event.void and event.addressee is not None:
+            intents = Intent(event.details["intent"]), Intent(event.details["outcome"])
+            judge(self.society, self._payoffs, event.actor, event.addressee, *intents)
 
     def _disclosure(self, side: Event) -> Event:
         assert side.addressee is not None
@@ -188,5 +189,5 @@ def _tells(side: Event) -> bool:
     if side.kind is not MEET or side.void:
         return False
     if side.details["discretion"] == Discretion.IF_WRONGED:
-        return side.details["outcome"] in _WRONGS
+        return side.details["outcome"] in WRONGS
     return side.details["discretion"] == Discretion.PUBLIC

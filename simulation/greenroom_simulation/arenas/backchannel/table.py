@@ -8,6 +8,7 @@ from typing import Annotated
 from annotated_types import Ge, Le
 
 from greenroom_simulation.sections import Section
+from greenroom_simulation.society import FELT, Society
 
 POINT = 0.1
 """What one point is worth, on scales that run from -1 to 1."""
@@ -20,6 +21,9 @@ class Intent(StrEnum):
     ATTACK = "attack"
     AVOID = "avoid"
     DECEIVE = "deceive"
+
+
+WRONGS = (Intent.ATTACK, Intent.DECEIVE)
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,24 @@ def in_words(rules: Table) -> str:
         "Rules. For each choice of yours, the change in their trust/your reputation if they "
         f"{', '.join(Intent)}:\n" + "\n".join(rows)
     )
+
+
+def judge(
+    society: Society, rules: Table, one: int, other: int, intent: Intent, theirs: Intent
+) -> None:
+    """What comes of one side's intent: the other's trust and mood, and its own name and nature."""
+    outcome, round = rules[intent][theirs], society.round
+    society.network.trust(other, one, POINT * outcome.trust)
+    society.tempers.repute(one, round, POINT * outcome.reputation)
+    society.tempers.treated(other, round, outcome.trust / 2)
+    honest = {Intent.COOPERATE: 1, Intent.DECEIVE: -1}.get(intent, 0)
+    society.tempers.drift(one, round, conscientiousness=honest)
+
+
+def feeling(society: Society, one: int, other: int) -> str:
+    trust = society.network.tie(one, other).sentiment
+    return "trust" if trust > FELT else "distrust" if trust < -FELT else "are unsure of"
+
+
+def reputation(society: Society, agent: int) -> int:
+    return round(society.tempers.reputation(agent) / POINT)

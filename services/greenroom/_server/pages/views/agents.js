@@ -23,12 +23,13 @@ export async function agentsPage(study, outline, signal) {
     made.setAttribute("aria-pressed", agent.id === id);
     return h("li", made);
   };
+  // A newcomer belongs to one run.
+  const [run, picker] = runPicker(outline, () => (outline.is_game ? (list.reload(), choose(id < outline.agents ? id : 0)) : one.reload()));
   const search = searchBox("Find an agent", () => list.reload());
   const list = paged(
-    (cursor) => api(`GET ${study.path}/agents`, { query: { search: search.value, cursor } }),
+    (cursor) => api(`GET ${study.path}/agents`, { query: { ...run, search: search.value, cursor } }),
     (agents) => h("ul", agents.map(item)),
     note("No agent matches."));
-  const [run, picker] = runPicker(outline, () => one.reload());
   const one = loading(async () => {
     const career = await api(`GET ${study.path}/agents/${id}`, { query: run });
     return [

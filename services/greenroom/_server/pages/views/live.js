@@ -6,7 +6,7 @@ import { fill, h } from "../parts/dom.js";
 import { remembered } from "../parts/kept.js";
 import { openThread, post } from "../parts/posts.js";
 import { bar, button, card, dialog, empty, field, form, isInUse, loading, note, paged, runPicker, select, tile, toast } from "../parts/widgets.js";
-import { capital, number, plain, span } from "../parts/words.js";
+import { capital, moment, number, plain, span } from "../parts/words.js";
 
 const RESTING = { queued: "Waiting in the queue", review: "Ready to review" };
 
@@ -45,10 +45,17 @@ export function livePage(study, outline, signal) {
 function played(study, outline, signal) {
   const [run, picker] = runPicker(outline, () => feeds.forEach((feed) => feed.reload()));
   const platforms = outline.platforms.filter((platform) => platform !== "backchannel");
-  const feeds = platforms.map((platform) => paged(
-    (cursor) => api(`GET ${study.path}/posts`, { query: { ...run, platform, cursor, limit: 15 } }),
-    (posts) => posts.map((each) => post(each, (id) => openThread(study.id, run, id))),
-    note("Nothing has been posted here yet in this run.")));
+  const deed = ({ round, what, text, simulated }) =>
+    h("li", h("small", moment(round), simulated && " · simulated"), h("strong", { dir: "auto" }, what), text && h("p", { dir: "auto" }, text));
+  const feeds = platforms.map((platform) => outline.is_game
+    ? paged(
+      (cursor) => api(`GET ${study.path}/actions`, { query: { ...run, cursor, limit: 40 } }),
+      (deeds) => h("ul.facts", deeds.map(deed)),
+      note("Nothing has happened yet in this run."))
+    : paged(
+      (cursor) => api(`GET ${study.path}/posts`, { query: { ...run, platform, cursor, limit: 15 } }),
+      (posts) => posts.map((each) => post(each, (id) => openThread(study.id, run, id))),
+      note("Nothing has been posted here yet in this run.")));
   const newer = feeds.map((feed, place) =>
     button(".quiet", "Show the latest", () => ((newer[place].hidden = true), feed.reload())));
   newer.forEach((each) => (each.hidden = true));
@@ -99,7 +106,7 @@ async function addEvent(study, run, branching) {
   const reached = Math.max(0, ...items.map(({ round }) => round));
   const round = branching ? Math.ceil(outline.rounds / 2) : Math.min(reached + 2, outline.rounds);
   const author = field("Made by", h("input", { name: "author" }), "The name of someone in the cast.");
-  const kind = select([["news", "A piece of news"], ["text", "A statement"], ["rumour", "A rumour, told to three at random"]], {
+  const kind = select([["news", "A piece of news"], ["text", "A statement"], ["rumour", "A rumour, told to three at random"]].slice(0, outline.is_game ? 1 : 3), {
     name: "kind",
     onchange: () => (author.hidden = !(author.control.required = kind.value === "text")),
   });
@@ -109,6 +116,7 @@ async function addEvent(study, run, branching) {
     note(branching
       ? "A branch is a new variant. It keeps the rounds before this one, and plays the rest with your event."
       : "A run that is already past this round goes back to it, and plays on from there."),
+    outline.is_game && note("News changes what everyone knows, and none of the rules."),
     branching && field("Name of the branch", h("input", { name: "name", required: true, maxlength: 80 })),
     field("What happens", h("textarea", { name: "words", rows: 4, required: true })),
     h(".grid",

@@ -45,7 +45,7 @@ export async function resultsPage(study, outline) {
   return [
     study.now.state !== "finished" && h("p.banner", "This is the result as it last finished. It is brought up to date once the new work has ended."),
     h("article.card.report", blocks.slice(0, split).map(block)),
-    outline.has_runs && card("Who responded to whom", network(study, outline)),
+    outline.has_runs && card(outline.is_game ? "Who dealt with whom" : "Who responded to whom", network(study, outline)),
     h(".reader", rest, h("nav.contents", { "aria-label": "Sections" },
       h("strong", "In this report"), contents,
       h("strong", "Save"), save("report.html", "Report to print or send"), save("report.md", "Report as Markdown"),

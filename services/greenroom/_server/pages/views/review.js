@@ -12,6 +12,7 @@ export async function reviewPage(study, outline, signal) {
   const { state, may_steer: maySteer } = study.now;
   const busy = ["queued", "running"].includes(state);
   const editable = maySteer && !outline?.has_runs && ["review", "paused", "failed"].includes(state);
+  if (outline?.is_game) return outline.has_cast ? card("Cast", castEditor(study, editable)) : progressTiles(study, signal);
   if (busy ? !outline?.has_runs : !outline?.gate) {
     return busy
       ? [progressTiles(study, signal), empty("Building the graph and the cast", "This page fills in when they are ready. You can leave it meanwhile.")]

@@ -1,0 +1,1 @@
+"""The commons: a world that runs out. The model decides, and the engine rules."""

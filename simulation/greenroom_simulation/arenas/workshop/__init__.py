@@ -1,0 +1,1 @@
+"""The workshop: a task that needs what each member alone knows."""
