@@ -37,12 +37,12 @@ workshop:
       forbids: {work day: Sunday}
     - holder: Leila
       text: A nursery has promised us fifty seedlings.
-  shape: line
+  shape: star
 variants:
-  line: {}
-  star:
-    workshop: {shape: star}
-  star with a coordinator:
-    workshop: {shape: star, coordinator: true}
-  wary line:
+  star: {}
+  coordinator:
+    workshop: {coordinator: true}
+  line:
+    workshop: {shape: line}
+  low trust:
     workshop: {trust: 50%}

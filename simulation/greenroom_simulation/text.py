@@ -109,10 +109,10 @@ def sentences_of(text: str) -> list[str]:
 
 def finished(text: str, longest: int) -> str:
     """Drop the fragment that a schema's `maxLength` leaves when it cuts a reply short."""
-    parts = sentences(line := one_line(text))
+    line = one_line(text)
     if (
         len(text) < longest - 1
-        or not parts
+        or not (parts := sentences(line))
         or any(stop.end() == len(line) for stop in _STOP.finditer(line.rstrip("…")))
     ):
         return line

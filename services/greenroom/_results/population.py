@@ -29,6 +29,11 @@ def played_in_words(count: Headcount) -> str:
     )
 
 
+def played_briefly(count: Headcount | None) -> str:
+    """For a picture, which is sent on without its report."""
+    return _("The model played {:,} of {:,} agents.", count.played, count.everyone) if count else ""
+
+
 def audit_in_words(histories: Sequence[History]) -> Iterator[str]:
     if found := audit(histories).get(Outcome.SUPPORT):
         yield _(

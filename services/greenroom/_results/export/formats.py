@@ -90,7 +90,9 @@ def _tables(record: StudyRecord | PretestRecord) -> _Tables:
             "comments": result.comment_rows(record),
             "effects": result.effect_rows(record),
         }
-    return {
+    count = record.scene.headcount
+    sizes = {"agents_played": count.played, "agents_in_all": count.everyone} if count else {}
+    tables = {
         **(_tables(record.pretest) if record.pretest else {}),
         "actions": rows.actions(record),
         "agents": rows.agents(record.scene.agents),
@@ -99,6 +101,7 @@ def _tables(record: StudyRecord | PretestRecord) -> _Tables:
         "scores": rows.scores(record),
         "population": rows.population(record),
     }
+    return {name: (row | sizes for row in table) for name, table in tables.items()}
 
 
 def _csv(tables: _Tables) -> _Files:

@@ -486,3 +486,4 @@
 "What might people do?": "Che cosa potrebbero fare le persone?"
 "Greenroom {} played the {} with {:,} agents for {}. The model chose what each did, and published rules and seeded draws decided what came of it.": "Greenroom {} ha simulato l'arena {} con {:,} agenti per {}. Il modello ha scelto le azioni di ciascuno; regole pubblicate ed estrazioni riproducibili ne hanno deciso l'esito."
 "The rules in “{}”": "Le regole in “{}”"
+"The model played {:,} of {:,} agents.": "Il modello ha interpretato {:,} agenti su {:,}."

@@ -486,3 +486,4 @@
 "What might people do?": "人们可能会怎么做？"
 "Greenroom {} played the {} with {:,} agents for {}. The model chose what each did, and published rules and seeded draws decided what came of it.": "Greenroom {} 在 {} 中让 {:,} 个智能体进行了{}。各自的行动由模型选择，结果由公开的规则和可复现的随机抽取决定。"
 "The rules in “{}”": "“{}”的规则"
+"The model played {:,} of {:,} agents.": "模型扮演了{:,}个智能体，共有{:,}个。"

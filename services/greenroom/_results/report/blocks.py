@@ -101,6 +101,7 @@ class Chart:
     lines: Sequence[Line]
     events: Mapping[int, str]
     """What the study made happen, by round."""
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Dot:
     name: str
     stakeholder: bool
     labelled: bool
-    note: str = ""
+    note: Sequence[str] = ()
+    """Its lines."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,7 @@ class Picture:
     links: Sequence[tuple[Dot, Dot, int, bool]]
     """Each with its weight, and whether it is mostly endorsement rather than answers."""
     caption: str
+    note: str = ""
 
 
 @dataclass(frozen=True)

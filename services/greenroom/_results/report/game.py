@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
+from textwrap import wrap
 
 import networkx
+import numpy as np
 
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import (
@@ -33,7 +35,7 @@ from greenroom_simulation.rules import Stage
 from greenroom_simulation.text import quoted
 
 _CHIEF_EVENTS = 12
-_LEFT, _RIGHT, _TOP, _BOTTOM = 110, 630, 22, 232
+_CORNER, _SIZE, _NOTE_CHARACTERS = (100, 22), (540, 195), 30
 
 
 def answer(record: StudyRecord) -> Iterator[Block]:
@@ -45,7 +47,13 @@ def answer(record: StudyRecord) -> Iterator[Block]:
             gaps = [f"{d.outcome} {gap(d.difference)}" for d in clear if d.variant == variant]
             yield Heading(3, _("“{}”, against “{}”: {}.", variant, clear[0].against, listed(gaps)))
     elif comparison:
-        yield Heading(3, _("There is no clear difference between {}.", listed(list(variants))))
+        yield Heading(
+            3,
+            _(
+                "There is no clear difference between {}.",
+                listed([f"“{name}”" for name in variants]),
+            ),
+        )
     yield _levels(_("At the end"), variants, with_intervals=comparison is None)
     for variant in list(variants)[1:] if comparison and comparison.replicates > 1 else ():
         own = (
@@ -57,7 +65,9 @@ def answer(record: StudyRecord) -> Iterator[Block]:
         rows = [
             [found.outcome.capitalize(), gap(found.difference), *judged(found)] for found in own
         ]
-        yield Table([head, _("Difference"), _("95% interval"), _("Verdict")], rows)
+        yield Table(
+            [head, _("Difference"), _("95% interval"), _("Verdict")], rows, widths=(34, 14, 24, 28)
+        )
     if record.plan.replicates > 1:
         yield Notice(
             _(
@@ -188,26 +198,14 @@ def _picture(drawing: Drawing, file: str) -> Picture:
     graph.add_edges_from(drawing.links)
     is_drawable = len(graph) > 2 and networkx.is_connected(graph)
     places = networkx.kamada_kawai_layout(graph) if is_drawable else networkx.circular_layout(graph)
-    spans = [[place[axis] for place in places.values()] for axis in (0, 1)]
-
-    def scaled(values: Sequence[float], node: int, low: int, high: int) -> float:
-        width = max(values) - min(values)
-        return low + (high - low) * (
-            float((values[node] - min(values)) / width) if width > 0.1 else 0.5
-        )
-
+    points = np.array(list(places.values()))
+    points = points @ np.linalg.svd(points)[2].T  # The long way runs across the page.
+    spans = np.ptp(points, axis=0)
+    shares = np.where(spans > 0.1, (points - points.min(axis=0)) / np.maximum(spans, 0.1), 0.5)
     dots = [
-        Dot(
-            scaled(spans[0], n, _LEFT, _RIGHT),
-            scaled(spans[1], n, _TOP, _BOTTOM),
-            8,
-            2,
-            name,
-            n in drawing.marked,
-            True,
-            note,
-        )
+        Dot(x, y, 8, 2, name, n in drawing.marked, True, wrap(note, _NOTE_CHARACTERS))
         for n, (name, note) in enumerate(drawing.nodes)
+        for x, y in [(_CORNER + shares[n] * _SIZE).tolist()]
     ]
     links = [(dots[a], dots[b], weight, True) for (a, b), weight in sorted(drawing.links.items())]
     return Picture(file, drawing.title, [], dots, links, _("Simulated. {}", drawing.caption))

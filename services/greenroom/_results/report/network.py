@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from greenroom._results.population import played_briefly
 from greenroom._results.record import StudyRecord
 from greenroom._results.report.blocks import Block, Dot, Paragraph, Picture
 from greenroom._results.report.quotations import quote
@@ -87,7 +88,15 @@ def _picture(history: History, file: str, sides: Mapping[str, Sequence[Agent]]) 
             )
     drawn = [(pair, n) for pair, n in every.most_common() if set(pair) <= dots.keys()][:_LINKS]
     ties = [(dots[a], dots[b], n, 2 * warm[a, b] > n) for (a, b), n in drawn if a != b]
-    return Picture(file, _("Who responded to whom"), discs, list(dots.values()), ties, _CAPTION)
+    return Picture(
+        file,
+        _("Who responded to whom"),
+        discs,
+        list(dots.values()),
+        ties,
+        _CAPTION,
+        played_briefly(history.scene.headcount),
+    )
 
 
 def _describe(coalition: Coalition) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean, quantiles
 
+from greenroom._results.population import played_briefly
 from greenroom._results.record import StudyRecord
 from greenroom._results.report import measures, verdict
 from greenroom._results.report.blocks import Block, Chart, Line, Notice, Paragraph, Table
@@ -36,7 +37,13 @@ def over_time(record: StudyRecord) -> Iterator[Block]:
     whole = groups(record.histories[0])[OVERALL]
     found = (_line(variant, record.replicates(variant), whole) for variant in record.plan.variants)
     lines = [line for line in found if line.support]
-    yield Chart("opinion.svg", _("Public support, by round"), lines, _markers(record))
+    yield Chart(
+        "opinion.svg",
+        _("Public support, by round"),
+        lines,
+        _markers(record),
+        played_briefly(record.scene.headcount),
+    )
     yield Notice(
         _(
             "Each line is the mean over replicates, and its band runs from the lowest to "

@@ -74,7 +74,7 @@ class Results:
 
         def note(name: str) -> str:
             stocks = zones[name].stocks.items()
-            left = (f"{good} {stock.amount} → {state.goods[name][good]}" for good, stock in stocks)
+            left = (f"{good} {stock.amount}→{state.goods[name][good]}" for good, stock in stocks)
             return "; ".join([*left, f"{len(state.at(name))} here"])
 
         return Drawing(

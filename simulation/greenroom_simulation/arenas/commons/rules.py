@@ -183,7 +183,7 @@ class CommonsRules(GameRules):
 
     def _described(self, name: str) -> str:
         zone = self.zones[name]
-        said = [f"{one_line(name)}{', a market' if zone.market else ''}."]
+        said = [f"{one_line(name)}{' (a market)' if zone.market else ''}."]
         if self.paths[name]:
             said.append(f"Paths: {', '.join(self.paths[name])}.")
         for good, stock in zone.stocks.items():
