@@ -1,1 +1,1 @@
-"""Speed, cost and quality, each as a ratio from one run. See docs/figures.md."""
+"""Speed, cost and quality, each as a ratio from one run. See docs/performance.md."""

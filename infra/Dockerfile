@@ -2,7 +2,7 @@
 #
 #     docker build -f infra/Dockerfile --build-arg PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" -t greenroom:0.1.0 .
 #
-# Podman takes the same arguments. docs/bundle.md explains them.
+# Podman takes the same arguments. docs/deploying.md explains them.
 
 # Debian 12 or later with Python 3.11 or later: the embedded FalkorDB needs glibc 2.35.
 ARG BASE=python:3.11-slim-bookworm

@@ -1,4 +1,4 @@
-# docs/helm.md explains these. Each component also takes nodeSelector, tolerations and affinity.
+# docs/deploying.md explains these. Each component also takes nodeSelector, tolerations and affinity.
 
 registry: "" # Goes in front of each image, such as registry.example.internal/greenroom.
 images: # A digest (sha256:...) is added to the tag and decides what runs.

@@ -72,7 +72,7 @@ class Tier:
     edits: int
     """In one rewrite."""
 
-    # Concessions. docs/tiers.md has the measurement behind each.
+    # Concessions. docs/method.md has the measurement behind each.
     draws_impulses: bool = False
     """Dice narrow the actions on offer."""
     checks_extraction: bool = False

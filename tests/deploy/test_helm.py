@@ -191,7 +191,7 @@ def test_the_ingress_passes_uploads_of_the_servers_size_and_buffers_nothing():
 
 
 def test_the_manuals_values_render_no_service_that_exists_already():
-    values, _ = blocks("yaml", "docs/helm.md")
+    values, _ = blocks("yaml", "docs/deploying.md")
     components = {pod.component for pod in render(yaml.safe_load(values)).pods}
     assert components & {"server", "vllm", "falkordb", "ray-head"} == {"server"}
 

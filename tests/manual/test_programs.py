@@ -13,15 +13,15 @@ from tests.support.zep import KEY, Served
 pytestmark = pytest.mark.slow
 
 
-def run(page, greenroom, more="", **settings):
-    [program] = blocks("python", page)
+def run(page, greenroom, more="", place=0, **settings):
+    program = blocks("python", page)[place]
     python = Command(greenroom.folder, sys.executable, **greenroom.settings | settings)
     return python("-c", program + more)
 
 
 def test_no_program_is_left_out():
     pages = [page for page, _ in every_block("python")]
-    assert pages == ["docs/api.md", "docs/pretest.md", "docs/questions.md", "docs/zep.md"]
+    assert pages == ["docs/operating.md", "docs/results.md", "docs/results.md", "docs/zep.md"]
 
 
 def test_a_study_is_run_through_the_api(tmp_path, server, monkeypatch):
@@ -29,19 +29,22 @@ def test_a_study_is_run_through_the_api(tmp_path, server, monkeypatch):
     with Served(tmp_path, server) as served:
         monkeypatch.setenv("URL", served.url)
         monkeypatch.setenv("KEY", KEY)
-        run("docs/api.md", served.command)
+        run("docs/operating.md", served.command)
     assert "<h1" in (tmp_path / "report.html").read_text()
 
 
 def test_drafts_are_pretested(greenroom, tmp_path):
     for name in ("candid.md", "formal.md"):
         shutil.copy(EXAMPLE.with_name(f"ferry-{name}"), tmp_path / name)
-    assert "no clear difference" in run("docs/pretest.md", greenroom, llm_tier="compact").stdout
+    assert (
+        "no clear difference"
+        in run("docs/results.md", greenroom, place=1, llm_tier="compact").stdout
+    )
 
 
 def test_a_study_is_questioned(greenroom, tmp_path):
     greenroom("run", STUDY, *SIZE, "--replicates", 2, "--out", "study")
-    assert "'yes': 0.5" in run("docs/questions.md", greenroom).stdout.lower()
+    assert "'yes': 0.5" in run("docs/results.md", greenroom).stdout.lower()
     assert list(tmp_path.glob("tables/*.csv"))
 
 

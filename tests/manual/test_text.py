@@ -5,12 +5,13 @@ import shlex
 
 import pytest
 
+from greenroom._runtime.settings import Settings
 from greenroom._spec.study_file import StudyFile
 from greenroom._spec.typed import keys, parse_yaml
-from tests.manual import zep_calls
+from tests.manual import reference
 from tests.support.command import ROOT
 from tests.support.manual import PAGES, every_block
-from tests.support.surface import commands, options, variables
+from tests.support.surface import commands, options
 
 WHOLE = "\n".join(PAGES.values())
 COMMANDS = commands()
@@ -54,21 +55,18 @@ def test_a_command_in_the_prose_exists_with_its_options():
         assert set(re.findall(r"--\w[\w-]*", line)) <= {"--help", *options(meant[0])}, line
 
 
-def test_every_command_setting_and_key_is_in_it():
-    listed = set(re.findall(r"`(?:greenroom )?(\w+)`", PAGES["docs/interface.md"]))
-    assert {name.split()[1] for name in COMMANDS} - listed == set()
-    assert set(re.findall(r"^\| `(GREENROOM_\w+)", PAGES["docs/settings.md"], re.M)) == {
-        *variables()
-    }
-    assert [key for key in keys(StudyFile) if f"`{key}`" not in PAGES["docs/study-file.md"]] == []
+def test_the_reference_is_that_of_the_code():
+    assert reference.PAGE.read_text() == reference.page()
+
+
+def test_no_meaning_outlives_its_setting_or_key():
+    known = {kind.__name__: set(keys(kind)) for kind in reference.sections()}
+    known["settings"] = set(Settings.model_fields)
+    assert {section: set(own) for section, own in reference.MEANINGS.items()} == known
 
 
 @pytest.mark.parametrize(
-    ("page", "block"), [found for found in every_block("yaml") if found[0] != "docs/helm.md"]
+    ("page", "block"), [found for found in every_block("yaml") if found[0] != "docs/deploying.md"]
 )
 def test_a_study_file_that_is_shown_parses(page, block):
     assert parse_yaml(block, StudyFile, page) != StudyFile()
-
-
-def test_the_table_of_zep_calls_is_that_of_the_routes():
-    assert zep_calls.PAGE.read_text() == zep_calls.page()

@@ -1,21 +1,18 @@
-"""`python -m tests.manual.zep_calls` writes docs/zep-calls.md from the routes and the clients."""
+"""The reference's tables of Zep calls, from the routes and the clients."""
 
 import ast
 import re
 from collections import defaultdict
-from pathlib import Path
 
 from flask import Flask
 
 from greenroom_adapters.zep.http import VERSIONS, blueprint
 from tests.support.zep import CLIENTS
 
-PAGE = Path(__file__).parents[2] / "docs/zep-calls.md"
-OPENING = """# The Zep API's calls
+OPENING = """## Zep calls
 
-`python -m tests.manual.zep_calls` makes this page from the server's routes. A call or an
-argument that is not served gets 501, with its name. [The Zep API](zep.md) has the limits, and what
-differs from the hosted service.
+A call or an argument that is not served gets 501, with its name. [The Zep API](zep.md) has the
+limits, and what differs from the hosted service.
 """
 
 
@@ -58,16 +55,12 @@ def table(version, api):
     whole = [g for g in unserved if g.rpartition(".")[0] not in unserved]
     return "\n".join(
         [
-            f"## Client {version}\n\n| | Served | Not served |\n|---|---|---|",
+            f"### Client {version}\n\n| | Served | Not served |\n|---|---|---|",
             *(f"| `{g}` | {', '.join(s)} | {', '.join(n)} |" for g, (s, n) in rows.items() if s),
             f"\nNothing is served of {', '.join(f'`{group}`' for group in whole)}.\n",
         ]
     )
 
 
-def page():
+def section():
     return "\n".join([OPENING, table("3.30", "v2"), table("4.0", "v4")])
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page())

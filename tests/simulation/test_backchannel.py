@@ -23,7 +23,7 @@ def meet(first, second, afterwards="keep it private", **rules):
 
 @pytest.mark.parametrize(("first", "second"), list(product(Intent, repeat=2)))
 def test_each_pair_of_intents_moves_trust_and_reputation_as_the_manual_says(first, second):
-    manual = (ROOT / "docs/arenas.md").read_text().replace("−", "-")
+    manual = (ROOT / "docs/method.md").read_text().replace("−", "-")
     row = re.search(rf"^\| {first} \|(.+)\|$", manual, re.MULTILINE)[1].split("|")
     trust, reputation = map(int, row[list(Intent).index(second)].split("/"))
     world = meet(first, second).ending

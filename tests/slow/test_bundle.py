@@ -72,7 +72,7 @@ def test_a_bundle_holds_what_a_server_needs_of_each_model_and_no_other_format(ma
 
 
 def test_a_bundle_holds_the_chart_the_stack_the_alerts_and_the_manual(made):
-    for name in ("helm/greenroom/Chart.yaml", "compose/compose.yaml", "docs/bundle.md"):
+    for name in ("helm/greenroom/Chart.yaml", "compose/compose.yaml", "docs/deploying.md"):
         assert (made / name).read_bytes() == (ROOT / name).read_bytes()
     assert any("alerts" in path.name for path in made.rglob("*.y*ml"))
 

@@ -1,5 +1,4 @@
 import os
-import re
 import subprocess
 import sys
 
@@ -11,7 +10,7 @@ from greenroom_adapters import loop
 from greenroom_adapters.addresses import require_private
 from greenroom_adapters.child import Child
 from greenroom_simulation.errors import BadInput
-from tests.support.command import ROOT, environment
+from tests.support.command import environment
 from tests.support.parts import Quiet
 
 
@@ -19,11 +18,6 @@ from tests.support.parts import Quiet
 def no_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith("GREENROOM_")]:
         monkeypatch.delenv(name)
-
-
-def test_the_manual_lists_exactly_the_settings_that_exist():
-    listed = re.findall(r"^\| `GREENROOM_(\w+)`", (ROOT / "docs/settings.md").read_text(), re.M)
-    assert {name.lower() for name in listed} == set(Settings.model_fields)
 
 
 @pytest.mark.parametrize("base", ["http://gpu:8000", "https://gateway/llm", "http://v1"])

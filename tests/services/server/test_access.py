@@ -33,7 +33,7 @@ def people(admin):
 
 
 def refusal(who, method, path):
-    """What docs/security.md says."""
+    """What docs/operating.md says."""
     if f"{method} {path}" in PUBLIC or who == "admin":
         return None
     if who == "nobody":

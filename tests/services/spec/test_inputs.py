@@ -27,9 +27,7 @@ def study(tmp_path):
 
 
 def test_the_manuals_study_file_is_valid(study):
-    [yaml, *_] = re.findall(
-        r"```yaml\n(.*?)```", (ROOT / "docs/study-file.md").read_text(), re.DOTALL
-    )
+    [yaml, *_] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/debate.md").read_text(), re.DOTALL)
     read = study(yaml)
     assert [document.role for document in read.documents] == list(Role)
     assert list(read.given.stakeholders) == ["Harbor Transit"]

@@ -22,7 +22,7 @@ from greenroom_simulation.errors import BadInput
 from greenroom_simulation.sections import Section, Text
 
 _EMBEDDED_TOKENS_A_SECOND = 15
-"""The demo's, in docs/figures.md."""
+"""The demo's, in docs/performance.md."""
 
 
 @dataclass(frozen=True)
