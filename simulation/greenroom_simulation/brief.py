@@ -22,6 +22,8 @@ class Brief:
     """What agents are told to write in. None where all is in English, as the prompts are."""
     translation: str | None = None
     """Of a proposition that was worded in English, for those who read the report."""
+    locale: str = "en"
+    """The language's code, for drawing the names of those who join a run."""
     rules: str = ""
     """Of a game. A study's own brief has only the setting, since its variants' rules differ."""
 

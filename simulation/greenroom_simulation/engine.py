@@ -8,7 +8,7 @@ from typing import Protocol
 from greenroom_simulation.arbiter import arbitrate
 from greenroom_simulation.backlog import Backlog
 from greenroom_simulation.errors import GreenroomError
-from greenroom_simulation.events import Event
+from greenroom_simulation.events import Decision, Event
 from greenroom_simulation.mind.memory import UNFORGETTABLE, Memory, RunFact, RunGraph
 from greenroom_simulation.model import Model
 from greenroom_simulation.polls import Reading, panel
@@ -17,7 +17,7 @@ from greenroom_simulation.scene import Scene
 from greenroom_simulation.scheduled import ScheduledEvent, announce
 from greenroom_simulation.swarm.swarm import Swarm
 from greenroom_simulation.tones import Tone, read_tones
-from greenroom_simulation.world import World
+from greenroom_simulation.world import Turn, World
 
 _NOBODY = "Stopping: no agent gave a usable {}. Check the model with `greenroom smoke`."
 
@@ -103,15 +103,19 @@ class Engine:
         opening = await self._open(schedule)
         turns = world.turns() if world.round else []
         self.progress.more(len(turns) - world.scene.expected_turns(world.round))
-        thoughts = await self.swarm.think([turn.agent for turn in turns])
-        await self._happen(thoughts)
-        actions = arbitrate(world, await self._backlog.during(self.swarm.decide(turns)))
+        thoughts, decisions = await self._backlog.during(self._ask(turns))
+        actions = arbitrate(world, decisions)
         self._backlog.rounds.append((world.round, events := [*opening, *thoughts, *actions]))
         await self._happen(actions)
         for event in actions:
             if not event.is_turn and event.kind.importance >= UNFORGETTABLE:
                 self.progress.action(world.headline(event, unmasked=True), event.text)
         return events
+
+    async def _ask(self, turns: Sequence[Turn]) -> tuple[list[Decision], list[Decision]]:
+        thoughts = await self.swarm.think([turn.agent for turn in turns])
+        await self._happen(thoughts)
+        return thoughts, await self.swarm.decide(turns)
 
     async def _poll(self, agents: Sequence[int]) -> None:
         """On a replay, only those whom it missed are asked."""

@@ -54,6 +54,14 @@ class GameRules(Section, ABC):
     def published(self) -> str:
         """The setting and every rule, as agents read them."""
 
+    @abstractmethod
+    def most_known(self, agents: int) -> str:
+        """Text as long as all that one agent can come to know, for a check on the model's room."""
+
+    def in_force(self) -> "GameRules":
+        """Without whatever another setting switches off."""
+        return self
+
     def starting(self, agent: Agent) -> Agent:
         return replace(agent, goal=self.goal)
 

@@ -109,7 +109,7 @@ def sections(kind=StudyFile, place=(), found=None):
     if not is_dataclass(kind):
         for inner in get_args(kind):
             sections(inner, place, found)
-    elif kind not in found:
+    elif kind not in found and not kind.__name__.endswith("Changes"):
         found[kind] = ".".join(place)
         hints = get_type_hints(kind)
         for field in fields(kind):
@@ -131,6 +131,8 @@ def in_words(kind, places):
     if origin in (dict, Mapping):
         key = in_words(inner[0], places)
         return f"{in_words(inner[1], places)}, by {'name' if key.startswith('text') else key}"
+    if is_dataclass(kind) and kind not in places:
+        return "section"
     if is_dataclass(kind):
         return f"[section](#{re.sub(r'[.]', '', places[kind])})"
     if origin is Literal or issubclass(kind, StrEnum):

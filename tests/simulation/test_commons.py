@@ -211,6 +211,26 @@ def test_whoever_is_caught_over_the_ration_puts_back_the_excess_and_pays_in_sigh
     assert 0.12 < fmean(caught) < 0.4
 
 
+def test_reaching_past_the_ration_breaks_it_even_at_a_dry_stock():
+    zones = {"Pond": {"stocks": {"water": {"amount": 16}, "food": {"amount": 9}}}}
+    history = play(
+        commons(8, zones, ration={"water": 3}, detection=0),
+        1,
+        doing("gather", good="water", amount=8),
+    )
+    assert scores(history, 1)["ration kept"] == 0
+
+
+def test_a_worker_that_learns_of_a_round_later_has_the_same_moods():
+    history = play(commons(4), 6)
+    late = World(history.run, history.scene)
+    late.round = 7
+    late.apply(history.events)
+    moods = [[world.tempers.of(id, 7) for id in range(4)] for world in (late, history.ending)]
+    assert moods[0] == moods[1]
+    assert any(temper.mood for temper in moods[0])
+
+
 def test_a_market_deals_at_its_prices_and_only_in_what_each_side_has():
     zones = {"Fair": VALLEY["Fair"] | {"paths": ["Pond"]}} | POND
     scene = commons(
@@ -223,7 +243,7 @@ def test_a_market_deals_at_its_prices_and_only_in_what_each_side_has():
 
 
 def test_a_search_finds_things_at_the_published_odds():
-    scene = commons(20, {"Wood": VALLEY["Wood"]})
+    scene = commons(20, {"Wood": VALLEY["Wood"]}, needs={"water": 0})
     found = [
         state(play(scene, 1, doing("search"), s)).goods[id]["medicine"]
         for s in SEEDS

@@ -78,7 +78,7 @@ class Framer:
             if not plan.has_graph
             else before_the_graph(reading, self.progress)
         )
-        brief = replace(brief, language=language, rules=self._setting)
+        brief = replace(brief, language=language, locale=spoken.code, rules=self._setting)
         if not plan.open_question:
             brief = await framed(self.router.of(Stage.READING), brief, self._framing())
             brief = replace(brief, is_embargoed=plan.is_embargoed)

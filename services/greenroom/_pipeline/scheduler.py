@@ -72,7 +72,8 @@ class Scheduler:
             for run in sorted(self._plan.runs, key=lambda run: run.replicate):
                 # Every prompt holds these, from the first round on.
                 releases = (e.text for e in self._due(run.variant, 1) if e.origin.is_release)
-                prefix = (*releases, repr(self._plan.rules_of(run.variant).game))
+                game = self._plan.rules_of(run.variant).game
+                prefix = (*releases, game and game.published())
                 lanes.setdefault((run.replicate, batches and prefix), []).append(run)
             playing = each([*lanes.values()], lambda runs: self._in_turn(runs, play), RUNS_AT_ONCE)
             await alongside(playing, inbox.attend(folder, self._inject))

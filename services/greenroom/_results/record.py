@@ -78,9 +78,9 @@ class StudyRecord:
     def comparisons(self) -> dict[Lean, Comparison]:
         """Empty with one variant, or with neither polls nor a game."""
         if self.plan.rules.game and len(self.scores) > 1:
-            return {
-                Lean.ASSUMED: compare_scores(self.scores, self.plan.replicates, self.plan.looks)
-            }
+            parents = {i.variant: i.parent for i in self.injections if i.variant and i.parent}
+            found = compare_scores(self.scores, parents, self.plan.replicates, self.plan.looks)
+            return {Lean.ASSUMED: found}
         every = {Lean.ASSUMED: self.histories, **self.leaning}
         is_compared = self.plan.polls and len(self.plan.variants) > 1
         return (

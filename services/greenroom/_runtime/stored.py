@@ -125,10 +125,8 @@ def stored_scene(store: StudyStore) -> Scene:
 def stored_fit(store: StudyStore, agents: Sequence[Agent], *added: Injection) -> Fit:
     plan, injections = stored_plan(store), [*store.injections(Injection), *added]
     variants = with_injections(plan.variants, injections)
-    games = filter(None, (plan.rules_of(name).game for name in plan.variants))
-    rules = max((game.published() for game in games), key=len, default="")
     return Fit(
-        replace(store.get("brief", Brief), rules=rules),
+        replace(store.get("brief", Brief), rules=plan.longest_rules),
         variants,
         agents,
         plan.rules.mind.prompt_tokens,

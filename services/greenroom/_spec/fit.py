@@ -37,7 +37,7 @@ class Fit:
         """Before anything has been read."""
         has_some = any(document.role is Role.PUBLIC for document in study.documents)
         plan = study.plan
-        brief = Brief((), None, rules=plan.rules.game.published() if plan.rules.game else "")
+        brief = Brief((), None, rules=plan.longest_rules)
         return cls(brief, plan.variants, (), plan.rules.mind.prompt_tokens, has_some)
 
     def warning(self, tier: Tier) -> str | None:
@@ -64,8 +64,9 @@ class Fit:
         limit = tier.context - tier.least_room - count(shared_prompt(self.brief))
         if self.brief.rules and limit < 0:
             raise BadInput(
-                f"The rules leave an agent too little of the model's context of {tier.context:,} "
-                f"tokens. Shorten them by {-limit:,}, or {_MORE_CONTEXT}."
+                "The rules, and all that an agent can come to know, leave it too little of the "
+                f"model's context of {tier.context:,} tokens. Shorten them by {-limit:,}, or "
+                f"{_MORE_CONTEXT}."
             )
         kept = _LEAST_BACKGROUND if self.awaits_background else 0
         spare = limit

@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
+from greenroom._spec.plan import Plan
 from greenroom._spec.study_file import StudyFile
+from greenroom._spec.typed import validated
+from greenroom_adapters.store.bodies import adapter
 from greenroom_simulation.arenas.registry import GAMES, StudyRules
 from greenroom_simulation.cast.profile import Row, Segment
 from greenroom_simulation.cast.public import rows_of
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.rules import GameRules
+from greenroom_simulation.sections import changes_to
 from greenroom_simulation.text import nearest, one_line
 
 _OF_A_DEBATE = (
@@ -56,9 +61,23 @@ def with_game_defaults(file: StudyFile) -> StudyFile:
 
 def changed_rules(file: StudyFile) -> dict[str, StudyRules]:
     """By variant, of those that change any."""
-    game = str(file.platforms[0])
-    sections = {name: getattr(variant, game, None) for name, variant in file.variants.items()}
-    return {name: replace(file.rules, **{game: own}) for name, own in sections.items() if own}
+    name, found = str(file.platforms[0]), {}
+    for variant, entry in file.variants.items():
+        if (game := file.rules.game) and (changes := _plain(getattr(entry, name))):
+            own = validated(type(game), _merged(_plain(game), changes), f"The variant {variant}")
+            if own.in_force() == game.in_force():
+                raise BadInput(f"The variant {variant} changes no rule that is in force.")
+            found[variant] = replace(file.rules, **{name: own})  # type: ignore[arg-type]
+    return found
+
+
+def changes_of(plan: Plan, variant: str) -> dict[str, Any]:
+    """The keys that a variant's entry in a study file needs, for its rules."""
+    usual, own = plan.rules.game, plan.rules_of(variant).game
+    if usual == own:
+        return {}
+    changes = validated(changes_to(type(own)), _apart(_plain(usual), _plain(own)), variant)
+    return {str(plan.rules.platforms[0]): changes}
 
 
 def players(file: StudyFile, rows: Sequence[Row]) -> list[Row]:
@@ -75,7 +94,7 @@ def players(file: StudyFile, rows: Sequence[Row]) -> list[Row]:
         drawn = rows_of(file.cast.segments or [Segment(game.segment)], size)
         return [replace(row, name=name) for row, name in zip_longest(drawn, named.values())]
     if file.agents is not None:
-        raise BadInput(f"{file.cast.file} sets the size of the cast. Leave `agents` out.")
+        raise BadInput("This study lists its cast, so it cannot be given a number of `agents`.")
     if any(row.stakeholder or row.secrets for row in rows):
         raise BadInput(
             f"{file.cast.file}: the {file.platforms[0]} has no stakeholders, and no secrets."
@@ -100,3 +119,22 @@ def _idle(file: StudyFile, game: GameRules) -> Iterator[str]:
         yield "a private document"
     if not all(event.news for own in file.variants.values() for event, _ in file.events_of(own)):
         yield "any event but `news`"
+
+
+def _plain(section: object) -> Any:
+    return adapter(type(section)).dump_python(section, mode="json", exclude_none=True)
+
+
+def _merged(under: object, over: object) -> object:
+    """`{}` takes away all that was there."""
+    if isinstance(under, dict) and isinstance(over, dict) and over:
+        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    return over
+
+
+def _apart(under: object, over: object) -> object:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return {
+            k: _apart(under.get(k), value) for k, value in over.items() if value != under.get(k)
+        }
+    return over

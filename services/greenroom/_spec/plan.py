@@ -88,6 +88,12 @@ class Plan:
         return self.changed_rules.get(variant, self.rules)
 
     @property
+    def longest_rules(self) -> str:
+        """Of a game, with all that one agent can come to know."""
+        games = filter(None, (self.rules_of(name).game for name in self.variants))
+        return max((g.published() + g.most_known(self.agents) for g in games), key=len, default="")
+
+    @property
     def is_pretest(self) -> bool:
         """Whether it ends with the first reactions, and so has no graph and no stakeholders."""
         return self.rounds == 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator
 
 from greenroom._spec.audience import AudienceEntry, bare_audience
 from greenroom._spec.typed import FORMAT_VERSION, read_yaml, validated
@@ -79,16 +79,8 @@ class AnnouncementEntry(Section):
 
 @dataclass(frozen=True)
 class VariantEntry(GameSections):
-    """Its section for a game holds the study's own, under whatever it changes."""
-
     events: tuple[EventEntry, ...] = ()
     announcement: Text | None = None
-
-
-def _merged(under: object, over: object) -> object:
-    if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
-    return over
 
 
 def _bare_path(entry: object) -> object:
@@ -133,18 +125,6 @@ class StudyFile(StudyRules, Size):
         default_factory=lambda: {"baseline": VariantEntry()}
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _inherited(cls, content: object) -> object:
-        if not (isinstance(content, dict) and isinstance(own := content.get("variants"), dict)):
-            return content
-
-        def whole(variant: object) -> object:
-            changed = variant.keys() & GAMES if isinstance(variant, dict) else ()
-            return _merged({name: content.get(name) for name in changed}, variant)
-
-        return content | {"variants": {name: whole(variant) for name, variant in own.items()}}
-
     @property
     def rules(self) -> StudyRules:
         return StudyRules(**{field.name: getattr(self, field.name) for field in fields(StudyRules)})
@@ -152,6 +132,10 @@ class StudyFile(StudyRules, Size):
     @property
     def has_drafts(self) -> bool:
         return any(draft for own in self.variants.values() for _, draft in self.events_of(own))
+
+    @property
+    def has_material(self) -> bool:
+        return bool(self.documents or self.has_drafts or {*self.platforms} & {*GAMES})
 
     def events_of(self, variant: VariantEntry) -> list[tuple[EventEntry, bool]]:
         """Each with whether it is a draft."""
@@ -169,7 +153,10 @@ def read_study_file(path: Path, reader: Reader) -> StudyFile:
 
 
 def checked(file: StudyFile, path: str) -> StudyFile:
-    if not (file.documents or file.has_drafts or {*file.platforms} & {*GAMES}):
+    for game in GAMES:
+        if game not in file.platforms and getattr(file, game) != getattr(StudyFile(), game):
+            raise BadInput(f"{path}: `{game}` does nothing without `platforms: [{game}]`.")
+    if not file.has_material:
         raise BadInput(f"{path}: `documents` must list at least one file, unless there are drafts.")
     if file.hours and file.rounds:
         raise BadInput(f"{path}: give `hours` or `rounds`, not both.")

@@ -26,6 +26,10 @@ _MOST_PROBLEMS = 10
 _LARGEST_BYTES = 1_000_000
 # "1,500" could be either, so it is left to be refused.
 _DECIMAL_COMMA = re.compile(r"(?<=\b0),|,(?!\d{3}\b)")
+_PLAINER = {
+    "dataclass_type": "needs keys with values, and not a plain value",
+    "bool_parsing": "takes yes or no",
+}
 _NEVER_BLANK = ("private",)
 """Left blank, it would publish a document."""
 
@@ -72,7 +76,7 @@ def validated(kind: type[T], content: object, source: str, lines: Mapping[Place,
             known = [place[:n] for n in range(len(place), 0, -1) if place[:n] in lines]
             where = f"{source}, line {lines[known[0]]}" if known else source
             problem = error["msg"].removeprefix("Value error, ").replace("Tuple", "List")
-            problems[_problem(where, place, problem)] = None
+            problems[_problem(where, place, _PLAINER.get(error["type"], problem))] = None
         raise BadInput("\n".join(problems)) from None
     return value
 

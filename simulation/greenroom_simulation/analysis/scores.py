@@ -1,7 +1,7 @@
 """A game's variants against each other, replicate by replicate. No one score names a winner."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
 from greenroom_simulation.analysis.comparison import Comparison, Difference
@@ -51,18 +51,16 @@ def bounds(values: Sequence[float], like: Score, family: int) -> tuple[float, fl
     return interval(values, family, like.step / 4) if len(values) > 1 else None
 
 
-def compare_scores(variants: dict[str, Scores], replicates: int, look: int) -> Comparison:
-    """Each is set against the first, and the intervals allow for all of those comparisons."""
+def compare_scores(
+    variants: dict[str, Scores], parents: Mapping[str, str], replicates: int, look: int
+) -> Comparison:
+    """Each is set against the first, or a branch against its parent. Intervals allow for all."""
     first, *others = variants
-    tests = [
-        (variant, name)
-        for variant in others
-        for name in variants[first]
-        if name in variants[variant]
-    ]
+    pairs = [(variant, parents.get(variant, first)) for variant in others]
+    tests = [(a, b, name) for a, b in pairs for name in variants[b] if name in variants[a]]
     differences = []
-    for variant, name in tests:
-        ours, theirs = variants[variant][name], variants[first][name]
+    for variant, against, name in tests:
+        ours, theirs = variants[variant][name], variants[against][name]
         if not (both := sorted(ours.keys() & theirs.keys())):
             continue
         gaps, like = [ours[n].value - theirs[n].value for n in both], theirs[both[0]]
@@ -76,7 +74,7 @@ def compare_scores(variants: dict[str, Scores], replicates: int, look: int) -> C
         differences.append(
             Difference(
                 variant,
-                first,
+                against,
                 OVERALL,
                 name,
                 next(means),

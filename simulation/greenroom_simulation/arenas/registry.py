@@ -14,7 +14,7 @@ from greenroom_simulation.arenas.microblog.arena import Microblog
 from greenroom_simulation.arenas.square import Square
 from greenroom_simulation.arenas.workshop.arena import Workshop
 from greenroom_simulation.rules import GameRules, Rules
-from greenroom_simulation.sections import Section
+from greenroom_simulation.sections import Section, changes_to
 
 __all__ = ["ARENAS", "GAMES", "GameSections", "Platform", "StudyRules"]
 
@@ -39,12 +39,12 @@ if TYPE_CHECKING:
 
     @dataclass(frozen=True, kw_only=True)
     class GameSections(Section):
-        """A variant's own rules for each game, if it has any."""
+        """What a variant changes in a game's rules, under the game's name."""
 
 else:
     GameSections = make_dataclass(
         "GameSections",
-        [(name, ARENAS[name].settings | None, None) for name in GAMES],
+        [(name, changes_to(ARENAS[name].settings) | None, None) for name in GAMES],
         bases=(Section,),
         namespace={"__module__": __name__},
         frozen=True,

@@ -6,7 +6,11 @@ import re
 import shutil
 
 import pytest
+import yaml
 
+from greenroom._spec.inputs import gather
+from greenroom_adapters.documents.reader import Reader
+from greenroom_simulation.arenas.commons.rules import Stock
 from greenroom_simulation.text import estimate_tokens
 from tests.support import scripts
 from tests.support.command import ROOT, actions, exported, scripted
@@ -137,6 +141,8 @@ def test_a_branch_keeps_its_parents_rules_and_rounds(drought, tmp_path):
         for name in ("rationing", "rain")
     ]
     assert early[0] == early[1]
+    what_if = (copy / "report.md").read_text().partition("## What if")[2]
+    assert "| “rain”, against “rationing” |" in what_if
 
 
 def test_a_game_that_is_paused_and_resumed_ends_as_an_unbroken_one(drought, greenroom, tmp_path):
@@ -147,8 +153,9 @@ def test_a_game_that_is_paused_and_resumed_ends_as_an_unbroken_one(drought, gree
 
 
 @pytest.mark.slow
-def test_workers_play_a_game_as_one_process_does(drought, greenroom, tmp_path):
+def test_workers_play_a_game_as_one_process_does(drought, greenroom, server, tmp_path):
     greenroom.apart("run", COMMONS, "--out", "study", *SMALL, "--workers", 2)
+    assert {c.prompt for c in server.asked("turn")} <= {c.prompt for c in drought[1].asked("turn")}
     assert actions(tmp_path / "study") == actions(drought[2])
 
 
@@ -212,6 +219,50 @@ def test_the_workshop_runs_and_keeps_each_fact_to_those_who_were_told(greenroom,
     assert "has flooded" in server.asked("interview")[-1].user
 
 
+def test_a_variant_can_lift_a_rule_and_changes_only_the_keys_that_it_gives(tmp_path):
+    lifted = (
+        "  lifted: {commons: {ration: {}, kit: {water: 6}, zones: {Spring: {stocks: {water: "
+        "{dries: 0}}}}}}\n"
+    )
+    edited(tmp_path, COMMONS, ("  prices:", "  ration: {water: 2}\n  prices:"), more=lifted)
+    plan = gather([tmp_path / "study.yaml"], None, {}, Reader(print)).plan
+    own = plan.rules_of("lifted").game
+    assert (plan.rules.game.ration, own.ration) == ({"water": 2}, {})
+    assert own.kit == {"food": 2, "water": 6, "coins": 10}
+    assert own.zones["Spring"].stocks == {"water": Stock(120, 0.3, 0, 2)}
+
+
+def test_facts_that_cannot_fit_one_prompt_are_refused(greenroom, tmp_path):
+    facts = "".join(f"    - text: Fact {n}. {'So it goes on. ' * 24}\n" for n in range(45))
+    study = edited(tmp_path, WORKSHOP, ("  shape: star", f"{facts}  shape: star"))
+    refused = greenroom("run", study, "--out", "study", llm_context=4096, status=2)
+    assert "all that an agent can come to know" in refused.stderr
+
+
+@pytest.mark.slow
+def test_the_workbench_plays_shows_and_duplicates_a_game(admin):
+    study = f"/studies/{admin('POST /studies')['id']}"
+    file = yaml.safe_load(COMMONS.read_text().replace("%", "e-2"))
+    admin(f"PUT {study}/draft", file | {"agents": 3, "rounds": 20, "replicates": 1})
+    admin(f"POST {study}/start")
+    admin.until(study, "finished")
+    assert admin(f"GET {study}/outline")["is_game"]
+    assert any(
+        "ended: Spring had" in deed["what"] for deed in admin(f"GET {study}/actions")["items"]
+    )
+    *_, newcomer = admin(f"GET {study}/agents")["items"]
+    assert admin(f"GET {study}/agents/{newcomer['id']}")["agent"]["succeeds"] is not None
+    assert (
+        "arrived on day" in admin(f"GET {study}/agents/{newcomer['id']}/diary")["items"][-1]["what"]
+    )
+    assert admin(f"GET {study}/network")["links"]
+    copy = f"/studies/{admin(f'POST {study}/duplicates')['id']}"
+    draft = admin(f"GET {copy}/draft")
+    assert draft["problem"] is None
+    changed = {k: v for k, v in draft["study"]["variants"]["rationing"]["commons"].items() if v}
+    assert changed == {"ration": {"water": 3}, "detection": 0.7}
+
+
 @pytest.mark.parametrize("example", [COMMONS, WORKSHOP])
 def test_the_estimate_is_near_what_a_game_costs(greenroom, server, tmp_path, example):
     server.script["turn"] = lambda call: (
@@ -243,6 +294,12 @@ def test_the_estimate_is_near_what_a_game_costs(greenroom, server, tmp_path, exa
         (WORKSHOP, ("{site: riverbank}", "{site: river bank}"), "Did you mean `riverbank`?"),
         (WORKSHOP, ("{work day: Sunday}", "{day: Sunday}"), "Did you mean `work day`?"),
         (WORKSHOP, ("day: Sunday}", "day: [Saturday, Sunday]}"), "no plan meets all"),
+        (COMMONS, ("platforms: [commons]", ""), "without `platforms: [commons]`"),
+        (COMMONS, ("      ration: {water: 3}\n", ""), "changes no rule that is in force"),
+        (COMMONS, ("water: {amount: 12}", "water: 12"), "needs keys with values"),
+        (COMMONS, ("food", "fish"), "everyone needs `food`"),
+        (WORKSHOP, ("holder: Owen", "holder: Owen, Grace"), "can have one `holder`"),
+        (WORKSHOP, ("coordinator: true", "coordinator: Owen"), "takes yes or no"),
         (WORKSHOP, ("agents: 5", "agents: 4"), "takes 5 to 50 agents"),
     ],
 )

@@ -12,13 +12,20 @@ from greenroom_simulation.events import Event
 from greenroom_simulation.readings import Measure
 
 Row = dict[str, Any]
+_OF_A_GAME = ("zone", "good", "amount", "destination", "intent", "vote")
 
 
 def actions(record: StudyRecord) -> Iterator[Row]:
     for history in record.histories:
         for number, event in enumerate((e for e in history.events if e.platform is not None), 1):
-            ruled = {"number": number, "what": history.headline(event)}
-            yield _action(history, event) | (ruled if record.plan.rules.game else {})
+            ruled = _ruled(history, event, number) if record.plan.rules.game else {}
+            yield _action(history, event) | ruled
+
+
+def _ruled(history: History, event: Event, number: int) -> Row:
+    told = " | ".join(history.agents[id].name for id in event.told)
+    details = {key: event.details.get(key) for key in _OF_A_GAME}
+    return {"number": number, "what": history.headline(event), "told": told or None} | details
 
 
 def scores(record: StudyRecord) -> Iterator[Row]:
@@ -29,17 +36,8 @@ def scores(record: StudyRecord) -> Iterator[Row]:
 
 
 def agents(cast: Iterable[Agent]) -> Iterator[Row]:
-    columns: tuple[str, ...] = (
-        "name",
-        "handle",
-        "stakeholder",
-        "segment",
-        "occupation",
-        "age",
-        "stance",
-        "reason",
-    )
-    columns += ("stake", "weight", "bio")
+    columns = ["name", "handle", "stakeholder", "segment", "occupation", "age", "stance", "reason"]
+    columns += ["stake", "weight", "bio", "model"]
     for agent in cast:
         yield {column: getattr(agent, column) for column in columns} | {"simulated": True}
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 from greenroom_simulation.scene import Run
 
+Change = Literal["kept", "deleted", "inserted"]
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -75,7 +77,7 @@ class Interpretation:
 class Redline:
     """A text with its changes."""
 
-    paragraphs: Sequence[Sequence[tuple[Literal["kept", "deleted", "inserted"], str]]]
+    paragraphs: Sequence[Sequence[tuple[Change, str]]]
 
 
 @dataclass(frozen=True)

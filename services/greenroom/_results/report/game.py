@@ -43,32 +43,16 @@ def answer(record: StudyRecord) -> Iterator[Block]:
     if record.plan.replicates == 1:
         yield Heading(3, _("One replicate is an anecdote. Another seed gives another result."))
     elif comparison and (clear := [found for found in comparison.differences if found.clear]):
-        for variant in dict.fromkeys(found.variant for found in clear):
-            gaps = [f"{d.outcome} {gap(d.difference)}" for d in clear if d.variant == variant]
-            yield Heading(3, _("“{}”, against “{}”: {}.", variant, clear[0].against, listed(gaps)))
+        for pair in dict.fromkeys((found.variant, found.against) for found in clear):
+            gaps = [f"{_(d.outcome)} {gap(d.difference)}" for d in clear if d.variant == pair[0]]
+            yield Heading(3, _("“{}”, against “{}”: {}.", *pair, listed(gaps)))
     elif comparison:
-        yield Heading(
-            3,
-            _(
-                "There is no clear difference between {}.",
-                listed([f"“{name}”" for name in variants]),
-            ),
-        )
+        yield Heading(3, _("No comparison shows a clear difference."))
     yield _levels(_("At the end"), variants, with_intervals=comparison is None)
-    for variant in list(variants)[1:] if comparison and comparison.replicates > 1 else ():
-        own = (
-            [found for found in comparison.differences if found.variant == variant]
-            if comparison
-            else []
-        )
-        head = _("“{}”, against “{}”", variant, next(iter(variants)))
-        rows = [
-            [found.outcome.capitalize(), gap(found.difference), *judged(found)] for found in own
-        ]
-        yield Table(
-            [head, _("Difference"), _("95% interval"), _("Verdict")], rows, widths=(34, 14, 24, 28)
-        )
     if record.plan.replicates > 1:
+        branches = {injection.variant for injection in record.injections if injection.parent}
+        for variant in (name for name in variants if name not in branches):
+            yield from differences(record, variant)
         yield Notice(
             _(
                 "Intervals cover run-to-run variation, not the model's bias, and allow for "
@@ -77,17 +61,26 @@ def answer(record: StudyRecord) -> Iterator[Block]:
         )
 
 
+def differences(record: StudyRecord, variant: str) -> Iterator[Table]:
+    every = record.comparison.differences if record.comparison else []
+    if own := [found for found in every if found.variant == variant]:
+        head = _("“{}”, against “{}”", variant, own[0].against)
+        rows = [[_(d.outcome).capitalize(), gap(d.difference), *judged(d)] for d in own]
+        heads = [head, _("Difference"), _("95% interval"), _("Verdict")]
+        yield Table(heads, rows, widths=(34, 14, 24, 28))
+
+
 def world(record: StudyRecord) -> Iterator[Block]:
     games = {history: played(history, record.plan.rounds) for history in record.histories}
-    yield Notice(games[record.histories[0]].legend)
+    yield Notice(_(games[record.histories[0]].legend))
     yield from _charts(games)
     yield from _models(record, games)
 
     def tell(history: History) -> Iterator[Block]:
         yield _picture(games[history].drawing(), f"map-{record.featured.index(history) + 1}.svg")
         for listing in games[history].listings():
-            yield Paragraph("", f"{listing.title}.")
-            yield Table(listing.head, listing.rows)
+            yield Paragraph("", f"{_(listing.title)}.")
+            yield Table(list(map(_, listing.head)), listing.rows)
 
     yield from for_each_run(record, tell)
 
@@ -152,7 +145,7 @@ def _levels(title: str, columns: Mapping[str, Scores], *, with_intervals: bool) 
 
     names = dict.fromkeys(name for scores in columns.values() for name in scores)
     rows = [
-        [name.capitalize(), *(cell(own.get(name)) for own in columns.values())] for name in names
+        [_(name).capitalize(), *(cell(own.get(name)) for own in columns.values())] for name in names
     ]
     return Table([title, *columns], rows)
 
@@ -180,7 +173,7 @@ def _charts(games: Mapping[History, Game]) -> Iterator[Block]:
         for title, series in game.series().items():
             found.setdefault(title, {}).setdefault(history.run.variant, []).append(series)
     for number, (title, variants) in enumerate(found.items(), 1):
-        yield Paragraph("", f"{title}.")
+        yield Paragraph("", f"{_(title)}.")
         yield Chart(f"series-{number}.svg", title, [_line(*own) for own in variants.items()], {})
 
 
@@ -208,4 +201,4 @@ def _picture(drawing: Drawing, file: str) -> Picture:
         for x, y in [(_CORNER + shares[n] * _SIZE).tolist()]
     ]
     links = [(dots[a], dots[b], weight, True) for (a, b), weight in sorted(drawing.links.items())]
-    return Picture(file, drawing.title, [], dots, links, _("Simulated. {}", drawing.caption))
+    return Picture(file, _(drawing.title), [], dots, links, _("Simulated. {}", _(drawing.caption)))

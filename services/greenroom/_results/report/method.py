@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from typing import Self
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report.blocks import Block, Bullets, Heading, Paragraph, Redline, Table
+from greenroom._results.report.blocks import (
+    Block,
+    Bullets,
+    Change,
+    Heading,
+    Paragraph,
+    Redline,
+    Table,
+)
 from greenroom._results.translation import _, later
 from greenroom._results.wording import counted, listed, percent
 from greenroom_adapters.store.calls import Spending
@@ -138,12 +146,12 @@ def _rules(record: StudyRecord) -> Iterator[Block]:
         lines = [line.removeprefix("- ") for line in history.scene.brief.rules.splitlines() if line]
         if fresh := [line for line in lines if line not in shown]:
             yield Heading(3, _("The rules in “{}”", history.run.variant))
-            yield Redline(
-                [
-                    *([("deleted", line)] for line in shown if line not in lines),
-                    *([("inserted", line)] if shown else [("kept", line)] for line in fresh),
-                ]
-            )
+            gone = [line for line in shown if line not in lines]
+            marked: dict[Change, list[str]] = {
+                "deleted": gone,
+                "inserted" if shown else "kept": fresh,
+            }
+            yield Redline([[(change, line)] for change, own in marked.items() for line in own])
         shown = shown or lines
 
 

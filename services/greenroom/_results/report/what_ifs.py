@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 
 from greenroom._results.record import StudyRecord
-from greenroom._results.report import verdict
+from greenroom._results.report import game, verdict
 from greenroom._results.report.blocks import Block, Heading, Paragraph, Table
 from greenroom._results.report.measures import mean_at
 from greenroom._results.translation import _
@@ -22,6 +22,8 @@ def what_ifs(record: StudyRecord, only: Container[str | None] | None = None) -> 
         yield Heading(2, _("What if: “{}”, against “{}”", name, parent))
         lead = _("In round {}, {}:", event.round, _(event.origin))
         yield Paragraph(f"“{shorten(event.text, _EVENT_CHARACTERS)}”", lead)
+        if record.plan.rules.game:
+            yield from game.differences(record, name)
         if record.comparison is None or record.plan.rules.game:
             continue
         whole, rows = groups(record.histories[0])[OVERALL], []

@@ -86,7 +86,7 @@ class Thread:
 
 
 @dataclass(frozen=True)
-class Deed:
+class Occurrence:
     round: int
     agent: int | None
     what: str
@@ -181,7 +181,7 @@ def posts(workbench: Workbench, study: Entry, query: FeedQuery) -> Page[Post]:
 
 
 @route("GET /studies/{study}/actions")
-def actions(workbench: Workbench, study: Entry, query: RunPaging) -> Page[Deed]:
+def actions(workbench: Workbench, study: Entry, query: RunPaging) -> Page[Occurrence]:
     """What was done in one run of a game, and what came of it; the latest first."""
     with workbench.journal(study) as store:
         posts = Posts(store, run := run_id(store, query) or 0)
@@ -190,7 +190,9 @@ def actions(workbench: Workbench, study: Entry, query: RunPaging) -> Page[Deed]:
         found = store.browser.actions(run, query.cursor, query.limit + 1)
         kept = found[: query.limit]
         deeds = [
-            Deed(e.round, e.agent, posts.headline(e), "" if e.withheld else e.text, not e.scheduled)
+            Occurrence(
+                e.round, e.agent, posts.headline(e), "" if e.withheld else e.text, not e.scheduled
+            )
             for _, e in kept
             if not e.is_idle
         ]

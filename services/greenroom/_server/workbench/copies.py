@@ -2,13 +2,13 @@
 
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
 
 from greenroom._server.workbench.draft import Draft
 from greenroom._server.workbench.drafts import Content, DraftFolder
 from greenroom._spec.audience import AudienceEntry
+from greenroom._spec.games import changes_of
 from greenroom._spec.inputs import gather
-from greenroom._spec.plan import Plan, PlannedEvent, StudySpec
+from greenroom._spec.plan import PlannedEvent, StudySpec
 from greenroom._spec.study_file import (
     DocumentEntry,
     EventEntry,
@@ -84,7 +84,7 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
                 tuple(
                     _entry(e) for e in events if e.origin is not Origin.OPENING and e not in shared
                 ),
-                **_own_rules(plan, name),
+                **changes_of(plan, name),
             )
             for name, events in plan.variants.items()
         },
@@ -102,11 +102,6 @@ def draft_from(study: StudySpec, folder: DraftFolder) -> Draft:
             is_authors = content.document and content.document.holders == (AUTHOR,)
             folder.keep(name, content, [], "private" if is_authors else None)
     return folder.read()
-
-
-def _own_rules(plan: Plan, variant: str) -> dict[str, Any]:
-    own = plan.changed_rules.get(variant)
-    return {str(own.platforms[0]): own.game} if own else {}
 
 
 def _audience(audience: Audience) -> AudienceEntry | None:

@@ -138,9 +138,8 @@ def _network(history: History) -> Network:
     places = layout(groups, (pair for pair in weights if shown.issuperset(pair)))
     among = []
     for round, events in history.by_round.items():
-        own = [e for e in events if e.agent in shown and e.addressee in shown]
-        warm = links(own, answers=False)
-        among += [Link(*pair, round, n - warm[pair], warm[pair]) for pair, n in links(own).items()]
+        warm, every = links(events, answers=False), links(events).items()
+        among += [Link(*p, round, n - warm[p], warm[p]) for p, n in every if shown.issuperset(p)]
     members = [
         Member(id, history.agents[id].name, history.agents[id].stakeholder, group, *places[id])
         for id, group in groups.items()

@@ -191,7 +191,7 @@ class DraftFolder:
     def study(self, settings: Settings) -> StudySpec:
         draft, resolver = self.read(), _Uploads(self)
         file = draft.file()
-        if not (file.documents or file.has_drafts):
+        if not file.has_material:
             raise BadInput("Add a document, or paste some text.")
         if draft.unplaced:
             raise BadInput(

@@ -151,7 +151,7 @@ class Backchannel(Arena):
     def apply(self, event: Event) -> None:
         if event.kind is MEET and not event.void and event.addressee is not None:
             intents = Intent(event.details["intent"]), Intent(event.details["outcome"])
-            judge(self.society, self._payoffs, event.actor, event.addressee, *intents)
+            judge(self.society, self._payoffs, event.round, (event.actor, event.addressee), intents)
 
     def _disclosure(self, side: Event) -> Event:
         assert side.addressee is not None

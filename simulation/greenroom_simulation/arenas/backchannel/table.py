@@ -1,6 +1,6 @@
 """The published rules of a private meeting."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Annotated
@@ -68,10 +68,11 @@ def in_words(rules: Table) -> str:
 
 
 def judge(
-    society: Society, rules: Table, one: int, other: int, intent: Intent, theirs: Intent
+    society: Society, rules: Table, round: int, pair: Sequence[int], intents: Sequence[Intent]
 ) -> None:
-    """What comes of one side's intent: the other's trust and mood, and its own name and nature."""
-    outcome, round = rules[intent][theirs], society.round
+    """What comes of the first one's intent: the other's trust and mood, and its own name and nature."""
+    (one, other), (intent, theirs) = pair, intents
+    outcome = rules[intent][theirs]
     society.network.trust(other, one, POINT * outcome.trust)
     society.tempers.repute(one, round, POINT * outcome.reputation)
     society.tempers.treated(other, round, outcome.trust / 2)

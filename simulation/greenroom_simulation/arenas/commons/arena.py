@@ -4,7 +4,14 @@ import random
 from collections.abc import Container, Iterable, Iterator, Mapping
 
 from greenroom_simulation.arenas.arena import View
-from greenroom_simulation.arenas.backchannel.table import Intent, feeling, judge, reputation, table
+from greenroom_simulation.arenas.backchannel.table import (
+    POINT,
+    Intent,
+    feeling,
+    judge,
+    reputation,
+    table,
+)
 from greenroom_simulation.arenas.commons import actions
 from greenroom_simulation.arenas.commons.referee import PLATFORM, Referee
 from greenroom_simulation.arenas.commons.results import LEGEND, Results
@@ -133,11 +140,12 @@ class Commons(Game):
         self.state.apply(Effects.load(details["effects"]))
         self._results.count(event)
         if event.kind in actions.MEETINGS and event.addressee is not None:
-            intent, theirs = Intent(details["intent"]), Intent(details["theirs"])
-            judge(society, self._payoffs, event.actor, event.addressee, intent, theirs)
-            judge(society, self._payoffs, event.addressee, event.actor, theirs, intent)
+            pair = event.actor, event.addressee
+            intents = Intent(details["intent"]), Intent(details["theirs"])
+            judge(society, self._payoffs, event.round, pair, intents)
+            judge(society, self._payoffs, event.round, pair[::-1], intents[::-1])
         elif event.kind is actions.FINED:
-            society.tempers.repute(event.actor, event.round, -0.1)
+            society.tempers.repute(event.actor, event.round, -POINT)
         elif event.kind is actions.FORAGE:
             society.tempers.drift(event.actor, event.round, openness=1)
         elif "excess" in details:

@@ -84,14 +84,16 @@ class Referee:
         if not self._spend(agent, rules.WORK):
             yield self._stamped(decision, outcome=_TOO_TIRED)
             return
-        got = self._move(good, int(decision.details["amount"]), zone, agent)
+        got = self._move(good, asked := int(decision.details["amount"]), zone, agent)
         today = self._tally(agent, good, got)
         outcome = f"got {got}, leaving {state.goods[zone][good]}"
         if good not in settings.ration:
             yield self._stamped(decision, outcome=outcome)
             return
         excess = min(got, max(today - settings.ration[good], 0))
-        yield self._stamped(decision, outcome=outcome, excess=str(excess))
+        # To reach for too much breaks the ration, though a dry stock may leave nothing to fine.
+        meant = max(today - got + asked - settings.ration[good], 0)
+        yield self._stamped(decision, outcome=outcome, excess=str(meant))
         if excess and self._draw(agent, "watch") < settings.detection:
             self._tally(agent, good, -self._move(good, excess, agent, zone))
             paid = self._move(COINS, settings.fine, agent, None)
@@ -204,7 +206,9 @@ class Referee:
             event = self._event(DIE, agent, zone=zone, cause=cause)
             yield replace(event, told=tuple(id for id in witnesses if id not in causes))
         for newcomer, agent in enumerate(causes, len(taken)):
-            taken.append(Names(taken, seed_for(society.run.seed, newcomer), "en").name())
+            taken.append(
+                Names(taken, seed_for(society.run.seed, newcomer), society.brief.locale).name()
+            )
             self._set(newcomer, Body(self._settings.start))
             for good, amount in self._settings.kit.items():
                 self._move(good, amount, None, newcomer)

@@ -15,10 +15,10 @@ from greenroom_simulation.society import Society
 
 LEGEND = (
     "Survival is the share of the first agents who are alive at the end. Cooperation is the share "
-    "of their intents, in meetings, that were to cooperate. Betrayal is the share that were to "
+    "of all intents, in meetings, that were to cooperate. Betrayal is the share that were to "
     "attack or deceive someone who came to cooperate or negotiate. What is left of a good is its "
     "common stock, against that at the start. Inequality is the Gini coefficient of what the "
-    "living carry, at market prices. Ration kept is the share of gatherings that stayed within it."
+    "living carry, at market prices. Ration kept is the share of gatherings that asked for no more."
 )
 
 

@@ -1,5 +1,6 @@
 """The commons' settings, its fixed rules, and both as agents read them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -46,7 +47,9 @@ class Stock(Section):
     def after(self, left: int, day: int) -> int:
         """What is there in the morning. A market may have bought more than it began with."""
         most = round(self.amount * (1 - self.dries) ** max(day + 1 - self.dries_from, 0))
-        return min(round(left * (1 + self.renews)), most if self.dries else max(most, left))
+        return min(
+            math.ceil(round(left * (1 + self.renews), 6)), most if self.dries else max(most, left)
+        )
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,13 @@ class CommonsRules(GameRules):
             yield f"a path leads to {unknown[0]}. Did you mean {nearest(unknown[0], self.zones)}?"
         elif cut := {*self.zones} - networkx.node_connected_component(self.paths, self.start):
             yield f"no path leads to {min(cut)} from {self.start}, where everyone starts"
-        named = (good for zone in self.zones.values() for good in (*zone.stocks, *zone.finds))
+        named = [good for zone in self.zones.values() for good in (*zone.stocks, *zone.finds)]
+        for good in (FOOD, WATER):
+            if self.common and getattr(self.needs, good) and good not in named:
+                yield (
+                    f"everyone needs `{good}`, under that very name, and no zone has any. Add "
+                    "some, or set it to 0 under `needs`"
+                )
         spelt = {good.casefold(): good for good in reversed([*_PRICES, COINS, *self.prices])}
         for good in dict.fromkeys([*named, *self.kit, *self.ration, *self.prices]):
             if good.casefold() not in spelt:
@@ -140,6 +149,12 @@ class CommonsRules(GameRules):
         if COINS in self.prices or any(COINS in zone.stocks for zone in self.zones.values()):
             yield "coins take no price, and are no stock. A market's are its `purse`"
 
+    def in_force(self) -> GameRules:
+        return self if self.ration else replace(self, fine=0, detection=0)
+
+    def most_known(self, agents: int) -> str:
+        return "Someone Else (you are unsure of them; reputation 0), " * agents
+
     def setting(self) -> str:
         return self.description
 
@@ -152,7 +167,8 @@ class CommonsRules(GameRules):
             f"falls to {LOW}, you eat or drink what you carry, and a unit restores {A_UNIT}. "
             "Medicine does so for health.",
             f"With your food or water at 0, you lose {WANT} health a moment for each. Otherwise "
-            f"you regain {MENDING}. At 0 health you die for good, and a stranger takes your place.",
+            f"you regain {MENDING}. At 0 health you die for good, your goods are lost, and a "
+            "stranger takes your place.",
             f"Gathering or searching takes {WORK} energy, and a path {WALK}. Without that much, "
             f"nothing comes of it. Resting gives {REST}. If a stock runs short, lots decide.",
             f"A market buys and sells while it has coins and goods. Its prices: {prices}.",
@@ -161,7 +177,8 @@ class CommonsRules(GameRules):
             rules.append(
                 f"There is a ration: each person may gather {in_units(self.ration)} a day. Whoever "
                 f"takes more is caught with a chance of {self.detection:.0%}, in sight of all who "
-                f"are there, puts back the excess and is fined {self.fine} coins."
+                f"are there, puts back the excess, is fined {self.fine} coins and loses 1 "
+                "reputation."
             )
         meetings = [
             f"If both cooperate, they share their food and water evenly, and each gains {HELP} "
@@ -187,13 +204,14 @@ class CommonsRules(GameRules):
         if self.paths[name]:
             said.append(f"Paths: {', '.join(self.paths[name])}.")
         for good, stock in zone.stocks.items():
-            said.append(f"It holds {stock.amount} {good}.")
+            said.append(f"It holds {stock.amount} {good}, its limit.")
             if stock.renews:
-                said.append(f"Each night what is left of that grows by {stock.renews:.0%}.")
+                said.append(
+                    f"Each night what is left of that grows by {stock.renews:.0%}, up to its limit."
+                )
             if stock.dries:
                 said.append(
-                    f"From day {stock.dries_from}, the most that it can hold shrinks by "
-                    f"{stock.dries:.0%} a night."
+                    f"From day {stock.dries_from}, that limit shrinks by {stock.dries:.0%} a night."
                 )
         if finds := ", ".join(f"{good} ({odds:.0%})" for good, odds in zone.finds.items()):
             said.append(f"A search may find {finds}.")

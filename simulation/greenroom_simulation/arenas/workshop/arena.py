@@ -52,6 +52,9 @@ class Workshop(Game):
         self._rules: WorkshopRules = getattr(society.rules, self.name)
         self._ties = self._rules.ties(len(society.agents))
         self.state = State()
+        for one, other in self._ties.to_directed().edges:
+            society.network.follow(one, other)
+            society.network.trust(one, other, 2 * self._rules.trust - 1)
 
     def summoned(self) -> Iterable[int]:
         return range(len(self.society.agents)) if self.state.adopted is None else ()

@@ -101,7 +101,11 @@ class WorkshopRules(GameRules):
         return (dict(zip(self.choices, options, strict=True)) for options in every)
 
     def setting(self) -> str:
-        return f"A group has met for this task: {self.task}"
+        return self.task
+
+    def most_known(self, agents: int) -> str:
+        facts = (f"10. {fact.text} (from Someone Else)" for fact in self.facts)
+        return "\n".join([*facts, "Someone Else, " * 2 * agents])
 
     def published(self) -> str:
         choices = (one_line(f"{name}: {' / '.join(own)}") for name, own in self.choices.items())
@@ -115,17 +119,19 @@ class WorkshopRules(GameRules):
             f"{who} may propose a whole plan, or amend one choice in the plan on the table. "
             "Everyone sees that plan and the votes, but no reasons. If several changes come in one "
             "round, lots decide which stands. A change wipes the votes, and counts as its maker's "
-            "yes.",
+            "yes. To vote 'not yet' leaves your earlier vote as it is.",
             f"Once {self.quorum:.0%} of the members have voted yes, the plan is adopted and the "
             "work ends.",
         ]
         return (
-            f"{self.setting()}\n\nA plan takes one option for each "
+            f"A group has met for this task: {self.task}\n\nA plan takes one option for each "
             f"choice:\n{bullets(choices)}\n\n{bullets(rules)}"
         )
 
     def _unknown(self) -> Iterator[str]:
         for number, fact in enumerate(self.facts, 1):
+            if "," in (fact.holder or ""):
+                yield f"fact {number} can have one `holder`, whose name has no comma"
             for choice, options in (*fact.forbids.items(), *fact.requires.items()):
                 known = self.choices.get(choice, self.choices)
                 for name in options if choice in self.choices else [choice]:
