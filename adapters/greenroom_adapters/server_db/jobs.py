@@ -1,12 +1,16 @@
 """The queue, and the results of questions and checks."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from greenroom_adapters.server_db.shared import Shared, now
 
-Kind = Literal["play", "digest", "erase", "interview", "poll", "analyst", "smoke", "backtest"]
+QuestionKind = Literal["interview", "poll", "analyst"]
+Kind = Literal["play", "digest", "erase", QuestionKind, "smoke", "backtest"]
+QUESTIONS: tuple[QuestionKind, ...] = get_args(QuestionKind)
+PLAYING: tuple[Kind, ...] = ("play", "digest")
+WRITING: tuple[Kind, ...] = (*PLAYING, "erase")
+"""A study has one of these at a time."""
 _COLUMNS = "id, kind, study, owner, request, created, ended, result, error"
 
 
@@ -43,9 +47,9 @@ class Jobs:
     def find(self, id: int) -> Task | None:
         return next(iter(self._where("id = ?", id)), None)
 
-    def waiting(self) -> list[Task]:
-        """With those that have begun."""
-        return self._where("ended IS NULL ORDER BY id")
+    def waiting(self, study: str | None = None) -> list[Task]:
+        """With those that have begun. With no `study`, the whole queue."""
+        return self._where("ended IS NULL AND (?1 IS NULL OR study = ?1) ORDER BY id", study)
 
     def latest(
         self,
@@ -66,9 +70,8 @@ class Jobs:
         query = "UPDATE jobs SET ended = ?, result = ?, error = ? WHERE id = ?"
         self._db.run(query, now(), result, error, id)
 
-    def remove(self, ids: Collection[int]) -> None:
-        for id in ids:
-            self._db.run("DELETE FROM jobs WHERE id = ?", id)
+    def remove(self, id: int) -> None:
+        self._db.run("DELETE FROM jobs WHERE id = ?", id)
 
     def _where(self, where: str, *given: object) -> list[Task]:
         rows = self._db.run(f"SELECT {_COLUMNS} FROM jobs WHERE {where}", *given)

@@ -29,6 +29,9 @@ class Standing:
     latest: str = ""
     """What an agent has just done, in a round that is not yet committed."""
 
+    def at_rest(self) -> "Standing":
+        return replace(self, stage="", done=0, steps=0, seconds_left=None, latest="")
+
 
 @dataclass(frozen=True)
 class Entry:

@@ -7,7 +7,7 @@ from annotated_types import MaxLen
 from flask import Response, after_this_request, request
 from pydantic import StringConstraints
 
-from greenroom._server.api.routing import Page, Paging, route, sliced
+from greenroom._server.api.routing import Page, Paging, address, route, sliced
 from greenroom._server.auth import COOKIE, SESSION_SECONDS, Auth, Caller
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.audit import Deed
@@ -56,16 +56,15 @@ def session(workbench: Workbench, auth: Auth, caller: Caller | None) -> Session:
     """Who the server takes you for. Its `name` is null if you have not signed in."""
     if caller is None:
         return Session(None, None, None, True, None)
-    return Session(
-        caller.name, caller.role, caller.csrf, not auth.is_open, workbench.settings.upload_mb
-    )
+    upload_mb = workbench.settings.upload_mb
+    return Session(caller.name, caller.role, caller.csrf, not auth.is_open, upload_mb)
 
 
 @route("POST /session", None)
 def sign_in(workbench: Workbench, auth: Auth, body: SigningIn) -> Session:
     """Exchange a key for a session cookie, which lasts twelve hours."""
     caller = auth.sign_in(body.key, request)
-    workbench.server_db.audit.log(caller.name, "signed in", "", request.remote_addr or "")
+    workbench.server_db.audit.log(caller.name, "signed in", "", address())
     _set_cookie(caller.session or "", SESSION_SECONDS)
     return session(workbench, auth, caller)
 
@@ -95,9 +94,8 @@ def add_key(workbench: Workbench, auth: Auth, body: KeyRequest) -> NewKey:
     """Make a key for a new person. It is shown only now."""
     if auth.is_open and body.role is not Access.ADMIN:
         raise Untimely("Make an admin's key first: from then on, everyone has to sign in.")
-    return NewKey(
-        as_stored(body.name), workbench.server_db.keys.add(body.name, body.role, body.project)
-    )
+    key = workbench.server_db.keys.add(body.name, body.role, body.project)
+    return NewKey(as_stored(body.name), key)
 
 
 @route("POST /keys/{name}/replacement", Access.ADMIN, "replaced a key", status=201)

@@ -10,31 +10,31 @@ from greenroom._results.advice import Advice
 from greenroom._results.briefing.content import Briefing
 from greenroom._runtime.stored import as_last_finished
 from greenroom._server.api.results import latest_pretest
-from greenroom._server.api.routing import owner_route, owns, route
+from greenroom._server.api.routing import owner_route, route
 from greenroom._server.api.studies import Study, shown
-from greenroom._server.auth import Caller
 from greenroom._server.workbench.messages import Advising
 from greenroom._server.workbench.workbench import Workbench
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import Missing, Untimely
 
 _Format = Literal["docx", "pdf"]
 
 
 @owner_route("POST /studies/{study}/advice", "ran")
-def advise(workbench: Workbench, caller: Caller, study: Entry, body: Advising) -> Study:
+def advise(workbench: Workbench, study: Entry, body: Advising) -> Study:
     """Queue a finished study or pretest for advice. It is `finished` again once that is there."""
     workbench.lifecycle(study).advise(body)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @route("GET /studies/{study}/advice")
-def advice(workbench: Workbench, caller: Caller, study: Entry) -> Advice:
+def advice(workbench: Workbench, study: Entry, store: StudyStore) -> Advice:
     """Mark-up, gaps, tested rewrites and press questions, and for the owner the conflicts."""
-    if (found := Advice.of(latest_pretest(workbench, study))) is None:
+    if (found := Advice.of(latest_pretest(store))) is None:
         raise Untimely("It has no advice yet.")
-    return found if owns(caller, study) else replace(found, confidential=None)
+    return found if workbench.owns(study) else replace(found, confidential=None)
 
 
 @route("GET /studies/{study}/briefing/{format}", audit="exported", media="*/*")

@@ -8,13 +8,13 @@ from annotated_types import Ge, Le, Len, MaxLen
 from greenroom._runtime.stored import is_pending
 from greenroom._server.api.routing import Revision, owner_route, revision_of, route
 from greenroom._server.api.studies import Study, shown
-from greenroom._server.auth import Caller
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.events import plan_event
 from greenroom._spec.plan import Injection
 from greenroom._spec.study_file import EventEntry
 from greenroom_adapters.documents.prose import clean
 from greenroom_adapters.server_db.studies import Entry
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.events import Origin
 from greenroom_simulation.sections import Section, Text
@@ -72,37 +72,37 @@ class Injected:
 
 
 @owner_route("POST /studies/{study}/start", "ran")
-def start(workbench: Workbench, caller: Caller, study: Entry, body: Starting) -> Study:
+def start(workbench: Workbench, study: Entry, body: Starting) -> Study:
     """Put a draft in the queue.
 
     With `review` it stops once it has its graph and its cast.
     """
     workbench.lifecycle(study).start(review=body.review)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("POST /studies/{study}/pause", "paused")
-def pause(workbench: Workbench, caller: Caller, study: Entry) -> Study:
+def pause(workbench: Workbench, study: Entry) -> Study:
     """Stop it for now. No reply is lost."""
     workbench.lifecycle(study).pause()
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("POST /studies/{study}/resume", "ran")
-def resume(workbench: Workbench, caller: Caller, study: Entry, body: Resuming) -> Study:
+def resume(workbench: Workbench, study: Entry, body: Resuming) -> Study:
     """Go on from a pause, a review or a failure."""
     workbench.lifecycle(study).resume(body.token_budget)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("POST /studies/{study}/cancel", "cancelled")
-def cancel(workbench: Workbench, caller: Caller, study: Entry) -> Study:
+def cancel(workbench: Workbench, study: Entry) -> Study:
     """Stop it for good. What it has played can still be read.
 
     One that had finished before it was branched loses its new branches, and is finished again.
     """
     workbench.lifecycle(study).cancel()
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("POST /studies/{study}/injections", "injected an event")
@@ -113,13 +113,12 @@ def inject(workbench: Workbench, study: Entry, body: Injecting) -> Injected:
 
 
 @route("GET /studies/{study}/injections")
-def pending(workbench: Workbench, study: Entry) -> list[Pending]:
+def pending(store: StudyStore) -> list[Pending]:
     """The injected events that no run has played yet."""
-    with workbench.journal(study) as store:
-        found = [each for each in store.injections(Injection) if is_pending(store, each)]
     return [
         Pending(revision_of(i), i.variant, i.event.round, i.event.origin, i.event.text)
-        for i in found
+        for i in store.injections(Injection)
+        if is_pending(store, i)
     ]
 
 
@@ -130,26 +129,25 @@ def withdraw(workbench: Workbench, study: Entry, event: Revision) -> list[Pendin
         found = [each for each in store.injections(Injection) if revision_of(each) == event]
     for injection in found:
         workbench.lifecycle(study).withdraw(injection)
-    return pending(workbench, study)
+    with workbench.journal(study) as store:
+        return pending(store)
 
 
 @owner_route("POST /studies/{study}/branches", "branched")
-def branch(workbench: Workbench, caller: Caller, study: Entry, body: Branching) -> Study:
+def branch(workbench: Workbench, study: Entry, body: Branching) -> Study:
     """Add a variant that shares the rounds of `variant` up to its first event."""
     events = [plan_event(event, _no_file) for event in body.events]
     workbench.lifecycle(study).branch(body.name, body.variant, events)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("POST /studies/{study}/pretest/drafts", "added a draft")
-def add_draft(
-    workbench: Workbench, caller: Caller, study: Entry, query: Retesting, body: NewDraft
-) -> Study:
+def add_draft(workbench: Workbench, study: Entry, query: Retesting, body: NewDraft) -> Study:
     """Test one more draft on a pretest's people. Only it is paid for."""
     if not (name := one_line(body.name)):
         raise BadInput("The draft needs a name.")
     workbench.lifecycle(study).add_draft(name, clean(body.text, "The draft"), advise=query.advise)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 def _no_file(_: str) -> NoReturn:

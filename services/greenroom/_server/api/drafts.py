@@ -85,7 +85,7 @@ class Extract:
 @route("GET /studies/{study}/draft")
 def draft(workbench: Workbench, study: Entry) -> Drafted:
     """The draft, with its estimate or else what it lacks."""
-    written, problem, cost = _folder(workbench, study).read(), None, None
+    written, problem, cost = workbench.places(study).draft.read(), None, None
     file = written.study
     try:
         file = written.file()
@@ -148,13 +148,10 @@ def add_upload(workbench: Workbench, study: Entry, query: Uploading, upload: IO[
     The name is only a label, whose suffix says what kind of file it is.
     """
     workbench.lifecycle(study).redraft(DraftFolder.read)
-    if query.role and query.use not in (
-        ("document", "audience") if query.role == "public" else ("document",)
-    ):
+    if query.role and query.use != "document" and (query.role, query.use) != ("public", "audience"):
         raise BadInput("Only a document takes that role.")
-    content, notices = _folder(workbench, study).parse(
-        query.name, query.use, upload, query.encoding
-    )
+    places = workbench.places(study)
+    content, notices = places.draft.parse(query.name, query.use, upload, query.encoding)
 
     def add(folder: DraftFolder) -> Draft:
         if query.role != "draft":
@@ -176,7 +173,7 @@ def place_upload(workbench: Workbench, study: Entry, query: Named, body: Placing
 @route("GET /studies/{study}/upload")
 def read_upload(workbench: Workbench, study: Entry, query: Named) -> Extract:
     """An uploaded document's text, exactly as it would be ingested."""
-    if (document := _folder(workbench, study).content(query.name).document) is None:
+    if (document := workbench.places(study).draft.content(query.name).document) is None:
         raise BadInput(f"{query.name} is not a document.")
     return Extract(document.text)
 
@@ -186,10 +183,6 @@ def remove_upload(workbench: Workbench, study: Entry, query: Named) -> Drafted:
     """Take a file out of the draft."""
     workbench.lifecycle(study).redraft(lambda folder: folder.discard(query.name))
     return draft(workbench, study)
-
-
-def _folder(workbench: Workbench, entry: Entry) -> DraftFolder:
-    return DraftFolder(workbench.places(entry).side)
 
 
 def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:

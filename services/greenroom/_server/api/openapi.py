@@ -14,6 +14,7 @@ from greenroom._server.api.routing import IDEMPOTENCY, PREFIX, ROUTES, Route, ro
 from greenroom._server.auth import COOKIE, CSRF_HEADER
 from greenroom_adapters.store.bodies import adapter
 
+_STRING = {"type": "string"}
 _BINARY = {"type": "string", "format": "binary"}
 _ABOUT = (
     "An error has a `message`. A list has `items`, and a `next` to give as `cursor`. "
@@ -54,13 +55,12 @@ def _document() -> dict[str, Any]:
         wanted, ref_template="#/components/schemas/{model}", schema_generator=_Schemas
     )
     schemas = {key: schema for (key, _), schema in found.items()}
+    error = _content("application/json", schemas["error"], "An error")
     paths: dict[str, dict[str, Any]] = {}
     for place, each in enumerate(ROUTES):
         own = {key[1]: schema for key, schema in schemas.items() if key[0] == place}
         operation = _operation(each, own, shared["$defs"])
-        operation["responses"]["default"] = _content(
-            "application/json", schemas["error"], "An error"
-        )
+        operation["responses"]["default"] = error
         paths.setdefault(each.path, {})[each.method.lower()] = operation
     ways = {
         "key": {"type": "http", "scheme": "bearer"},
@@ -77,12 +77,7 @@ def _document() -> dict[str, Any]:
 
 def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) -> dict[str, Any]:
     parameters = [
-        {
-            "name": name,
-            "in": "path",
-            "required": True,
-            "schema": schemas.get(name, {"type": "string"}),
-        }
+        {"name": name, "in": "path", "required": True, "schema": schemas.get(name, _STRING)}
         for name in route.parts
     ]
     if "query" in schemas:
@@ -93,7 +88,7 @@ def _operation(route: Route, schemas: dict[str, Any], shared: dict[str, Any]) ->
             for name, schema in query["properties"].items()
         ]
     if "token" in route.hints:
-        parameters.append({"name": IDEMPOTENCY, "in": "header", "schema": {"type": "string"}})
+        parameters.append({"name": IDEMPOTENCY, "in": "header", "schema": _STRING})
     summary, _, more = (getdoc(route.handler) or "").partition("\n\n")
     owning = ", and to own the study" if route.owner else ""
     needs = f"Needs the role {route.role}{owning}." if route.role else ""

@@ -10,10 +10,9 @@ from greenroom._server.api.routing import Page, Paging, route
 from greenroom._server.api.runs import OneRun, run_id
 from greenroom._server.auth import Caller
 from greenroom._server.workbench.questions import Answer, Asking, Count
-from greenroom._server.workbench.queue import QUESTIONS
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.plan import Plan
-from greenroom_adapters.server_db.jobs import Task
+from greenroom_adapters.server_db.jobs import QUESTIONS, QuestionKind, Task
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry, Standing
 from greenroom_adapters.store.bodies import dump, load
@@ -22,7 +21,6 @@ from greenroom_simulation.errors import BadInput, Missing, Untimely
 from greenroom_simulation.queries.snapshot import checked_question
 from greenroom_simulation.readings import checked_options
 
-_Kind = Literal["interview", "poll", "analyst"]
 _MOST_WAITING = 20
 _TAKES = {
     "interview": ("agent", "variant", "replicate", "round"),
@@ -48,13 +46,13 @@ class QuestionQuery(Paging):
 
 @route("POST /studies/{study}/questions/{kind}", Access.ANALYST, "asked", status=202)
 def ask(
-    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, body: Asking, token: str | None
+    workbench: Workbench, study: Entry, kind: QuestionKind, body: Asking, token: str | None
 ) -> Question:
     """Put a question to an `agent`, to many, or to the analyst.
 
     An agent remembers what you asked it before, at the same round of the same run.
     """
-    asked, server_db = _checked(kind, body), workbench.server_db
+    asked, server_db, person = _checked(kind, body), workbench.server_db, workbench.caller.person
     with workbench.journal(study) as store:
         if store.get("plan", Plan).is_pretest:
             if study.state != "finished":
@@ -64,15 +62,11 @@ def ask(
         elif run_id(store, OneRun(variant=asked.variant, replicate=asked.replicate)) is None:
             raise Untimely("That run has yet to begin.")
     with server_db.transaction():
-        if (task := server_db.jobs.made_with(caller.person, study.id, token)) is None:
-            own = [
-                t
-                for t in server_db.jobs.waiting()
-                if t.owner == caller.person and t.kind in QUESTIONS
-            ]
-            if len(own) >= _MOST_WAITING:
+        if (task := server_db.jobs.made_with(person, study.id, token)) is None:
+            askers = [t.owner for t in server_db.jobs.waiting() if t.kind in QUESTIONS]
+            if askers.count(person) >= _MOST_WAITING:
                 raise TooManyRequests(f"You have {_MOST_WAITING} questions waiting already.")
-            task = server_db.jobs.add(kind, study.id, caller.person, dump(asked), token)
+            task = server_db.jobs.add(kind, study.id, person, dump(asked), token)
         elif (task.kind, task.request) != (kind, dump(asked)):
             raise Untimely("That Idempotency-Key was used for another question.")
     workbench.queue.wake()
@@ -81,7 +75,7 @@ def ask(
 
 @route("GET /studies/{study}/questions/{kind}")
 def questions(
-    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, query: QuestionQuery
+    workbench: Workbench, caller: Caller, study: Entry, kind: QuestionKind, query: QuestionQuery
 ) -> Page[Question]:
     """Your questions of one kind, the latest first."""
     whose = kind, study.id, caller.person, query.agent
@@ -92,7 +86,7 @@ def questions(
 
 @route("GET /studies/{study}/questions/{kind}/{question}")
 def one_question(
-    workbench: Workbench, caller: Caller, study: Entry, kind: _Kind, question: Count
+    workbench: Workbench, caller: Caller, study: Entry, kind: QuestionKind, question: Count
 ) -> Question:
     """One of your questions, with its answer once there is one."""
     task = workbench.server_db.jobs.find(question)
@@ -101,7 +95,7 @@ def one_question(
     return _shown(workbench, task)
 
 
-def _checked(kind: _Kind, asked: Asking) -> Asking:
+def _checked(kind: QuestionKind, asked: Asking) -> Asking:
     taken = replace(Asking(asked.text), **{name: getattr(asked, name) for name in _TAKES[kind]})
     if taken != asked:
         raise BadInput(f"This kind of question takes only: {', '.join(['text', *_TAKES[kind]])}.")

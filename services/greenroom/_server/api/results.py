@@ -50,42 +50,38 @@ def _required(part: T | None) -> T:
 
 
 @route("GET /studies/{study}/report")
-def report(workbench: Workbench, study: Entry) -> Report:
+def report(workbench: Workbench, study: Entry, store: StudyStore) -> Report:
     """The comparison, and the report as blocks."""
-    with workbench.journal(study) as store:
-        return _required(from_digest(workbench, study, store, "report", Report))
+    return _required(from_digest(workbench, study, store, "report", Report))
 
 
 @route("GET /studies/{study}/pretest")
-def pretest(workbench: Workbench, study: Entry) -> Pretest:
+def pretest(store: StudyStore) -> Pretest:
     """The first reactions to its drafts, and the verdict. A study has them before its debate."""
-    if (record := latest_pretest(workbench, study)) is None:
+    if (record := latest_pretest(store)) is None:
         raise Untimely("It has no drafts, or its readers have yet to read them.")
     return Pretest.of(record)
 
 
-def latest_pretest(workbench: Workbench, study: Entry) -> PretestRecord | None:
+def latest_pretest(store: StudyStore) -> PretestRecord | None:
     """While a further draft is being read, it is of the others."""
-    with workbench.journal(study) as store:
-        if record := PretestRecord.find(store):
-            return record
-        with as_last_finished(store) as earlier:
-            return PretestRecord.find(earlier)
+    if record := PretestRecord.find(store):
+        return record
+    with as_last_finished(store) as earlier:
+        return PretestRecord.find(earlier)
 
 
 @route("GET /studies/{study}/pretest/drafts")
-def pretested(workbench: Workbench, study: Entry) -> list[NewDraft]:
+def pretested(store: StudyStore) -> list[NewDraft]:
     """The texts whose first reactions are taken, in the order that they were given."""
-    with workbench.journal(study) as store:
-        return [NewDraft(name, text) for name, text in stored_plan(store).pretested.items()]
+    return [NewDraft(name, text) for name, text in stored_plan(store).pretested.items()]
 
 
 @route("GET /studies/{study}/network")
-def network(workbench: Workbench, study: Entry, query: OneRun) -> Network:
+def network(workbench: Workbench, study: Entry, store: StudyStore, query: OneRun) -> Network:
     """Who responded to whom in each round, among the 120 most connected agents of a run."""
-    with workbench.journal(study) as store:
-        name = f"network {run_id(store, query)}"
-        return _required(from_digest(workbench, study, store, name, Network))
+    name = f"network {run_id(store, query)}"
+    return _required(from_digest(workbench, study, store, name, Network))
 
 
 @route("GET /studies/{study}/outputs")

@@ -17,7 +17,6 @@ from greenroom._server.api.routing import (
     route,
 )
 from greenroom._server.api.studies import Study, shown
-from greenroom._server.auth import Caller
 from greenroom._server.workbench import revising
 from greenroom._server.workbench.layout import layout
 from greenroom._server.workbench.questions import Count
@@ -99,10 +98,9 @@ class Stakeholder(Section):
 
 
 @route("GET /studies/{study}/graph")
-def graph(workbench: Workbench, study: Entry, query: GraphQuery) -> Graph:
+def graph(store: StudyStore, query: GraphQuery) -> Graph:
     """The documents' graph, laid out."""
-    with workbench.journal(study) as store:
-        entities, facts = store.all(Entity), store.all(Fact)
+    entities, facts = store.all(Entity), store.all(Fact)
     degrees, over = Counter(end for f in facts for end in (f.source, f.target)), superseded(facts)
     matching = [
         entity
@@ -118,49 +116,42 @@ def graph(workbench: Workbench, study: Entry, query: GraphQuery) -> Graph:
     }
     places = layout(ids, ((edge.source, edge.target) for edge in edges))
     nodes = [Node(e.id, e.name, e.type, degrees[e.id], *places[e.id]) for e in chosen]
-    return Graph(
-        dict(Counter(e.type for e in entities).most_common()), len(matching), nodes, [*edges]
-    )
+    types = Counter(entity.type for entity in entities)
+    return Graph(dict(types.most_common()), len(matching), nodes, [*edges])
 
 
 @route("GET /studies/{study}/entities/{entity}")
-def one_entity(workbench: Workbench, study: Entry, entity: Count) -> Entity:
+def one_entity(store: StudyStore, entity: Count) -> Entity:
     """An entity, with its other names and the passages that name it."""
-    with workbench.journal(study) as store:
-        return store.one(Entity, entity)
+    return store.one(Entity, entity)
 
 
 @route("GET /studies/{study}/entities/{entity}/facts")
-def facts(workbench: Workbench, study: Entry, entity: Count, query: Paging) -> Page[Cited]:
+def facts(store: StudyStore, entity: Count, query: Paging) -> Page[Cited]:
     """What the documents say of an entity, and where."""
-    with workbench.journal(study) as store:
-        own = [fact for fact in store.all(Fact) if entity in (fact.source, fact.target)]
-        over, cited = superseded(own), []
-        for fact in own[query.cursor or 0 :][: query.limit]:
-            source, target = (store.one(Entity, end).name for end in (fact.source, fact.target))
-            where = store.one(Passage, fact.passage).cite(fact.sentence), fact.passage
-            cited.append(Cited(source, fact.relation, target, fact.sentence, *where, fact in over))
+    own = [fact for fact in store.all(Fact) if entity in (fact.source, fact.target)]
+    over, cited = superseded(own), []
+    for fact in own[query.cursor or 0 :][: query.limit]:
+        source, target = (store.one(Entity, end).name for end in (fact.source, fact.target))
+        where = store.one(Passage, fact.passage).cite(fact.sentence), fact.passage
+        cited.append(Cited(source, fact.relation, target, fact.sentence, *where, fact in over))
     return counted_page(cited, query, len(own))
 
 
 @route("GET /studies/{study}/passages/{passage}")
-def one_passage(workbench: Workbench, study: Entry, passage: Count) -> Passage:
+def one_passage(store: StudyStore, passage: Count) -> Passage:
     """A passage of a document."""
-    with workbench.journal(study) as store:
-        return store.one(Passage, passage)
+    return store.one(Passage, passage)
 
 
 @route("GET /studies/{study}/ontology")
-def ontology(workbench: Workbench, study: Entry) -> OntologyFile:
+def ontology(store: StudyStore) -> OntologyFile:
     """The types of entity and relation."""
-    with workbench.journal(study) as store:
-        return ontology_file(store.get("ontology", Ontology))
+    return ontology_file(store.get("ontology", Ontology))
 
 
 @owner_route("PUT /studies/{study}/ontology", "edited")
-def set_ontology(
-    workbench: Workbench, caller: Caller, study: Entry, query: Replacing, body: OntologyFile
-) -> Study:
+def set_ontology(workbench: Workbench, study: Entry, query: Replacing, body: OntologyFile) -> Study:
     """Replace the ontology, and build the graph and the cast again."""
     wanted = ontology_of(body, "The ontology")
 
@@ -169,20 +160,17 @@ def set_ontology(
         return revising.set_ontology(wanted, store)
 
     workbench.lifecycle(study).revise(change)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @route("GET /studies/{study}/segments")
-def segments(workbench: Workbench, study: Entry) -> Segments:
+def segments(store: StudyStore) -> Segments:
     """The groups that make up the public."""
-    with workbench.journal(study) as store:
-        return Segments(tuple(revising.segments_of(store)))
+    return Segments(tuple(revising.segments_of(store)))
 
 
 @owner_route("PUT /studies/{study}/segments", "edited")
-def set_segments(
-    workbench: Workbench, caller: Caller, study: Entry, query: Replacing, body: Segments
-) -> Study:
+def set_segments(workbench: Workbench, study: Entry, query: Replacing, body: Segments) -> Study:
     """Replace the segments, and draw the public again. With none, the model proposes some."""
 
     def change(store: StudyStore) -> bool:
@@ -190,7 +178,7 @@ def set_segments(
         return revising.set_segments(body.segments, store)
 
     workbench.lifecycle(study).revise(change)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("PATCH /studies/{study}/agents/{agent}", "edited")
@@ -210,7 +198,7 @@ def edit_agent(
 
 
 @owner_route("POST /studies/{study}/stakeholders", "edited")
-def add_stakeholder(workbench: Workbench, caller: Caller, study: Entry, body: Stakeholder) -> Study:
+def add_stakeholder(workbench: Workbench, study: Entry, body: Stakeholder) -> Study:
     """Add one to the cast, and draw the public again."""
     name, bio = one_line(body.name), one_line(body.bio)
     if not (has_words(name) and bio):
@@ -219,11 +207,11 @@ def add_stakeholder(workbench: Workbench, caller: Caller, study: Entry, body: St
         is_repeat = store.get("given", Given).stakeholders.get(name) == Profile(bio=bio)
     if not is_repeat:
         workbench.lifecycle(study).revise(partial(revising.add_stakeholder, name, bio))
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @owner_route("DELETE /studies/{study}/stakeholders", "edited")
-def remove_stakeholder(workbench: Workbench, caller: Caller, study: Entry, query: Meant) -> Study:
+def remove_stakeholder(workbench: Workbench, study: Entry, query: Meant) -> Study:
     """Take the one of that `name` out of the cast, and draw the public again."""
     workbench.lifecycle(study).revise(partial(revising.remove_stakeholder, query.name or "Nobody"))
-    return shown(workbench, caller, study)
+    return shown(workbench, study)

@@ -1,12 +1,14 @@
 """A route is a typed function, whose signature gives its checks and its OpenAPI entry.
 
 By name it may take `workbench`, `auth`, `caller`, `study` (once the caller is known to see it),
-`query`, `body` (JSON), `upload` (raw bytes), `token` (the Idempotency-Key), and parts of its path.
+`store` (as much of that study's journal as the caller may read), `query`, `body` (JSON), `upload`
+(raw bytes), `token` (the Idempotency-Key), and parts of its path.
 """
 
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
@@ -18,7 +20,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized, UnsupportedMediaType
 
 from greenroom._server.auth import Auth, Caller
 from greenroom._server.workbench.questions import Count
-from greenroom._server.workbench.workbench import Workbench
+from greenroom._server.workbench.workbench import NOBODY, Workbench
 from greenroom._spec.typed import validated
 from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry
@@ -92,12 +94,13 @@ class Route:
 
     def serve(self, workbench: Workbench, auth: Auth, /, **parts: str) -> Response:
         caller = auth.caller(request, from_a_page=True)
-        workbench = replace(workbench, person=caller.person if caller else None)
-        given: dict[str, object] = {"workbench": workbench, "auth": auth, "caller": caller}
-        if self.role:
-            given["study"] = self._admit(workbench, caller, parts.get("study"))
-        given |= self._read(parts)
-        result = self.handler(**{name: given[name] for name in self.hints if name != "return"})
+        workbench = replace(workbench, caller=caller or NOBODY)
+        study = self._admit(workbench, caller, parts.get("study")) if self.role else None
+        given = self._read(parts) | {"workbench": workbench, "auth": auth, "caller": caller}
+        journal = workbench.journal(study) if study and "store" in self.hints else nullcontext()
+        with journal as store:
+            given |= {"study": study, "store": store}
+            result = self.handler(**{name: given[name] for name in self.hints if name != "return"})
         self._log(workbench, caller, parts.get("study") or parts.get("name", ""), result)
         if isinstance(result, Response):
             return result
@@ -116,7 +119,7 @@ class Route:
             refusal = Forbidden(f"This needs the role {self.role}, and yours is {caller.role}.")
         elif study is not None and entry is None:
             refusal = Missing("There is no such study, or it is not shared with you.")
-        elif entry and self.owner and not owns(caller, entry):
+        elif entry and self.owner and not workbench.owns(entry):
             refusal = Forbidden("Only the study's owner or an admin may do this.")
         elif entry and entry.state == "deleting" and self.path not in _WHILE_DELETING:
             raise Untimely("This study is being deleted.")
@@ -173,10 +176,6 @@ def route(
 
 def owner_route(place: str, audit: str, status: int = 200) -> Callable[[_Handler], _Handler]:
     return route(place, Access.ANALYST, audit, owner=True, status=status)
-
-
-def owns(caller: Caller, entry: Entry) -> bool:
-    return caller.role.covers(Access.ANALYST) and caller.seen_by in (None, entry.owner)
 
 
 def revision_of(value: object) -> str:

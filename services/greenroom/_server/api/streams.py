@@ -9,7 +9,6 @@ from flask import Response, request
 
 from greenroom._server.api.routing import route
 from greenroom._server.api.studies import shown
-from greenroom._server.auth import Caller
 from greenroom._server.workbench.questions import Count
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.typed import validated
@@ -32,7 +31,7 @@ class Since(Section):
 
 
 @route("GET /studies/{study}/events", media="text/event-stream")
-def events(workbench: Workbench, caller: Caller, study: Entry, query: Since) -> Response:
+def events(workbench: Workbench, study: Entry, query: Since) -> Response:
     """Follow a study.
 
     A `study` event is its whole state, and a `notice` is a line of its log. The stream ends often.
@@ -40,18 +39,16 @@ def events(workbench: Workbench, caller: Caller, study: Entry, query: Since) -> 
     """
     last = request.headers.get("Last-Event-ID")
     after = validated(Since, {"after": last}, "Last-Event-ID").after if last else query.after
-    stream = _stream(workbench, caller, study.id, after)
+    stream = _stream(workbench, study.id, after)
     return Response(stream, mimetype="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
-def _stream(workbench: Workbench, caller: Caller, id: str, after: int | None) -> Iterator[str]:
+def _stream(workbench: Workbench, id: str, after: int | None) -> Iterator[str]:
     studies, told = workbench.server_db.studies, None
     held, deadline = _streams.acquire(blocking=False), time.monotonic() + _LONGEST_SECONDS
     try:
-        while entry := studies.find(id, caller.seen_by):
-            study = shown(
-                workbench, caller, entry
-            )  # First, so that no notice before it is left out.
+        while entry := studies.find(id, workbench.caller.seen_by):
+            study = shown(workbench, entry)  # First, so that no notice before it is left out.
             while not study.is_screened and (notices := studies.notices(id, after, _BATCH)):
                 after = notices[-1].id
                 yield "".join(f"id: {n.id}\nevent: notice\ndata: {dump(n)}\n\n" for n in notices)

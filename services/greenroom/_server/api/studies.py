@@ -15,7 +15,6 @@ from greenroom._server.api.routing import (
     address,
     counted_page,
     owner_route,
-    owns,
     require_unchanged,
     revision_of,
     route,
@@ -23,7 +22,6 @@ from greenroom._server.api.routing import (
 from greenroom._server.auth import Caller
 from greenroom._server.workbench import archives, revising, sharing
 from greenroom._server.workbench.history import History, history_of
-from greenroom._server.workbench.queue import at_rest
 from greenroom._server.workbench.workbench import Workbench
 from greenroom._spec.plan import Injection
 from greenroom_adapters.graph.gate import Counts
@@ -31,6 +29,7 @@ from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.server_db.connection import ServerDatabase
 from greenroom_adapters.server_db.keys import Access, as_stored, name_of
 from greenroom_adapters.server_db.studies import Entry, Phase, Standing
+from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.arenas.registry import Platform
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.errors import BadInput
@@ -38,6 +37,8 @@ from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.readings import Measure
 from greenroom_simulation.sections import Section
 from greenroom_simulation.wordings import measures_for, scale_of
+
+_SHARING = {None: "stopped sharing", False: "shared", True: "shared private documents"}
 
 
 @dataclass(frozen=True)
@@ -122,11 +123,11 @@ class Packing(Section):
     """Whether to leave out all that is private, so that it can be sent on."""
 
 
-def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
+def shown(workbench: Workbench, entry: Entry) -> Study:
     """As it stands now."""
     entry = workbench.server_db.studies.find(entry.id) or entry
     live = workbench.queue.standing_of(entry.id)
-    live = at_rest(live) if live and entry.state != "running" else live  # It is still stopping.
+    live = live.at_rest() if live and entry.state != "running" else live  # It is still stopping.
     steered, is_screened = workbench.lifecycle(entry), workbench.is_screened(entry)
     progress, shares = live or entry.standing, _shares(workbench.server_db, entry)
     # The copy is made after the result, and until then there is nothing to show of it.
@@ -141,7 +142,7 @@ def shown(workbench: Workbench, caller: Caller, entry: Entry) -> Study:
         entry.state,
         None if is_screened else entry.reason or None,
         progress=replace(progress, latest="") if is_screened else progress,
-        may_steer=owns(caller, entry),
+        may_steer=workbench.owns(entry),
         has_begun=steered.places.has_begun,
         playing_branch=entry.state not in ("finished", "deleting") and steered.has_additions(),
         shared_with=list(shares),
@@ -169,14 +170,14 @@ def studies(workbench: Workbench, caller: Caller, query: StudyQuery) -> Page[Stu
         workbench.library.adopt()
     asked = query.search, query.state, query.cursor or 0, query.limit
     entries, total = workbench.server_db.studies.page(caller.seen_by, *asked)
-    return counted_page([shown(workbench, caller, entry) for entry in entries], query, total)
+    return counted_page([shown(workbench, entry) for entry in entries], query, total)
 
 
 @route("POST /studies", Access.ANALYST, "created", status=201)
 def create(workbench: Workbench, caller: Caller, body: Beginning, token: str | None) -> Study:
     """Begin a draft, blank or from the example."""
     make = workbench.library.example if body.example else workbench.library.blank
-    return shown(workbench, caller, make(caller.person, token))
+    return shown(workbench, make(caller.person, token))
 
 
 @route("POST /imports", Access.ANALYST, "imported", status=201)
@@ -184,46 +185,44 @@ def import_study(
     workbench: Workbench, caller: Caller, upload: IO[bytes], token: str | None
 ) -> Study:
     """Import a downloaded study, or a study.db."""
-    return shown(workbench, caller, workbench.library.imported(upload, caller.person, token))
+    return shown(workbench, workbench.library.imported(upload, caller.person, token))
 
 
 @route("GET /studies/{study}")
-def one_study(workbench: Workbench, caller: Caller, study: Entry) -> Study:
+def one_study(workbench: Workbench, study: Entry) -> Study:
     """Where a study stands."""
-    return shown(workbench, caller, study)
+    return shown(workbench, study)
 
 
 @route("GET /studies/{study}/outline")
-def outline(workbench: Workbench, study: Entry) -> Outline:
+def outline(store: StudyStore) -> Outline:
     """The shape of a study that has begun."""
-    with workbench.journal(study) as store:
-        plan, brief = stored_plan(store), store.find("brief", Brief)
-        ending, ontology = store.find("ending", Ending), store.find("ontology", Ontology)
-        added = store.injections(Injection, after=ending.injection) if ending else []
-        has_runs = bool(store.runs())
-        return Outline(
-            brief.proposition if brief else None,
-            plan.agents,
-            plan.rounds,
-            plan.replicates,
-            list(plan.variants),
-            platforms=list(dict.fromkeys(plan.rules.platforms)),
-            token_budget=plan.token_budget,
-            gate=store.find("counts", Counts),
-            has_ontology=ontology is not None,
-            has_cast=store.find("cast", Aliases) is not None,
-            has_runs=has_runs,
-            support_is_disagreement=bool(brief and brief.is_reversed),
-            measures=_measures(brief) if brief else {},
-            has_drafts=bool(plan.pretested),
-            open_variants=[i.variant for i in added if i.parent and i.variant]
-            if ending
-            else list(plan.variants),
-            segments_revision="" if has_runs else revision_of(revising.segments_of(store)),
-            ontology_revision=revision_of(ontology),
-            headcount=store.find("headcount", Headcount),
-            is_game=plan.rules.game is not None,
-        )
+    plan, brief = stored_plan(store), store.find("brief", Brief)
+    ending, ontology = store.find("ending", Ending), store.find("ontology", Ontology)
+    added = store.injections(Injection, after=ending.injection) if ending else []
+    has_runs = bool(store.runs())
+    branches = [i.variant for i in added if i.parent and i.variant]
+    return Outline(
+        brief.proposition if brief else None,
+        plan.agents,
+        plan.rounds,
+        plan.replicates,
+        list(plan.variants),
+        platforms=list(dict.fromkeys(plan.rules.platforms)),
+        token_budget=plan.token_budget,
+        gate=store.find("counts", Counts),
+        has_ontology=ontology is not None,
+        has_cast=store.find("cast", Aliases) is not None,
+        has_runs=has_runs,
+        support_is_disagreement=bool(brief and brief.is_reversed),
+        measures=_measures(brief) if brief else {},
+        has_drafts=bool(plan.pretested),
+        open_variants=branches if ending else list(plan.variants),
+        segments_revision="" if has_runs else revision_of(revising.segments_of(store)),
+        ontology_revision=revision_of(ontology),
+        headcount=store.find("headcount", Headcount),
+        is_game=plan.rules.game is not None,
+    )
 
 
 def _measures(brief: Brief) -> dict[Measure, str]:
@@ -237,11 +236,10 @@ def duplicate(
     workbench: Workbench, caller: Caller, study: Entry, body: Copying, token: str | None
 ) -> Study:
     """Begin a draft of your own from this study."""
-    copy = workbench.library.duplicate(
-        workbench.places(study), caller.person, token, debate=body.debate
-    )
+    places = workbench.places(study)
+    copy = workbench.library.duplicate(places, caller.person, token, debate=body.debate)
     workbench.server_db.audit.log_seldom(caller.name, f"copied from {study.id}", copy.id, address())
-    return shown(workbench, caller, copy)
+    return shown(workbench, copy)
 
 
 @route("GET /studies/{study}/download", audit="exported", media="application/zip")
@@ -273,11 +271,9 @@ def share(
     workbench.library.retitle(study)
     server_db.studies.share(study.id, people)
     for name in sorted({name for name, _ in wanted.items() ^ before.items()}):
-        did = {None: "stopped sharing", False: "shared", True: "shared private documents"}
-        server_db.audit.log(
-            caller.name, f"{did[wanted.get(name)]} with {name}", study.id, address()
-        )
-    return shown(workbench, caller, study)
+        did = _SHARING[wanted.get(name)]
+        server_db.audit.log(caller.name, f"{did} with {name}", study.id, address())
+    return shown(workbench, study)
 
 
 @owner_route("DELETE /studies/{study}", "deleted", 202)
@@ -287,4 +283,4 @@ def delete(workbench: Workbench, caller: Caller, study: Entry) -> Study:
     It is `deleting` until they are gone, and then it is not found.
     """
     workbench.lifecycle(study).delete(caller.person)
-    return shown(workbench, caller, study)
+    return shown(workbench, study)

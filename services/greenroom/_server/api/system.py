@@ -113,9 +113,8 @@ def smoke_test(workbench: Workbench) -> SmokeTest:
     running = any(not task.ended for task in tasks)
     if (last := next((task for task in tasks if task.ended), None)) is None:
         return SmokeTest(running, None, None, None)
-    return SmokeTest(
-        running, last.ended, load(Result, last.result) if last.result else None, last.error
-    )
+    result = load(Result, last.result) if last.result else None
+    return SmokeTest(running, last.ended, result, last.error)
 
 
 @route("POST /system/smoke", Access.ADMIN, "ran the smoke test", status=202)

@@ -18,7 +18,7 @@ from greenroom._spec.typed import validated
 from greenroom_adapters.documents.limits import megabytes
 from greenroom_adapters.store.bodies import dump, load
 from greenroom_adapters.store.journal_mode import LOGS
-from greenroom_adapters.store.opening import FILE, import_study, open_study
+from greenroom_adapters.store.opening import FILE, import_study
 from greenroom_simulation.errors import BadInput, GreenroomError
 
 _OUTPUTS = (".html", ".md", ".svg", ".json", ".jsonl", ".csv", ".yaml")
@@ -40,7 +40,7 @@ def packed(places: Places, history: History) -> IO[bytes]:
     with (
         tempfile.TemporaryDirectory(dir=places.side) as scratch,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        open_study(places.study, reading=True) as store,
+        places.journal() as store,
     ):
         store.copy_to(Path(scratch, FILE))
         for path in (Path(scratch, FILE), *outputs(places)):

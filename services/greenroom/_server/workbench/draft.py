@@ -14,7 +14,7 @@ from greenroom_simulation.text import one_line, shorten
 Use = Literal["document", "cast", "ties", "ontology", "audience"]
 Privacy = Literal["public", "private"]
 
-_TITLE_CHARACTERS = 300
+TITLE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Draft:
         public |= {entry.announcement or "" for entry in self.study.variants.values()}
         names = (upload.name for upload in self.uploads if upload.name in public - self.private)
         title = one_line(fields["question"]) or one_line(drafts or next(names, "New study"))
-        return shorten(title, _TITLE_CHARACTERS) + self.copy
+        return shorten(title, TITLE_CHARACTERS) + self.copy
 
     def file(self) -> StudyFile:
         """With what has been typed, and with the uploads that have a role."""

@@ -169,9 +169,8 @@ class DraftFolder:
 
     def discard(self, name: str) -> Draft:
         draft = self._unlisted(name)
-        self.write(
-            draft := replace(draft, uploads=tuple(u for u in draft.uploads if u.name != name))
-        )
+        uploads = tuple(upload for upload in draft.uploads if upload.name != name)
+        draft = self.write(replace(draft, uploads=uploads))
         (self.path / _stored_as(name)).unlink(missing_ok=True)
         return draft
 

@@ -8,7 +8,6 @@ from greenroom._runtime.stack import open_stack
 from greenroom._runtime.stored import Provenance
 from greenroom._server.workbench.places import Places
 from greenroom_adapters.locks import is_held
-from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.errors import GreenroomError, Untimely
 from greenroom_simulation.progress import Progress
 
@@ -28,7 +27,7 @@ async def erase(places: Places, settings: Settings, progress: Progress) -> None:
 
 def _graph(places: Places) -> str | None:
     try:
-        with open_study(places.study, reading=True) as store:
+        with places.journal() as store:
             return store.get("provenance", Provenance).graph
     except GreenroomError as error:
         if places.has_begun:

@@ -1,11 +1,10 @@
 """What only the server knows of a study, which travels with it from one server to another."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from greenroom._server.workbench.questions import Answer, Asking
-from greenroom._server.workbench.queue import QUESTIONS
 from greenroom_adapters.server_db.connection import ServerDatabase
+from greenroom_adapters.server_db.jobs import QUESTIONS, QuestionKind
 from greenroom_adapters.server_db.studies import Entry, Notice
 from greenroom_adapters.store.bodies import dump, load
 
@@ -14,7 +13,7 @@ _ALL = 1_000_000
 
 @dataclass(frozen=True)
 class Asked:
-    kind: Literal["interview", "poll", "analyst"]
+    kind: QuestionKind
     asked: Asking
     answer: Answer | None
     error: str | None

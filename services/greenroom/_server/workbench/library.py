@@ -13,7 +13,7 @@ from typing import IO
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stored import Aliases, State, stored_plan, stored_study
 from greenroom._server.workbench import archives, copies
-from greenroom._server.workbench.draft import Draft
+from greenroom._server.workbench.draft import TITLE_CHARACTERS, Draft
 from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.history import History, restore
 from greenroom._server.workbench.places import STUDIES, Places
@@ -22,13 +22,13 @@ from greenroom._spec.plan import Plan, StudySpec
 from greenroom_adapters.locks import is_held
 from greenroom_adapters.server_db.connection import FOLDER, ServerDatabase
 from greenroom_adapters.server_db.keys import FIRST_ADMIN
-from greenroom_adapters.server_db.studies import Entry, Standing
+from greenroom_adapters.server_db.studies import Entry, Phase, Standing
 from greenroom_adapters.store.opening import FILE, open_study
 from greenroom_simulation.errors import GreenroomError
 from greenroom_simulation.knowledge import Document, Role
 from greenroom_simulation.text import one_line, shorten
 
-_TITLE_CHARACTERS, _MOST_TITLES = 300, 1000
+_MOST_TITLES = 1000
 
 
 class Library:
@@ -52,7 +52,7 @@ class Library:
 
         def write(folder: DraftFolder) -> Draft:
             if places.has_begun:
-                with open_study(places.study, reading=True) as store:
+                with places.journal() as store:
                     study = stored_study(store)
                     planned = StudySpec(store.get("plan", Plan), study.given, study.documents)
                 copies.draft_from(planned, folder)
@@ -91,10 +91,10 @@ class Library:
         places = self.places(entry)
         with suppress(GreenroomError):
             if places.has_begun:
-                with open_study(places.study, reading=True) as store:
+                with places.journal() as store:
                     names = [d.name for d in store.all(Document) if d.role is Role.PRIVATE]
             else:
-                names = list(DraftFolder(places.side).read().private)
+                names = list(places.draft.read().private)
             if entry.title in map(one_line, names):
                 self._server_db.studies.change(entry.id, title="Untitled study")
 
@@ -177,11 +177,10 @@ def _as_it_stands(entry: Entry, folder: Path) -> Entry:
             )
     except GreenroomError as error:
         return replace(entry, state="failed", reason=str(error))
-    entry = replace(entry, title=shorten(one_line(title), _TITLE_CHARACTERS), standing=standing)
+    entry = replace(entry, title=shorten(one_line(title), TITLE_CHARACTERS), standing=standing)
     if state.name == "finished":
         return replace(entry, state="queued")
     if unplayed and not uncast:
         return replace(entry, state="review")
-    return replace(
-        entry, state="failed" if state.name == "failed" else "paused", reason=state.reason
-    )
+    phase: Phase = "failed" if state.name == "failed" else "paused"
+    return replace(entry, state=phase, reason=state.reason)

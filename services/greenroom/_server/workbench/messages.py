@@ -28,7 +28,7 @@ class Order:
 
     @property
     def places(self) -> Places:
-        assert self.entry is not None, "only a smoke test has no study"
+        assert self.entry is not None, "only a smoke test and a backtest have no study"
         places = Places.of(self.settings.home, self.entry)
         return places.shareable if self.is_screened else places
 

@@ -1,6 +1,6 @@
 """Where a server keeps a study. No part of any path comes from a request."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,7 +10,8 @@ from greenroom._spec.plan import Plan
 from greenroom_adapters.server_db.connection import FOLDER
 from greenroom_adapters.server_db.studies import Entry
 from greenroom_adapters.store.opening import FILE, open_study
-from greenroom_simulation.errors import GreenroomError
+from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.errors import GreenroomError, Untimely
 
 STUDIES, SHAREABLE = "studies", "shareable"
 
@@ -25,6 +26,10 @@ class Places:
     @classmethod
     def of(cls, home: Path, entry: Entry) -> Self:
         return cls(home / STUDIES / entry.folder, home / FOLDER / entry.id)
+
+    @property
+    def draft(self) -> DraftFolder:
+        return DraftFolder(self.side)
 
     @property
     def digest(self) -> Path:
@@ -43,7 +48,12 @@ class Places:
     def is_pretest(self) -> bool:
         with suppress(GreenroomError):
             if not self.has_begun:
-                return DraftFolder(self.side).read().fields["kind"] == "pretest"
-            with open_study(self.study, reading=True) as store:
+                return self.draft.read().fields["kind"] == "pretest"
+            with self.journal() as store:
                 return store.get("plan", Plan).is_pretest
         return False
+
+    def journal(self, *, reading: bool = True) -> AbstractContextManager[StudyStore]:
+        if not self.has_begun:
+            raise Untimely("This study has not begun.")
+        return open_study(self.study, reading=reading)

@@ -5,7 +5,6 @@ from greenroom._pipeline.job import Job
 from greenroom._results.export.folder import write_cast, write_results
 from greenroom._runtime.stored import State
 from greenroom._server.workbench.digesting import digest
-from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.messages import Advising, Order
 from greenroom._server.workbench.sharing import renew_copy
 from greenroom_adapters import loop
@@ -26,7 +25,7 @@ def play(order: Order, progress: Progress) -> None:
         if places.has_begun:
             loop.run(job.resume(lambda store: None))
         else:
-            loop.run(job.run(DraftFolder(places.side).study(order.settings)))
+            loop.run(job.run(places.draft.study(order.settings)))
         if reviewing:
             return
     if order.task.request:
@@ -43,5 +42,5 @@ def play(order: Order, progress: Progress) -> None:
 
 
 def _is_finished(order: Order) -> bool:
-    with open_study(order.places.study, reading=True) as store:
+    with order.places.journal() as store:
         return store.get("state", State).name == "finished"

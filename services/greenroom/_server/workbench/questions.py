@@ -11,7 +11,6 @@ from greenroom._results.queries import Poll, Queries, When
 from greenroom._runtime.stored import stored_plan
 from greenroom._server.workbench.messages import Order
 from greenroom_adapters.store.bodies import load
-from greenroom_adapters.store.opening import open_study
 from greenroom_simulation.cast.profile import Name
 from greenroom_simulation.progress import Progress
 from greenroom_simulation.queries.interviews import Exchange
@@ -74,11 +73,10 @@ async def answer(order: Order, progress: Progress) -> Answer:
 
 def _found(order: Order, asked: Asking) -> When | None:
     """With its defaults filled in. A pretest has no runs."""
-    with open_study(order.places.study, reading=True) as store:
+    with order.places.journal() as store:
         plan = stored_plan(store)
         variant = asked.variant or next(iter(plan.variants))
         if (journal := store.runs().get(Run(variant, asked.replicate, plan.seed))) is None:
             return None
-        return When(
-            variant, asked.replicate, journal.last_round() if asked.round is None else asked.round
-        )
+        round = journal.last_round() if asked.round is None else asked.round
+        return When(variant, asked.replicate, round)

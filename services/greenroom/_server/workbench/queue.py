@@ -11,7 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
 
@@ -21,14 +21,10 @@ from greenroom._server.workbench.messages import Order, Outcome, Word
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.questions import Asking
 from greenroom_adapters.server_db.connection import ServerDatabase
-from greenroom_adapters.server_db.jobs import Kind, Task
+from greenroom_adapters.server_db.jobs import PLAYING, QUESTIONS, WRITING, Kind, Task
 from greenroom_adapters.server_db.keys import name_of
 from greenroom_adapters.server_db.studies import Standing
 from greenroom_adapters.store.bodies import load
-
-WRITING: tuple[Kind, ...] = ("play", "digest", "erase")
-"""A study has one of these at a time."""
-QUESTIONS: tuple[Kind, ...] = ("interview", "poll", "analyst")
 
 _Lane = Callable[[Task], bool]
 
@@ -106,10 +102,7 @@ class Queue:
         return running.standing if running else None
 
     def standing_of(self, study: str) -> Standing | None:
-        every = list(self._running.values())
-        return next(
-            (r.standing for r in every if r.task.study == study and r.task.kind in WRITING), None
-        )
+        return next((running.standing for running in self._of(study, WRITING)), None)
 
     @contextmanager
     def holding(self, study: str) -> Iterator[None]:
@@ -127,21 +120,22 @@ class Queue:
     def stop(self, study: str, kinds: Collection[Kind], *, wait: bool) -> None:
         """Any that is still queued begins again once the study is no longer held."""
         with self._changed:
-            own = [
-                r for r in self._running.values() if r.task.study == study and r.task.kind in kinds
-            ]
+            own = self._of(study, kinds)
             for running in own:
                 running.stop()
         for running in own if wait else ():
             running.ended.wait()
 
+    def _of(self, study: str, kinds: Collection[Kind]) -> list[_Running]:
+        every = list(self._running.values())  # Another thread may change it meanwhile.
+        return [r for r in every if r.task.study == study and r.task.kind in kinds]
+
     def _is_pretest(self, task: Task) -> bool:
         """These have a lane of their own, so that none waits for a study that runs overnight."""
         if task.kind == "play" and task.id not in self._pretests:
             entry = self._server_db.studies.find(task.study or "")
-            self._pretests[task.id] = bool(
-                entry and Places.of(self._settings.home, entry).is_pretest
-            )
+            places = Places.of(self._settings.home, entry) if entry else None
+            self._pretests[task.id] = bool(places and places.is_pretest)
         return self._pretests.get(task.id, False)
 
     def _work(self, lane: _Lane) -> None:
@@ -162,15 +156,13 @@ class Queue:
         if task is None or self._closed:
             return None
         entry = server_db.studies.find(task.study or "")
-        agent = load(Asking, task.request).agent if task.kind in QUESTIONS else None
-        earlier = server_db.jobs.latest(
-            task.kind, task.study, task.owner, agent, task.id, _CONVERSATION
-        )
-        is_screened = False
+        earlier, is_screened = list[Task](), False
         if entry and task.kind in QUESTIONS:
+            whose = task.kind, task.study, task.owner, load(Asking, task.request).agent
+            earlier = server_db.jobs.latest(*whose, task.id, _CONVERSATION)
             places = Places.of(self._settings.home, entry)
             is_screened = sharing.is_screened(server_db, entry, places, task.owner)
-        if entry and task.kind in ("play", "digest"):
+        if entry and task.kind in PLAYING:
             server_db.studies.change(entry.id, state="running", reason="")
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "greenroom._server.workbench.task_process"],
@@ -180,7 +172,7 @@ class Queue:
         )
         before = entry.standing if entry and task.kind in WRITING else Standing()
         order = Order(task, self._settings, entry, earlier, is_screened)
-        self._running[task.id] = _Running(task, order, process, at_rest(before))
+        self._running[task.id] = _Running(task, order, process, before.at_rest())
         return self._running[task.id]
 
     def _is_free(self, task: Task) -> bool:
@@ -228,8 +220,8 @@ class Queue:
         task, jobs, studies = running.task, self._server_db.jobs, self._server_db.studies
         _, rested = self._resting.pop(task.id, (0, 0))
         entry = studies.find(task.study or "")
-        if entry and task.kind in ("play", "digest"):
-            studies.change(entry.id, standing=at_rest(running.standing))
+        if entry and task.kind in PLAYING:
+            studies.change(entry.id, standing=running.standing.at_rest())
         if jobs.find(task.id) is None:
             return
         if not (entry and task.kind in WRITING):
@@ -245,7 +237,7 @@ class Queue:
             rest = min(2 * rested or 2, _LONGEST_REST_SECONDS) if outcome else 0
             self._resting[task.id] = monotonic() + rest, rest
         else:
-            jobs.remove([task.id])
+            jobs.remove(task.id)
             ended = "review" if entry.reviewing else "finished"
             state, reason = (ended, "") if outcome.kind == "done" else (outcome.kind, outcome.text)
             studies.change(entry.id, state=state, reason=reason)
@@ -253,7 +245,3 @@ class Queue:
 
 def _is_among(kinds: Collection[Kind], task: Task) -> bool:
     return task.kind in kinds
-
-
-def at_rest(standing: Standing) -> Standing:
-    return replace(standing, stage="", done=0, steps=0, seconds_left=None, latest="")

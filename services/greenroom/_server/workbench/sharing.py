@@ -5,7 +5,6 @@ import shutil
 from greenroom._results.export.folder import write_cast, write_results
 from greenroom._results.shareable import write_shareable
 from greenroom._server.workbench.digesting import digest, edition
-from greenroom._server.workbench.drafts import DraftFolder
 from greenroom._server.workbench.places import Places
 from greenroom_adapters.disk import write_whole
 from greenroom_adapters.server_db.connection import ServerDatabase
@@ -20,9 +19,8 @@ _MADE_FROM = "edition"
 
 def is_screened(server_db: ServerDatabase, entry: Entry, places: Places, person: str) -> bool:
     """Whether the study holds something that this person may not see."""
-    if person in (entry.owner, FIRST_ADMIN, LOCAL) or server_db.studies.shares(entry.id).get(
-        person
-    ):
+    is_trusted = person in (entry.owner, FIRST_ADMIN, LOCAL)
+    if is_trusted or server_db.studies.shares(entry.id).get(person):
         return False
     key = server_db.keys.in_use(name_of(person))
     return not (key and (key.person, key.role) == (person, Access.ADMIN)) and holds_private(places)
@@ -32,8 +30,8 @@ def holds_private(places: Places) -> bool:
     """One that cannot be read is taken to."""
     try:
         if not places.has_begun:
-            return DraftFolder(places.side).holds_private()
-        with open_study(places.study, reading=True) as store:
+            return places.draft.holds_private()
+        with places.journal() as store:
             return store.holds_private()
     except GreenroomError:
         return True
@@ -59,7 +57,7 @@ def has_copy(places: Places) -> bool:
 
 
 def has_current_copy(places: Places) -> bool:
-    with open_study(places.study, reading=True) as whole:
+    with places.journal() as whole:
         try:
             return (places.shareable.side / _MADE_FROM).read_text() == edition(whole)
         except FileNotFoundError:

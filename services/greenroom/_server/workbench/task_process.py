@@ -16,9 +16,9 @@ from greenroom._server.workbench.reporter import Reporter
 from greenroom_adapters import loop
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.locks import is_held
+from greenroom_adapters.server_db.jobs import PLAYING
 from greenroom_adapters.server_db.studies import Standing
-from greenroom_adapters.store import bodies
-from greenroom_adapters.store.bodies import dump
+from greenroom_adapters.store.bodies import dump, load
 from greenroom_simulation.errors import GreenroomError, Paused, Unreachable
 
 _HANDOVER_SECONDS = 60
@@ -42,7 +42,7 @@ def main() -> None:
         reporter.silenced = True
         sys.exit()
 
-    plays = order.entry is not None and order.task.kind in ("play", "digest")
+    plays = order.entry is not None and order.task.kind in PLAYING
     before = order.entry.standing if order.entry and plays else Standing()
     reporter = Reporter(send, before, order.places.study if plays else None)
     signal.signal(signal.SIGTERM, stop)
@@ -81,12 +81,13 @@ def _done(order: Order, progress: Reporter) -> str:
         case "smoke":
             from greenroom._ops.smoke.checking import smoke
 
-            load = order.task.request == "load"
-            return dump(loop.run(smoke(order.settings, progress, load=load)))
+            return dump(
+                loop.run(smoke(order.settings, progress, load=order.task.request == "load"))
+            )
         case "backtest":
             from greenroom._server.workbench.backtests import Backtesting, backtest
 
-            return backtest(bodies.load(Backtesting, order.task.request), order.settings, progress)
+            return backtest(load(Backtesting, order.task.request), order.settings, progress)
         case "erase":
             from greenroom._server.workbench.erasing import erase
 

@@ -1,20 +1,24 @@
 """The workbench's parts, put together."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 
 from greenroom._runtime.settings import Settings
+from greenroom._server.auth import Caller
 from greenroom._server.workbench import sharing
 from greenroom._server.workbench.library import Library
 from greenroom._server.workbench.lifecycle import Lifecycle
 from greenroom._server.workbench.places import Places
 from greenroom._server.workbench.queue import Queue
 from greenroom_adapters.server_db.connection import ServerDatabase
+from greenroom_adapters.server_db.jobs import PLAYING
+from greenroom_adapters.server_db.keys import Access
 from greenroom_adapters.server_db.studies import Entry
-from greenroom_adapters.store.opening import open_study
 from greenroom_adapters.store.study import StudyStore
 from greenroom_simulation.errors import Untimely
+
+NOBODY = Caller("", Access.VIEWER)
 
 
 @dataclass(frozen=True)
@@ -23,13 +27,13 @@ class Workbench:
     settings: Settings
     queue: Queue
     library: Library
-    person: str | None = None
+    caller: Caller = NOBODY
     """Whose request it serves."""
     _screened: dict[str, bool] = field(default_factory=dict, init=False)
 
     def is_screened(self, entry: Entry) -> bool:
         if entry.id not in self._screened:
-            asked = entry, self.library.places(entry), self.person or ""
+            asked = entry, self.library.places(entry), self.caller.person
             self._screened[entry.id] = sharing.is_screened(self.server_db, *asked)
         return self._screened[entry.id]
 
@@ -47,18 +51,18 @@ class Workbench:
             raise Untimely("Its pages are being prepared. Try again in a moment.")
         return places.shareable
 
+    def owns(self, entry: Entry) -> bool:
+        """Whether the caller may do all that its owner may."""
+        caller = self.caller
+        return caller.role.covers(Access.ANALYST) and caller.seen_by in (None, entry.owner)
+
     def lifecycle(self, entry: Entry) -> Lifecycle:
         places = self.library.places(entry)
         return Lifecycle(self.server_db, self.settings, self.queue, entry.id, places)
 
-    @contextmanager
-    def journal(self, entry: Entry) -> Iterator[StudyStore]:
+    def journal(self, entry: Entry) -> AbstractContextManager[StudyStore]:
         """As it stands now, to read."""
-        places = self.places(entry)
-        if not places.has_begun:
-            raise Untimely("This study has not begun.")
-        with open_study(places.study, reading=True) as store:
-            yield store
+        return self.places(entry).journal()
 
 
 @contextmanager
@@ -69,7 +73,7 @@ def open_workbench(server_db: ServerDatabase, settings: Settings) -> Iterator[Wo
     for entry in server_db.studies.shared():
         library.retitle(entry)
     for task in server_db.jobs.waiting():
-        if task.study and task.kind in ("play", "digest"):
+        if task.study and task.kind in PLAYING:
             server_db.studies.change(task.study, state="queued")
     with queue.working():
         yield Workbench(server_db, settings, queue, library)

@@ -7,9 +7,9 @@ import { person } from "../parts/words.js";
 
 const [NONE, PUBLIC, ALL] = ["Not shared", "Shared, without private documents", "Shared, with private documents"];
 
-export function duplicate(study) {
+export function duplicate(study, body) {
   const once = token();
-  return async () => (location.hash = `/studies/${(await api(`POST /studies/${study.id}/duplicates`, { once })).id}`);
+  return async () => (location.hash = `/studies/${(await api(`POST /studies/${study.id}/duplicates`, { body, once })).id}`);
 }
 
 export function keeping(study, classes, deleted, beforeDeleting = () => {}) {

@@ -1,11 +1,12 @@
 // The verdict on a study's drafts, and what can be done from it.
 
-import { api, download, token } from "../parts/api.js";
+import { api, download } from "../parts/api.js";
 import { h } from "../parts/dom.js";
 import { keep, kept, remembered } from "../parts/kept.js";
 import { button, card, dialog, empty, field, form, note, pill, row, select, table } from "../parts/widgets.js";
 import { counted, MEASURES, plain, rounded, signed, SIMULATED } from "../parts/words.js";
 import { conflicts, pressQuestions, rewrites } from "./advice.js";
+import { duplicate } from "./keeping.js";
 import { progressTiles } from "./live.js";
 import { markedUp } from "./markup.js";
 
@@ -25,8 +26,7 @@ export async function verdictPage(study, outline, signal) {
   const mayRetest = maySteer && isPretest && (isBusy || state === "finished");
   const retest = mayRetest && ((from, text) => newVersion(study, drafts, from, text, Boolean(advice)));
   const advise = (draft) => study.steer("POST /advice", { draft });
-  const once = token();
-  const debate = async () => (location.hash = `/studies/${(await api(`POST ${study.path}/duplicates`, { body: { debate: true }, once })).id}`);
+  const debate = duplicate(study, { debate: true });
   const saving = (file) => [["docx", "for Word"], ["pdf", "as PDF"]].map(([format, as]) =>
     button("", `${file === "annex" ? "Annex" : "Briefing"} ${as}`, () => download(`${study.path}/${file}/${format}`)));
 
