@@ -34,8 +34,10 @@ def backtest(asked: Backtesting, settings: Settings, progress: Progress) -> str:
     request = BacktestRequest(data=file, scale=asked.scale, source=asked.name)
     try:
         found = request.run(Reader(said.append), settings, progress)
-    except GreenroomError as failure:
+    except Exception as failure:  # One that is interrupted stays in the queue, and needs its file.
         file.unlink(missing_ok=True)
-        raise BadInput(str(failure).replace(str(file), asked.name)) from None
+        if isinstance(failure, GreenroomError):
+            raise BadInput(str(failure).replace(str(file), asked.name)) from None
+        raise
     file.unlink()
     return "\n".join([*found.lines(), "", *said]).replace(str(file), asked.name).strip()
