@@ -164,6 +164,14 @@ def test_the_audit_log_says_who_ran_read_exported_and_deleted(admin, people):
     ]
 
 
+def test_the_last_page_of_the_audit_log_offers_no_next(admin):
+    admin.colleague("paged", "viewer")
+    admin("DELETE /keys/paged")
+    first = admin("GET /audit", match="paged", limit=1)
+    last = admin("GET /audit", match="paged", limit=1, cursor=first["next"])
+    assert ([deed["action"] for deed in last["items"]], last["next"]) == (["added a key"], None)
+
+
 def test_guessing_is_cut_short_without_stopping_those_who_have_a_long_key(tmp_path, model):
     with Served(tmp_path, model) as served:
         program, page = User(served).colleague("program", "viewer"), User(served, None)

@@ -117,8 +117,9 @@ def audit(workbench: Workbench, query: AuditQuery) -> Page[Deed]:
 
     `match` has words of a name, an action, or a study's title or id.
     """
-    deeds = workbench.server_db.audit.latest(query.match, query.cursor, query.limit)
-    return Page(deeds, deeds[-1].id if len(deeds) == query.limit else None)
+    deeds = workbench.server_db.audit.latest(query.match, query.cursor, query.limit + 1)
+    kept = deeds[: query.limit]
+    return Page(kept, kept[-1].id if len(deeds) > len(kept) else None)
 
 
 def _set_cookie(token: str, seconds: int) -> None:
