@@ -1,7 +1,6 @@
 """The pieces from which settings are declared. Whoever reads a user's file enforces them."""
 
 from dataclasses import fields, is_dataclass, make_dataclass
-from functools import cache
 from typing import Annotated, Any, ClassVar, get_args, get_origin, get_type_hints
 
 from annotated_types import Ge, Le, MinLen
@@ -17,7 +16,6 @@ class Section:
     __pydantic_config__: ClassVar = {"extra": "forbid", "str_strip_whitespace": True}
 
 
-@cache
 def changes_to(kind: Any) -> Any:
     """The same type, with every key of every section in it optional. A list stays whole."""
     inner = get_args(kind)

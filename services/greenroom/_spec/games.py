@@ -6,15 +6,14 @@ from itertools import zip_longest
 from typing import Any
 
 from greenroom._spec.plan import Plan
-from greenroom._spec.study_file import StudyFile
-from greenroom._spec.typed import validated
+from greenroom._spec.study_file import StudyFile, VariantEntry
+from greenroom._spec.typed import keys, validated
 from greenroom_adapters.store.bodies import adapter
 from greenroom_simulation.arenas.registry import GAMES, StudyRules
 from greenroom_simulation.cast.profile import Row, Segment
 from greenroom_simulation.cast.public import rows_of
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.rules import GameRules
-from greenroom_simulation.sections import changes_to
 from greenroom_simulation.text import nearest, one_line
 
 _OF_A_DEBATE = (
@@ -74,10 +73,10 @@ def changed_rules(file: StudyFile) -> dict[str, StudyRules]:
 def changes_of(plan: Plan, variant: str) -> dict[str, Any]:
     """The keys that a variant's entry in a study file needs, for its rules."""
     usual, own = plan.rules.game, plan.rules_of(variant).game
-    if usual == own:
+    if own is None or own == usual:
         return {}
-    changes = validated(changes_to(type(own)), _apart(_plain(usual), _plain(own)), variant)
-    return {str(plan.rules.platforms[0]): changes}
+    name = str(plan.rules.platforms[0])
+    return {name: validated(keys(VariantEntry)[name], _apart(_plain(usual), _plain(own)), variant)}
 
 
 def players(file: StudyFile, rows: Sequence[Row]) -> list[Row]:

@@ -70,7 +70,7 @@ def in_words(rules: Table) -> str:
 def judge(
     society: Society, rules: Table, round: int, pair: Sequence[int], intents: Sequence[Intent]
 ) -> None:
-    """What comes of the first one's intent: the other's trust and mood, and its own name and nature."""
+    """By the first one's intent, move the other's trust and mood, and its own name and nature."""
     (one, other), (intent, theirs) = pair, intents
     outcome = rules[intent][theirs]
     society.network.trust(other, one, POINT * outcome.trust)
