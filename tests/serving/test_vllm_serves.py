@@ -15,7 +15,7 @@ from huggingface_hub import snapshot_download
 from prometheus_client.parser import text_string_to_metric_families
 
 from greenroom._ops.planner import formats, profiles
-from greenroom._ops.planner.choices import Backend
+from greenroom._ops.planner.choices import DEFAULT_BACKEND
 from greenroom_adapters import embeddings, reranking
 from greenroom_adapters.hub import ModelCache
 from tests.support.command import EXAMPLE, GREENROOM, ROOT, actions, environment, wait_until
@@ -84,8 +84,8 @@ def site(tmp_path_factory):
     weights = snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"])
     for name in (embeddings.DEFAULT_MODEL, reranking.DEFAULT_MODEL):
         ModelCache(print).folder(name, "the cache")
-    production = profiles.profile(profiles.DEFAULT)
-    arguments = formats.vllm_arguments(production, weights, Backend.GUIDANCE, "127.0.0.1", 8000)
+    production = profiles.profile("awq-1x80")
+    arguments = formats.vllm_arguments(production, weights, DEFAULT_BACKEND, "127.0.0.1", 8000)
     with (
         loopback_only() as enter,
         (folder / "vllm.log").open("w") as log,

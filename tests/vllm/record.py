@@ -6,6 +6,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from typing import get_args
 
 import zep_cloud
 from pydantic import create_model
@@ -149,7 +150,7 @@ def launches():
             serving, Path(serving.checkpoint.name), backend, "127.0.0.1", 8000
         )
         for name, serving in PROFILES.items()
-        for backend in Backend
+        for backend in get_args(Backend)
     }
 
 

@@ -14,7 +14,6 @@ from greenroom._cli import (
     bundling,
     keys,
     planning,
-    pretesting,
     queries,
     running,
     servers,
@@ -31,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables, which hold the draft.
     rich_markup_mode=None,
 )
-for commands in (pretesting, running, advising, studies, queries, backtesting):
+for commands in (running, advising, studies, queries, backtesting):
     app.add_typer(commands.app)
 for commands in (stack, planning, servers, bundling, backups):
     app.add_typer(commands.app)

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from greenroom._cli.common import say
 from greenroom_simulation.errors import BadInput
 
 app = typer.Typer()
@@ -21,7 +22,7 @@ def backup() -> None:
     home = load_settings().home
     count = back_up(home, sys.stdout.buffer, Terminal().say)
     sys.stdout.flush()
-    typer.echo(f"Backed up {count} files of {home}", err=True)
+    say(f"Backed up {count} files of {home}")
 
 
 @app.command()
@@ -35,4 +36,4 @@ def restore() -> None:
         raise BadInput("Give it a backup, with no terminal between: greenroom restore < FILE.tgz")
     settings = load_settings()
     backup.restore(settings, sys.stdin.buffer, Terminal())
-    typer.echo(f"Restored {settings.home}", err=True)
+    say(f"Restored {settings.home}")

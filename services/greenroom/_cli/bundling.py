@@ -3,28 +3,24 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from greenroom._cli.common import Json, print_json
+from greenroom._cli.common import Json, print_json, say
 
 app = typer.Typer()
 commands = typer.Typer(help="Carry a deployment across an air gap.", no_args_is_help=True)
 app.add_typer(commands, name="bundle")
 
 
-class Part(StrEnum):
+class Part(StrEnum):  # Typer takes no list of a Literal.
     WHEELS = "wheels"
     MODELS = "models"
     IMAGES = "images"
 
 
-class Program(StrEnum):
-    DOCKER = "docker"
-    SKOPEO = "skopeo"
-
-
+Program = Literal["docker", "skopeo"]
 Folder = Annotated[Path, typer.Argument(metavar="BUNDLE")]
 Tool = Annotated[
     Program | None, typer.Option(help="For images. Default: docker if it runs, else skopeo.")
@@ -45,19 +41,11 @@ def create(
 ) -> None:
     """Gather a bundle, in a checkout on a connected machine. Repeat it after an interruption."""
     from greenroom._ops.bundle import creating
-    from greenroom._ops.bundle.order import order_for
+    from greenroom._ops.bundle.order import Order
     from greenroom._runtime.settings import load_settings
 
-    order = order_for(
-        load_settings(),
-        profile=profile,
-        model=model,
-        without=without or [],
-        native=native,
-        registry=registry,
-        tool=tool,
-    )
-    bundle = creating.create(folder, order, _say)
+    order = Order(load_settings(), profile, model, without or [], registry, tool, native=native)
+    bundle = creating.create(folder, order, say)
     typer.echo(f"Made {folder}: {len(bundle.sums)} files.\nFingerprint: {bundle.fingerprint}")
 
 
@@ -67,14 +55,13 @@ def verify(folder: Folder, as_json: Json = False) -> None:
     from greenroom._ops.bundle.reading import Bundle, damaged
 
     bundle = Bundle.open(folder)
-    _say(f"Verifying {len(bundle.sums)} files")
+    say(f"Verifying {len(bundle.sums)} files")
     differences = bundle.differences()
     if not differences:
         bundle.require_whole_images()
     if as_json:
-        print_json(
-            {"ok": not differences, "fingerprint": bundle.fingerprint, **asdict(differences)}
-        )
+        outcome = {"ok": not differences, "fingerprint": bundle.fingerprint}
+        print_json(outcome | asdict(differences))
     if differences:
         raise damaged(folder, differences)
     if not as_json:
@@ -93,7 +80,7 @@ def push(
     from greenroom._ops.bundle.reading import Bundle
 
     bundle, registry = Bundle.open(folder), images.checked_registry(registry)
-    for reference, digest in images.push(bundle, registry, carriers.choose(tool), _say).items():
+    for reference, digest in images.push(bundle, registry, carriers.choose(tool), say).items():
         typer.echo(f"{reference}@{digest}")
 
 
@@ -103,7 +90,7 @@ def load(folder: Folder) -> None:
     from greenroom._ops.bundle import images
     from greenroom._ops.bundle.reading import Bundle
 
-    images.load(Bundle.open(folder), _say)
+    images.load(Bundle.open(folder), say)
 
 
 @commands.command()
@@ -112,9 +99,5 @@ def weights(folder: Folder, volume: Annotated[Path, typer.Argument(metavar="FOLD
     from greenroom._ops.bundle.reading import Bundle
     from greenroom._ops.bundle.weights import place
 
-    place(Bundle.open(folder), volume, _say)
+    place(Bundle.open(folder), volume, say)
     typer.echo(f"The models are in {volume}")
-
-
-def _say(message: str) -> None:
-    typer.echo(message, err=True)

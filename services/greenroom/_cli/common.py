@@ -31,29 +31,6 @@ Workers = Annotated[
 Budget = Annotated[
     int | None, typer.Option(min=1, help="Pause once the study has used this many tokens.")
 ]
-Private = Annotated[
-    list[Path] | None, typer.Option(metavar="FILE", help="What only the drafts' author knows.")
-]
-Author = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Of the drafts [default: read from them].")
-]
-Proposition = Annotated[
-    str | None, typer.Option(help="What readers agree or disagree with [default: from the drafts].")
-]
-Audience = Annotated[
-    str | None,
-    typer.Option(
-        metavar="FILE|TEXT", help="A table of people, segments with shares, or a description."
-    ),
-]
-SegmentBy = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN", help="Of the audience's table.")
-]
-People = Annotated[
-    int | None, typer.Option(help="Readers in the pretest [default: 200, or 6 on a small model].")
-]
-Seed = Annotated[int | None, typer.Option(help="For every random draw [default: 0].")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")]
 Host = Annotated[str, typer.Option(help="Beyond loopback it needs a key.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")]
 
@@ -61,7 +38,12 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.
 def reader(encoding: str | None) -> "Reader":
     from greenroom_adapters.documents.reader import Reader
 
-    return Reader(lambda notice: typer.echo(notice, err=True), encoding)
+    return Reader(say, encoding)
+
+
+def say(message: str) -> None:
+    """On standard error, so that standard output holds only the result."""
+    typer.echo(message, err=True)
 
 
 def print_json(result: object) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from greenroom._cli.common import Json, print_json
+from greenroom._cli.common import Json, print_json, say
 
 if TYPE_CHECKING:
     from greenroom_adapters.server_db.connection import ServerDatabase
@@ -40,9 +40,9 @@ def add(
         is_first = not server_db.keys.ever()
         typer.echo(server_db.keys.add(name, Access(role), project))
         if is_first and role != "admin":
-            typer.echo(_FIRST, err=True)
+            say(_FIRST)
         if not project:
-            typer.echo(_OWN_PROJECT.format(as_stored(name)), err=True)
+            say(_OWN_PROJECT.format(as_stored(name)))
         server_db.audit.log(_COMMAND_LINE, "added a key", as_stored(name), "")
 
 
@@ -53,7 +53,8 @@ def show(as_json: Json = False) -> None:
         keys = server_db.keys.all()
     if as_json:
         print_json({"keys": list(map(asdict, keys))})
-    for key in () if as_json else keys:
+        return
+    for key in keys:
         revoked = f"  revoked {key.revoked}" if key.revoked else ""
         typer.echo(f"{key.name}  {key.role}  {key.project}{revoked}")
 

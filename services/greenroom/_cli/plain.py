@@ -31,11 +31,10 @@ _EXAMPLES = 2
 
 def answer(notes: Notes) -> Iterator[str]:
     cited = list(dict.fromkeys(evidence for point in notes.points for evidence in point.cited))
-    yield (
-        "The analyst's judgement:"
-        if cited
-        else "The analyst has no answer that the evidence bears out."
-    )
+    if cited:
+        yield "The analyst's judgement:"
+    else:
+        yield "The analyst has no answer that the evidence bears out."
     for point in notes.points:
         numbers = ", ".join(str(cited.index(evidence) + 1) for evidence in point.cited)
         yield f"{'Recommended: ' if point.is_recommendation else ''}{point.text} [{numbers}]"
@@ -88,9 +87,8 @@ def _blocks(report: Iterable[Block]) -> Iterator[str]:
                 yield from (f"- {item}" for item in items)
             case Table(head, rows):
                 for row in rows:
-                    cells = [
-                        f"{name}: {cell}" for name, cell in zip(head, row, strict=True) if cell
-                    ]
+                    named = zip(head, row, strict=True)
+                    cells = [f"{name}: {cell}" for name, cell in named if cell]
                     yield "- " + "\n  ".join(map(one_line, cells))
             case Redline(paragraphs):
                 marks = {"kept": "{}", "deleted": "[-{}-]", "inserted": "{{+{}+}}"}
@@ -121,9 +119,8 @@ def tallies(poll: Poll) -> Iterator[str]:
                 yield f"  {percent(share):>4}  {option}"
             if poll.method == "themes" and tally is poll.tallies[0]:
                 voices = [response for response in poll.responses if response.shares[option]]
-                yield from (
-                    f"        {r.agent} (simulated): {r.answer}" for r in voices[:_EXAMPLES]
-                )
+                for voice in voices[:_EXAMPLES]:
+                    yield f"        {voice.agent} (simulated): {voice.answer}"
 
 
 def _cited(evidence: Evidence) -> str:

@@ -1,11 +1,12 @@
 """Planning and starting the model server."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from greenroom._cli.common import Json, print_json
-from greenroom._ops.planner.choices import Backend, Format, Quantization
+from greenroom._cli.common import Json, print_json, say
+from greenroom._ops.planner.choices import DEFAULT_BACKEND, Backend, Format, Quantization
 from greenroom_simulation.errors import BadInput
 
 if TYPE_CHECKING:
@@ -36,12 +37,12 @@ def plan(
     model: Model = None,
     quantization: Annotated[
         Quantization, typer.Option(case_sensitive=False, help="auto prefers 16 bits, given room.")
-    ] = Quantization.AUTO,
+    ] = "auto",
     context: Annotated[
         int | None, typer.Option(metavar="TOKENS", help="Default: the longest that fits, to 32768.")
     ] = None,
     profile: Annotated[str | None, typer.Option(metavar="NAME", help=f"{_PROFILES}.")] = None,
-    backend: BackendOption = Backend.GUIDANCE,
+    backend: BackendOption = DEFAULT_BACKEND,
     form: Annotated[
         Format | None, typer.Option("--format", help="Print only the command or the settings.")
     ] = None,
@@ -53,7 +54,7 @@ def plan(
 
     if form and as_json:
         raise BadInput("Give --format or --json, not both.")
-    if profile and (model or context is not None or quantization is not Quantization.AUTO):
+    if profile and (model or context is not None or quantization != "auto"):
         raise BadInput("A --profile fixes --model, --quantization and --context. Leave one out.")
     root = load_settings().models
     try:
@@ -67,15 +68,15 @@ def plan(
             print_json(formats.refusal(refusal))
         raise
     if as_json:
-        print_json(formats.record(serving, backend.value))
-    elif form is Format.COMPOSE:
-        typer.echo(formats.compose_settings(serving, backend.value))
-    elif form is Format.HELM:
-        typer.echo(formats.helm_values(serving, backend.value))
+        print_json(formats.record(serving, backend))
+    elif form == "compose":
+        typer.echo(formats.compose_settings(serving, backend))
+    elif form == "helm":
+        typer.echo(formats.helm_values(serving, backend))
     else:
-        typer.echo((formats.command if form else formats.prose)(serving, root, backend.value))
-    if form in (Format.COMPOSE, Format.HELM) and serving.checkpoint.folder:
-        typer.echo(f"On the models volume, it must be in {serving.checkpoint.name}.", err=True)
+        typer.echo((formats.command if form else formats.prose)(serving, root, backend))
+    if form in ("compose", "helm") and serving.checkpoint.folder:
+        say(f"On the models volume, it must be in {serving.checkpoint.name}.")
     _warn(serving)
 
 
@@ -91,7 +92,7 @@ def serve(
     model: Model = None,
     host: Annotated[str, typer.Option(help="Beyond loopback it needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
-    backend: BackendOption = Backend.GUIDANCE,
+    backend: BackendOption = DEFAULT_BACKEND,
 ) -> None:
     """Start vLLM on this machine's GPUs, with its telemetry off."""
     from greenroom._runtime.listening import require_key
@@ -100,13 +101,12 @@ def serve(
     settings = load_settings()
     require_key(host, settings.llm_api_key, "GREENROOM_LLM_API_KEY")
     if profile and profile.lower() == "cpu":
-        if backend not in (Backend.GUIDANCE, Backend.AUTO):
+        if backend not in (DEFAULT_BACKEND, "auto"):
             raise BadInput("--backend is vLLM's, and --profile cpu runs no vLLM. Leave it out.")
         from greenroom._runtime.embedded.launch import serve_embedded
 
-        serve_embedded(
-            settings.model_copy(update={"llm_model": model} if model else {}), host, port
-        )
+        chosen = settings.model_copy(update={"llm_model": model or settings.llm_model})
+        serve_embedded(chosen, host, port)
 
     from greenroom._ops.planner import bare_metal, profiles
 
@@ -114,14 +114,12 @@ def serve(
         profiles.profile(profile)  # A mistyped name matters before what the machine lacks.
     program = bare_metal.vllm_program()
     serving = bare_metal.local_serving(settings, profile, model)
-    typer.echo(f"Starting {serving.checkpoint.name} on {serving.gpus}.", err=True)
+    say(f"Starting {serving.checkpoint.name} on {serving.gpus}.")
     _warn(serving)
-    bare_metal.become_vllm(program, serving, settings, backend.value, host, port)
+    bare_metal.become_vllm(program, serving, settings, backend, host, port)
 
 
 def _gpus(name: str | None, count: int | None) -> "Gpus":
-    from dataclasses import replace
-
     from greenroom._ops.planner.gpus import detected, named
 
     if name is not None:
@@ -141,4 +139,4 @@ def _profile(name: str, gpu: str | None, count: int | None) -> "Serving":
 
 def _warn(serving: "Serving") -> None:
     for warning in serving.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+        say(f"Warning: {warning}")

@@ -1,31 +1,25 @@
-"""The commands that make a study go."""
+"""The commands that make a pretest or a study go."""
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from greenroom._cli.common import (
-    Audience,
-    Author,
     Budget,
-    DryRun,
     Encoding,
     Folder,
     Inputs,
     Json,
-    People,
-    Private,
-    Proposition,
-    Seed,
-    SegmentBy,
     Text,
     Workers,
     print_json,
     print_study,
     reader,
+    say,
 )
 from greenroom_simulation.errors import BadInput
 
@@ -43,12 +37,89 @@ _EVENT = (
     "Plain text for news, or as in a study file: '{author: Harbor Transit, text: \"Sorry, all.\"}'"
 )
 
+Private = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="What only the drafts' author knows.")
+]
+Author = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of the drafts [default: read from them].")
+]
+Proposition = Annotated[
+    str | None, typer.Option(help="What readers agree or disagree with [default: from the drafts].")
+]
+Audience = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE|TEXT", help="A table of people, segments with shares, or a description."
+    ),
+]
+SegmentBy = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Of the audience's table.")
+]
+People = Annotated[
+    int | None, typer.Option(help="Readers in the pretest [default: 200, or 6 on a small model].")
+]
+Seed = Annotated[int | None, typer.Option(help="For every random draw [default: 0].")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Stop after the estimate.")]
 Sensitivity = Annotated[
     bool,
     typer.Option(
         "--sensitivity", help="Run it all again with a friendlier and a more hostile public."
     ),
 ]
+
+
+@app.command()
+def pretest(
+    drafts: Annotated[
+        list[Path], typer.Argument(metavar="DRAFT...", help="1 to 20 texts, or one study .yaml.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A new folder, or a pretest to add drafts to."),
+    ] = None,
+    background: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="What readers know already.")
+    ] = None,
+    private: Private = None,
+    author: Author = None,
+    proposition: Proposition = None,
+    audience: Audience = None,
+    segment_by: SegmentBy = None,
+    people: People = None,
+    seed: Seed = None,
+    encoding: Encoding = None,
+    workers: Workers = None,
+    token_budget: Budget = None,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Find out which draft is best: an audience reads each one, and none, separately."""
+    from greenroom._cli.terminal import Terminal
+    from greenroom._pipeline.job import Job
+    from greenroom._pipeline.starting import run_pretest
+    from greenroom._runtime.settings import load_settings
+    from greenroom._runtime.stack import likely_tier
+    from greenroom._spec.pretest import PretestRequest, audience_option
+
+    options = {
+        "proposition": proposition,
+        "audience": audience_option(audience, segment_by or ()),
+        "people": people,
+        "seed": seed,
+        "token_budget": token_budget,
+    }
+    request = PretestRequest(drafts, background or (), private or (), author, options)
+    settings = load_settings()
+    if out is None and not dry_run:
+        raise BadInput("Give --out, a new folder for the pretest.")
+    with Terminal() as terminal:
+        if dry_run or out is None:
+            study = request.study(reader(encoding), likely_tier(settings).people)
+            _announce(study, settings, terminal, is_dry=True, as_json=as_json)
+            return
+        estimate = partial(_announce, settings=settings, terminal=terminal)
+        run_pretest(Job(out, settings, terminal, workers), request, reader(encoding), estimate)
+    print_study(out, as_json)
 
 
 @app.command()
@@ -117,7 +188,7 @@ def run(
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
     with Terminal() as terminal:
-        announce(study, settings, terminal, is_dry=dry_run, as_json=as_json, is_brief=cast_only)
+        _announce(study, settings, terminal, is_dry=dry_run, as_json=as_json, is_brief=cast_only)
         if dry_run or out is None:
             return
         from greenroom._pipeline.job import Job
@@ -172,7 +243,7 @@ def branch(
 
     def add(store: "StudyStore") -> None:
         add_injections(store, added := branch_of(store, events, variant, name))
-        typer.echo(f"Added the variant: {added[0].variant}", err=True)
+        say(f"Added the variant: {added[0].variant}")
 
     go_on(folder, workers, token_budget, add)
     print_study(folder, as_json)
@@ -198,11 +269,11 @@ def inject(
     with open_study(folder, reading=True) as store:
         if stored_state(store, folder).name != "running":
             raise BadInput(f"{folder} is not running. Add the event with `greenroom branch`.")
-    typer.echo("Waiting for the study, which answers once it has its cast.", err=True)
+    say("Waiting for the study, which answers once it has its cast.")
     typer.echo(inbox.send(folder, dump(injection)))
 
 
-def announce(
+def _announce(
     study: "StudySpec",
     settings: "Settings",
     terminal: "Terminal",

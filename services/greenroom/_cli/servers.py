@@ -1,11 +1,10 @@
 """The servers of a deployment, beside `greenroom serve` and `greenroom llm serve`."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Host, Port
+from greenroom._cli.common import Host, Port, say
 
 app = typer.Typer()
 embed = typer.Typer(help="The embedding server.", no_args_is_help=True)
@@ -13,7 +12,6 @@ ray = typer.Typer(help="The nodes of a Ray cluster.", no_args_is_help=True)
 app.add_typer(embed, name="embed")
 app.add_typer(ray, name="ray")
 
-_say = partial(typer.echo, err=True)
 _Address = Annotated[
     str | None,
     typer.Option(metavar="IP", help="Where others reach this node [default: found]."),
@@ -26,7 +24,7 @@ def serve_embeddings(host: Host = "127.0.0.1", port: Port = 8100) -> None:
     from greenroom._runtime.embedded.encoders import serve_encoders
     from greenroom._runtime.settings import load_settings
 
-    serve_encoders(load_settings(), host, port, _say)
+    serve_encoders(load_settings(), host, port, say)
 
 
 @ray.command()
@@ -35,7 +33,7 @@ def head(node_address: _Address = None, port: Port = 6380) -> None:
     from greenroom._runtime.cluster.serving import serve_head
     from greenroom._runtime.settings import load_settings
 
-    serve_head(load_settings(), node_address, port, _say)
+    serve_head(load_settings(), node_address, port, say)
 
 
 @ray.command()
@@ -48,4 +46,4 @@ def worker(
     from greenroom._runtime.cluster.serving import serve_worker
     from greenroom._runtime.settings import load_settings
 
-    serve_worker(load_settings(), node_address, port, cpus, _say)
+    serve_worker(load_settings(), node_address, port, cpus, say)

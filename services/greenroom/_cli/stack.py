@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from greenroom._cli.common import Encoding, Host, Inputs, Json, Port, Text, print_json, reader
+from greenroom._cli.common import Encoding, Host, Inputs, Json, Port, Text, print_json, reader, say
 from greenroom_simulation.errors import BadInput
 
 app = typer.Typer()
@@ -69,9 +69,8 @@ def smoke(
     if server and graph is not None:
         raise BadInput("--server is part of the whole test, and --graph checks a graph. Give one.")
     try:
-        server = server and checked_url(server, ("http", "https"), "http://127.0.0.1:8700").rstrip(
-            "/"
-        )
+        if server:
+            server = checked_url(server, ("http", "https"), "http://127.0.0.1:8700").rstrip("/")
     except ValueError as error:
         raise BadInput(f"--server {error}.") from None
     if junit and (junit.is_dir() or not junit.parent.is_dir()):
@@ -80,9 +79,8 @@ def smoke(
     from greenroom._ops.smoke.checking import smoke
 
     with Terminal() as terminal:
-        result = loop.run(
-            smoke(settings, terminal, graph=graph, load=load, wait=wait, server=server)
-        )
+        checking = smoke(settings, terminal, graph=graph, load=load, wait=wait, server=server)
+        result = loop.run(checking)
     if as_json:
         print_json(result.as_json())
     else:
@@ -104,7 +102,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8700) -> None:
 
     key = revealed((settings := load_settings()).api_key)
     with serving(settings, Terminal(), host, port, key, workbench=True) as url:
-        typer.echo(f"Serving {settings.home}. Open {url} in a browser.", err=True)
-        typer.echo("For the Zep API, run your program as: greenroom zep exec -- COMMAND", err=True)
-        typer.echo(f"Only version 3 of its client can instead be given ZEP_API_URL={url}", err=True)
+        say(f"Serving {settings.home}. Open {url} in a browser.")
+        say("For the Zep API, run your program as: greenroom zep exec -- COMMAND")
+        say(f"Only version 3 of its client can instead be given ZEP_API_URL={url}")
         loop.run(asyncio.Event().wait())

@@ -72,9 +72,8 @@ def steps(folder: Folder, as_json: Json = False) -> None:
         return
     typer.echo(note)
     for item in outline.items:
-        done = (
-            plain.steps(sections[item.topic]) if item.topic in sections else ["  Not written yet."]
-        )
+        notes = sections.get(item.topic)
+        done = ["  Not written yet."] if notes is None else plain.steps(notes)
         plan = [f"  plan: {item.focus}"] if item.focus else []
         print_lines([f"\n{item.title}", *plan, *done])
 
@@ -104,9 +103,8 @@ def export(
     from greenroom.study import Study
 
     with Study(folder) as study:
-        files = list(
-            map(str, study.export(*formats or (), out=out, include_private=include_private))
-        )
+        paths = study.export(*formats or (), out=out, include_private=include_private)
+    files = list(map(str, paths))
     if as_json:
         print_json({"files": files})
     else:

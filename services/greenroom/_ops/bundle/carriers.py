@@ -7,32 +7,18 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Protocol
 
 from greenroom._ops.bundle.programs import ProgramFailed, run
 from greenroom_adapters.trust import check_authorities
 from greenroom_simulation.errors import BadInput
 
 
-class Carrier(Protocol):
-    program: str
-    trusting: str
-    """How it is told of a private certificate authority."""
-    builder: str
-    """The program that builds images where this one finds them."""
-
-    def fetch(self, reference: str, name: str, archive: Path) -> None: ...
-
-    def save_built(self, name: str, archive: Path) -> None: ...
-
-    def push(self, archive: Path, name: str, reference: str) -> str:
-        """Returns the digest that the image has in that registry."""
-
-
 class Skopeo:
     program = "skopeo"
     trusting = "set SSL_CERT_FILE to its PEM file"
+    """How it is told of a private certificate authority."""
     builder = "podman"
+    """The program that builds images where this one finds them."""
 
     def fetch(self, reference: str, name: str, archive: Path) -> None:
         self._copy(f"docker://{reference}", f"{self._archive(archive)}:{name}")
@@ -41,6 +27,7 @@ class Skopeo:
         self._copy(f"containers-storage:localhost/{name}", f"{self._archive(archive)}:{name}")
 
     def push(self, archive: Path, name: str, reference: str) -> str:
+        """Returns the digest that the image has in that registry."""
         with tempfile.TemporaryDirectory() as scratch:
             digest = Path(scratch, "digest")
             self._copy(f"--digestfile={digest}", self._archive(archive), f"docker://{reference}")
@@ -79,6 +66,9 @@ class Docker:
         if not (digest := re.search(r"digest: (sha256:[0-9a-f]{64})", said)):
             raise ProgramFailed("It ended without giving the image's digest.")
         return digest[1]
+
+
+Carrier = Docker | Skopeo
 
 
 def choose(program: str | None) -> Carrier:

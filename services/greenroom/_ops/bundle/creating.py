@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,47 +12,43 @@ from greenroom._ops.bundle.reading import Bundle
 from greenroom_adapters.locks import sole_writer
 from greenroom_simulation.errors import BadInput, GreenroomError
 
-
-@dataclass(frozen=True)
-class _Workshop:
-    checkout: Path
-    content: Path
-    """What will be the bundle."""
-    kept: Path
-    """What an attempt leaves for the next, and the bundle will not hold."""
+_CONTENT = "content"
+"""What will be the bundle."""
+_KEPT = "kept"
+"""What an attempt leaves for the next, and the bundle will not hold."""
 
 
 def create(folder: Path, order: Order, say: Callable[[str], None]) -> Bundle:
     if folder.exists():
         raise BadInput(f"{folder} exists already. Give a new folder.")
     root, partial = checkout.find(), folder.with_name(f"{folder.name}.partial")
-    workshop = _Workshop(root, partial / "content", partial / "kept")
-    if partial.exists() and {path.name for path in partial.iterdir()} - {
-        "content",
-        "kept",
-        ".lock",
-    }:
+    content, ours = partial / _CONTENT, (_CONTENT, _KEPT, ".lock")
+    if partial.exists() and any(path.name not in ours for path in partial.iterdir()):
         raise BadInput(f"{partial} is in the way, and is not an unfinished bundle. Move it.")
     # A mistyped name should not wait behind a long download.
     listings = [models.Listing.of(name) for name in order.models]
     with sole_writer(partial):
         try:
-            _gather(workshop, order, listings, say)
+            _gather(root, partial, order, listings, say)
             say("Computing checksums")
-            checksums.write(workshop.content)
+            checksums.write(content)
         except (GreenroomError, OSError) as error:
             error.add_note(f"{partial} keeps what is done. The same command goes on from there.")
             raise
         os.sync()  # Or a power cut could leave the rename without the data.
-        workshop.content.rename(folder)
+        content.rename(folder)
         shutil.rmtree(partial)
     return Bundle.open(folder)
 
 
 def _gather(
-    workshop: _Workshop, order: Order, listings: list[models.Listing], say: Callable[[str], None]
+    root: Path,
+    partial: Path,
+    order: Order,
+    listings: list[models.Listing],
+    say: Callable[[str], None],
 ) -> None:
-    root, content, kept = workshop.checkout, workshop.content, workshop.kept
+    content, kept = partial / _CONTENT, partial / _KEPT
     (content / checksums.FILE).unlink(missing_ok=True)
     files = checkout.gather(root, content, installer=order.wheels)
     saved = [
@@ -67,10 +62,8 @@ def _gather(
         platform = wheels.gather(root, content / wheels.FOLDER, kept, native=order.native, say=say)
         packages = list((content / wheels.FOLDER).glob("*.whl"))
     for listing in listings:
-        quantised = listing.model.name == order.quantised
-        files += models.gather(
-            listing, content / listing.model.folder, quantised=quantised, say=say
-        )
+        target, quantised = content / listing.model.folder, listing.model.name == order.quantised
+        files += models.gather(listing, target, quantised=quantised, say=say)
     _remove_all_but(content, {*files, *packages})
     described = manifest.Manifest(
         version=version("greenroom"),

@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from greenroom._ops.bundle import carriers
-from greenroom._ops.bundle.carriers import Carrier
 from greenroom._ops.bundle.images import checked_registry
 from greenroom._ops.bundle.manifest import MODEL_NAME
 from greenroom._ops.planner.images import IMAGES
@@ -16,50 +14,35 @@ from greenroom_adapters import embeddings, reranking
 from greenroom_simulation.errors import BadInput
 
 _CPU = "cpu"
+_CHAT_MODELS = {name: serving.checkpoint.name for name, serving in PROFILES.items()}
+_CHAT_MODELS[_CPU] = launch.DEFAULT_MODEL
 
 
-@dataclass(frozen=True)
 class Order:
-    profile: str
-    wheels: bool
-    native: bool
-    models: list[str]
-    quantised: str | None
-    """The one of them that the embedded server is to run."""
-    images: list[str]
-    """Keys of `IMAGES`."""
-    carrier: Carrier | None
-    registry: str | None
-
-
-def order_for(
-    settings: Settings,
-    *,
-    profile: str,
-    model: str | None,
-    without: Collection[str],
-    native: bool,
-    registry: str | None,
-    tool: str | None,
-) -> Order:
-    profile = profile.lower()
-    if profile != _CPU and profile not in PROFILES:
-        raise BadInput(
-            f"There is no profile {profile}. Choose from: {', '.join([*PROFILES, _CPU])}."
-        )
-    chat = model or (launch.DEFAULT_MODEL if profile == _CPU else PROFILES[profile].checkpoint.name)
-    registry = registry and checked_registry(registry)
-    images = [role for role in IMAGES if role != "vllm" or profile != _CPU]
-    return Order(
-        profile=profile,
-        wheels="wheels" not in without,
-        native=native,
-        models=[] if "models" in without else _models(chat, settings),
-        quantised=chat if profile == _CPU else None,
-        images=[] if "images" in without else images,
-        carrier=None if "images" in without else carriers.choose(tool),
-        registry=registry,
-    )
+    def __init__(
+        self,
+        settings: Settings,
+        profile: str,
+        model: str | None,
+        without: Collection[str],
+        registry: str | None,
+        tool: str | None,
+        *,
+        native: bool,
+    ) -> None:
+        self.profile = profile = profile.lower()
+        if profile not in _CHAT_MODELS:
+            known = ", ".join(_CHAT_MODELS)
+            raise BadInput(f"There is no profile {profile}. Choose from: {known}.")
+        chat = model or _CHAT_MODELS[profile]
+        self.registry = registry and checked_registry(registry)
+        self.wheels, self.native = "wheels" not in without, native
+        self.models = [] if "models" in without else _models(chat, settings)
+        self.quantised = chat if profile == _CPU else None
+        """The one of them that the embedded server is to run."""
+        self.images = [role for role in IMAGES if role != "vllm" or profile != _CPU]
+        self.carrier = None if "images" in without else carriers.choose(tool)
+        """With none, the images are left out."""
 
 
 def _models(chat: str, settings: Settings) -> list[str]:

@@ -24,7 +24,11 @@ def place(bundle: Bundle, volume: Path, say: Callable[[str], None]) -> None:
         raise BadInput(f"{bundle.folder} was made without models.")
     if volume.resolve().is_relative_to(bundle.folder.resolve()):
         raise BadInput(f"{volume} is inside the bundle. Give a folder outside it.")
-    _open_volume(volume)
+    try:
+        _make_folders(volume)
+    except OSError as error:
+        raise BadInput(f"Cannot make the folder {volume}: {error.strerror}.") from error
+    _require_readable(volume)
     staging = volume / _STAGING
     with sole_writer(staging):
         wanted = [m for m in bundle.manifest.models if not _is_there(bundle, m, volume, say)]
@@ -36,14 +40,6 @@ def place(bundle: Bundle, volume: Path, say: Callable[[str], None]) -> None:
             _make_folders(target.parent)
             staged.rename(target)
         shutil.rmtree(staging)
-
-
-def _open_volume(volume: Path) -> None:
-    try:
-        _make_folders(volume)
-    except OSError as error:
-        raise BadInput(f"Cannot make the folder {volume}: {error.strerror}.") from error
-    _require_readable(volume)
 
 
 def _is_there(bundle: Bundle, model: Model, volume: Path, say: Callable[[str], None]) -> bool:

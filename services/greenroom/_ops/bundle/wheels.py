@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -31,7 +31,7 @@ def gather(
     shutil.rmtree(target, ignore_errors=True)
     # pip travels too, because Debian's Python comes without it.
     wanted = (f"{checkout}[{EXTRAS}]", llama, f"pip=={version('pip')}")
-    _pip_wheel(checkout, target, *wanted, environment=_building("-DLLAVA_BUILD=OFF"))
+    _pip_wheel(checkout, target, *wanted, cmake="-DLLAVA_BUILD=OFF")
     needed = _NATIVE_FLAGS if native else _PORTABLE_FLAGS
     return Wheels(
         python=sysconfig.get_python_version(),
@@ -49,31 +49,21 @@ def _portable_llama(checkout: Path, kept: Path, say: Callable[[str], None]) -> P
         shutil.rmtree(building, ignore_errors=True)
         # pip's cache ignores CMAKE_ARGS, and would hand back the build for this very CPU.
         options = ("--no-cache-dir", "--no-deps", f"--no-binary={_LLAMA}", _LLAMA)
-        _pip_wheel(checkout, building, *options, environment=_building(PORTABLE))
+        _pip_wheel(checkout, building, *options, cmake=PORTABLE)
         building.rename(folder)
     [wheel] = folder.glob("*.whl")
     return wheel
 
 
-def _building(cmake_arguments: str) -> dict[str, str]:
+def _pip_wheel(checkout: Path, target: Path, *arguments: object, cmake: str) -> None:
     # With SOURCE_DATE_EPOCH set, llama.cpp builds without AVX2, and runs many times slower.
     inherited = {name: value for name, value in os.environ.items() if name != "SOURCE_DATE_EPOCH"}
     cores = str(len(os.sched_getaffinity(0)))
-    return {"CMAKE_BUILD_PARALLEL_LEVEL": cores, **inherited, "CMAKE_ARGS": cmake_arguments}
-
-
-def _pip_wheel(
-    checkout: Path, target: Path, *arguments: object, environment: Mapping[str, str]
-) -> None:
+    environment = {"CMAKE_BUILD_PARALLEL_LEVEL": cores, **inherited, "CMAKE_ARGS": cmake}
     pip = (sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", target)
+    locked = ("--constraint", checkout / "requirements.lock")
     try:
-        run(
-            *pip,
-            "--constraint",
-            checkout / "requirements.lock",
-            *arguments,
-            environment=environment,
-        )
+        run(*pip, *locked, *arguments, environment=environment)
     except ProgramFailed as failure:
         raise GreenroomError(
             f"pip could not gather the wheels:\n{failure}\n"

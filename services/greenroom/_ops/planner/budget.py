@@ -65,12 +65,10 @@ class Budget:
         return math.ceil((used / self.utilization + _DRIVER) / MIB)
 
     def arithmetic(self) -> str:
-        memory = (
-            f"{self.utilization} x ({self.gpus.memory_mib} - {_DRIVER // MIB} for the driver) MiB"
-        )
+        memory = f"({self.gpus.memory_mib} - {_DRIVER // MIB} for the driver) MiB"
         cache = f"{self.tokens:,} tokens at {self.per_token:,} bytes each"
         rows = [
-            (" ", self.usable, f"usable: {memory}"),
+            (" ", self.usable, f"usable: {self.utilization} x {memory}"),
             ("-", self.weights, "weights"),
             ("-", self.working, "activations, sampling, CUDA graphs and buffers"),
             ("=", self.left, f"KV cache: {cache}" if self.left > 0 else "nothing for the KV cache"),

@@ -109,9 +109,8 @@ def _config(file: Path) -> _Config:
         return _Config.model_validate(fields)
     except ValidationError as invalid:
         problems = (f"  {'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors())
-        raise BadInput(
-            "\n".join([f"{file} cannot be planned for:", *problems, supported])
-        ) from None
+        lines = [f"{file} cannot be planned for:", *problems, supported]
+        raise BadInput("\n".join(lines)) from None
 
 
 def _shape(config: _Config) -> Shape:

@@ -1,24 +1,9 @@
 """The planner's closed choices, apart from it so that the command line can load them quickly."""
 
-from enum import StrEnum
+from typing import Literal
 
-
-class Backend(StrEnum):
-    """What enforces schemas in vLLM. `auto` lets the first request choose for every client."""
-
-    AUTO = "auto"
-    XGRAMMAR = "xgrammar"
-    GUIDANCE = "guidance"
-    OUTLINES = "outlines"
-
-
-class Quantization(StrEnum):
-    AUTO = "auto"
-    AWQ = "awq"
-    NONE = "none"
-
-
-class Format(StrEnum):
-    VLLM = "vllm"
-    COMPOSE = "compose"
-    HELM = "helm"
+Backend = Literal["auto", "xgrammar", "guidance", "outlines"]
+"""What enforces schemas in vLLM. `auto` lets the first request choose for every client."""
+DEFAULT_BACKEND: Backend = "guidance"
+Quantization = Literal["auto", "awq", "none"]
+Format = Literal["vllm", "compose", "helm"]

@@ -8,7 +8,6 @@ from typing import Any
 import yaml
 
 from greenroom._ops.planner.budget import GIB
-from greenroom._ops.planner.choices import Backend
 from greenroom._ops.planner.gpus import DRIVER, MEMORY_MIB
 from greenroom._ops.planner.planner import SHARED_TOKENS, DoesNotFit, Serving
 from greenroom_simulation.errors import BadInput
@@ -27,11 +26,10 @@ COMPATIBILITY = "VLLM_ENABLE_CUDA_COMPATIBILITY"
 
 def backend_arguments(backend: str) -> list[str]:
     """Or a reply could run on in whitespace. vLLM refuses that switch with other backends."""
-    named = [f"--structured-outputs-config.backend={backend}"]
-    is_tight = backend in (Backend.GUIDANCE, Backend.XGRAMMAR)
-    return (
-        [*named, "--structured-outputs-config.disable_any_whitespace=true"] if is_tight else named
-    )
+    arguments = [f"--structured-outputs-config.backend={backend}"]
+    if backend in ("guidance", "xgrammar"):
+        arguments.append("--structured-outputs-config.disable_any_whitespace=true")
+    return arguments
 
 
 def vllm_arguments(serving: Serving, folder: Path, backend: str, host: str, port: int) -> list[str]:
@@ -49,9 +47,8 @@ def vllm_arguments(serving: Serving, folder: Path, backend: str, host: str, port
 def command(serving: Serving, root: Path | None, backend: str) -> str:
     model = serving.checkpoint
     folder = model.folder or (root or Path("/models")).absolute() / model.name
-    verb, path, *options = map(
-        shlex.quote, vllm_arguments(serving, folder, backend, "127.0.0.1", 8000)
-    )
+    arguments = vllm_arguments(serving, folder, backend, "127.0.0.1", 8000)
+    verb, path, *options = map(shlex.quote, arguments)
     variables = " ".join(f"{name}={value}" for name, value in ENVIRONMENT.items())
     return " \\\n  ".join([variables, f"vllm {verb} {path}", *options])
 

@@ -62,13 +62,8 @@ def named(name: str, count: int) -> Gpus:
 def detected() -> Gpus:
     """Those that vLLM would see. Each gets an equal share, so the smallest stands for them all."""
     try:
-        rows = _visible(
-            list(
-                csv.reader(
-                    _query("index,uuid,name,memory.total").splitlines(), skipinitialspace=True
-                )
-            )
-        )
+        lines = _query("index,uuid,name,memory.total").splitlines()
+        rows = _visible(list(csv.reader(lines, skipinitialspace=True)))
         cards = [(int(memory), name) for _, _, name, memory in rows]
     except (ValueError, IndexError):
         raise BadInput(f"nvidia-smi did not give each GPU's memory. {_NAME_THEM}") from None
@@ -106,9 +101,8 @@ def _visible(rows: list[list[str]]) -> list[list[str]]:
         return rows
 
     def find(wanted: str) -> list[str]:
-        by_uuid = wanted.startswith("GPU-")
-        return next(
-            (r for r in rows if (r[1].startswith(wanted) if by_uuid else r[0] == wanted)), []
-        )
+        if wanted.startswith("GPU-"):
+            return next((row for row in rows if row[1].startswith(wanted)), [])
+        return next((row for row in rows if row[0] == wanted), [])
 
     return list(takewhile(bool, (find(wanted.strip()) for wanted in listed.split(","))))

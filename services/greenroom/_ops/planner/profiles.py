@@ -7,7 +7,6 @@ from greenroom._ops.planner.gpus import Gpus, named
 from greenroom._ops.planner.planner import Serving, plan
 from greenroom_simulation.errors import BadInput, GateFailed
 
-DEFAULT = "awq-1x80"
 # Each is planned for the smallest GPU of its class.
 PROFILES = {
     "awq-1x80": plan([QWEN_AWQ], named("h100", 1)),
@@ -27,11 +26,11 @@ def profile_on(name: str, gpus: Gpus) -> Serving:
     """The same arguments on these GPUs, of which it takes as many as it was planned for."""
     planned = profile(name)
     needs = planned.budget.needs_mib(planned.context)
+    moved = replace(planned, gpus=replace(gpus, count=planned.gpus.count))
     if gpus.count < planned.gpus.count or gpus.memory_mib < needs:
-        budget = replace(planned.budget, gpus=replace(gpus, count=planned.gpus.count))
         raise GateFailed(
             f"The profile {name} needs {planned.gpus.count} x {needs} MiB for its context of "
             f"{planned.context} tokens, and {gpus} is {gpus.count} x {gpus.memory_mib} MiB. "
-            f"{budget.arithmetic()}\nLeave out --profile, and the planner chooses what fits."
+            f"{moved.budget.arithmetic()}\nLeave out --profile, and the planner chooses what fits."
         )
-    return replace(planned, gpus=replace(gpus, count=planned.gpus.count))
+    return moved

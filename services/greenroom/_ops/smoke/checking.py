@@ -45,9 +45,8 @@ async def _attempt(
     async with AsyncExitStack() as exits:
         scratch = Path(exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-")))
         steps = Steps(settings, Stack(settings, progress, exits), exits, progress)
-        async with aclosing(
-            steps.of_stack(scratch, server) if graph is None else steps.of_graph(graph)
-        ) as findings:
+        findings = steps.of_stack(scratch, server) if graph is None else steps.of_graph(graph)
+        async with aclosing(findings):
             for name in names:
                 began, status = monotonic(), 0
                 try:

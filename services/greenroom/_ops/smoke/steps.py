@@ -94,12 +94,11 @@ class Steps:
         yield f"{pool.model} answers{servers}, in the {stack.tier_of(pool).name} tier"
         assumed = " (assumed)" if any(chat.context_is_assumed for chat in pool.chats) else ""
         yield f"{pool.context} tokens{assumed}, and {SMALLEST_CONTEXT} are needed"
-        model = Proven(
-            pool, stack.tier_of(pool), max([await prove_guided(chat) for chat in pool.chats])
-        )
+        reasoning_tokens = max([await prove_guided(chat) for chat in pool.chats])
+        model = Proven(pool, stack.tier_of(pool), reasoning_tokens)
         yield "enforced against a prompt that asked for something else"
         for chat in pool.chats:
-            await prove_logprobs(chat, model.reasoning_tokens)
+            await prove_logprobs(chat, reasoning_tokens)
         progress.step()
         yield "served, as polls need"
         yield await self._reader(model)
