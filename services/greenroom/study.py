@@ -19,10 +19,8 @@ from typing import Any, Self, TypeVar
 
 from greenroom._results.advice import Advice
 from greenroom._results.analyst.consulting import Consultation as _Consultation
-from greenroom._results.briefing.content import Briefing as _Briefing
 from greenroom._results.export.formats import export as _export
 from greenroom._results.notes import Evidence, Notes, Point, Step
-from greenroom._results.pretest.record import PretestRecord as _PretestRecord
 from greenroom._results.pretest.result import Pretest
 from greenroom._results.queries import Poll
 from greenroom._results.queries import Queries as _Queries
@@ -121,24 +119,16 @@ class Study:
 
     def comparison(self) -> Comparison | None:
         """None for a study with one variant, or with an open question."""
-        record = self._record()
+        record = self._read(lambda queries: queries.results)
         return record.comparison if isinstance(record, _StudyRecord) else None
 
     def pretest(self) -> Pretest | None:
         """None for a study with no drafts."""
-
-        async def read(queries: _Queries) -> Pretest | None:
-            return Pretest.of(queries.pretest) if queries.pretest else None
-
-        return self._run(read)
+        return self._read(lambda queries: Pretest.of(queries.pretest) if queries.pretest else None)
 
     def advice(self) -> Advice | None:
         """None until `advise` has been run, and again once a draft is added."""
-
-        async def read(queries: _Queries) -> Advice | None:
-            return Advice.of(queries.pretest)
-
-        return self._run(read)
+        return self._read(lambda queries: Advice.of(queries.pretest))
 
     def analyst(self) -> Analyst:
         return Analyst(self, self._run(lambda queries: queries.consultation()))
@@ -201,17 +191,12 @@ class Study:
         """
         if not all(isinstance(each, str) for each in formats):
             raise BadInput("Give each format as an argument of its own.")
+        briefing, folder = self._read(lambda queries: queries.briefing), self._folder / "export"
+        return _export(briefing, Path(out or folder), formats, whole=include_private)
 
-        async def read(queries: _Queries) -> _Briefing:
-            return queries.briefing
-
-        return _export(
-            self._run(read), Path(out or self._folder / "export"), formats, whole=include_private
-        )
-
-    def _record(self) -> _StudyRecord | _PretestRecord:
-        async def read(queries: _Queries) -> _StudyRecord | _PretestRecord:
-            return queries.results
+    def _read(self, part: Callable[[_Queries], _T]) -> _T:
+        async def read(queries: _Queries) -> _T:  # On the thread that opened SQLite.
+            return part(queries)
 
         return self._run(read)
 
@@ -307,11 +292,8 @@ def backtest(
     """As `greenroom backtest --json`."""
     from greenroom._pipeline.backtesting import BacktestRequest
 
-    for name, size, least in (
-        ("people", people, 1),
-        ("arms", arms, 2),
-        ("statements", statements, 4),
-    ):
+    limits = ("people", people, 1), ("arms", arms, 2), ("statements", statements, 4)
+    for name, size, least in limits:
         if size is not None and size < least:
             raise BadInput(f"`{name}` must be {least} or more.")
     request = BacktestRequest(

@@ -14,7 +14,6 @@ from typing import TypeVar
 from greenroom._runtime.models import Proven
 from greenroom._runtime.settings import Settings
 from greenroom._spec.typed import read_yaml
-from greenroom_adapters.disk import write_whole
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.llm.guided import NoLog
 from greenroom_adapters.store.bodies import dump, load
@@ -76,14 +75,14 @@ async def credentials_of(
     """The gate is tried once for each model, unless `afresh`."""
     cases = reader_cases(settings)
     key = _key(proven.name, prompt_version(gate.WORDINGS), dump(cases))
-    path = settings.home / _FOLDER / f"gate-{key}.json"
-    if path.exists() and not afresh:
-        result = _read(path, _GateResult)
+    name = f"{_FOLDER}/gate-{key}.json"
+    if (settings.home / name).exists() and not afresh:
+        result = _read(settings.home / name, _GateResult)
     else:
         progress.stage("Reader gate", len(cases.cases))
         result = _GateResult(await gate.try_cases(proven.guided(NoLog(), 0), cases.cases, progress))
         try:
-            _write(path, result)
+            settings.keep(name, dump(result) + "\n")
         except BadInput as unwritable:
             progress.say(f"The reader gate will be tried again next time. {unwritable}")
     return Credentials(proven.name, records_of(proven.name, proven.tier, settings), result.cases)
@@ -110,8 +109,7 @@ def shipped_record() -> ModelRecord:
 def keep_record(record: ModelRecord, experiments: Sequence[str], settings: Settings) -> Path:
     """In place of any earlier one from the experiments of these names."""
     name = f"record-{_key(record.model, record.prompt_version)}-{_key(*sorted(experiments))}.json"
-    _write(path := settings.home / _FOLDER / name, record)
-    return path
+    return settings.keep(f"{_FOLDER}/{name}", dump(record) + "\n")
 
 
 def _key(*parts: str) -> str:
@@ -123,12 +121,3 @@ def _read(path: Path, kind: type[T]) -> T:
         return load(kind, path.read_text(encoding="utf-8"))
     except (OSError, ValueError):
         raise BadInput(f"Cannot read {path}. Delete it, and measure the model again.") from None
-
-
-def _write(path: Path, value: object) -> None:
-    try:
-        path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        write_whole(path, dump(value) + "\n")
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}. Check GREENROOM_HOME.") from None

@@ -21,16 +21,14 @@ def require_key(host: str, key: object | None, setting: str) -> None:
 
 def carries_key(authorization: str, key: str) -> bool:
     scheme, _, given = authorization.partition(" ")
-    return scheme.lower() in ("api-key", "bearer") and hmac.compare_digest(
-        given.encode(), key.encode()
-    )
+    matches = hmac.compare_digest(given.encode(), key.encode())
+    return matches and scheme.lower() in ("api-key", "bearer")
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return socket.create_server((host, port), family=family)
     except OSError as error:
         raise BadInput(
             f"Cannot listen on {host}:{port} ({error.strerror}). Give another address or port."

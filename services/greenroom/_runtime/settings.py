@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 from greenroom._runtime.env_file import from_env_file, warn_of_misspellings
 from greenroom_adapters.addresses import require_private
 from greenroom_adapters.child import Child
+from greenroom_adapters.disk import write_whole
 from greenroom_adapters.hub import ModelCache
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.tier import TierName
@@ -74,6 +75,18 @@ class Settings(BaseModel):
     def model_cache(self, say: Callable[[str], None]) -> ModelCache:
         return ModelCache(say, self.offline, self.models)
 
+    def keep(self, name: str, text: str) -> Path:
+        """Write a file in the home folder, or in a folder of it, which only its owner may enter."""
+        path = self.home / name
+        try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            write_whole(path, text)
+        except OSError as error:
+            problem = f"Cannot write {path}: {error.strerror}. Check GREENROOM_HOME."
+            raise BadInput(problem) from None
+        return path
+
     @field_validator("llm_url")
     @classmethod
     def _http_urls(cls, urls: str | None) -> str | None:
@@ -112,10 +125,9 @@ class Settings(BaseModel):
     @field_validator("ray_address")
     @classmethod
     def _host_and_port(cls, address: str | None) -> str | None:
-        if address is None or re.fullmatch(
-            r"(?:[\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address.strip()
-        ):
-            return address and address.strip()
+        address = address and address.strip()
+        if address is None or re.fullmatch(r"(?:[\w.-]+|\[[\da-fA-F:]+\]):\d{1,5}", address):
+            return address
         raise ValueError("must be the head's host and port, such as ray-head:6379")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from greenroom._runtime.embedded import launch
 from greenroom._runtime.models import Models, Proven
@@ -114,11 +114,8 @@ class Stack:
         settings = self._settings
         if not settings.embed_url:
             return await embeddings.LocalEmbedder.load(self.embedding_model, self._model_cache)
-        await self._guard(settings.embed_url, "GREENROOM_EMBED_URL")
         key = revealed(settings.embed_api_key)
-        endpoint = await self._endpoint(
-            settings.embed_url, "embedding server", "GREENROOM_EMBED", key, _SIDE_CONCURRENCY
-        )
+        endpoint = await self._side_server(settings.embed_url, "embedding", "GREENROOM_EMBED", key)
         return await embeddings.RemoteEmbedder.connect(endpoint, self.embedding_model)
 
     async def reranker(self) -> reranking.LocalReranker | reranking.RemoteReranker:
@@ -126,11 +123,8 @@ class Stack:
         model = settings.rerank_model or reranking.DEFAULT_MODEL
         if not settings.rerank_url:
             return await reranking.LocalReranker.load(model, self._model_cache)
-        await self._guard(settings.rerank_url, "GREENROOM_RERANK_URL")
-        key = revealed(settings.rerank_api_key)
-        endpoint = await self._endpoint(
-            settings.rerank_url, "reranking server", "GREENROOM_RERANK", key, _SIDE_CONCURRENCY
-        )
+        url, key = settings.rerank_url, revealed(settings.rerank_api_key)
+        endpoint = await self._side_server(url, "reranking", "GREENROOM_RERANK", key)
         return reranking.RemoteReranker(endpoint, model)
 
     async def database(self, folder: Path | None, *, shared: bool = False) -> "Database":
@@ -181,13 +175,9 @@ class Stack:
             key = revealed(hosted.embedded_key)
             return await self._model_server(hosted.embedded_url, key, hosted.embedded_child)
         if model not in self._embedded:
+            context = self._settings.llm_context or launch.DEFAULT_CONTEXT
             self._embedded[model] = await self._exits.enter_async_context(
-                launch.embedded_model(
-                    model,
-                    self._settings.llm_context or launch.DEFAULT_CONTEXT,
-                    self._model_cache,
-                    revive=self._lasting,
-                )
+                launch.embedded_model(model, context, self._model_cache, revive=self._lasting)
             )
         server = self._embedded[model]
         return await self._model_server(server.url, server.key, server.child)
@@ -195,34 +185,19 @@ class Stack:
     async def _model_server(
         self, url: str, key: str | None, child: Child | None = None
     ) -> Endpoint:
-        self.keys[url], most = key, self.throttle.most
-        return await self._endpoint(
-            url, "model server", "GREENROOM_LLM", key, most, self.patience, child
-        )
+        self.keys[url] = key
+        limits = {"concurrency": self.throttle.most, "patience": self.patience}
+        return await self._endpoint(url, "model", "GREENROOM_LLM", key=key, child=child, **limits)
 
-    async def _endpoint(
-        self,
-        url: str,
-        name: str,
-        prefix: str,
-        key: str | None,
-        concurrency: int,
-        patience: Patience | None = None,
-        child: Child | None = None,
-    ) -> Endpoint:
+    async def _side_server(self, url: str, kind: str, prefix: str, key: str | None) -> Endpoint:
+        await self._guard(url, f"{prefix}_URL")
+        return await self._endpoint(url, kind, prefix, key=key, concurrency=_SIDE_CONCURRENCY)
+
+    async def _endpoint(self, url: str, kind: str, prefix: str, **options: Any) -> Endpoint:
         if (prefix, url) not in self._endpoints:
-            self._endpoints[prefix, url] = await self._exits.enter_async_context(
-                Endpoint(
-                    url,
-                    name=name,
-                    prefix=prefix,
-                    key=key,
-                    concurrency=concurrency,
-                    patience=patience,
-                    say=self._progress.say,
-                    child=child,
-                )
-            )
+            name, say = f"{kind} server", self._progress.say
+            endpoint = Endpoint(url, name=name, prefix=prefix, say=say, **options)
+            self._endpoints[prefix, url] = await self._exits.enter_async_context(endpoint)
         return self._endpoints[prefix, url]
 
     async def _guard(self, url: str, setting: str) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from greenroom._runtime.settings import Settings
-from greenroom_adapters.disk import write_whole
 from greenroom_simulation.errors import BadInput
 
 _FILE = "throughput.json"
@@ -50,13 +49,7 @@ def save(settings: Settings, levels: Sequence[Level]) -> Path:
         measured=datetime.now(UTC).date(),
         levels=list(levels),
     )
-    path = settings.home / _FILE
-    try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_whole(path, measured.model_dump_json(indent=2))
-    except OSError as error:
-        raise BadInput(f"Cannot write {path}: {error.strerror}. Check GREENROOM_HOME.") from None
-    return path
+    return settings.keep(_FILE, measured.model_dump_json(indent=2))
 
 
 def saved(settings: Settings) -> Throughput | None:

@@ -52,14 +52,9 @@ async def joined(settings: Settings, workers: int | None) -> AsyncIterator[int]:
         os.environ.update(ray_environment(token))
     with tempfile.TemporaryDirectory(prefix="gr-", ignore_cleanup_errors=True) as scratch:
         address, environment = Path(scratch, ADDRESS_FILE), node_environment(token, Path(scratch))
-        node = [
-            sys.executable,
-            "-P",
-            "-m",
-            "greenroom._runtime.cluster.node",
-            json.dumps(asdict(place)),
-        ]
-        async with child_server("Ray", [*node, scratch], address.exists, environment):
+        node = [sys.executable, "-P", "-m", "greenroom._runtime.cluster.node"]
+        command = [*node, json.dumps(asdict(place)), scratch]
+        async with child_server("Ray", command, address.exists, environment):
             await in_thread(lambda: _connect(address.read_text(), scratch))
             try:
                 yield workers or 1

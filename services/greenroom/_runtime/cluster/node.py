@@ -67,9 +67,5 @@ def run_node(place: Place, folder: Path, started: Callable[[str], None]) -> NoRe
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    scratch = Path(sys.argv[2])
-    run_node(
-        Place(**json.loads(sys.argv[1])),
-        scratch,
-        lambda at: write_whole(scratch / ADDRESS_FILE, at),
-    )
+    own, scratch = Place(**json.loads(sys.argv[1])), Path(sys.argv[2])
+    run_node(own, scratch, lambda at: write_whole(scratch / ADDRESS_FILE, at))

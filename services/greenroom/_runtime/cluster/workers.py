@@ -54,11 +54,6 @@ def start_on(node: str, actor: type) -> Any:
     return ray.remote(num_cpus=0, scheduling_strategy=where)(actor).remote()
 
 
-def _start_worker(place: int) -> Any:
-    nodes = working_nodes()
-    return start_on(nodes[place % len(nodes)], Worker)
-
-
 def servers_of(pool: Pool, stack: Stack) -> list[Server]:
     return [Server(c.url, stack.keys[c.url], c.model, c.context, c.origin) for c in pool.chats]
 
@@ -145,13 +140,12 @@ class Workers:
         return done.outcome
 
     async def _keep(self, shard: int) -> None:
-        line = self._lines[shard]
+        line, shards = self._lines[shard], len(self._lines)
         for place in count(shard):  # A node that has died is still listed for a while.
-            actor = _start_worker(place)
+            nodes = working_nodes()
+            actor = start_on(nodes[place % len(nodes)], Worker)
             try:
-                await actor.brief.remote(
-                    version("greenroom"), self._briefing, shard, len(self._lines)
-                )
+                await actor.brief.remote(version("greenroom"), self._briefing, shard, shards)
                 await together([self._send(line, actor), self._receive(line, actor)])
             except ray.exceptions.RayTaskError as error:
                 raise error.cause if isinstance(error.cause, GreenroomError) else error from None

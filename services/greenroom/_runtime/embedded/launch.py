@@ -44,13 +44,9 @@ async def embedded_model(
     with tempfile.TemporaryDirectory(prefix="greenroom-") as scratch:
         port_file = Path(scratch, "port")
         command = _python("server", weights, context, port_file)
-        async with child_server(
-            "The embedded model server",
-            command,
-            port_file.exists,
-            {"GREENROOM_EMBEDDED_KEY": key},
-            revive=revive,
-        ) as child:
+        name, environment = "The embedded model server", {"GREENROOM_EMBEDDED_KEY": key}
+        starting = child_server(name, command, port_file.exists, environment, revive=revive)
+        async with starting as child:
             yield Listening(f"http://127.0.0.1:{port_file.read_text()}/v1", key, child)
 
 

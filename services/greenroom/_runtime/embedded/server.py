@@ -89,12 +89,8 @@ def create_app(weights: Path, context: int, key: str | None) -> Flask:
             "total_tokens": len(prompt) + len(reply.tokens),
             "prompt_tokens_details": {"cached_tokens": reply.cached},
         }
-        return {
-            "object": "chat.completion",
-            "model": name,
-            "choices": [choice],
-            "usage": usage,
-        }, 200
+        answer = {"object": "chat.completion", "model": name, "choices": [choice], "usage": usage}
+        return answer, 200
 
     return app
 
