@@ -1,6 +1,6 @@
 """`greenroom backtest` on message experiments, which gives a model its record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from time import monotonic
 from typing import Any
@@ -78,14 +78,14 @@ class ExperimentsBacktest:
         yield f"{'':<22}{'Clear pairs right':<20}{'Each study equally':<22}Correlation"
         for name, of in (("The model", self.accuracy), ("The longer text wins", self.longer_text)):
             right = f"{of.pairs_right} of {of.clear_pairs}"
-            share = _share(of.share_right, of.intervals["share_right"])
-            correlation = _number(of.correlation, of.intervals["correlation"])
+            share = _figure(of.share_right, of.intervals["share_right"], percent)
+            correlation = _figure(of.correlation, of.intervals["correlation"])
             yield f"{name:<22}{right:<20}{share:<22}{correlation}"
-        slope = _number(self.accuracy.slope, self.accuracy.intervals["slope"])
+        slope = _figure(self.accuracy.slope, self.accuracy.intervals["slope"])
         yield f"\nSlope of real on predicted effects: {slope}"
         yield (
             f"False winners: {wrong.false_winners} of the {wrong.unclear_pairs} pairs that people "
-            f"did not tell apart, or {_share(wrong.share_false, wrong.interval)}"
+            f"did not tell apart, or {_figure(wrong.share_false, wrong.interval, percent)}"
         )
         if self.failures:
             yield f"Left out, for want of a usable reply: {counted(self.failures, 'reading')}."
@@ -95,14 +95,11 @@ class ExperimentsBacktest:
             yield "\nPeople told no pair clearly apart, so this cannot show how well it ranks."
 
 
-def _share(share: float | None, interval: Interval | None) -> str:
-    ends = f" ({percent(interval[0])} to {percent(interval[1])})" if interval else ""
-    return "none" if share is None else percent(share) + ends
-
-
-def _number(number: float | None, interval: Interval | None) -> str:
-    ends = f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else ""
-    return "none" if number is None else f"{number:.2f}{ends}"
+def _figure(
+    value: float | None, interval: Interval | None, shown: Callable[[float], str] = "{:.2f}".format
+) -> str:
+    ends = f" ({shown(interval[0])} to {shown(interval[1])})" if interval else ""
+    return "none" if value is None else shown(value) + ends
 
 
 async def backtest_experiments(

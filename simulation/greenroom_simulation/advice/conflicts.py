@@ -143,10 +143,8 @@ class Checker:
     def _verdict(
         self, system: str, draft: Numbered, number: int, source: Source
     ) -> Question[list[Conflict]]:
-        sentence, longest = (
-            draft.sentences[number],
-            min(_REASON_CHARACTERS, self.model.tier.thought),
-        )
+        sentence = draft.sentences[number]
+        longest = min(_REASON_CHARACTERS, self.model.tier.thought)
 
         def read(reply: Reply) -> list[Conflict]:
             if reply["verdict"] == _NONE:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from greenroom_simulation.advice.editor import HOW_TO_JUDGE_AN_ANSWER, Answered, Editor
 from greenroom_simulation.advice.markup import Reading, Voice
-from greenroom_simulation.advice.panels import weights_by_segment
+from greenroom_simulation.advice.panels import shares_of
 from greenroom_simulation.model import Rejected, Reply
 from greenroom_simulation.schemas import array, integer, record, string
 from greenroom_simulation.text import bullets, has_words, quoted, whole_sentences
@@ -36,20 +36,15 @@ async def gaps_in(editor: Editor, readings: Sequence[Reading], posts: Sequence[s
     texts = list(dict.fromkeys(said for _, said in remarks))
     matched = await editor.work.each(texts, lambda t: _matches(editor, numbered, len(points), t))
     matches = dict(zip(texts, matched, strict=True))
-    totals = weights_by_segment([reading.reader for reading in readings])
+    everyone = [reading.reader for reading in readings]
 
     async def gap(number: int) -> Gap | None:
         raised = {r.id: (r, said) for r, said in remarks if number in matches[said]}
         if not raised or not (answer := await _answer(editor, points[number - 1])):
             return None
-        weights = weights_by_segment([reader for reader, _ in raised.values()])
-        return Gap(
-            points[number - 1],
-            sum(weights.values()) / sum(totals.values()),
-            {name: weights.get(name, 0) / total for name, total in totals.items()},
-            [Voice(reader.name, reader.segment, said) for reader, said in raised.values()],
-            *answer,
-        )
+        share, segments = shares_of([reader for reader, _ in raised.values()], everyone)
+        voices = [Voice(reader.name, reader.segment, said) for reader, said in raised.values()]
+        return Gap(points[number - 1], share, segments, voices, *answer)
 
     found = await editor.work.each(range(1, len(points) + 1), gap)
     open_ones = (gap for gap in found if gap and gap.answered is not Answered.YES)

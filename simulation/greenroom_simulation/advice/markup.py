@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from greenroom_simulation.advice.editor import Editor
-from greenroom_simulation.advice.panels import Panel, Shift, weights_by_segment
+from greenroom_simulation.advice.panels import Panel, Shift, shares_of
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.mind.prompts import character
 from greenroom_simulation.model import Question, Reply
@@ -82,20 +82,14 @@ async def read_closely(editor: Editor, panel: Panel) -> list[Reading]:
 
 
 def marked(editor: Editor, readings: Sequence[Reading]) -> list[MarkedSentence]:
-    totals = weights_by_segment([reading.reader for reading in readings])
+    everyone = [reading.reader for reading in readings]
 
     def marking(key: tuple[int, Feeling]) -> Marking | None:
         if not (own := [reading for reading in readings if key in reading.marks]):
             return None
-        weights = weights_by_segment([reading.reader for reading in own])
-        return Marking(
-            response=key[1],
-            share=sum(weights.values()) / sum(totals.values()),
-            segments={name: weights.get(name, 0) / total for name, total in totals.items()},
-            voices=[
-                Voice(r.reader.name, r.reader.segment, r.marks[key]) for r in own if r.marks[key]
-            ],
-        )
+        share, segments = shares_of([reading.reader for reading in own], everyone)
+        voices = [Voice(r.reader.name, r.reader.segment, r.marks[key]) for r in own if r.marks[key]]
+        return Marking(key[1], share, segments, voices)
 
     def markings(number: int) -> list[Marking]:
         found = filter(None, (marking((number, response)) for response in Feeling))

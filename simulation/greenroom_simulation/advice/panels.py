@@ -65,10 +65,8 @@ class Panel:
 
     async def _read(self, text: str, news: str = "") -> dict[int, Reaction]:
         async def read(reader: Agent) -> Reaction | None:
-            model, measures = (
-                self.router.of(Stage.POLLS, reader),
-                measures_for(self.brief, reader.name),
-            )
+            model = self.router.of(Stage.POLLS, reader)
+            measures = measures_for(self.brief, reader.name)
             try:
                 return await react(
                     model, self.brief, reader, text, measures, reserved=self.reserved, news=news
@@ -93,12 +91,19 @@ def halves(readers: Sequence[Agent], most_choosing: int) -> tuple[list[Agent], l
 
 
 def _whole(half: Sequence[Agent], everyone: Sequence[Agent]) -> list[Agent]:
-    own, totals = weights_by_segment(half), weights_by_segment(everyone)
+    own, totals = _weights(half), _weights(everyone)
     return [replace(a, weight=a.weight * totals[a.segment] / own[a.segment]) for a in half]
 
 
-def weights_by_segment(readers: Sequence[Agent]) -> dict[str, float]:
+def shares_of(some: Sequence[Agent], everyone: Sequence[Agent]) -> tuple[float, dict[str, float]]:
+    """By weight, from 0 to 1: of all the readers, and of each segment."""
+    own, totals = _weights(some), _weights(everyone)
+    segments = {name: own[name] / total for name, total in totals.items()}
+    return own.total() / totals.total(), segments
+
+
+def _weights(readers: Sequence[Agent]) -> Counter[str]:
     totals: Counter[str] = Counter()
     for reader in readers:
         totals.update({reader.segment: reader.weight})
-    return dict(totals)
+    return totals

@@ -60,17 +60,12 @@ async def _questions(
     editor: Editor, lead: str, grounds: Mapping[str, str], count: int, private: str
 ) -> list[PressQuestion]:
     def read(reply: Reply) -> list[_Proposed]:
-        found = (
-            _Proposed(
-                finished(q["question"], _CHARACTERS), one_line(q["asker"]), grounds[q["rests_on"]]
-            )
-            for q in reply["questions"]
-        )
-        return [
-            each
-            for each in found
-            if has_words(each.text) and not editor.unfounded(f"{each.text}\n{each.asker}", private)
-        ]
+        found = []
+        for entry in reply["questions"]:
+            text, asker = finished(entry["question"], _CHARACTERS), one_line(entry["asker"])
+            if has_words(text) and not editor.unfounded(f"{text}\n{asker}", private):
+                found.append(_Proposed(text, asker, grounds[entry["rests_on"]]))
+        return found
 
     kept: dict[str, PressQuestion] = {}
     tried: dict[str, None] = {}

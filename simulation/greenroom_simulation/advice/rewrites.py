@@ -1,7 +1,7 @@
 """Revisions of a draft: proposed by sentence, checked, and then tested on other readers."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from greenroom_simulation.advice.conflicts import Checker, Conflict, Severity
@@ -114,29 +114,23 @@ class Rewriter:
         for _ in range(_ATTEMPTS):
             if (proposal := await self._propose(aim, returned, decisions)) is None:
                 break
-            edits = [
-                Edit(n, draft.sentences[n], text) for n, text in sorted(proposal.texts.items())
-            ]
-            reviews = dict(
-                zip(edits, await self.editor.work.each(edits, self._review), strict=True)
-            )
+            texts = sorted(proposal.texts.items())
+            edits = [Edit(number, draft.sentences[number], text) for number, text in texts]
+            found = await self.editor.work.each(edits, self._review)
+            reviews = dict(zip(edits, found, strict=True))
             sound = [edit for edit in edits if not reviews[edit].fault]
             text = draft.changed({edit.number: edit.after for edit in sound})
             faults = [f"Edit {e.number} {reviews[e].fault}." for e in edits if e not in sound]
             false = await self._false_in(text, sound) if sound else []
             dropped = len(faults)
-            proposed = [
-                *proposal.decisions,
-                *(r.commitment for r in reviews.values() if r.commitment),
-            ]
+            slipped_in = (review.commitment for review in found if review.commitment)
+            proposed = [*proposal.decisions, *slipped_in]
             if sound and has_words(text) and not false:
-                told = (fact for edit in sound for fact in reviews[edit].removed)
                 removed = removed_facts(draft.text, text)
-                removed += (
-                    f
-                    for f in told
-                    if not spelling(f, text) and all(f not in r and r not in f for r in removed)
-                )
+                for fact in (fact for edit in sound for fact in reviews[edit].removed):
+                    is_listed = any(fact in other or other in fact for other in removed)
+                    if not (is_listed or spelling(fact, text)):
+                        removed.append(fact)
                 kept = Rewrite(aim, Outcome.UNTESTED, text, sound, removed, dropped, [])
                 if not faults:
                     break
@@ -147,7 +141,7 @@ class Rewriter:
         if kept is None or kept.text is None:
             return Rewrite(aim, Outcome.REFUSED, None, [], [], dropped, [])
         gain = await self.testers.compare(draft.text, kept.text, family)
-        return Rewrite(aim, _outcome(gain), kept.text, kept.edits, kept.removed, kept.dropped, gain)
+        return replace(kept, outcome=_outcome(gain), gain=gain)
 
     async def _propose(self, aim: Aim, returned: str, decisions: Sequence[str]) -> _Proposal | None:
         editor, tier = self.editor, self.editor.model.tier
@@ -193,9 +187,8 @@ class Rewriter:
                     moved = round(sentence.removal[0].difference)
                     line += f" Without it, support moved by {moved:+d} points in 100."
                 yield line
-            yield from (
-                f"{gap.share:.0%} still ask: {gap.text}" for gap in self.gaps[place : place + 1]
-            )
+            for gap in self.gaps[place : place + 1]:
+                yield f"{gap.share:.0%} still ask: {gap.text}"
 
     async def _review(self, edit: Edit) -> _Review:
         editor = self.editor

@@ -1,6 +1,6 @@
 """A text as numbered sentences, so that a model can point at one and code can copy it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,14 +14,12 @@ class Numbered:
     @cached_property
     def spans(self) -> dict[int, tuple[int, int]]:
         """By number, from 1."""
-
-        def found() -> Iterator[tuple[int, int]]:
-            end = 0
-            for sentence in sentences_of(self.text):
-                start = self.text.index(sentence, end)
-                yield start, (end := start + len(sentence))
-
-        return dict(enumerate(found(), 1)) or {1: (0, len(self.text))}
+        spans, end = [], 0
+        for sentence in sentences_of(self.text):
+            start = self.text.index(sentence, end)
+            end = start + len(sentence)
+            spans.append((start, end))
+        return dict(enumerate(spans, 1)) or {1: (0, len(self.text))}
 
     @cached_property
     def sentences(self) -> dict[int, str]:
@@ -35,13 +33,12 @@ class Numbered:
     def changed(self, new: Mapping[int, str]) -> str:
         """With these sentences in place of its own. An empty one is taken out."""
         lines = "".join(after for _, after in self.pieces(new)).split("\n")
-        was_blank = (not line.strip() for line in self.text.split("\n"))
-        kept = [
-            line.strip()
-            for line, blank in zip(lines, was_blank, strict=True)
-            if blank or line.strip()
-        ]
-        return "\n".join(_without_doubled_blanks(kept)).strip()
+        kept = [""]
+        for line, old in zip(map(str.strip, lines), self.text.split("\n"), strict=True):
+            # A blank line stays only if it was blank before, and does not follow another.
+            if line or (kept[-1] and not old.strip()):
+                kept.append(line)
+        return "\n".join(kept).strip()
 
     def pieces(self, new: Mapping[int, str]) -> Iterator[tuple[str, str]]:
         """Each sentence and each gap, before and after. One that goes takes its space with it."""
@@ -52,10 +49,3 @@ class Numbered:
             end = stop + (not after and self.text[stop : stop + 1] == " ")
             yield self.text[start:end], after
         yield self.text[end:], self.text[end:]
-
-
-def _without_doubled_blanks(lines: Iterable[str]) -> Iterator[str]:
-    last = ""
-    for line in lines:
-        if line or last:
-            yield (last := line)

@@ -31,10 +31,8 @@ class Following:
         assert history.scene.headcount is not None
         self._history, self._population = history, population
         self._archetypes = history.scene.headcount.archetype_ids
-        self._world, self._posts = (
-            World(history.run, history.scene),
-            Posts(history, self._archetypes.start),
-        )
+        self._world = World(history.run, history.scene)
+        self._posts = Posts(history, self._archetypes.start)
         segments, names = population.columns["segment"].codes, population.segments
         self.everyone = Exposure(self._posts, segments, names)
         self.played = Exposure(self._posts, segments[population.played], names)

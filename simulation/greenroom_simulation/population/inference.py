@@ -50,11 +50,8 @@ def opinions(
 
 
 def totals(history: History, population: Population, last: int) -> Totals:
-    following, names, public = (
-        Following(history, population),
-        population.segments,
-        population.public,
-    )
+    following = Following(history, population)
+    names, public = population.segments, population.public
     segments = population.columns["segment"].codes[public]
     weights = population.columns["weight"].numbers()[public]
     present = np.unique(segments)

@@ -65,9 +65,9 @@ class Verdict:
     """The leader's support, in the segments where another draft does better."""
     disagreements: list[Disagreement]
 
-    def effect(self, draft: str, against: str | None, measure: Measure = Measure.SUPPORT) -> Effect:
-        """In the whole audience. Of two drafts, give the higher ranked first."""
-        wanted = (draft, against, None, measure)
+    def effect(self, draft: str, against: str | None) -> Effect:
+        """On support, in the whole audience. Of two drafts, give the higher ranked first."""
+        wanted = (draft, against, None, Measure.SUPPORT)
         return next(e for e in self.effects if (e.draft, e.against, e.segment, e.measure) == wanted)
 
 

@@ -111,9 +111,7 @@ class SurveyOfAgents:
     def _themes(self, shown: Sequence[str]) -> Question[list[str]]:
         def read(reply: Reply) -> list[str]:
             named = (one_line(theme).strip(".,").casefold() for theme in reply["themes"])
-            if themes := [
-                theme for theme in dict.fromkeys(named) if words(theme) and theme != _OTHER
-            ]:
+            if themes := [t for t in dict.fromkeys(named) if words(t) and t != _OTHER]:
                 return themes
             raise Rejected("it named no theme")
 

@@ -47,18 +47,17 @@ class PretestRecord:
         if (readership := store.find("readership", Readership)) is None:
             return None
         study, advice = stored_study(store), store.find("advice", Findings)
+        drafts = study.plan.pretested
+        if advice and advice.markup.keys() != drafts.keys():
+            advice = None
         return cls(
             provenance=store.get("provenance", Provenance),
             study=study,
             brief=store.get("brief", Brief),
             readers=readers_among(store.all(Agent), readership.people),
-            reactions={
-                name: store.reactions_to(name) for name in (NO_DRAFT, *study.plan.pretested)
-            },
+            reactions={name: store.reactions_to(name) for name in (NO_DRAFT, *drafts)},
             credentials=readership.credentials,
-            advice=advice
-            if advice and advice.markup.keys() == study.plan.pretested.keys()
-            else None,
+            advice=advice,
         )
 
     @classmethod

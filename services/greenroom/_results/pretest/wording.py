@@ -6,6 +6,7 @@ from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.translation import _
 from greenroom._results.wording import counted, gap, listed, measured, percent
 from greenroom._runtime.credentials import Credentials, ModelRecord
+from greenroom_simulation.advice.panels import Shift
 from greenroom_simulation.analysis.comparison import Disagreement
 from greenroom_simulation.pretest.effects import Effect
 from greenroom_simulation.pretest.verdict import Obstacle, Verdict, obstacle_in
@@ -80,7 +81,7 @@ def explanation(record: PretestRecord) -> str:
     return text
 
 
-def interval(effect: Effect) -> str:
+def interval(effect: Effect | Shift) -> str:
     if effect.low is None or effect.high is None:
         return ""
     return _(" (95% interval {} to {})", gap(effect.low), gap(effect.high))
@@ -90,17 +91,15 @@ def warnings(verdict: Verdict) -> Iterator[tuple[str, str]]:
     """Each with its lead."""
     leader, small = verdict.ranking[0], {g.segment for g in verdict.groups if g.small}
     worst = {e.segment: e for e in sorted(verdict.lost, key=lambda e: -e.difference)}
-    lost = [
-        _("among {}, “{}” has {:.0f} points more support", e.segment, e.against, -e.difference)
-        + (
-            _(" (a small group)")
-            if e.segment in small
-            else ""
-            if e.is_clear
-            else _(" (perhaps chance)")
-        )
-        for e in sorted(worst.values(), key=lambda e: e.difference)
-    ]
+    lost = []
+    for e in sorted(worst.values(), key=lambda e: e.difference):
+        behind = -e.difference
+        text = _("among {}, “{}” has {:.0f} points more support", e.segment, e.against, behind)
+        if e.segment in small:
+            text += _(" (a small group)")
+        elif not e.is_clear:
+            text += _(" (perhaps chance)")
+        lost.append(text)
     if lost and verdict.winner:
         more = _(", and so on in {}", counted(len(lost) - _MOST_LOST, "more segment"))
         found = "; ".join(lost[:_MOST_LOST]) + (more if lost[_MOST_LOST:] else "")
@@ -110,16 +109,10 @@ def warnings(verdict: Verdict) -> Iterator[tuple[str, str]]:
 
 
 def disagreement(leader: str, found: Sequence[Disagreement]) -> str:
-    said = [
-        _(
-            "{} is {:.0f} points {} with “{}”",
-            measured(d.measure),
-            d.points,
-            _("higher") if d.measure.sign > 0 else _("lower"),
-            d.variant,
-        )
-        for d in found
-    ]
+    said = []
+    for d in found:
+        name, way = measured(d.measure), _("higher") if d.measure.sign > 0 else _("lower")
+        said.append(_("{} is {:.0f} points {} with “{}”", name, d.points, way, d.variant))
     return _("“{}” has the most support, but {}.", leader, listed(said))
 
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from greenroom._results.pretest.record import PretestRecord
+from greenroom._results.pretest.wording import interval
 from greenroom._results.report.blocks import (
     Block,
     Bullets,
@@ -188,9 +189,7 @@ def limits(advice: Findings) -> Iterator[Block]:
 
 
 def shift(found: Shift) -> str:
-    text = _("{} {} points", measured(found.measure), gap(found.difference))
-    if found.low is not None and found.high is not None:
-        text += _(" (95% interval {} to {})", gap(found.low), gap(found.high))
+    text = _("{} {} points", measured(found.measure), gap(found.difference)) + interval(found)
     return text if found.clear else _("{}, which is no clear change", text)
 
 
@@ -206,9 +205,8 @@ def _where(segments: dict[str, float]) -> str:
     most = sorted(filter(segments.__getitem__, segments), key=lambda name: -segments[name])
     if len(set(segments.values())) < 2:
         return ""
-    return _(
-        " (most: {})", listed([f"{name} {percent(segments[name])}" for name in most[:_SEGMENTS]])
-    )
+    shares = [f"{name} {percent(segments[name])}" for name in most[:_SEGMENTS]]
+    return _(" (most: {})", listed(shares))
 
 
 def _runs(before: str, after: str) -> list[_Run]:

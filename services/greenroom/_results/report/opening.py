@@ -68,26 +68,15 @@ def anger(record: PretestRecord) -> Iterator[Block]:
     whole, *segments = record.verdict.groups
     if Measure.ANGER not in whole.baseline:
         return
-    before, after = whole.baseline[Measure.ANGER], whole.drafts[draft][Measure.ANGER]
+    base, now = whole.baseline[Measure.ANGER], whole.drafts[draft][Measure.ANGER]
     said = [
-        _(
-            "With “{}”, anger is {:.0f} out of 100, against {:.0f} with no draft.",
-            draft,
-            after,
-            before,
-        )
+        _("With “{}”, anger is {:.0f} out of 100, against {:.0f} with no draft.", draft, now, base)
     ]
-    ranked = sorted(segments, key=lambda group: -group.drafts[draft][Measure.ANGER])
-    if angriest := ranked[: min(_ANGRIEST, len(ranked) - 1)]:
-        levels = [
-            _(
-                "{} ({:.0f}{})",
-                group.segment,
-                group.drafts[draft][Measure.ANGER],
-                _(", a small group") if group.small else "",
-            )
-            for group in angriest
-        ]
+    ranked, levels = sorted(segments, key=lambda group: -group.drafts[draft][Measure.ANGER]), []
+    for group in ranked[: min(_ANGRIEST, len(ranked) - 1)]:
+        note = _(", a small group") if group.small else ""
+        levels.append(_("{} ({:.0f}{})", group.segment, group.drafts[draft][Measure.ANGER], note))
+    if levels:
         said.append(_("It is highest among {}.", listed(levels)))
     said += _reason(record, draft, (ranked or [whole])[0].segment)
     yield Paragraph(" ".join(said), _("Who is angry, and why."))

@@ -29,11 +29,8 @@ _DRAFTS_IN_DETAIL, _DRAFTS_QUOTED, _SEGMENTS = 4, 2, 10
 
 def compose(record: PretestRecord, bill: Bill) -> list[Block]:
     with speaking(record.brief):
-        answer = [
-            Heading(2, _("The answer")),
-            *opening.verdict_blocks(record),
-            *opening.anger(record),
-        ]
+        answer: list[Block] = [Heading(2, _("The answer"))]
+        answer += (*opening.verdict_blocks(record), *opening.anger(record))
         answer += opening.changes(record.advice) if record.advice else [levels(record.verdict)]
         answer += annex_notice(record.advice, None)
         return [
@@ -71,18 +68,12 @@ def details(record: PretestRecord) -> Iterator[Block]:
     if segments := sorted(verdict.groups[1:], key=lambda group: -group.share):
         shown = verdict.ranking[:_DRAFTS_IN_DETAIL]
         yield Heading(3, _("Support by segment"))
-        yield Table(
-            [
-                _("Segment"),
-                _("Share"),
-                _("Readers"),
-                _("No draft"),
-                *shown,
-                _("Anger with {}", shown[0]),
-            ],
-            [_segment_row(group, shown) for group in segments[:_SEGMENTS]],
-        )
-        notes = [_("* Under {} readers: a hint only.", SMALL_GROUP)] if _any_small(segments) else []
+        head = [_("Segment"), _("Share"), _("Readers"), _("No draft"), *shown]
+        rows = [_segment_row(group, shown) for group in segments[:_SEGMENTS]]
+        yield Table([*head, _("Anger with {}", shown[0])], rows)
+        notes = []
+        if any(group.small for group in segments[:_SEGMENTS]):
+            notes.append(_("* Under {} readers: a hint only.", SMALL_GROUP))
         if segments[_SEGMENTS:] or verdict.ranking[_DRAFTS_IN_DETAIL:]:
             notes.append(_("Only the largest segments and the leading drafts are shown."))
         yield Notice(" ".join([*notes, _("summary.json has every measure, with its intervals.")]))
@@ -90,18 +81,13 @@ def details(record: PretestRecord) -> Iterator[Block]:
         if own := [comment for comment in record.comments if comment.draft == draft]:
             [(sentence, count)] = Counter(comment.sentence for comment in own).most_common(1)
             first = next(comment for comment in own if comment.sentence == sentence)
-            others = [c for c in own if c.segment != first.segment] or [
-                c for c in own if c != first
-            ]
+            elsewhere = [c for c in own if c.segment != first.segment]
+            others = elsewhere or [c for c in own if c != first]
             yield Heading(3, _("What readers made of “{}”", draft))
             yield Paragraph(f"“{sentence}”", _("What struck {} of {} most:", count, len(own)))
             yield Bullets(
                 [advice.voiced(Voice(c.agent, c.segment, c.text)) for c in (first, *others[-1:])]
             )
-
-
-def _any_small(segments: list[Group]) -> bool:
-    return any(group.small for group in segments[:_SEGMENTS])
 
 
 def _segment_row(group: Group, drafts: list[str]) -> list[str]:
@@ -157,11 +143,5 @@ def assumptions(record: PretestRecord, bill: Bill) -> Iterator[Block]:
     if failed := sum(bill.failures.values()):
         limits.append(_("{} got no usable reply.", counted(failed, "question")))
     used = listed(record.provenance.distinct_models)
-    yield Notice(
-        " ".join(
-            [
-                *limits,
-                _("{}, seed {}, {}.", used, record.study.plan.seed, counted(spent.calls, "call")),
-            ]
-        )
-    )
+    made_by = _("{}, seed {}, {}.", used, record.study.plan.seed, counted(spent.calls, "call"))
+    yield Notice(" ".join([*limits, made_by]))
