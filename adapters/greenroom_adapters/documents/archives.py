@@ -3,12 +3,13 @@
 import io
 import posixpath
 import zipfile
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from lxml import etree
 
 from greenroom_adapters.documents import limits
-from greenroom_adapters.documents.files import cut_short
+from greenroom_adapters.documents.forms import cut_short, encrypted
 from greenroom_simulation.errors import BadInput
 
 Element: TypeAlias = etree._Element
@@ -24,7 +25,7 @@ def opened(data: bytes, name: str) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(data))
     members = archive.infolist()
     if any(member.flag_bits & 1 for member in members):
-        raise BadInput(f"{name} is encrypted. Save a copy with no password.")
+        raise encrypted(name)
     unpacked = sum(m.file_size for m in members if not any(f in m.filename for f in _PICTURES))
     if unpacked > limits.UNPACKED_BYTES:
         most = limits.megabytes(limits.UNPACKED_BYTES)
@@ -63,3 +64,9 @@ def tag_of(element: Element) -> str:
 def attribute(element: Element | None, name: str, usual: str = "") -> str:
     pairs = () if element is None else element.items()
     return next((str(value) for key, value in pairs if str(key).rpartition("}")[2] == name), usual)
+
+
+def own_parts(holder: Element, tag: str) -> Iterator[Element]:
+    """Its rows or cells, which other elements may wrap, and not those of a table within."""
+    outer = f"{{*}}{tag_of(holder)}"
+    return (e for e in holder.iter(f"{{*}}{tag}") if next(e.iterancestors(outer)) is holder)

@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 from greenroom_adapters.documents import limits
-from greenroom_adapters.documents.files import Form
+from greenroom_adapters.documents.forms import Form
 from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput, GreenroomError
 
@@ -80,9 +80,8 @@ def _main(form: str, name: str, encoding: str, memory: str, seconds: str) -> Non
     }
     for kind, most in wanted.items():
         _, hard = resource.getrlimit(kind)
-        resource.setrlimit(
-            kind, (most if hard == resource.RLIM_INFINITY else min(most, hard), hard)
-        )
+        soft = most if hard == resource.RLIM_INFINITY else min(most, hard)
+        resource.setrlimit(kind, (soft, hard))
     try:
         result = parse_here(Form[form], sys.stdin.buffer.read(), sight := Sight(name, encoding))
         print(json.dumps([result, list(sight.left_out), sight.notices, sight.scanned]))

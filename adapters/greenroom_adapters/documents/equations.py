@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from greenroom_adapters.documents.archives import tag_of
 from greenroom_adapters.documents.signs import shifted
 
 _SIMPLE = re.compile(r"[\w.,%$£€]*")
@@ -43,15 +44,12 @@ def equation(element: Any) -> str:
 
 
 def _written(element: Any) -> str:
-    tag = _tag(element)
-    if (
-        tag in _SKIPPED
-        or tag.endswith("Pr")
-        or any(_tag(e) in ("vanish", "strike") for e in element.iterfind("{*}rPr/*"))
-    ):
+    tag = tag_of(element)
+    is_unseen = any(tag_of(e) in ("vanish", "strike") for e in element.iterfind("{*}rPr/*"))
+    if tag in _SKIPPED or tag.endswith("Pr") or is_unseen:
         return ""
     parts = [_written(child) for child in element]
-    named = {_tag(child): part for child, part in zip(element, parts, strict=True)}
+    named = {tag_of(child): part for child, part in zip(element, parts, strict=True)}
     if tag in _OFFICE:
         tag, *wanted = _OFFICE[tag]
         parts = [named.get(name, "") for name in wanted]
@@ -75,9 +73,6 @@ def _grouped(text: str) -> str:
 
 
 def _setting(element: Any, name: str, usual: str) -> str:
-    found = [e for child in element if _tag(child).endswith("Pr") for e in child if _tag(e) == name]
+    holders = (child for child in element if tag_of(child).endswith("Pr"))
+    found = [e for holder in holders for e in holder if tag_of(e) == name]
     return str(next(iter(found[0].attrib.values()), found[0].text or "")) if found else usual
-
-
-def _tag(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]

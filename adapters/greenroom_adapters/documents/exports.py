@@ -97,17 +97,10 @@ def _folded(questions: list[str], rows: list[Row], kept: list[int]) -> tuple[lis
 def _heads(header: Sequence[str], row: Sequence[str]) -> bool:
     """SurveyMonkey names a matrix once, with its statements in a second row."""
     unnamed = [cell for name, cell in zip(header, row, strict=True) if not name]
-    is_matrix = (
-        len(unnamed) > 1
-        and all(unnamed)
-        and len(set(unnamed)) > len(unnamed) / 2
-        and header[0]
-        and not row[0]
-    )
-    return bool(
-        is_matrix
-        or (is_header(row) and (is_export(header) or is_export(row) or row[0][:1] in ("", "{")))
-    )
+    are_items = len(unnamed) > 1 and all(unnamed) and len(set(unnamed)) > len(unnamed) / 2
+    if are_items and header[0] and not row[0]:
+        return True
+    return is_header(row) and (is_export(header) or is_export(row) or row[0][:1] in ("", "{"))
 
 
 def _questions(header: Sequence[str], more: Sequence[Sequence[str]]) -> list[str]:

@@ -9,7 +9,7 @@ from compressed_rtf import decompress
 from oxmsg import Message
 
 from greenroom_adapters.documents.decoding import decode, known_encoding
-from greenroom_adapters.documents.files import cut_short
+from greenroom_adapters.documents.forms import cut_short
 from greenroom_adapters.documents.office.rtf import rtf_text
 from greenroom_adapters.documents.sight import Omission, Sight
 from greenroom_adapters.documents.typed import typed_text
@@ -41,8 +41,10 @@ def _shown(part: Any) -> list[Any]:
     if part.is_attachment() or part.get_content_maintype() != "multipart":
         return [part] if kind in ("text/html", "text/plain") and not part.is_attachment() else []
     found = [shown for each in part.iter_parts() if (shown := _shown(each))]
-    if kind in ("multipart/alternative", "multipart/related"):
-        found = found[-1:] if kind == "multipart/alternative" else found[:1]
+    if kind == "multipart/alternative":
+        found = found[-1:]
+    elif kind == "multipart/related":
+        found = found[:1]
     return [each for shown in found for each in shown]
 
 
@@ -50,12 +52,10 @@ def _text(part: Any, sight: Sight) -> str:
     payload, label = part.get_payload(decode=True), part.get_content_charset() or ""
     if label.startswith(("iso-2022", "utf-7", "hz")):  # These pass for ASCII.
         payload = payload.decode(label).encode()
-    text = decode(
-        payload, sight.name, sight.encoding or known_encoding(label), sight.notices.append
-    )
-    return (
-        html_text(text, sight) if part.get_content_subtype() == "html" else typed_text(text, sight)
-    )
+    given = sight.encoding or known_encoding(label)
+    text = decode(payload, sight.name, given, sight.notices.append)
+    read = html_text if part.get_content_subtype() == "html" else typed_text
+    return read(text, sight)
 
 
 def msg_text(data: bytes, sight: Sight) -> str:

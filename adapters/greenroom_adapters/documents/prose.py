@@ -47,7 +47,7 @@ def clean(text: str, name: str) -> str:
 
 def prose(text: str, name: str) -> Prose:
     """A blank line parts paragraphs. A single line break may, or may be where a line wrapped."""
-    text = _TABBED.sub(_as_row, text) if "	" in text else text
+    text = _TABBED.sub(_as_row, text) if "\t" in text else text
     found = _paragraphs(notes_set_apart(text))
     return _assembled((_BULLET.sub(r"\1", paragraph) for paragraph in found), name)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from greenroom_adapters.documents import confined, limits
 from greenroom_adapters.documents.decoding import decode, known_encoding
-from greenroom_adapters.documents.files import Form, form_of, read_bytes
+from greenroom_adapters.documents.files import read_bytes
+from greenroom_adapters.documents.forms import Form, form_of
 from greenroom_adapters.documents.prose import prose
 from greenroom_adapters.documents.sight import Omission, Sight
 from greenroom_adapters.documents.signs import UNKNOWN

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from greenroom_adapters.documents import confined, limits
-from greenroom_adapters.documents.files import Form, form_of, read_bytes
+from greenroom_adapters.documents.files import read_bytes
+from greenroom_adapters.documents.forms import Form, form_of
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput

@@ -9,7 +9,7 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 from greenroom_adapters.documents import archives
-from greenroom_adapters.documents.archives import Element, attribute, tag_of
+from greenroom_adapters.documents.archives import Element, attribute, own_parts, tag_of
 from greenroom_adapters.documents.equations import equation, fraction
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.office.graphics import graphic
@@ -151,7 +151,7 @@ class _Walk:
         styles = self._styles.chain(value(own, "tblStyle"))
         is_banded = any(style.find(".//{*}shd") is not None for style in styles)
         paper = None if is_banded else shaded(own, paper)
-        rows = (self._row(row, paper) for row in _own(element, "tr"))
+        rows = (self._row(row, paper) for row in own_parts(element, "tr"))
         return table(filter(None, rows), self._sight.name)
 
     def _row(self, row: Element, paper: Colour | None) -> list[Cell]:
@@ -160,7 +160,7 @@ class _Walk:
             self._sight.left_out.add(Omission.STRUCK)
             return [Cell(PAGE * _turns(row))] if _turns(row) else []
         cells = [Cell(across=late)] if (late := int(value(own, "gridBefore", "0"))) else []
-        for cell in _own(row, "tc"):
+        for cell in own_parts(row, "tc"):
             found = properties(cell.find("{*}tcPr"))
             if is_on(found, "cellDel"):
                 continue
@@ -214,12 +214,6 @@ def _is_black_box(anchor: Element) -> bool:
         and min(int(attribute(extent, side, "0")) for side in ("cx", "cy")) > _THINNEST_BOX
         and any(fill.get("val") in _BLACKS and not len(fill) for fill in fills)
     )
-
-
-def _own(holder: Element, tag: str) -> Iterator[Element]:
-    """Its rows or cells, which content controls may wrap, and not those of a table within."""
-    outer = f"{{*}}{tag_of(holder)}"
-    return (e for e in holder.iter(f"{{*}}{tag}") if next(e.iterancestors(outer)) is holder)
 
 
 def _turns(element: Element) -> int:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 from greenroom_adapters.documents import archives, limits
-from greenroom_adapters.documents.archives import Element, attribute, tag_of
+from greenroom_adapters.documents.archives import Element, attribute, own_parts, tag_of
 from greenroom_adapters.documents.equations import equation
+from greenroom_adapters.documents.forms import encrypted
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.numbering import bullet, numeral
 from greenroom_adapters.documents.prose import PAGE
 from greenroom_adapters.documents.sight import BLACK, Look, Omission, Sight, hex_colour
 from greenroom_adapters.documents.signs import drawn, symbol_font
-from greenroom_simulation.errors import BadInput
 
 _SKIPPED = {"forms", "note-citation", "number", "ruby-text", "title", "desc", "table-columns"}
 _SKIPPED |= {"table-of-content-source", "binary-data", "index-title-template"}
@@ -31,12 +31,11 @@ _MOST_REPEATS = 100
 def odt_text(data: bytes, sight: Sight) -> str:
     with archives.opened(data, sight.name) as archive:
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise BadInput(f"{sight.name} is encrypted. Save a copy with no password.")
+            raise encrypted(sight.name)
         parts = [archives.parsed(archive.read(name)) for name in ("styles.xml", "content.xml")]
         [body] = parts[1].findall("{*}body")
-        colours = [
-            attribute(e, "background-color") for e in parts[0].iter("{*}page-layout-properties")
-        ]
+        layouts = parts[0].iter("{*}page-layout-properties")
+        colours = [attribute(layout, "background-color") for layout in layouts]
         look = Look(paper=None) if any(map(hex_colour, colours)) else Look()
         return "".join(_Walk(archive, parts, sight).text(body, look))
 
@@ -44,9 +43,8 @@ def odt_text(data: bytes, sight: Sight) -> str:
 class _Walk:
     def __init__(self, archive: ZipFile, parts: list[Element], sight: Sight) -> None:
         self._archive, self._sight = archive, sight
-        named = (
-            e for part in parts for e in part.iter("{*}style", "{*}list-style", "{*}outline-style")
-        )
+        kinds = "{*}style", "{*}list-style", "{*}outline-style"
+        named = (element for part in parts for element in part.iter(*kinds))
         self._styles = {(attribute(e, "family"), attribute(e, "name")): e for e in named}
         self._outline = parts[0].find(".//{*}outline-style")
         self._fields = {attribute(e, "id"): e for e in parts[1].iterfind(".//{*}form/*")}
@@ -58,12 +56,10 @@ class _Walk:
 
     def text(self, parent: Element, look: Look, *, is_prose: bool = False) -> Iterator[str]:
         def own(text: str | None) -> str:
+            if not (text and is_prose):
+                return ""
             seen = replace(look, paper=None) if self._has_backdrop and look.paper != BLACK else look
-            return (
-                self._sight.shown(re.sub(r"[ \t\r\n]+", " ", text), seen)
-                if text and is_prose
-                else ""
-            )
+            return self._sight.shown(re.sub(r"[ \t\r\n]+", " ", text), seen)
 
         yield own(parent.text)
         for element in parent.iterchildren("{*}*"):
@@ -82,12 +78,8 @@ class _Walk:
         elif tag == "list":
             yield from self._list(element, look)
         elif tag == "table":
-            rows = (
-                r
-                for r in element.iter("{*}table-row")
-                if next(r.iterancestors("{*}table")) is element
-            )
-            yield table((list(self._cells(row, look)) for row in rows), self._sight.name)
+            rows = (list(self._cells(row, look)) for row in own_parts(element, "table-row"))
+            yield table(rows, self._sight.name)
         elif tag in ("control", "fieldmark"):
             yield self._sight.shown(self._field(element), look)
         elif tag == "note-body":
@@ -95,22 +87,21 @@ class _Walk:
         elif tag in ("frame", "custom-shape", "rect"):
             yield self._frame(element, look)
         elif tag not in _SKIPPED and not tag.endswith("-source"):
-            if attribute(element, "display") == "none" or attribute(element, "is-hidden") == "true":
+            if attribute(element, "display") == "none" or _is_set(element, "is-hidden"):
                 look = replace(look, unseen=Omission.HIDDEN)
             yield from self.text(element, self._styled(element, "text", look), is_prose=is_prose)
 
     def _paragraph(self, element: Element, look: Look) -> Iterator[str]:
         label, self._label = self._label, ""
         look = self._styled(element, "paragraph", look)
-        if any(attribute(e, "is-hidden") == "true" for e in element.iter("{*}hidden-paragraph")):
+        if any(_is_set(e, "is-hidden") for e in element.iter("{*}hidden-paragraph")):
             look = replace(look, unseen=Omission.HIDDEN)
         is_outlined = self._properties("paragraph", element).get("list-style-name") is None
-        is_unnumbered = attribute(element, "is-list-header") == "true" or look.unseen
+        is_unnumbered = _is_set(element, "is-list-header") or look.unseen
         if tag_of(element) == "h" and is_outlined and not (label or is_unnumbered):
             depth = int(attribute(element, "outline-level", "1"))
-            label = self._numbered(
-                self._outline, "outline", depth, attribute(element, "start-value")
-            )
+            start = attribute(element, "start-value")
+            label = self._numbered(self._outline, "outline", depth, start)
         text = "".join(self.text(element, look, is_prose=True))
         asides, self._asides = self._asides, []
         yield "\n\n".join([label + text if text.strip() else text, *asides, ""])
@@ -118,10 +109,7 @@ class _Walk:
     def _list(self, element: Element, look: Look) -> Iterator[str]:
         lists = [element, *element.iterancestors("{*}list")]
         name = next(filter(None, (attribute(each, "style-name") for each in lists)), "")
-        goes_on = (
-            attribute(element, "continue-list")
-            or attribute(element, "continue-numbering") == "true"
-        )
+        goes_on = attribute(element, "continue-list") or _is_set(element, "continue-numbering")
         if len(lists) == 1 and not goes_on:
             self._counts.pop(name, None)
         for item in element:
@@ -186,24 +174,20 @@ class _Walk:
         """A form's control, or a field as Word's forms are converted."""
         if tag_of(element) == "fieldmark":
             given = {attribute(e, "name"): attribute(e, "value") for e in element}
+            if "CHECKBOX" in attribute(element, "type"):
+                return "☒" if given.get("Checkbox_Checked") == "true" else "☐"
             entries = [
                 attribute(e, "value") for e in element if "ListEntry" in attribute(e, "name")
             ]
-            if "CHECKBOX" in attribute(element, "type"):
-                return "☒" if given.get("Checkbox_Checked") == "true" else "☐"
             return "".join(entries[int(given.get("Dropdown_Selected", 0)) :][:1])
         field = self._fields.get(attribute(element, "control"))
         if field is None or tag_of(field) in ("button", "password"):
             return ""
         if tag_of(field) in ("checkbox", "radio"):
-            is_on = (
-                attribute(field, "current-state") == "checked"
-                or attribute(field, "current-selected") == "true"
-            )
-            return f"{'☒' if is_on else '☐'} {attribute(field, 'label')} "
-        chosen = (
-            attribute(o, "label") for o in field if attribute(o, "current-selected") == "true"
-        )
+            is_checked = attribute(field, "current-state") == "checked"
+            sign = "☒" if is_checked or _is_set(field, "current-selected") else "☐"
+            return f"{sign} {attribute(field, 'label')} "
+        chosen = (attribute(o, "label") for o in field if _is_set(o, "current-selected"))
         return attribute(field, "current-value") or ", ".join(chosen) or attribute(field, "label")
 
     def _properties(self, family: str, element: Element) -> dict[str, str]:
@@ -226,9 +210,8 @@ class _Walk:
             look = replace(look, unseen=Omission.STRUCK if is_struck else None)
         if position := style.get("text-position"):
             is_level = float(re.sub("[^0-9.]", "", position.split()[0]) or 1) == 0
-            look = replace(
-                look, rise=0 if is_level else -1 if position.startswith(("sub", "-")) else 1
-            )
+            rise = -1 if position.startswith(("sub", "-")) else 1
+            look = replace(look, rise=0 if is_level else rise)
         if font := style.get("font-name"):
             look = replace(look, font=symbol_font(font.rstrip("1")))
         if style.get("use-window-font-color") == "true" or "color" in style:
@@ -236,6 +219,9 @@ class _Walk:
         fill = style.get("fill-color") if style.get("fill") == "solid" else None
         paper = hex_colour(style.get("background-color")) or hex_colour(fill)
         is_marked = family == "text" and paper == BLACK  # With a black highlighter.
-        return replace(
-            look, paper=paper or look.paper, ink=look.ink or (BLACK if is_marked else None)
-        )
+        ink = look.ink or (BLACK if is_marked else None)
+        return replace(look, paper=paper or look.paper, ink=ink)
+
+
+def _is_set(element: Element, name: str) -> bool:
+    return attribute(element, name) == "true"

@@ -69,15 +69,12 @@ class _Slide:
         if slide.element.get("show") in ("0", "false"):
             left_out.add(Omission.HIDDEN_SLIDES)
             return
-        *master, own = (list(self._shapes(layer, layer.shapes.element)) for layer in self._layers)
-        found = [
-            (shape, text)
-            for place, shape in enumerate(own)
-            if shape.role not in _RUNNING
-            and (
-                text := self._seen(shape, [*master[0], *master[1], *own[:place]], own[place + 1 :])
-            )
-        ]
+        master, layout, own = (list(self._shapes(it, it.shapes.element)) for it in self._layers)
+        found = []
+        for place, shape in enumerate(own):
+            under, over = [*master, *layout, *own[:place]], own[place + 1 :]
+            if shape.role not in _RUNNING and (text := self._seen(shape, under, over)):
+                found.append((shape, text))
         yield from (text for shape, text in found if shape.role == "title")
         yield from in_reading_order([(s.box, text) for s, text in found if s.role != "title"])
 
@@ -215,13 +212,8 @@ def _label(paragraph: Element, styles: list[Element], counts: dict[int, int]) ->
     own = paragraph.find("{*}pPr")
     depth = int(attribute(own, "lvl", "0"))
     holders = (own, *(style.find(f"{{*}}lvl{depth + 1}pPr") for style in styles))
-    marks = (
-        m
-        for h in holders
-        if h is not None
-        for m in h.iterchildren("{*}buAutoNum", "{*}buChar", "{*}buNone")
-    )
-    mark = next(marks, None)
+    kinds = "{*}buAutoNum", "{*}buChar", "{*}buNone"
+    mark = next((m for h in holders if h is not None for m in h.iterchildren(*kinds)), None)
     scheme = attribute(mark, "type")
     for ended in [other for other in counts if other > depth or (other == depth and not scheme)]:
         del counts[ended]
@@ -230,6 +222,5 @@ def _label(paragraph: Element, styles: list[Element], counts: dict[int, int]) ->
         return bullet(drawn(attribute(mark, "char"), font))
     counts[depth] = counts.get(depth, 0) + 1
     form = next((form for ending, form in _ENDINGS.items() if scheme.endswith(ending)), "{}")
-    return (
-        form.format(numeral(int(attribute(mark, "startAt", "1")) + counts[depth] - 1, scheme)) + " "
-    )
+    number = int(attribute(mark, "startAt", "1")) + counts[depth] - 1
+    return form.format(numeral(number, scheme)) + " "

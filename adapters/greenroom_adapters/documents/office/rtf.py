@@ -1,14 +1,16 @@
 """Rich Text. striprtf's own text has the hidden and struck words, so only its tables are used."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from striprtf.striprtf import charset_map, destinations, specialchars
 
 from greenroom_adapters.documents.equations import equation
-from greenroom_adapters.documents.files import cut_short
+from greenroom_adapters.documents.forms import cut_short
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.numbering import bullet
 from greenroom_adapters.documents.sight import BLACK, WHITE, Colour, Look, Omission, Sight
@@ -20,6 +22,7 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(rb"\\'(..)|[\r\n]")
 _READ = {"shp", "shpgrp", "shpinst", "ud", "object", "result", "mmath", "nesttableprops"}
+_READ |= {"moMathPara"}
 _ASIDES = ("footnote", "shptxt", "dptxbxtext")
 _LEFT_OUT = {"annotation": Omission.COMMENTS, "objdata": Omission.OBJECTS}
 _LEFT_OUT |= dict.fromkeys(("pict", "shppict"), Omission.PICTURES)
@@ -27,6 +30,7 @@ _SWITCHES = {"v": Omission.HIDDEN, "deleted": Omission.STRUCK, "mvfmf": Omission
 _SWITCHES |= dict.fromkeys(("strike", "striked"), Omission.STRUCK)
 _RISES = {"super": 1, "up": 1, "sub": -1, "dn": -1, "nosupersub": 0}
 _SYMBOL = re.compile(r'SYMBOL\s+(\d+).*?"([^"]+)"')
+_SAME_TWIPS = 60
 _UNSET = 25
 """A form field's result, when it has its default."""
 
@@ -86,6 +90,16 @@ def _ascii(group: _Group) -> str:
     return b"".join(item for item in _flat(group) if isinstance(item, bytes)).decode("latin-1")
 
 
+def _is_optional(item: _Word | bytes | _Group) -> bool:
+    """Whether it is a group that a program may skip if it does not know it."""
+    return isinstance(item, list) and item[:1] == [("*", None)]
+
+
+def _is_black_box(shape: _Group) -> bool:
+    is_black = "fillColor0f" in _ascii(shape) + "f"
+    return is_black and ("shpfblwtxt", 0) in shape and ("shptxt", None) not in _flat(shape)
+
+
 class _Walk:
     def __init__(self, sight: Sight) -> None:
         self.is_html = False
@@ -132,26 +146,15 @@ class _Walk:
             self._field(group, state)
         elif name in ("listtext", "pntext"):
             label = self._apart(group, state).strip()
-            self._text.append(
-                f"{label} " if any(map(str.isalnum, label)) and label != "o" else bullet(label)
-            )
+            is_number = any(map(str.isalnum, label)) and label != "o"
+            self._text.append(f"{label} " if is_number else bullet(label))
         elif name in _ASIDES:
             page = WHITE if name == "footnote" else None
-            self._asides.append(
-                self._apart(group, _State(Look(state.look.unseen, paper=page), page=page))
-            )
-        elif (
-            name in _READ
-            or name == "moMathPara"
-            or not (name in destinations or group[:1] == [("*", None)])
-        ):
-            if (
-                name == "shpinst"
-                and ("shpfblwtxt", 0) in group
-                and "fillColor0f" in _ascii(group) + "f"
-                and ("shptxt", None) not in _flat(group)
-            ):
-                raise self._sight.black_box()
+            aside = _State(Look(state.look.unseen, paper=page), page=page)
+            self._asides.append(self._apart(group, aside))
+        elif name == "shpinst" and _is_black_box(group):
+            raise self._sight.black_box()
+        elif name in _READ or not (name in destinations or _is_optional(group)):
             self.group(group, state)
 
     def _word(self, word: str, number: int | None, state: _State) -> _State:
@@ -164,10 +167,8 @@ class _Walk:
         elif word in ("cell", "row", "trowd", "cellx", "clvmrg", "clmrg", "clcbpat", "trleft"):
             self._table_word(word, number or 0)
         elif word in specialchars:
-            self._add(
-                " | " if word == "nestcell" else specialchars[word],
-                replace(state, look=Look(look.unseen)),
-            )
+            sign = " | " if word == "nestcell" else specialchars[word]
+            self._add(sign, replace(state, look=Look(look.unseen)))
         elif word in ("intbl", "pard"):
             self._in_table = word == "intbl"
             shading = self._layout[len(self._cells) :][:1] if self._in_table else []
@@ -184,9 +185,8 @@ class _Walk:
             font = "" if self.is_html else self._fonts.get(number, (None, ""))[1]
             return replace(state, font=number, look=replace(look, font=font))
         elif word == "plain":
-            return replace(
-                state, font=None, look=Look(paper=None if look.paper != WHITE else WHITE)
-            )
+            paper = WHITE if look.paper == WHITE else None
+            return replace(state, font=None, look=Look(paper=paper))
         return state if self.is_html else replace(state, look=self._styled(look, word, number))
 
     def _styled(self, look: Look, word: str, number: int | None) -> Look:
@@ -197,12 +197,10 @@ class _Walk:
         if word == "cf":
             return replace(look, ink=self._colour(number))
         if word in ("highlight", "cb", "chcbpat", "cbpat") and (paper := self._colour(number)):
-            return replace(
-                look, paper=paper, ink=look.ink or (BLACK if word == "highlight" else None)
-            )
-        return (
-            replace(look, unseen=Omission.HIDDEN) if word == "fs" and (number or 24) < 3 else look
-        )
+            ink = look.ink or (BLACK if word == "highlight" else None)
+            return replace(look, paper=paper, ink=ink)
+        is_tiny = word == "fs" and (number or 24) < 3
+        return replace(look, unseen=Omission.HIDDEN) if is_tiny else look
 
     def _add(self, text: str, state: _State) -> None:
         if not state.is_copy:
@@ -239,18 +237,14 @@ class _Walk:
     def _table(self) -> str:
         """A cell's right edge is all that says which columns it covers."""
         edges = sorted({layout.get("cellx", 0) for row in self._rows for _, layout in row})
-        edges = [
-            edge
-            for edge, after in zip(edges, [*edges[1:], 10**9], strict=True)
-            if after - edge > 60
-        ]
+        edges = [edge for edge, after in pairwise([*edges, 10**9]) if after - edge > _SAME_TWIPS]
         rows = []
         for row in self._rows:
             left = row[0][1].get("trleft", 0) if row else 0
-            place = sum(edge <= left + 60 for edge in edges)
+            place = bisect_right(edges, left + _SAME_TWIPS)
             cells = [Cell(across=place)] if place else []
             for text, layout in row:
-                across = max(sum(edge <= layout.get("cellx", 0) + 60 for edge in edges) - place, 1)
+                across = max(bisect_right(edges, layout.get("cellx", 0) + _SAME_TWIPS) - place, 1)
                 place += across
                 if "clmrg" in layout and cells:
                     cells[-1] = replace(cells[-1], across=cells[-1].across + across)
@@ -262,9 +256,8 @@ class _Walk:
     def _field(self, group: _Group, state: _State) -> None:
         """Those that have no result of their own."""
         words = dict(item for item in _flat(group) if isinstance(item, tuple))
-        chosen = (
-            words.get("ffdefres") if words.get("ffres", _UNSET) == _UNSET else words["ffres"]
-        ) or 0
+        result = words.get("ffres", _UNSET)
+        chosen = (words.get("ffdefres") if result == _UNSET else result) or 0
         if "FORMCHECKBOX" in (code := _ascii(group)):
             self._add("☒" if chosen else "☐", state)
         elif "FORMDROPDOWN" in code:
@@ -285,9 +278,7 @@ class _Walk:
 
     def _read_fonts(self, group: _Group) -> None:
         number, encoding = None, None
-        for item in _flat(
-            [e for e in group if not (isinstance(e, list) and e[:1] == [("*", None)])]
-        ):
+        for item in _flat([each for each in group if not _is_optional(each)]):
             if isinstance(item, bytes):
                 font = symbol_font(item.decode("latin-1").strip("; "))
                 if font or number not in self._fonts:

@@ -42,17 +42,14 @@ class Shape:
 
     def may_have_text_at(self, y: float, text: str) -> bool:
         """A guess, since a file has the box and not the lines."""
-        _, top, _, bottom = self.box
-        if (
-            attribute(self.xml.find(".//{*}bodyPr"), "anchor", "" if self.role == "title" else "t")
-            != "t"
-        ):
+        left, top, right, bottom = self.box
+        usual_anchor = "" if self.role == "title" else "t"
+        if attribute(self.xml.find(".//{*}bodyPr"), "anchor", usual_anchor) != "t":
             return top < y < bottom
         sizes = [int(attribute(run, "sz", "0")) / 100 for run in self.xml.iter("{*}rPr")]
-        size = POINT * (
-            max(sizes, default=0) or _USUAL_POINTS.get(self.role, _USUAL_POINTS["body"])
-        )
-        across = (self.box[2] - self.box[0]) / (size / 2)
+        usual_points = _USUAL_POINTS.get(self.role, _USUAL_POINTS["body"])
+        size = POINT * (max(sizes, default=0) or usual_points)
+        across = (right - left) / (size / 2)
         lines = sum(math.ceil(len(line) / across) for line in text.splitlines())
         return top < y < top + 1.4 * size * lines
 
@@ -66,11 +63,8 @@ def in_reading_order(placed: Sequence[Placed]) -> Iterator[str]:
     ]
     for row, gap in zip(rows, [math.inf, *gaps], strict=False):
         together = [each for earlier in groups[-1:] for own in earlier for each in own] + row
-        if (
-            (gap > 2 * max(min(gaps, default=0), _SLACK) and len(rows) > 3)
-            or not groups
-            or len(_parted(together, 0)) < 2
-        ):
+        is_apart = gap > 2 * max(min(gaps, default=0), _SLACK) and len(rows) > 3
+        if is_apart or not groups or len(_parted(together, 0)) < 2:
             groups.append([])
         groups[-1].append(row)
     for group in groups:

@@ -1,7 +1,7 @@
 """What a Word file's styles and lists make of a paragraph or a run."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from greenroom_adapters.documents.archives import Element, attribute, tag_of
@@ -142,9 +142,5 @@ class Lists:
             int(attribute(start.getparent(), "ilvl")): int(attribute(start, "val"))
             for start in own.iter("{*}startOverride")
         }
-        return dict([*_listed(family), *_listed(own)]), restarts
-
-
-def _listed(holder: Element) -> Iterator[tuple[int, Properties]]:
-    for level in holder.iter("{*}lvl"):
-        yield int(attribute(level, "ilvl", "0")), properties(level)
+        levels = (*family.iter("{*}lvl"), *own.iter("{*}lvl"))
+        return {int(attribute(level, "ilvl", "0")): properties(level) for level in levels}, restarts

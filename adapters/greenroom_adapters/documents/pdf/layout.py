@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
 
-from greenroom_adapters.documents.pdf.runs import Band, Run, bands
+from greenroom_adapters.documents.pdf.runs import Band, Run, bands, from_the_left, gap_between
 from greenroom_adapters.documents.pdf.tables import Span, has_rows, unruled_rows
 from greenroom_adapters.documents.prose import joined, opens_item
 
@@ -39,7 +39,7 @@ def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
         beside = [place for place, band in enumerate(group) if len(_spans(band)) > 1]
         # A date or a heading may stand above the columns without crossing between them.
         above = beside[0] if beside and beside[0] <= _STRAY_BANDS else 0
-        if above and _is_close(group[above - 1], group[above]):
+        if above and gap_between(group[above - 1], group[above]) < 0.6 * group[above - 1][0].height:
             above = 0
         columns = _columns([run for band in group[above:] for run in band])
         if depth < _DEEPEST and _are_prose(columns) and not has_rows(group, len(columns)):
@@ -54,10 +54,6 @@ def lines(runs: Sequence[Run], depth: int = 0) -> Iterator[Line]:
             yield from (_line(band, margins) for band in group)
 
 
-def _is_close(above: Band, below: Band) -> bool:
-    return min(r.top for r in below) - max(r.bottom for r in above) < 0.6 * above[0].height
-
-
 def _cell_spans(group: Sequence[Band]) -> list[Span]:
     """The numbers or bullets of a list are no column."""
     rows = sorted((band for band in group if len(_spans(band)) > 1), key=lambda b: -len(_spans(b)))
@@ -69,9 +65,8 @@ def _cell_spans(group: Sequence[Band]) -> list[Span]:
             runs.append(run)  # The rest are headings that span columns.
             spans = wider
     first = [run.text for run in runs if run.left <= spans[0][1]]
-    is_list = all(map(_is_marker, first)) and (
-        len(spans) == 2 or all(opens_item(f"{t} ") for t in first)
-    )
+    are_bullets = all(opens_item(f"{text} ") for text in first)
+    is_list = all(map(_is_marker, first)) and (len(spans) == 2 or are_bullets)
     return [(spans[0][0], spans[1][1]), *spans[2:]] if is_list and spans[1:] else spans
 
 
@@ -82,7 +77,7 @@ def _groups(page: Sequence[Band]) -> Iterator[list[Band]]:
     for place, band in enumerate(page):
         together = _spans(band, spans)
         height = median(run.height for run in band)
-        gap = min(run.top for run in band) - max(r.bottom for r in page[place - 1])
+        gap = gap_between(page[place - 1], band)
         # Loose words in one column can leave a gap of their own, which is no gutter.
         kept = len(together) > 1 or (len(spans) < 2 and len(_spans(band)) < 2)
         if group and (gap > _SECTION_GAP * height or not kept):
@@ -128,7 +123,7 @@ def _are_prose(columns: Sequence[Sequence[Run]]) -> bool:
 
 
 def _line(band: Band, margins: Span) -> Line:
-    runs = sorted(band, key=lambda run: run.left)
+    runs = from_the_left(band)
     texts = [run.text for run in runs]
     body = max(runs, key=lambda run: run.width)
     text = " ".join(texts) if _is_marker(texts[0]) else joined(texts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from greenroom_adapters.documents.pdf.runs import Band, Run, Sheet, bands
+from greenroom_adapters.documents.pdf.runs import Band, Run, Sheet, bands, from_the_left
 from greenroom_adapters.documents.sight import Omission, Sight
 from greenroom_adapters.documents.typed import are_line_numbers
 
@@ -94,7 +94,7 @@ def _outer_numbers(runs: Sequence[Run]) -> set[Run]:
 
 
 def _numbered(band: Band, numbers: set[Run]) -> tuple[int | None, str]:
-    text = "  ".join(run.text for run in sorted(band, key=lambda r: r.left) if run not in numbers)
+    text = "  ".join(run.text for run in from_the_left(band) if run not in numbers)
     return next((int(run.text) for run in band if run in numbers), None), text
 
 

@@ -45,23 +45,16 @@ def read_rules(glyphs: Sequence[Glyph], picture: Picture, turn: int) -> list[Gly
                 struck += [level[place] for place in crossed]
             continue
         above, below = (stacked[side] for side in (height[stacked] < 0, height[stacked] > 0))
-        if not (
-            above.size and below.size and np.ptp(stacked) < stacked.size and level[above[0]].letter
-        ):
+        is_fraction = above.size and below.size and np.ptp(stacked) < stacked.size
+        if not (is_fraction and level[above[0]].letter):
             continue
         for place in (stacked[0] - 1, stacked[-1] + 1):  # A letter of the line that it is in.
-            if (
-                0 <= place < len(level)
-                and is_crossed[place]
-                and max(start - right[place], left[place] - end) < 1.5 * em
-            ):
-                written = fraction(
-                    *("".join(level[p].letter for p in part) for part in (above, below))
-                )
-                own = level[place].letter
-                level[place].letter = (
-                    own + written.rstrip() if place < stacked[0] else written + own
-                )
+            is_in_line = 0 <= place < len(level) and is_crossed[place]
+            if is_in_line and max(start - right[place], left[place] - end) < 1.5 * em:
+                top, bottom = ("".join(level[p].letter for p in part) for part in (above, below))
+                own, written = level[place].letter, fraction(top, bottom)
+                follows = place < stacked[0]
+                level[place].letter = own + written.rstrip() if follows else written + own
                 for part in stacked:
                     level[part].letter = ""
                 break
@@ -82,7 +75,7 @@ def read_levels(glyphs: list[Glyph], turn: int) -> None:
         if len(group) > _LONGEST_SCRIPT:
             continue
         before = [(groups[number - 1][-1], group[0])] if number else []
-        after = [(groups[number + 1][0], group[-1])] if groups[number + 1 :][:1] else []
+        after = [(groups[number + 1][0], group[-1])] if number + 1 < len(groups) else []
         for neighbour, nearest in (*before, *after):
             if rise := _rise(glyphs[nearest], glyphs[neighbour], turn, follows=neighbour < nearest):
                 first, *rest = (glyphs[place] for place in group)

@@ -47,9 +47,8 @@ class Picture:
         for text in texts:
             raw.FPDFPageObj_SetIsActive(text, False)
         self._bare = self._drawn([])
-        self._grey = np.minimum(
-            np.minimum(self._bare[..., 0], self._bare[..., 1]), self._bare[..., 2]
-        )
+        blue, green, red = np.moveaxis(self._bare, -1, 0)
+        self._grey = np.minimum(np.minimum(blue, green), red)
         is_blank = self._grey.min() == self._grey.max()
         self.floors = [] if is_blank else self._rules(self._grey, top, left)
         walls = [] if is_blank else self._rules(self._grey.T, left, top)
@@ -85,10 +84,8 @@ class Picture:
             elif not self._may_be_seen(glyph, is_ocr):
                 yield glyph, Omission.BLENDED
         for glyph in glyphs:
-            if (
-                glyph.piece
-                and max(glyph.room[3] - glyph.room[1], glyph.piece.size) < SMALLEST_POINTS
-            ):
+            height = glyph.room[3] - glyph.room[1]
+            if glyph.piece and max(height, glyph.piece.size) < SMALLEST_POINTS:
                 yield glyph, Omission.HIDDEN
 
     def is_plain(self, left: float, top: float, right: float, bottom: float) -> bool:
@@ -185,11 +182,8 @@ def _differs(one: Array, other: Array) -> Array:
 
 def _sums(marked: Array) -> Array:
     """The count above and to the left of each corner."""
-    return (
-        np.pad(marked, ((1, 0), (1, 0)))
-        .cumsum(axis=1, dtype=np.int32)
-        .cumsum(axis=0, dtype=np.int32)
-    )
+    padded = np.pad(marked, ((1, 0), (1, 0)))
+    return padded.cumsum(axis=1, dtype=np.int32).cumsum(axis=0, dtype=np.int32)
 
 
 def _within(sums: Array, boxes: Array) -> Array:

@@ -85,6 +85,14 @@ def bands(runs: Sequence[Run]) -> list[Band]:
     return found
 
 
+def gap_between(above: Band, below: Band) -> float:
+    return min(run.top for run in below) - max(run.bottom for run in above)
+
+
+def from_the_left(band: Band) -> list[Run]:
+    return sorted(band, key=lambda run: run.left)
+
+
 def sheet_of(page: Any, text: Any, sight: Sight) -> Sheet | None:
     """None if the page shows something, but has no text to speak of."""
     glyphs, answers = glyphs_of(text), list(annotations.answers(page, sight))
@@ -95,9 +103,8 @@ def sheet_of(page: Any, text: Any, sight: Sight) -> Sheet | None:
     # A scanner may stamp a few words on a page. A blank one has nothing drawn at all.
     has_title = any(glyph.piece and glyph.piece.size >= _TITLE_POINTS for glyph in written)
     is_scan = pictured > _PICTURE_SHARE
-    if 3 * unknown > len(written) or (
-        len(written) < _STAMP_CHARACTERS and not has_title if is_scan else is_drawn and not written
-    ):
+    is_stamp = len(written) < _STAMP_CHARACTERS and not has_title
+    if 3 * unknown > len(written) or (is_stamp if is_scan else is_drawn and not written):
         return None
     if pictured and not is_scan:
         sight.left_out.add(Omission.PICTURES)

@@ -10,7 +10,7 @@ from itertools import chain, pairwise, product
 from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.pdf.glyphs import Box
 from greenroom_adapters.documents.pdf.picture import Rule
-from greenroom_adapters.documents.pdf.runs import Band, Run, bands
+from greenroom_adapters.documents.pdf.runs import Band, Run, bands, from_the_left, gap_between
 from greenroom_adapters.documents.prose import ends_sentence, is_wide, space_between
 
 Span = tuple[float, float]
@@ -87,7 +87,7 @@ def _ruled(cells: dict[Box, list[Run]]) -> str:
         left, top, right, bottom = (
             bisect_right((columns, rows)[n % 2], e) - 1 for n, e in enumerate(box)
         )
-        lines = [" ".join(r.text for r in sorted(b, key=lambda r: r.left)) for b in bands(runs)]
+        lines = [_as_one(band).text for band in bands(runs)]
         places = set(product(range(left, right), range(top, bottom)))
         if sum(bool(_FIGURE.fullmatch(line)) for line in lines) > 1 or places & taken or not places:
             return ""
@@ -155,10 +155,7 @@ def has_rows(group: Sequence[Band], columns: int) -> bool:
 
 def _gaps(group: Sequence[Band]) -> list[float]:
     """In line heights."""
-    return [
-        (min(run.top for run in below) - max(run.bottom for run in above)) / (below[0].height or 1)
-        for above, below in pairwise(group)
-    ]
+    return [gap_between(above, below) / (below[0].height or 1) for above, below in pairwise(group)]
 
 
 def _placed(band: Band, spans: Sequence[Span]) -> dict[int, list[Run]]:
@@ -169,16 +166,12 @@ def _placed(band: Band, spans: Sequence[Span]) -> dict[int, list[Run]]:
         under = [n for n, each in enumerate(shared) if each > 0] or [shared.index(max(shared))]
         for column in under if len(band) > 1 else under[:1]:  # A heading may span several.
             columns[column].append(run)
-    lines = {
-        n: [sorted(b, key=lambda run: run.left) for b in bands(runs)] for n, runs in columns.items()
-    }
-    return {
-        n: [
-            replace(line[0], text=" ".join(r.text for r in line), right=line[-1].right)
-            for line in own
-        ]
-        for n, own in lines.items()
-    }
+    return {column: [_as_one(line) for line in bands(runs)] for column, runs in columns.items()}
+
+
+def _as_one(band: Band) -> Run:
+    runs = from_the_left(band)
+    return replace(runs[0], text=" ".join(run.text for run in runs), right=runs[-1].right)
 
 
 def _goes_on(
@@ -191,9 +184,8 @@ def _goes_on(
         return False
     if list(below) == [0] and 0 in row:
         text = below[0][0].text
-        if (
-            text[0].islower() != ends_sentence(text) and len(row) > 1
-        ):  # Or it is the next paragraph.
+        # Or it is the next paragraph.
+        if text[0].islower() != ends_sentence(text) and len(row) > 1:
             return text[0].islower() and " " in row[0][-1].text
     is_wrapped = all(a.is_full_before(b, right) for a, b, (_, right) in pairs)
     is_hinted = any(

@@ -9,18 +9,13 @@ import pypdfium2
 import pypdfium2.raw as raw
 
 from greenroom_adapters.documents import limits
-from greenroom_adapters.documents.files import cut_short
+from greenroom_adapters.documents.forms import cut_short, encrypted
 from greenroom_adapters.documents.pdf.hyphens import Hyphens
 from greenroom_adapters.documents.pdf.layout import Line, lines
 from greenroom_adapters.documents.pdf.margins import bodies, without_side_notes
 from greenroom_adapters.documents.pdf.runs import Sheet, sheet_of
 from greenroom_adapters.documents.pdf.tables import with_ruled_tables
-from greenroom_adapters.documents.prose import (
-    PAGE,
-    ends_sentence,
-    opens_item,
-    space_between,
-)
+from greenroom_adapters.documents.prose import PAGE, ends_sentence, opens_item, space_between
 from greenroom_adapters.documents.sight import Sight
 from greenroom_simulation.errors import BadInput
 
@@ -55,7 +50,7 @@ def _sheets(data: bytes, sight: Sight) -> Iterator[Sheet | None]:
         document = pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:
         if error.err_code in _LOCKED:
-            raise BadInput(f"{name} is encrypted. Save a copy with no password.") from None
+            raise encrypted(name) from None
         raise
     with closing(document):
         if len(document) > limits.PAGES:
@@ -108,9 +103,8 @@ def _parts(above: Line, below: Line, step: float, turned: bool) -> bool:
         return True
     if opens_item(second.text) and not _is_full(above, below):
         return True
-    if max(first.height, second.height) > _OTHER_SIZE * min(first.height, second.height) and not (
-        second.text[0].islower()
-    ):
+    smaller, larger = sorted((first.height, second.height))
+    if larger > _OTHER_SIZE * smaller and not second.text[0].islower():
         return True
     ended = ends_sentence(first.text)
     if not ended and second.text[0].islower():

@@ -19,14 +19,8 @@ from greenroom_adapters.documents.grid import Cell, table
 from greenroom_adapters.documents.numbering import bullet, numeral
 from greenroom_adapters.documents.prose import joined
 from greenroom_adapters.documents.sight import BLACK, Look, Omission, Sight
-from greenroom_adapters.documents.web.styles import (
-    Sheets,
-    Style,
-    inherited,
-    is_backdrop,
-    is_for_screen,
-    removal,
-)
+from greenroom_adapters.documents.web import styles
+from greenroom_adapters.documents.web.styles import Sheets, Style
 from greenroom_simulation.errors import BadInput
 
 UNREAD = {"title", "script", "style", "template", "noscript", "iframe", "canvas", "rt", "rp"}
@@ -84,18 +78,14 @@ class _Tree(TreeBuilder):
 
 def _sheets(root: Element, folder: Path | None, sight: Sight) -> Iterator[str]:
     for element in root.iter():
-        if element.tag == "style" and is_for_screen(element.get("media", "")):
+        media = element.get("media", "")
+        if element.tag == "style" and styles.is_for_screen(media):
             yield element.text or ""
-        elif element.get("rel") == "stylesheet" and is_for_screen(element.get("media", "")):
+        elif element.get("rel") == "stylesheet" and styles.is_for_screen(media):
             link = unquote(re.split("[?#]", element.get("href", ""))[0])
-            files = [(folder / link).resolve()] if folder and link.isprintable() else []
-            if (
-                folder
-                and files
-                and files[0].is_relative_to(folder.resolve())
-                and files[0].is_file()
-            ):
-                yield read_bytes(files[0], limits.TEXT_BYTES).decode("utf-8-sig", "replace")
+            file = (folder / link).resolve() if folder and link.isprintable() else None
+            if folder and file and file.is_relative_to(folder.resolve()) and file.is_file():
+                yield read_bytes(file, limits.TEXT_BYTES).decode("utf-8-sig", "replace")
             elif "font" not in link:
                 sight.left_out.add(Omission.STYLE_SHEET)
 
@@ -149,17 +139,17 @@ class _Page:
         if tag in UNREAD and not is_question:
             return None
         style, before, after = self._sheets.style(element)
-        if is_backdrop(style, tag):
+        if styles.is_backdrop(style, tag):
             parent.look = replace(parent.look, paper=None)
-        if reason := removal(style):
+        if reason := styles.removal(style):
             self._sight.shown("".join(own.itertext()), Look(reason))
             if reason is not Omission.STRUCK or tag not in ("td", "th", "li"):
                 return None
         style = {name: parent.style[name] for name in _PASSED_ON if name in parent.style} | style
         style |= {"white-space": "pre"} if tag == "pre" else {}
         children = iter(()) if reason else element.iter_children()
-        begun = _Open(element, inherited(parent.look, style), style, children, after)
-        if is_backdrop(before) or is_backdrop(after):
+        begun = _Open(element, styles.inherited(parent.look, style), style, children, after)
+        if styles.is_backdrop(before) or styles.is_backdrop(after):
             begun.look = replace(begun.look, paper=None)
         is_boxed = parent.style.get("display", "").endswith(("flex", "grid"))
         is_boxed |= style.get("display", "inline") != "inline" or "float" in style
@@ -177,9 +167,9 @@ class _Page:
             self._tables.append(begun)
         elif tag == "tr" and self._tables:
             self._tables[-1].rows.append([])
-        self._label = (_item(own, begun, parent) if tag == "li" else self._label) + self._generated(
-            style, before
-        )
+        if tag == "li":
+            self._label = _item(own, begun, parent)
+        self._label += self._generated(style, before)
         self._add(None if reason else own.text, begun)
         return begun
 
@@ -210,19 +200,14 @@ class _Page:
             if part.type == "string":
                 text += part.value
             elif part.type == "function" and part.lower_name == "counter":
-                name, *form = [
-                    word.lower_value for word in part.arguments if word.type == "ident"
-                ] or [""]
+                words = [word.lower_value for word in part.arguments if word.type == "ident"]
+                name, *form = words or [""]
                 text += numeral(self._counters.get(name, 0), form[0] if form else "decimal")
-        if removal(before):
+        if styles.removal(before):
             return ""
-        return (
-            f"{text.strip()} "
-            if any(map(str.isalnum, text))
-            else text
-            if text in tuple("$£€¥−%")
-            else bullet(text)
-        )
+        if any(map(str.isalnum, text)):
+            return f"{text.strip()} "
+        return text if text in tuple("$£€¥−%") else bullet(text)
 
     def _add(self, text: str | None, within: _Open) -> None:
         if not text:

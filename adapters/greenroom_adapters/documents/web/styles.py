@@ -25,6 +25,11 @@ a[id^=cmnt_ref], div:has(> p:first-child:has(> a[href^="#cmnt_ref"])) { mso-elem
 """
 _ATTRIBUTES = {"color": "color", "text": "color", "bgcolor": "background", "face": "font-family"}
 _ATTRIBUTES |= {"background": "background-image", "type": "list-style-type"}
+_SAME = {
+    "background-color": "background",
+    "text-decoration-line": "text-decoration",
+    "list-style": "list-style-type",
+}
 _SCREEN_PIXELS = 1280
 _WIDTH = re.compile(r"\(\s*(min|max)-(?:device-)?width\s*:\s*([\d.]+)(px|r?em)\s*\)")
 _NOTHING = re.compile(r"(0*\.?0+[a-z%]*|1p[xt])")
@@ -81,9 +86,8 @@ def removal(style: Style) -> Omission | None:
     is_clipped = is_placed and re.fullmatch(r"rect\(([01](px)?[, ]*){4}\)", has("clip", ""))
     if has("mso-element", "").startswith("comment"):
         return Omission.COMMENTS
-    is_faded = _NOTHING.fullmatch(has("opacity", "")) and not (
-        has("animation") or has("animation-name")
-    )
+    is_animated = has("animation") or has("animation-name")
+    is_faded = _NOTHING.fullmatch(has("opacity", "")) and not is_animated
     if has("display") == "none" or is_faded or is_shut or is_clipped:
         return Omission.HIDDEN
     if "line-through" in has("text-decoration", ""):
@@ -100,25 +104,20 @@ def is_backdrop(style: Style, tag: str = "") -> bool:
 
 def inherited(look: Look, style: Style) -> Look:
     """`visibility` and the size of the type are passed on too, in `style`."""
-    is_hidden = (
-        style.get("visibility") in ("hidden", "collapse") or style.get("color") == "transparent"
-    )
-    is_painted = "text" in style.get("background-clip", "") + style.get(
-        "-webkit-background-clip", ""
-    )
-    is_tiny = _NOTHING.fullmatch(style.get("font-size", ""))
-    look = replace(
-        look, unseen=Omission.HIDDEN if (is_hidden and not is_painted) or is_tiny else None
-    )
-    if style.get("color", "inherit") != "inherit":
+    has = style.get
+    is_hidden = has("visibility") in ("hidden", "collapse") or has("color") == "transparent"
+    is_painted = "text" in has("background-clip", "") + has("-webkit-background-clip", "")
+    is_unseen = (is_hidden and not is_painted) or _NOTHING.fullmatch(has("font-size", ""))
+    look = replace(look, unseen=Omission.HIDDEN if is_unseen else None)
+    if has("color", "inherit") != "inherit":
         look = replace(look, ink=_colour(style["color"]))
-    if (paper := style.get("background", "none")) not in ("none", "transparent", "inherit"):
+    if (paper := has("background", "none")) not in ("none", "transparent", "inherit"):
         look = replace(look, paper=_colour(paper))
-    if style.get("background-image", "none") != "none" or style.get("position") == "absolute":
+    if has("background-image", "none") != "none" or has("position") == "absolute":
         look = replace(look, paper=None)
     if "font-family" in style:
         look = replace(look, font=symbol_font(style["font-family"].partition(",")[0]))
-    return replace(look, rise=_RISES.get(style.get("vertical-align", ""), look.rise))
+    return replace(look, rise=_RISES.get(has("vertical-align", ""), look.rise))
 
 
 def _colour(written: str) -> Colour | None:
@@ -139,13 +138,6 @@ def _applies(rule: Any) -> bool:
     if rule.lower_at_keyword == "media":
         return is_for_screen(tinycss2.serialize(rule.prelude))
     return rule.lower_at_keyword in ("layer", "supports")
-
-
-_SAME = {
-    "background-color": "background",
-    "text-decoration-line": "text-decoration",
-    "list-style": "list-style-type",
-}
 
 
 def _declared(source: Any) -> list[tuple[str, str, bool]]:
