@@ -1,5 +1,6 @@
 """What a reader sees of styled text, in any form of document, and what is left out."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -73,5 +74,6 @@ def are_alike(one: Colour, other: Colour) -> bool:
 
 
 def hex_colour(written: str | None) -> Colour | None:
-    digits = (written or "").removeprefix("#")
-    return tuple(bytes.fromhex(digits)) if len(digits) == 6 else None
+    """None for anything else, such as a colour's name."""
+    found = re.fullmatch("#?([0-9a-fA-F]{6})", written or "")
+    return tuple(bytes.fromhex(found[1])) if found else None

@@ -3,6 +3,7 @@
 import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.util import Pt
 from reportlab.platypus import Paragraph, Table
@@ -358,3 +359,14 @@ def test_a_heading_whose_number_rises_with_the_page_is_kept(tmp_path):
     assert paragraphs(tmp_path / "a.pdf", saved) == [
         line for page in pages for line in page if line
     ]
+
+
+def test_a_theme_may_name_a_system_colour_without_its_value(tmp_path):
+    def draw(slide):
+        master = slide.slide_layout.slide_master.part
+        theme = master.part_related_by(RELATIONSHIP_TYPE.THEME)
+        assert b'val="window" lastClr="FFFFFF"' in theme.blob
+        theme.blob = theme.blob.replace(b' lastClr="FFFFFF"', b"")
+        text_box(slide, "Fares rise.")
+
+    assert paragraphs(tmp_path / "a.pptx", slides(draw)) == ["Fares rise."]
