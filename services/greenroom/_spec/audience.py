@@ -9,8 +9,9 @@ from typing import Annotated
 
 from annotated_types import Len, MaxLen
 
-from greenroom._spec.audience_table import Rows, people_in
+from greenroom._spec.audience_table import people_in
 from greenroom._spec.typed import read_yaml, scalar, validated
+from greenroom_adapters.documents.exports import Row
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.tables import read_grid
 from greenroom_simulation.cast.audience import Audience, Respondent
@@ -30,6 +31,7 @@ _SEGMENT_KEYS = {
     **dict.fromkeys(("share", "percent", "percentage", "size"), "share"),
     **dict.fromkeys(("bio", "description"), "bio"),
 }
+_SEGMENT_COLUMNS = (["segment"], ["group"])
 _USUAL_SEGMENTS, _MOST_UNBANDED, _BANDS = 8, 12, 4
 _NAME_CHARACTERS = 80
 _EVERYONE, _NO_ANSWER = "Public", "no answer"
@@ -79,7 +81,7 @@ def read_audience(path: Path, reader: Reader) -> Audience:
     return people_in(path, header, rows, reader)
 
 
-def _segments(path: Path, keys: Sequence[str], rows: Rows) -> tuple[Segment, ...]:
+def _segments(path: Path, keys: Sequence[str], rows: Sequence[Row]) -> tuple[Segment, ...]:
     if len(rows) > MOST_SEGMENTS:
         raise BadInput(f"{path} has more than {MOST_SEGMENTS} segments. Merge some.")
     found = []
@@ -100,9 +102,8 @@ def segmented(audience: Audience, by: Sequence[str]) -> Audience:
         return audience
     places = [_place(audience, name) for name in by] or _likeliest(audience)
     labels = [_labels(audience, place) for place in places]
-    names = [", ".join(own) for own in zip(*labels, strict=True)] or [
-        _EVERYONE for _ in audience.people
-    ]
+    everyone = [_EVERYONE] * len(audience.people)
+    names = [", ".join(own) for own in zip(*labels, strict=True)] or everyone
     if len(distinct := {name.casefold(): name for name in reversed(names)}) > MOST_SEGMENTS:
         raise BadInput(f"{', '.join(by)} would make more than {MOST_SEGMENTS} segments.")
     named = zip(audience.people, names, strict=True)
@@ -142,7 +143,7 @@ def _likeliest(audience: Audience) -> list[int]:
     fitting = {}
     for place, column in enumerate(audience.columns):
         values = audience.values(place)
-        if words(column) in (["segment"], ["group"]):
+        if words(column) in _SEGMENT_COLUMNS:
             return [place]
         if 1 < len(values) <= min(_USUAL_SEGMENTS, len(audience.people) - 1):
             is_plain = not (are_opinions(values) or _numbers(values))
@@ -167,7 +168,7 @@ def _labels(audience: Audience, place: int) -> list[str]:
         for band in set(band_of.values()):
             own = [value for value in band_of if band_of[value] == band]
             bands |= dict.fromkeys(own, f"{own[0]} to {own[-1]}")
-    is_telling = words(column) in (["segment"], ["group"])
+    is_telling = words(column) in _SEGMENT_COLUMNS
     named = {
         value: value if is_telling else f"{column}: {bands.get(value, value)}" for value in values
     }

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from greenroom._spec.typed import scalar
-from greenroom_adapters.documents.exports import tidied
+from greenroom_adapters.documents.exports import Row, tidied
 from greenroom_adapters.documents.reader import Reader
 from greenroom_simulation.cast.audience import Audience, Respondent
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import one_line, shorten, words
-
-Rows = list[tuple[str, list[str]]]
 
 _WEIGHT = re.compile(
     r"(?:(?:survey|final|sample|sampling|post|respondent|person) )*"
@@ -41,7 +39,7 @@ _FEW_VALUES, _MANY_ROWS = 8, 20
 _CONTACT_DIGITS, _LONGEST_CODE = 9, 60
 
 
-def people_in(path: Path, header: list[str], rows: Rows, reader: Reader) -> Audience:
+def people_in(path: Path, header: list[str], rows: list[Row], reader: Reader) -> Audience:
     header, rows = tidied(header, rows, reader.say)
     labels = [_label(cell) for cell in header]
     weighing = [place for place, label in enumerate(labels) if _WEIGHT.fullmatch(label)]
@@ -59,10 +57,8 @@ def people_in(path: Path, header: list[str], rows: Rows, reader: Reader) -> Audi
         (weighing, "The weight is"),
         ([p for p in filled if p not in kept], "Left out, since they could identify someone"),
     ):
-        if places:
-            reader.say(
-                f"{fate}: {'; '.join(shorten(header[p], 45) or '(no name)' for p in places)}"
-            )
+        if shown := [shorten(header[place], 45) or "(no name)" for place in places]:
+            reader.say(f"{fate}: {'; '.join(shown)}")
     columns = tuple(one_line(header[place]) for place in kept)
     if not columns or not any(weights):
         raise BadInput(f"{path} describes nobody. Give a row for each person, with their answers.")
@@ -80,11 +76,16 @@ def _label(header: str) -> str:
     return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)))
 
 
-def _weight(place: str, cell: str) -> float:
+def figure_in(cell: str) -> float:
+    """NaN if it is no number, so that it is within no bounds."""
     try:
-        weight = float(str(scalar(cell, float)))
+        return float(str(scalar(cell, float)))
     except ValueError:
-        weight = math.nan
+        return math.nan
+
+
+def _weight(place: str, cell: str) -> float:
+    weight = figure_in(cell)
     if not 0 <= weight < 1e15:
         raise BadInput(f"{place}: the weight `{shorten(cell, 30)}` is not a number of 0 or more.")
     return weight

@@ -86,7 +86,6 @@ def ties_csv(ties: Iterable[Tie], agents: Sequence[Agent]) -> str:
 
 def _records(path: Path, kind: type[T], reader: Reader) -> Iterator[tuple[str, T]]:
     columns, place = keys(kind), ""
-
     known = [*columns, _SIMULATED] if kind is Row else [*columns]
 
     def value(column: str, cell: str) -> object:

@@ -1,9 +1,8 @@
 """Real message experiments, with a row for each arm."""
 
-import math
 from pathlib import Path
 
-from greenroom._spec.typed import scalar
+from greenroom._spec.audience_table import figure_in
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.documents.tables import read_grid
 from greenroom_simulation.backtest.experiments import Arm, by_experiment
@@ -46,10 +45,7 @@ def _arm(place: str, cells: dict[str, str]) -> Arm:
         return "\n".join(cells.get(column, "").splitlines())
 
     def number(column: str) -> float:
-        try:
-            value = float(str(scalar(cells[column].rstrip("% "), float)))
-        except ValueError:
-            value = math.nan
+        value = figure_in(cells[column].rstrip("% "))
         if not 0 <= value <= 100:
             typed = shorten(cells[column], 30)
             raise BadInput(f"{place}: {column}: `{typed}` is not a number from 0 to 100.")

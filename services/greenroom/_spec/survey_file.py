@@ -85,10 +85,9 @@ def _without_lead_ins(headers: dict[int, str]) -> dict[int, str]:
     statements = dict(headers)
     for place, own in ways.items():
         for lead, item in own:
-            is_whole = len(words(item)) > 2 and not (
-                item[0].islower() or lead.endswith(("..", "…"))
-            )
-            if leads[lead] > 1 and _AGREEING.search(lead) and is_whole:
+            is_whole = len(words(item)) > 2 and not item[0].islower()
+            only_asks = _AGREEING.search(lead) and not lead.endswith(("..", "…"))
+            if leads[lead] > 1 and only_asks and is_whole:
                 statements[place] = item.removesuffix("]")
     return statements if len(set(statements.values())) == len(set(headers.values())) else headers
 
@@ -121,19 +120,15 @@ def _is_trait(header: str, cells: Sequence[str]) -> bool:
 def _polis(folder: Path, reader: Reader) -> Survey:
     if not ((folder / _COMMENTS).exists() and (folder / _VOTES).exists()):
         raise BadInput(f"{folder} is not a Polis export, which has {_COMMENTS} and {_VOTES}.")
-    header, rows = read_grid(folder / _COMMENTS, reader)
-    id, moderated, body = _places(
-        folder / _COMMENTS, header, "comment-id", "moderated", "comment-body"
-    )
+    header, rows = read_grid(comments := folder / _COMMENTS, reader)
+    id, moderated, body = _places(comments, header, "comment-id", "moderated", "comment-body")
     texts = {row[id]: one_line(row[body]) for _, row in rows if row[moderated] != "-1"}
     header, rows = read_grid(folder / _VOTES, reader)
     [group] = _places(folder / _VOTES, header, "group-id")
     asked = [place for place, name in enumerate(header) if texts.get(name)]
+    read = Scale(votes.SIGNED)
     people = [
-        Person(
-            Scale(votes.SIGNED).answers(where, [(header[p], row[p]) for p in asked]),
-            row[group] or None,
-        )
+        Person(read.answers(where, [(header[p], row[p]) for p in asked]), row[group] or None)
         for where, row in rows
     ]
     summary = reader.text(folder / _SUMMARY, _SUMMARY_BYTES) if (folder / _SUMMARY).exists() else ""
