@@ -48,10 +48,8 @@ class Reserve:
         Returns whether it is whole.
         """
         # Not opened to append, which fails where a file system has no `fallocate` of its own.
-        with (
-            self._lock,
-            os.fdopen(os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file,
-        ):
+        flags = os.O_RDWR | os.O_CREAT
+        with self._lock, os.fdopen(os.open(self._path, flags, 0o600), "r+b") as file:
             held, free = file.seek(0, os.SEEK_END), shutil.disk_usage(self._folder).free
             if free < _STEP_BYTES // 2:
                 file.truncate(max(held - _STEP_BYTES, 0))

@@ -94,11 +94,11 @@ class Endpoint:
     async def probe(self, path: str) -> Any:
         """GET with little patience: at start-up, a server that is not there should fail at once."""
         brief = Patience(timeout=min(5, self.patience.timeout), retries=1)
-        return await self._call("GET", path, None, brief, secret=False)
+        return await self._call(path, None, brief, secret=False)
 
     async def post(self, path: str, body: Mapping[str, Any], *, secret: bool = True) -> Any:
         """A server's complaint may quote the request, so that of a `secret` one is never shown."""
-        return await self._call("POST", path, body, self.patience, secret)
+        return await self._call(path, body, self.patience, secret)
 
     async def post_texts(self, path: str, body: Mapping[str, Any]) -> Any:
         """To an embedder or a reranker. They read the beginning of a long text, and vLLM does so
@@ -115,16 +115,12 @@ class Endpoint:
         return answer
 
     async def _call(
-        self,
-        method: str,
-        path: str,
-        body: Mapping[str, Any] | None,
-        patience: Patience,
-        secret: bool,
+        self, path: str, body: Mapping[str, Any] | None, patience: Patience, secret: bool
     ) -> Any:
         """A path that starts with a slash lies beside `/v1` rather than under it."""
         url = self.url.removesuffix("/v1") + path if path[0] == "/" else f"{self.url}/{path}"
         timeout = aiohttp.ClientTimeout(total=patience.timeout, sock_connect=_CONNECT_SECONDS)
+        method = "GET" if body is None else "POST"
         errors = 0
         # The slot is held through the backoff, so an overloaded server gets no new requests.
         async with self._slots:

@@ -45,11 +45,9 @@ class LocalReranker:
         return await self.scores(query, texts) if _can_read(self._model, query) else None
 
     async def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        pairs = [(query, text) for text in texts]
         async with self._busy:
-            scores = await asyncio.to_thread(
-                self._encoder.predict, [(query, text) for text in texts]
-            )
-        return list(map(float, scores))
+            return list(map(float, await asyncio.to_thread(self._encoder.predict, pairs)))
 
 
 class RemoteReranker:

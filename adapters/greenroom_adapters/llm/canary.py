@@ -5,7 +5,7 @@ import asyncio
 from greenroom_adapters.endpoint import Refused
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.replies import IN_REASONING, parse, probabilities
-from greenroom_adapters.llm.wire import CANARY, Completion, Request
+from greenroom_adapters.llm.wire import CANARY, Request
 from greenroom_simulation.errors import GateFailed, Unreachable
 from greenroom_simulation.model import Prompt, Rejected
 from greenroom_simulation.schemas import one_of, record
@@ -50,7 +50,7 @@ async def prove_guided(chat: Chat, seconds: float | None = None) -> int:
         raise GateFailed(
             f"The model server answered, but ignored the JSON schema ({reason}).\n{_REMEDY}"
         ) from None
-    return _reasoning_tokens(completion)
+    return REASONING_TOKENS if completion.reasoned else 0
 
 
 async def prove_logprobs(chat: Chat, reasoning_tokens: int) -> None:
@@ -68,7 +68,3 @@ async def prove_logprobs(chat: Chat, reasoning_tokens: int) -> None:
 def simplest(reasoning_tokens: int, *, logprobs: bool) -> Request:
     """A request that any sound server answers."""
     return Request(_CHOICE, _SCHEMA, 32 + reasoning_tokens, seed=0, logprobs=logprobs)
-
-
-def _reasoning_tokens(completion: Completion) -> int:
-    return REASONING_TOKENS if completion.reasoned else 0

@@ -69,7 +69,15 @@ class Chat:
         cls, endpoint: Endpoint, model: str | None = None, context: int | None = None
     ) -> Self:
         """Find the model and its context length. `context` can lower it, or stand in for it."""
-        card = await _model_card(endpoint, model)
+        cards = await model_cards(endpoint)
+        if model is None and len(cards) == 1:
+            [model] = cards
+        if model not in cards:
+            raise BadInput(
+                "Set GREENROOM_LLM_MODEL to one of the server's models: "
+                f"{', '.join(cards) or 'it lists none'}."
+            )
+        card = cards[model]
         known = [length for length in (context, await _context(endpoint, card)) if length]
         chat = cls(endpoint, card["id"], min(known, default=None), _origin(card))
         if card.get("owned_by") in ("vllm", "llamacpp"):  # Other servers may refuse the field.
@@ -201,18 +209,6 @@ async def model_cards(endpoint: Endpoint) -> dict[str, dict[str, Any]]:
             f"{redacted(endpoint.url)} answers, but not as an OpenAI-compatible server: it has "
             "no list of models. Check GREENROOM_LLM_URL."
         ) from error
-
-
-async def _model_card(endpoint: Endpoint, wanted: str | None) -> dict[str, Any]:
-    cards = await model_cards(endpoint)
-    if wanted is None and len(cards) == 1:
-        [wanted] = cards
-    if wanted not in cards:
-        raise BadInput(
-            "Set GREENROOM_LLM_MODEL to one of the server's models: "
-            f"{', '.join(cards) or 'it lists none'}."
-        )
-    return dict(cards[wanted])
 
 
 async def _context(endpoint: Endpoint, card: dict[str, Any]) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol, TypeVar
 
@@ -116,19 +117,17 @@ class GuidedModel:
 
     async def weigh(self, prompt: Prompt, options: Sequence[str]) -> dict[str, float]:
         schema = record(answer=one_of(options))
-
-        def read(found: Examined) -> dict[str, float]:
-            return found.shares
-
-        def answer(found: Examined) -> str:
-            return str(found.reply["answer"])
+        if not self._samples:
+            return await self._insist(
+                prompt, schema, _ANSWER_TOKENS, lambda found: found.shares, logprobs=True
+            )
+        hot = replace(prompt, temperature=1)
 
         async def draw(number: int) -> str:
-            hot = replace(prompt, temperature=1)
-            return await self._insist(hot, schema, _ANSWER_TOKENS, answer, sample=number)
+            return await self._insist(
+                hot, schema, _ANSWER_TOKENS, lambda found: str(found.reply["answer"]), sample=number
+            )
 
-        if not self._samples:
-            return await self._insist(prompt, schema, _ANSWER_TOKENS, read, logprobs=True)
         drawn = Counter(await together(map(draw, range(self._samples))))
         return {option: drawn[option] / self._samples for option in options}
 
@@ -144,15 +143,12 @@ class GuidedModel:
         seed = seed_for(self._seed, prompt.purpose, prompt.subject, ATTEMPTS * sample)
         max_tokens, attempts = reply_tokens + self._reasoning_tokens, _Attempts()
         first = Request(prompt, schema, max_tokens, seed, logprobs, self._pool.model)
-        try:
+        with suppress(_GivenUp):
             return await self._attempt(first, read, sample, attempts, afresh=False)
-        except _GivenUp:
-            if not attempts.replayed:
-                raise self._failure(first, attempts) from None
-        try:
-            return await self._attempt(first, read, sample, attempts, afresh=True)
-        except _GivenUp:
-            raise self._failure(first, attempts) from None
+        if attempts.replayed:
+            with suppress(_GivenUp):
+                return await self._attempt(first, read, sample, attempts, afresh=True)
+        raise self._failure(first, attempts)
 
     async def _attempt(
         self,
@@ -218,19 +214,18 @@ class GuidedModel:
         self._failed[purpose].add(first.fingerprint)
         failed = len(self._failed[purpose])
         asked = failed + self._answered[purpose]
+        remedy = (
+            "Check the model server's log, and test it with `greenroom smoke`."
+            if attempts.garbled
+            else "Check the model with `greenroom smoke`, or use a larger one."
+        )
         is_a_spell = attempts.garbled and failed == asked > 1
         if is_a_spell or failed > max(_TOLERATED_FAILURES, _TOLERATED_SHARE * asked):
             return Paused(
                 f"Stopping: the model gave no usable reply to {failed} of {asked} {purpose} "
-                f"questions (the last because {reason}). {_remedy(attempts)}"
+                f"questions (the last because {reason}). {remedy}"
             )
         return NoUsableReply(
             f"The model gave no usable {purpose} (the last attempt failed because {reason}). "
-            f"{_remedy(attempts)}"
+            f"{remedy}"
         )
-
-
-def _remedy(attempts: _Attempts) -> str:
-    if attempts.garbled:
-        return "Check the model server's log, and test it with `greenroom smoke`."
-    return "Check the model with `greenroom smoke`, or use a larger one."

@@ -27,19 +27,15 @@ async def completed(chat: Chat, request: Request, control: Request) -> Examined:
         garbled = first.completion
     except ServerError:
         pass
-    await _require_sound(chat, control)
-    try:
-        return replace(await _examined(chat, request), replaces=garbled)
-    except ServerError:
-        raise RequestFailed from None
-
-
-async def _require_sound(chat: Chat, control: Request) -> None:
     if (found := await _examined(chat, control)).fault:
         raise Unreachable(
             f"{redacted(chat.url)} has begun to give bad replies, even to a test ({found.fault}).\n"
             "Check its log, and that of any proxy in between."
         )
+    try:
+        return replace(await _examined(chat, request), replaces=garbled)
+    except ServerError:
+        raise RequestFailed from None
 
 
 async def _examined(chat: Chat, request: Request) -> Examined:

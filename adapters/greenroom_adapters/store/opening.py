@@ -100,10 +100,10 @@ def open_study(folder: Path, *, reading: bool = False) -> Iterator[StudyStore]:
             with closing(sqlite3.connect(":memory:")) as copy:
                 connection.backup(copy)
                 connection.rollback()
-                FORMAT.migrate(copy, FORMAT.version)
+                FORMAT.migrate(copy)
                 yield StudyStore(copy)
         else:
-            FORMAT.migrate(connection, FORMAT.version)
+            FORMAT.migrate(connection)
             yield StudyStore(connection)
 
 

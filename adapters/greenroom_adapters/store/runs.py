@@ -90,12 +90,11 @@ class RunJournal:
 
     def readings(self) -> list[Reading]:
         query = f"SELECT round, agent, {', '.join(Measure)} FROM polls WHERE run = ? ORDER BY 1, 2"
-        return [
-            Reading(
-                round, agent, {m: x for m, x in zip(Measure, levels, strict=True) if x is not None}
-            )
-            for round, agent, *levels in self._db.execute(query, (self.id,))
-        ]
+        found = []
+        for round, agent, *levels in self._db.execute(query, (self.id,)):
+            taken = {m: x for m, x in zip(Measure, levels, strict=True) if x is not None}
+            found.append(Reading(round, agent, taken))
+        return found
 
     def history(self, scene: Scene) -> History:
         return History(self.run, scene, self.events(), self.readings(), self.tones(), self.totals())

@@ -46,8 +46,7 @@ class StudyStore:
         self.browser = Browser(connection)
 
     def put(self, name: str, part: object) -> None:
-        with self._db:
-            self._db.execute("REPLACE INTO parts VALUES (?, ?)", (name, dump(part)))
+        self._write("REPLACE INTO parts VALUES (?, ?)", name, dump(part))
 
     def find(self, name: str, kind: type[T]) -> T | None:
         row = self._db.execute("SELECT body FROM parts WHERE name = ?", (name,)).fetchone()
@@ -59,14 +58,10 @@ class StudyStore:
         return part
 
     def drop(self, name: str) -> None:
-        with self._db:
-            self._db.execute("DELETE FROM parts WHERE name = ?", (name,))
+        self._write("DELETE FROM parts WHERE name = ?", name)
 
     def put_one(self, id: int, value: object) -> None:
-        with self._db:
-            self._db.execute(
-                f"REPLACE INTO {_TABLES[type(value)]} VALUES (?, ?)", (id, dump(value))
-            )
+        self._write(f"REPLACE INTO {_TABLES[type(value)]} VALUES (?, ?)", id, dump(value))
 
     def one(self, kind: type[T], id: int) -> T:
         row = self._db.execute(f"SELECT body FROM {_TABLES[kind]} WHERE id = ?", (id,)).fetchone()
@@ -103,9 +98,7 @@ class StudyStore:
         return stored_population(self._db)
 
     def put_reaction(self, draft: str, agent: int, reaction: Reaction) -> None:
-        with self._db:
-            row = draft, agent, dump(reaction)
-            self._db.execute("REPLACE INTO first_reactions VALUES (?, ?, ?)", row)
+        self._write("REPLACE INTO first_reactions VALUES (?, ?, ?)", draft, agent, dump(reaction))
 
     def reactions_to(self, draft: str) -> dict[int, Reaction]:
         query = "SELECT agent, body FROM first_reactions WHERE draft = ? ORDER BY agent"
@@ -113,10 +106,7 @@ class StudyStore:
 
     def drop_reactions(self, draft: str | None = None) -> None:
         """By default, those to every draft."""
-        with self._db:
-            self._db.execute(
-                "DELETE FROM first_reactions WHERE draft = coalesce(?, draft)", (draft,)
-            )
+        self._write("DELETE FROM first_reactions WHERE draft = coalesce(?, draft)", draft)
 
     def inject(self, *injections: object) -> None:
         rows = ((dump(injection),) for injection in injections)
@@ -124,8 +114,7 @@ class StudyStore:
             self._db.executemany("INSERT INTO injections VALUES (NULL, ?)", rows)
 
     def withdraw(self, injection: object) -> None:
-        with self._db:
-            self._db.execute("DELETE FROM injections WHERE body = ?", (dump(injection),))
+        self._write("DELETE FROM injections WHERE body = ?", dump(injection))
 
     def injections(self, kind: type[T], after: int = 0) -> list[T]:
         rows = self._db.execute("SELECT body FROM injections WHERE id > ? ORDER BY id", (after,))
@@ -153,8 +142,7 @@ class StudyStore:
         """One that has ended in another journal, as told by other events."""
         method = METHOD - theirs.is_outdated()
         query = "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, NULL, NULL, ?, ?)"
-        with self._db:
-            id = self._db.execute(query, (*astuple(theirs.run), theirs.facts(), method)).lastrowid
+        id = self._write(query, *astuple(theirs.run), theirs.facts(), method).lastrowid
         assert id is not None
         ours, rounds = RunJournal(self._db, id, theirs.run), defaultdict[int, list[Event]](list)
         for event in events:
@@ -206,7 +194,7 @@ class StudyStore:
             self._db.execute("DELETE FROM injections WHERE id > ?", (injection,))
 
     def migrate(self, format: Format) -> None:
-        format.migrate(self._db, format.version)
+        format.migrate(self._db)
 
     def copy_to(self, path: Path) -> None:
         """A plain copy of a journal that is open would lack its latest commits, or be torn."""
@@ -232,3 +220,8 @@ class StudyStore:
                 rows = f"SELECT {ours} FROM theirs.{table} ORDER BY rowid"
                 self._db.execute(f"INSERT INTO main.{table} {rows}")
         self._db.execute("DETACH theirs")
+
+    def _write(self, query: str, *values: object) -> sqlite3.Cursor:
+        """One statement, as a transaction of its own."""
+        with self._db:
+            return self._db.execute(query, values)

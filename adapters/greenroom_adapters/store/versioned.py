@@ -32,9 +32,9 @@ class Format:
         steps = (f"to_{later}.sql" for later in range(2, version + 1))
         self._run(connection, mark + "".join(map(self._sql, ["schema.sql", *steps])), version)
 
-    def migrate(self, connection: sqlite3.Connection, version: int) -> None:
+    def migrate(self, connection: sqlite3.Connection) -> None:
         """Each step is one transaction, so an interruption leaves some version whole."""
-        for later in range(stored_version(connection) + 1, version + 1):
+        for later in range(stored_version(connection) + 1, self.version + 1):
             self._run(connection, self._sql(f"to_{later}.sql"), later)
 
     def _sql(self, name: str) -> str:
@@ -65,7 +65,7 @@ class Format:
         connection.execute("PRAGMA secure_delete = ON")
         if not tables:
             self.create(connection, self.version)
-        self.migrate(connection, self.version)
+        self.migrate(connection)
         # Only now, or a migration that makes a table anew would delete all that refers to it.
         connection.execute("PRAGMA foreign_keys = ON")
 
