@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from greenroom_adapters.graph.changes import Changes
-from greenroom_adapters.graph.contradictions import Case, ended, suspects
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record, Told, latest_notes
 from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.zep.episodes import text_of
-from greenroom_adapters.zep.extraction.lean import supersede
-from greenroom_adapters.zep.journal.clock import now
+from greenroom_adapters.zep.extraction.changes import Changes
+from greenroom_adapters.zep.extraction.contradictions import Case, ended, supersede, suspects
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.speakers import uuid_of_user
 from greenroom_adapters.zep.store import Change, Store
@@ -31,7 +29,7 @@ class _Undoing:
         self._records = store.journal.records
         self._graph = graph
         self._episodes = episodes
-        self.changes = Changes(self._records.held(graph), episodes[0], now())
+        self.changes = Changes(self._records, episodes[0])
         self.gone = {episode.uuid for episode in episodes}
 
     def edges(self) -> None:

@@ -7,14 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from greenroom_adapters.graph.changes import Changes
-from greenroom_adapters.graph.contradictions import suspects
 from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, Record
 from greenroom_adapters.llm.guided import PassingLog
 from greenroom_adapters.zep.errors import Conflict, NotFound
+from greenroom_adapters.zep.extraction.changes import Changes
+from greenroom_adapters.zep.extraction.contradictions import supersede, suspects
 from greenroom_adapters.zep.extraction.extractor import Extractor, Plan
-from greenroom_adapters.zep.extraction.lean import supersede
-from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import Job, State
 from greenroom_adapters.zep.store import Change, Store
@@ -97,9 +95,9 @@ class Worker:
         log, seed = PassingLog(), job.retries
 
         async def revise() -> list[Record]:
-            fresh = [edge for uuid in episode.edges if (edge := records.find(Edge, uuid))]
-            changes = Changes(records.held(graph), episode, now())
-            if cases := suspects(fresh, changes.held):  # So triples alone need no chat model.
+            fresh = list(records.find_all(Edge, episode.edges))
+            changes = Changes(records, episode)
+            if cases := suspects(fresh, records):  # So triples alone need no chat model.
                 await supersede(changes, cases, await self._store.backends.model(log, seed))
             return changes.records()
 

@@ -6,15 +6,14 @@ from dataclasses import replace
 from typing import Literal
 
 from greenroom_adapters.embedding_caches import CachedEmbedder, LazyEmbedder
-from greenroom_adapters.graph.changes import Changes
 from greenroom_adapters.graph.declared import Declared, applicable
 from greenroom_adapters.graph.ontology import Ontology
-from greenroom_adapters.graph.records import TRIPLE, Episode, Record
+from greenroom_adapters.graph.records import TRIPLE, Episode, Node, Record
 from greenroom_adapters.zep.episodes import passages, text_of
 from greenroom_adapters.zep.extraction import graphiti, lean
+from greenroom_adapters.zep.extraction.changes import Changes
 from greenroom_adapters.zep.extraction.reading import Reading
 from greenroom_adapters.zep.extraction.statements import keep_every_sentence
-from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import Job
 from greenroom_adapters.zep.journal.settings import INSTRUCTIONS, ONTOLOGY
@@ -56,16 +55,16 @@ class Extractor:
         async def plan() -> list[Record]:
             if self._rules(graph) != rules:
                 return await (await self.read(job, graph, episode, model))()
-            changes, known = Changes(journal.records.held(graph), episode, now()), {}
+            changes = Changes(journal.records, episode)
             if graph.profile:
                 changes.mention(user := user_node(journal, graph))
-                known = dict.fromkeys(names_of_user(graph, episode), user.uuid)
-                changes.names |= known
-            await merging(changes, known)
+                changes.known = dict.fromkeys(names_of_user(graph, episode), user.uuid)
+                changes.names |= changes.known
+            await merging(changes)
             keep_every_sentence(changes, reading, paraphrased=not is_lean)
             if graph.profile and graph.profile.disable_default_ontology and not declared.types:
-                for uuid in changes.nodes.keys() - known.values():
-                    held = changes.held.node(uuid)
+                for uuid in changes.nodes.keys() - changes.known.values():
+                    held = journal.records.find(Node, uuid)
                     types = held.types if held else ()
                     changes.nodes[uuid] = replace(changes.nodes[uuid], types=types)
             return changes.records()

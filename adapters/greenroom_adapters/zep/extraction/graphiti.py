@@ -4,7 +4,7 @@ That is one call for entities and facts, and one for their dates. It would then 
 attributes of each node and edge; here they share one.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC
 from typing import Any, TypeVar
@@ -18,11 +18,11 @@ from graphiti_core.utils.maintenance.combined_extraction import extract_nodes_an
 from pydantic import BaseModel, create_model
 
 from greenroom_adapters.graph.attributes import values_schema
-from greenroom_adapters.graph.changes import Changes
 from greenroom_adapters.graph.details import UNTYPED
 from greenroom_adapters.graph.namesakes import GUIDANCE
 from greenroom_adapters.graph.ontology import Attribute, EntityType, Kind, label
 from greenroom_adapters.graph.records import Edge, Node
+from greenroom_adapters.zep.extraction.changes import Changes
 from greenroom_adapters.zep.extraction.graphiti_client import GraphitiModel
 from greenroom_adapters.zep.extraction.reading import Merging, Reading
 from greenroom_adapters.zep.extraction.resolution import Found, Resolution
@@ -50,8 +50,8 @@ async def read(reading: Reading) -> Merging:
         for place, passage in enumerate(reading.passages)
     )
 
-    async def merging(changes: Changes, known: Mapping[str, str]) -> None:
-        resolution = Resolution(reading, changes, known)
+    async def merging(changes: Changes) -> None:
+        resolution = Resolution(reading, changes)
         for each in found:
             await resolution.add(each)
 

@@ -1,20 +1,19 @@
 """What either extractor is given."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
-from greenroom_adapters.graph.changes import Changes
 from greenroom_adapters.graph.declared import Declared
 from greenroom_adapters.graph.ontology import Ontology
 from greenroom_adapters.graph.records import Episode
+from greenroom_adapters.zep.extraction.changes import Changes
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.store import Store
 from greenroom_simulation.knowledge import Passage
 from greenroom_simulation.model import Model
 
-Merging = Callable[[Changes, Mapping[str, str]], Awaitable[None]]
-"""Adds what was read to the changes, as the graph stands now. It is also given the uuids that some
-names, in lower case, are sure to stand for."""
+Merging = Callable[[Changes], Awaitable[None]]
+"""Adds what was read to the changes, as the graph stands now."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ The judgements are Graphiti's. The candidates come from Greenroom's index, since
 search reads every vector and finds nothing by Chinese words.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -14,14 +14,12 @@ from graphiti_core.prompts import prompt_library
 from graphiti_core.prompts.dedupe_nodes import NodeResolutions
 from graphiti_core.utils.maintenance.edge_operations import _dedupe_extracted_edge
 
-from greenroom_adapters.graph.changes import Changes
-from greenroom_adapters.graph.contradictions import ended, in_order
 from greenroom_adapters.graph.details import UNTYPED
-from greenroom_adapters.graph.index import Index
-from greenroom_adapters.graph.merge import best_types
 from greenroom_adapters.graph.names import name_of
 from greenroom_adapters.graph.namesakes import GUIDANCE
-from greenroom_adapters.graph.records import STATEMENT, Edge, Node, Record, Told
+from greenroom_adapters.graph.records import STATEMENT, Edge, Node, Told
+from greenroom_adapters.zep.extraction.changes import Changes, best_types
+from greenroom_adapters.zep.extraction.contradictions import ended, in_order
 from greenroom_adapters.zep.extraction.graphiti_client import GraphitiModel
 from greenroom_adapters.zep.extraction.reading import Reading
 from greenroom_adapters.zep.extraction.statements import home_of_statements
@@ -49,10 +47,9 @@ class Found:
 
 
 class Resolution:
-    def __init__(self, reading: Reading, changes: Changes, known: Mapping[str, str]) -> None:
+    def __init__(self, reading: Reading, changes: Changes) -> None:
         self._reading = reading
         self._changes = changes
-        self._known = known
         self._types = {type.name: type for type in reading.ontology.types}
         self._relations = {type.name: type for type in reading.declared.relations}
         self._uuids: dict[str, str] = {}
@@ -75,11 +72,10 @@ class Resolution:
     async def _add_nodes(self, found: Found, nodes: Sequence[Node]) -> None:
         changes, doubtful = self._changes, list[tuple[Node, list[Node]]]()
         vectors = await self._embed([node.name for node in nodes])
-        for node, alike in zip(
-            nodes, await together(map(self._alike, nodes, vectors)), strict=True
-        ):
+        lookalikes = await together(map(self._alike, nodes, vectors))
+        for node, alike in zip(nodes, lookalikes, strict=True):
             exact = [other for other in alike if name_of(other).parts == name_of(node).parts]
-            if uuid := self._known.get(node.name.casefold()):
+            if uuid := changes.known.get(node.name.casefold()):
                 self._join(node, changes.nodes[uuid], None)
             elif not alike:
                 self._join(node, None, None)
@@ -88,25 +84,20 @@ class Resolution:
             else:  # Graphiti would join namesakes unasked.
                 doubtful.append((node, alike))
         if doubtful:
-            candidates = list(
-                {other.uuid: other for _, some in doubtful for other in some}.values()
-            )
+            candidates = list({n.uuid: n for _, some in doubtful for n in some}.values())
             asked = [node for node, _ in doubtful]
             answers = await self._reading.model.ask(_duplicates(found, asked, candidates))
             for node, (same, name) in zip(asked, answers, strict=True):
                 self._join(node, same, name)
 
     async def _alike(self, node: Node, vector: Vector) -> list[Node]:
-        changes, records = self._changes, self._reading.store.journal.records
-        filed = changes.held.filed_under(name_of(node).keys)
+        changes = self._changes
+        filed = changes.held.filed_under(self._reading.graph, name_of(node).keys)
         filed.sort(key=lambda other: len({*other.name} & {*node.name}) + (other.name == node.name))
         found = [*filed[-2 * _NODES :], *(n for n in changes.nodes.values() if _may_be(node, n))]
         for other in await self._indexed(Node, node.name, vector, _NODES):
-            stored = records.vector(other.uuid)
-            is_near = (
-                stored is not None and stored.shape == vector.shape and stored @ vector > _ALIKE
-            )
-            found += [other] if is_near or _may_be(node, other) else []
+            if _is_near(changes.held.vector(other.uuid), vector) or _may_be(node, other):
+                found.append(other)
         uuids = dict.fromkeys(other.uuid for other in found)
         uuids.pop(home_of_statements(self._reading.graph), None)
         return list(filter(None, map(changes.node, uuids)))
@@ -115,10 +106,11 @@ class Resolution:
         kept = (same and self._changes.node(same.uuid)) or replace(
             node, created_at=self._changes.now, attributes={}
         )
-        for type in node.types if kept.uuid not in self._known.values() else ():
-            kept = replace(kept, types=best_types(kept, self._types[type]))
-        if best_name == node.name and kept.uuid not in self._known.values():
-            kept = replace(kept, name=node.name, person=kept.person or node.person)
+        if kept.uuid not in self._changes.known.values():
+            for type in node.types:
+                kept = replace(kept, types=best_types(kept, self._types[type]))
+            if best_name == node.name:
+                kept = replace(kept, name=node.name, person=kept.person or node.person)
         attributes = node.attributes if set(node.types) <= set(kept.types) else {}
         self._changes.mention(kept, attributes=attributes, called=node.name)
         self._uuids[node.uuid] = kept.uuid
@@ -145,11 +137,8 @@ class Resolution:
         between = changes.held.between(edge.source, edge.target)
         for old in (*changes.edges.values(), *between):
             is_news = old.expired_at and edge.told_at > old.told_at
-            if (old.source, old.target, old.fact) == (
-                edge.source,
-                edge.target,
-                edge.fact,
-            ) and not is_news:
+            is_same = (old.source, old.target, old.fact) == (edge.source, edge.target, edge.fact)
+            if is_same and not is_news:
                 return old, []
         between = [old for old in between if not old.expired_at]
         pair = {e.uuid: e for e in (*between[:_EDGES], *near) if {e.source, e.target} == ends}
@@ -188,21 +177,18 @@ class Resolution:
         return await self._reading.store.embed(self._reading.graph, texts) if texts else []
 
     async def _indexed(self, kind: type[R], text: str, vector: Vector, count: int) -> list[R]:
-        store = self._reading.store
-        uuids = await _candidates(
-            await store.current(self._reading.graph), kind, text, vector, count
-        )
+        index = await self._reading.store.current(self._reading.graph)
+        if index is None:
+            return []
+        near = await index.nearest(kind, vector, count)
+        uuids = {*near, *await index.matching(kind, text, count)}
         # Sorted, so that a plan that is made again asks the model the same.
-        found = filter(None, (store.journal.records.find(kind, uuid) for uuid in uuids))
+        found = self._changes.held.find_all(kind, uuids)
         return sorted(found, key=lambda record: (record.created_at, record.meaning))
 
 
-async def _candidates(
-    index: Index | None, kind: type[Record], text: str, vector: Vector, count: int
-) -> set[str]:
-    if index is None:
-        return set()
-    return {*await index.nearest(kind, vector, count), *await index.matching(kind, text, count)}
+def _is_near(stored: Vector | None, vector: Vector) -> bool:
+    return stored is not None and stored.shape == vector.shape and float(stored @ vector) > _ALIKE
 
 
 def _may_be(node: Node, other: Node) -> bool:

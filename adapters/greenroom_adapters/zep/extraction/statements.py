@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import UUID, uuid4, uuid5
 
-from greenroom_adapters.graph.changes import Changes
 from greenroom_adapters.graph.names import name_of
 from greenroom_adapters.graph.records import STATEMENT, Edge, Node
 from greenroom_adapters.graph.tenses import stated_date
 from greenroom_adapters.zep.episodes import whole_sentences
+from greenroom_adapters.zep.extraction.changes import Changes
 from greenroom_adapters.zep.extraction.reading import Reading
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_simulation.text import figures, has_words, spelling, stems, words
@@ -18,10 +18,8 @@ from greenroom_simulation.text import figures, has_words, spelling, stems, words
 _HELD = 0.7
 """The share of a sentence's words that its paraphrases must have."""
 _NEGATION = re.compile(r"\b(?:not?|never|non)\b|n['’]t\b|[不没未无]", re.IGNORECASE)
-_SLIGHT = {
-    *words("a an the is am are was be has had do did of in on at to by for and but or as so")
-}
-_SLIGHT |= {*words("i me my we us our you he him his she her it its s m ve ll re d")}
+_SLIGHT = set(words("a an the is am are was be has had do did of in on at to by for and but or as"))
+_SLIGHT |= set(words("so i me my we us our you he him his she her it its s m ve ll re d"))
 
 
 def uuid_of_statement(node: str, sentence: str) -> str:
@@ -58,10 +56,8 @@ def keep_every_sentence(changes: Changes, reading: Reading, *, paraphrased: bool
 
 
 def _statement(changes: Changes, node: Node, sentence: str, paraphrases: Sequence[Edge]) -> Edge:
-    told, old = (
-        changes.episode.created_at,
-        changes.edge(uuid := uuid_of_statement(node.uuid, sentence)),
-    )
+    told, uuid = changes.episode.created_at, uuid_of_statement(node.uuid, sentence)
+    old = changes.edge(uuid)
     if old and old.fact == sentence and not (old.expired_at and told > old.told_at):
         return old
     valid, uuid = stated_date(sentence) or told, str(uuid4()) if old else uuid

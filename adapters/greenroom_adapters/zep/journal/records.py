@@ -1,7 +1,7 @@
 """Nodes, edges and episodes, with their vectors."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -41,6 +41,10 @@ class Records:
     def find(self, kind: type[R], uuid: str) -> R | None:
         return next(self._select(kind, "uuid = ?", uuid), None)
 
+    def find_all(self, kind: type[R], uuids: Iterable[str]) -> Iterator[R]:
+        """Those that still exist. Finish with it before the next await."""
+        return filter(None, (self.find(kind, uuid) for uuid in uuids))
+
     def get(self, kind: type[R], uuid: str) -> R:
         if record := self.find(kind, uuid):
             return record
@@ -74,6 +78,24 @@ class Records:
 
     def edges_at(self, node: str) -> list[Edge]:
         return list(self._select(Edge, "(source = ? OR target = ?) ORDER BY rowid", node, node))
+
+    def between(self, one: str, other: str) -> list[Edge]:
+        """In either direction, the latest first."""
+        ends = "(source = ? AND target = ?) OR (source = ? AND target = ?)"
+        return list(self._select(Edge, f"({ends}) ORDER BY +rowid DESC", one, other, other, one))
+
+    def sharing_an_end(self, edge: Edge) -> list[Edge]:
+        """The latest few that still hold, with its name and its source or its target."""
+        latest = f"AND name = ? ORDER BY rowid DESC LIMIT {_RIVALS}"
+        values = edge.source, edge.target, edge.name
+        return [
+            *self._select(Edge, f"source = ? AND target != ? {latest}", *values),
+            *self._select(Edge, f"source != ? AND target = ? {latest}", *values),
+        ]
+
+    def filed_under(self, graph: Graph, keys: Sequence[str]) -> list[Node]:
+        condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"
+        return list(self._select(Node, condition, graph.id, *keys))
 
     def episodes_naming(self, node: str) -> list[Episode]:
         condition = "uuid IN (SELECT episode FROM mentions WHERE node = ?) ORDER BY rowid"
@@ -158,51 +180,9 @@ class Records:
         )
         self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
 
-    def held(self, graph: Graph) -> "HeldRecords":
-        return HeldRecords(self, graph)
-
     def _select(self, kind: type[R], condition: str, *values: object) -> Iterator[R]:
         query = (
             f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL AND "
             f"{condition}"
         )
         return (load(kind, body) for (body,) in self._db.execute(query, values))
-
-
-@dataclass(frozen=True)
-class HeldRecords:
-    """One graph's records, as a merge looks them up."""
-
-    _records: Records
-    _graph: Graph
-
-    def node(self, uuid: str) -> Node | None:
-        return self._records.find(Node, uuid)
-
-    def edge(self, uuid: str) -> Edge | None:
-        return self._records.find(Edge, uuid)
-
-    def filed_under(self, keys: Sequence[str]) -> list[Node]:
-        condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"
-        return list(self._records._select(Node, condition, self._graph.id, *keys))
-
-    def between(self, one: str, other: str) -> list[Edge]:
-        condition = (
-            "((source = ? AND target = ?) OR (source = ? AND target = ?)) ORDER BY +rowid DESC"
-        )
-        return list(self._records._select(Edge, condition, one, other, other, one))
-
-    def sharing_an_end(self, edge: Edge) -> list[Edge]:
-        return [
-            rival
-            for same, other, ends in (
-                ("source", "target", (edge.source, edge.target)),
-                ("target", "source", (edge.target, edge.source)),
-            )
-            for rival in self._records._select(
-                Edge,
-                f"{same} = ? AND {other} != ? AND name = ? ORDER BY rowid DESC LIMIT {_RIVALS}",
-                *ends,
-                edge.name,
-            )
-        ]

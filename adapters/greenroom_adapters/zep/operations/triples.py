@@ -163,7 +163,7 @@ def _told(asked: Triple, end: str, node: Node, before: Told) -> Told:
 
 def _named(records: Records, graph: Graph, name: str, met: dict[str, Node]) -> Node | None:
     """A caller's names are exact, so "C" and "C++" stay two. Only people have short forms."""
-    filed = records.held(graph).filed_under(KnownName(name, person=False).keys)
+    filed = records.filed_under(graph, KnownName(name, person=False).keys)
     known = [met.get(node.uuid, node) for node in filed]
     for node in [*met.values(), *known]:
         if node.name.casefold().split() == name.casefold().split():
@@ -181,7 +181,7 @@ def _edge(records: Records, graph: Graph, asked: Triple, source: str, target: st
             raise Conflict(f"The uuid {uuid} belongs to a node, or to an edge between other nodes.")
     else:  # The same request, sent again.
         said = (source, asked.fact_name, asked.fact, asked.expired_at)
-        standing = records.held(graph).between(source, target)
+        standing = records.between(source, target)
         old = next((e for e in standing if (e.source, e.name, e.fact, e.expired_at) == said), None)
     old = old or Edge(
         uuid or str(uuid4()), source, target, "", "", asked.created_at, asked.created_at

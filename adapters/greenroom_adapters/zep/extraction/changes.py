@@ -2,39 +2,34 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
-from typing import Any, Protocol
+from typing import Any
 
+from greenroom_adapters.graph.ontology import EntityType, Kind, phrase
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record, Told, latest_notes
+from greenroom_adapters.zep.journal.clock import now
+from greenroom_adapters.zep.journal.records import Records
 
 
-class Held(Protocol):
-    """Look-ups whose cost does not grow with the graph."""
-
-    def node(self, uuid: str) -> Node | None: ...
-
-    def edge(self, uuid: str) -> Edge | None: ...
-
-    def filed_under(self, keys: Sequence[str]) -> list[Node]: ...
-
-    def between(self, one: str, other: str) -> list[Edge]:
-        """In either direction, the latest first."""
-
-    def sharing_an_end(self, edge: Edge) -> list[Edge]:
-        """The latest few that still hold, with its name and its source or its target."""
+def best_types(node: Node, type: EntityType) -> tuple[str, ...]:
+    """A specific type takes the place of a general one, and nothing else changes a type."""
+    general = all(phrase(held) in list(Kind) for held in node.types)
+    is_no_better = node.types and phrase(type.name) in list(Kind)
+    return (type.name,) if type.declared and general and not is_no_better else node.types
 
 
 class Changes:
-    def __init__(self, held: Held, episode: Episode, now: datetime) -> None:
+    def __init__(self, held: Records, episode: Episode) -> None:
         self.held = held
         self.episode = episode
-        self.now = now
+        self.now = now()
         self.nodes: dict[str, Node] = {}
         self.edges: dict[str, Edge] = {}
         self.told: dict[str, Told] = {}
         self.restated: dict[str, Told] = {}
         self.names: dict[str, str] = {}
         """Each that the episode has for a node, with the node's uuid."""
+        self.known: dict[str, str] = {}
+        """The uuids that some names, in lower case, are sure to stand for."""
         self.dropped_names: list[str] = []
 
     @property
@@ -42,10 +37,10 @@ class Changes:
         return [edge for edge in self.edges.values() if self.episode.uuid in edge.episodes]
 
     def node(self, uuid: str) -> Node | None:
-        return self.nodes.get(uuid) or self.held.node(uuid)
+        return self.nodes.get(uuid) or self.held.find(Node, uuid)
 
     def edge(self, uuid: str) -> Edge | None:
-        return self.edges.get(uuid) or self.held.edge(uuid)
+        return self.edges.get(uuid) or self.held.find(Edge, uuid)
 
     def mention(
         self,

@@ -4,15 +4,17 @@ Code picks the suspects and the model judges them, so most episodes cost no call
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from greenroom_adapters.graph.changes import Held
 from greenroom_adapters.graph.details import UNTYPED
 from greenroom_adapters.graph.ontology import phrase
 from greenroom_adapters.graph.records import Edge
 from greenroom_adapters.graph.tenses import marks_change
+from greenroom_adapters.zep.errors import NotFound
+from greenroom_adapters.zep.extraction.changes import Changes
+from greenroom_adapters.zep.journal.records import Records
 from greenroom_simulation.model import Model, Prompt, Question, Reply
 from greenroom_simulation.schemas import as_key, one_of, record
 from greenroom_simulation.tasks import together
@@ -37,7 +39,7 @@ class Case:
         return len(same) == 1 and self.later.invalid_at is not None and not self.later.valid_at
 
 
-def suspects(fresh: Sequence[Edge], held: Held) -> list[Case]:
+def suspects(fresh: Sequence[Edge], held: Records) -> list[Case]:
     """Episodes can arrive out of order, so the fresh fact may be the earlier of the two."""
     cases = (
         in_order(old, new)
@@ -67,7 +69,7 @@ def ended(earlier: Edge, later: Edge, now: datetime) -> Edge:
     )
 
 
-def _rivals(new: Edge, held: Held, just_told: Sequence[Edge]) -> Iterator[Edge]:
+def _rivals(new: Edge, held: Records, just_told: Sequence[Edge]) -> Iterator[Edge]:
     ends = {new.source, new.target}
     beside = [old for old in reversed(just_told) if ends & {old.source, old.target}]
     # Within one episode, facts are taken to stand together unless the sentence says otherwise.
@@ -78,38 +80,36 @@ def _rivals(new: Edge, held: Held, just_told: Sequence[Edge]) -> Iterator[Edge]:
     ]
     yield from [old for old in pair if not old.expired_at][:_LATEST_OF_A_PAIR]
     if new.name != UNTYPED and new.invalid_at is None:
-        alike = (
-            o
-            for o in beside
-            if o.name == new.name and (o.source == new.source) != (o.target == new.target)
-        )
-        for old in (*alike, *held.sharing_an_end(new)):
+        alike = (old for old in beside if old.name == new.name)
+        one_end = (o for o in alike if (o.source == new.source) != (o.target == new.target))
+        for old in (*one_end, *held.sharing_an_end(new)):
             usually = _ONE_TARGET if old.source == new.source else _ONE_SOURCE
             if usually.search(phrase(new.name)) or marks_change(new.fact):
                 yield old
 
 
-async def superseded(
-    cases: Sequence[Case], name: Callable[[str], str], model: Model, now: datetime
-) -> list[Edge]:
-    """The new state of each earlier fact that has been put an end to. `name` names a node."""
+async def supersede(changes: Changes, cases: Sequence[Case], model: Model) -> None:
+    """End each earlier fact that the later one has put an end to."""
     doubtful = [case for case in cases if not case.evident]
     verdicts = await together(
-        model.ask(_verdicts(doubtful[start : start + _CASES_A_CALL], name))
+        model.ask(_verdicts(doubtful[start : start + _CASES_A_CALL], changes))
         for start in range(0, len(doubtful), _CASES_A_CALL)
     )
     states: dict[str, Edge] = {}
     for case in [*(c for found in verdicts for c in found), *(c for c in cases if c.evident)]:
         earlier = states.get(case.earlier.uuid, case.earlier)
-        states[earlier.uuid] = ended(earlier, case.later, now)
-    return list(states.values())
+        states[earlier.uuid] = ended(earlier, case.later, changes.now)
+    for edge in states.values():
+        changes.end(edge)
 
 
-def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[list[Case]]:
+def _verdicts(cases: Sequence[Case], changes: Changes) -> Question[list[Case]]:
     """Asked if a fact still holds, a small model always says no. It can finish a sentence."""
 
-    def quoted(edge: Edge) -> str:
-        return one_line(edge.fact)
+    def name(uuid: str) -> str:
+        if node := changes.node(uuid):
+            return node.name
+        raise NotFound("A node was deleted while its facts were compared.")
 
     def options(case: Case) -> list[str]:
         """The first says that the earlier fact stands."""
@@ -128,11 +128,11 @@ def _verdicts(cases: Sequence[Case], name: Callable[[str], str]) -> Question[lis
         return [case for field, case in fields.items() if reply[field] != options(case)[0]]
 
     fields = {
-        as_key(f"{n}. After “{quoted(case.later)}”") if cases[1:] else "now": case
+        as_key(f"{n}. After “{one_line(case.later.fact)}”") if cases[1:] else "now": case
         for n, case in enumerate(cases, 1)
     }
     listing = "\n\n".join(
-        f'Earlier: "{quoted(c.earlier)}"\nLater: "{quoted(c.later)}"' for c in cases
+        f'Earlier: "{one_line(c.earlier.fact)}"\nLater: "{one_line(c.later.fact)}"' for c in cases
     )
     return Question(
         Prompt(
