@@ -36,11 +36,11 @@ def choice(key: str, options: Options) -> Schema:
     sharing: dict[tuple[Attribute, ...], list[str]] = {}
     for option, attributes in options.items():
         sharing.setdefault(attributes, []).append(option)
-
-    def branch(attributes: Sequence[Attribute], labels: list[str]) -> Schema:
-        return record(**{key: one_of(labels)}, details=values_schema(attributes))
-
-    return {"anyOf": [branch(*item) for item in sharing.items()]}
+    branches = [
+        record(**{key: one_of(labels)}, details=values_schema(attributes))
+        for attributes, labels in sharing.items()
+    ]
+    return {"anyOf": branches}
 
 
 def chosen(

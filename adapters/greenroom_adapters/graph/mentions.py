@@ -23,14 +23,9 @@ def proper_part(name: str, text: str) -> str:
     """Where a text uses capitals, words without one at either end are not part of a name."""
     if text.islower():
         return name if words(name) else ""
-
     name = _CLAUSE.sub("", name)  # Two names and the words between them are not one.
     name = _APPOSITION.sub("", name)
-
-    def plain(word: str) -> bool:
-        return word.islower()
-
-    kept = [*dropwhile(plain, reversed([*dropwhile(plain, name.split())]))][::-1]
+    kept = [*dropwhile(str.islower, reversed([*dropwhile(str.islower, name.split())]))][::-1]
     return " ".join(kept) if any(not word.isdigit() for word in words(" ".join(kept))) else ""
 
 

@@ -194,17 +194,14 @@ def proposed_types(texts: Sequence[str]) -> Question[dict[str, list[str]]]:
 
 
 def _relation(name: str, types: Collection[EntityType]) -> RelationType:
-    speakers = [type for type in types if type.speaks]
+    if name not in GENERAL_RELATIONS:
+        return RelationType(name)
     if name in _EMPLOYMENT:
-        people, bodies = (
-            [t.name for t in types if t.kind is kind] for kind in (Kind.PERSON, Kind.ORGANIZATION)
-        )
+        people = [type.name for type in types if type.kind is Kind.PERSON]
+        bodies = [type.name for type in types if type.kind is Kind.ORGANIZATION]
         return RelationType(name, GENERAL_RELATIONS[name], ends=tuple(product(people, bodies)))
-    if name in GENERAL_RELATIONS:
-        return RelationType(
-            name, GENERAL_RELATIONS[name], ends=tuple((None, t.name) for t in speakers)
-        )
-    return RelationType(name)
+    ends = tuple((None, type.name) for type in types if type.speaks)
+    return RelationType(name, GENERAL_RELATIONS[name], ends=ends)
 
 
 def _tidy(names: Sequence[str]) -> list[str]:
