@@ -32,9 +32,8 @@ class Zep(client.Zep):
     """
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            **_in_process(options), httpx_client=httpx.Client(transport=_transport.Transport())
-        )
+        given = _in_process(options)
+        super().__init__(**given, httpx_client=httpx.Client(transport=_transport.Transport()))
         self._client_wrapper._base_url = _NOWHERE
 
 
@@ -42,9 +41,8 @@ class AsyncZep(client.AsyncZep):
     """The same, for any event loop."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(
-            **_in_process(options), httpx_client=httpx.AsyncClient(transport=_transport.Transport())
-        )
+        given = _in_process(options)
+        super().__init__(**given, httpx_client=httpx.AsyncClient(transport=_transport.Transport()))
         self._client_wrapper._base_url = _NOWHERE
 
 

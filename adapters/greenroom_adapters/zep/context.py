@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
 from greenroom_adapters.zep.journal.graphs import Graph
-from greenroom_adapters.zep.journal.records import Order
 from greenroom_adapters.zep.journal.settings import ONTOLOGY
 from greenroom_adapters.zep.ranking import KINDS, Search, ranked
 from greenroom_adapters.zep.replies import Json, shown
@@ -77,9 +76,10 @@ async def _block(
         return "\n\n".join(f"# {what}\n<{tag}>\n{s}\n</{tag}>" for (tag, what), s in sections if s)
 
     for rank in zip_longest(*offered):
-        for variable, lines, (line, record) in (
-            e for e in zip(wanted, chosen, rank, strict=True) if e[2]
-        ):
+        for variable, lines, offer in zip(wanted, chosen, rank, strict=True):
+            if offer is None:
+                continue
+            line, record = offer
             lines.append(line)
             if len(text()) > min(asked.max_characters, _LONGEST_BLOCK):
                 lines.pop()
@@ -103,7 +103,7 @@ async def _lines(
         changes = {"scope": scope, "limit": variable.limit, "search_filters": filters}
         found = [r for r, _ in (await ranked(service, graph, asked.model_copy(update=changes)))[1]]
     else:
-        latest = records.scan(graph, KINDS[scope], Order("created_at", descending=True))
+        latest = records.scan(graph, KINDS[scope], "created_at", descending=True)
         found = list(islice((r for r in latest if filters.passes(r, records)), variable.limit))
     return [
         (f"- {_as_text(line)}", record)
@@ -128,9 +128,8 @@ def _described(graph: Graph, record: Record, with_attributes: bool) -> str:
 
     if isinstance(record, Edge):
         since = day(record.valid_at) if record.valid_at else "date unknown"
-        text = (
-            f"{record.fact} ({since} to {day(record.invalid_at) if record.invalid_at else 'now'})"
-        )
+        until = day(record.invalid_at) if record.invalid_at else "now"
+        text = f"{record.fact} ({since} to {until})"
     elif isinstance(record, Node):
         text = record.summary and f"{record.name}: {record.summary}"
         text = text or (record.name if record.types else "")
@@ -138,9 +137,9 @@ def _described(graph: Graph, record: Record, with_attributes: bool) -> str:
         said = ": ".join(filter(None, [speaker(graph, record), record.content]))
         text = f"{day(record.created_at)}: {shorten(said, _EPISODE_CHARACTERS)}"
     values = record.metadata if isinstance(record, Episode) else record.attributes
-    return (
-        f"{text} {json.dumps(values, ensure_ascii=False)}" if with_attributes and values else text
-    )
+    if with_attributes and values:
+        return f"{text} {json.dumps(values, ensure_ascii=False)}"
+    return text
 
 
 def _as_text(line: str) -> str:

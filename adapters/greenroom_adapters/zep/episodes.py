@@ -98,10 +98,6 @@ def _is_nested(value: Any) -> bool:
 
 
 def _plain(value: Any) -> str:
-    return (
-        ", ".join(map(_plain, value))
-        if isinstance(value, list)
-        else ""
-        if value is None
-        else str(value)
-    )
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    return "" if value is None else str(value)

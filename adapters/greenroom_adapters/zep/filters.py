@@ -136,11 +136,9 @@ class Filters(Body):
             uuids: Iterable[str] = [record.uuid]
         else:
             uuids = record.nodes if isinstance(record, Episode) else (record.source, record.target)
-        held = {label for id in uuids if (node := records.find(Node, id)) for label in labels(node)}
-        return (
-            bool(held & self.node_labels or not self.node_labels)
-            and not held & self.exclude_node_labels
-        )
+        held = {label for node in records.find_all(Node, uuids) for label in labels(node)}
+        is_wanted = bool(held & self.node_labels) or not self.node_labels
+        return is_wanted and not held & self.exclude_node_labels
 
     def _by_edges(self, record: Record, records: Records) -> bool:
         demanding = any(
@@ -153,7 +151,7 @@ class Filters(Body):
         elif isinstance(record, Node):
             edges = records.edges_at(record.uuid)
         else:
-            edges = [edge for id in record.edges if (edge := records.find(Edge, id))]
+            edges = list(records.find_all(Edge, record.edges))
         return any(map(self._edge_passes, edges)) or not (edges or demanding)
 
     def _edge_passes(self, edge: Edge) -> bool:
@@ -178,7 +176,7 @@ class Filters(Body):
         elif isinstance(record, Node):
             episodes = records.episodes_naming(record.uuid)
         else:
-            episodes = [episode for id in record.episodes if (episode := records.find(Episode, id))]
+            episodes = list(records.find_all(Episode, record.episodes))
         return any(
             episode.uuid in (self.episode_uuids or {episode.uuid})
             and (not wanted or wanted.passes(episode.metadata))
@@ -187,8 +185,6 @@ class Filters(Body):
 
 
 def _properties(record: Record) -> Mapping[str, Any]:
-    return (
-        record.metadata
-        if isinstance(record, Episode)
-        else {"name": record.name} | record.attributes
-    )
+    if isinstance(record, Episode):
+        return record.metadata
+    return {"name": record.name} | record.attributes

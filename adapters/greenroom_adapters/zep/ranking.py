@@ -1,6 +1,6 @@
 """Hybrid search: FalkorDB's vector and full-text indexes find candidates, which are then ranked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, Self
@@ -11,10 +11,12 @@ from pydantic import Field, field_validator, model_validator
 
 from greenroom_adapters.graph.index import Index
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
+from greenroom_adapters.zep.backends import Backends
 from greenroom_adapters.zep.errors import NotFound, Unsupported
 from greenroom_adapters.zep.fields import Addressed, Count
 from greenroom_adapters.zep.filters import Filters
 from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.service import Service
 from greenroom_simulation.model import Vector
 from greenroom_simulation.tasks import together
@@ -74,20 +76,18 @@ async def ranked(
     if index is None or not text:
         return asked.reranker, []
     [vector] = await service.store.embed(graph, [text])
-    searching = _Search(service, graph, index, asked, vector)
+    records = service.journal.records
+    searching = _Search(records, service.store.backends, graph, index, asked, vector)
     reranker, scores = await searching.reranked(await searching.candidates(), text)
-    found = (
-        (record, score)
-        for uuid, score in scores.items()
-        if (asked.min_score is None or score >= asked.min_score)
-        and (record := service.journal.records.find(searching.kind, uuid))  # It may have gone.
-    )
-    return reranker, list(islice(found, searching.limit))
+    kept = (u for u, score in scores.items() if asked.min_score is None or score >= asked.min_score)
+    found = islice(records.find_all(searching.kind, kept), searching.limit)  # Some may have gone.
+    return reranker, [(record, scores[record.uuid]) for record in found]
 
 
 @dataclass(frozen=True)
 class _Search:
-    service: Service
+    records: Records
+    backends: Backends
     graph: Graph
     index: Index
     asked: Search
@@ -105,39 +105,30 @@ class _Search:
         """The best by meaning, by words and by nearness to the origins, fused by rank."""
         asked, count = self.asked, max(2 * self.limit, 20)
         filtered = bool(asked.search_filters.model_fields_set)
-        near, matching = await together(
-            [
-                self.index.nearest(self.kind, self.vector, count * (8 if filtered else 1)),
-                self.index.matching(
-                    self.kind, asked.query, _FILTERED_MATCHES if filtered else count
-                ),
-            ]
-        )
-        near = self._passing(near, len(near))
+        most_near, most_matching = (8 * count, _FILTERED_MATCHES) if filtered else (count, count)
+        by_meaning = self.index.nearest(self.kind, self.vector, most_near)
+        by_words = self.index.matching(self.kind, asked.query, most_matching)
+        near, matching = await together([by_meaning, by_words])
+        near = self._passing(self.records.find_all(self.kind, near))
         if len(near) < count:
             # A narrow filter, or the index's approximation, must not cost a result.
-            records = self.service.journal.records
-            near = [
-                r.uuid
-                for r in records.scan(self.graph, self.kind)
-                if asked.search_filters.passes(r, records)
-            ]
-        likeness = self._likeness(near)
-        rankings = [list(likeness)[:count], self._passing(matching, count)]
+            near = self._passing(self.records.scan(self.graph, self.kind))
+        matching = self._passing(self.records.find_all(self.kind, matching), count)
+        rankings = [list(self._likeness(near))[:count], matching]
         if asked.bfs_origin_node_uuids:
             hops = await self._hops(asked.bfs_origin_node_uuids)
-            around = self._passing(list(hops), len(hops))
+            around = self._passing(self.records.find_all(self.kind, hops))
             rankings.append(sorted(self._likeness(around), key=hops.__getitem__)[:count])
         return dict(zip(*rrf(rankings), strict=True))
 
     async def reranked(self, fused: _Scores, text: str) -> tuple[str, _Scores]:
         """What really ranked them, and their scores with the best first."""
-        reranker, records = self.asked.reranker, self.service.journal.records
+        reranker = self.asked.reranker
         if reranker == "rrf" or not fused:
             return reranker, fused
         if reranker == "mmr":
             return reranker, self._diverse(list(fused))
-        found = [record for uuid in fused if (record := records.find(self.kind, uuid))]
+        found = list(self.records.find_all(self.kind, fused))
         if reranker == "node_distance":
             hops = await self._hops([str(self.asked.center_node_uuid)])
             scores = [1 / (1 + hops[r.uuid]) if r.uuid in hops else 0 for r in found]
@@ -145,38 +136,30 @@ class _Search:
             scores = [float(self._mentions(record)) for record in found]
         else:
             texts = [f"{r.name}. {r.summary}" if isinstance(r, Node) else r.meaning for r in found]
-            judged = await self.service.store.backends.rerank(text, texts)
+            judged = await self.backends.rerank(text, texts)
             if judged is None:
                 return "rrf", fused
             scores = judged
         ranked = sorted(zip(found, scores, strict=True), key=lambda pair: -pair[1])
         return reranker, {record.uuid: score for record, score in ranked}
 
-    def _passing(self, uuids: Sequence[str], most: int) -> list[str]:
-        filters, records = self.asked.search_filters, self.service.journal.records
-        found = (records.find(self.kind, uuid) for uuid in uuids)
-        return [
-            r.uuid for r in islice((r for r in found if r and filters.passes(r, records)), most)
-        ]
+    def _passing(self, found: Iterable[Record], most: int | None = None) -> list[str]:
+        filters = self.asked.search_filters
+        return list(islice((r.uuid for r in found if filters.passes(r, self.records)), most))
 
     def _vectors(self, uuids: Sequence[str]) -> dict[str, Vector]:
-        records = self.service.journal.records
-        return {uuid: vector for uuid in uuids if (vector := records.vector(uuid)) is not None}
+        return {uuid: vector for uuid in uuids if (vector := self.records.vector(uuid)) is not None}
 
     def _likeness(self, uuids: Sequence[str]) -> _Scores:
-        scores = {
-            uuid: float(vector @ self.vector) for uuid, vector in self._vectors(uuids).items()
-        }
+        scores = {uuid: float(own @ self.vector) for uuid, own in self._vectors(uuids).items()}
         return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
 
     def _diverse(self, uuids: Sequence[str]) -> _Scores:
         """Maximal marginal relevance: each next pick is like the query and unlike those before."""
         weight = 0.5 if self.asked.mmr_lambda is None else self.asked.mmr_lambda
         vectors = self._vectors(uuids)
-        names, matrix = (
-            list(vectors),
-            np.array(list(vectors.values())).reshape(len(vectors), len(self.vector)),
-        )
+        names = list(vectors)
+        matrix = np.array(list(vectors.values())).reshape(len(names), len(self.vector))
         gain, overlap, picked = weight * (matrix @ self.vector), np.zeros(len(names)), {}
         for _ in names:
             scores = gain - (1 - weight) * overlap
@@ -187,14 +170,12 @@ class _Search:
 
     def _mentions(self, record: Record) -> int:
         if isinstance(record, Node):
-            return len(self.service.journal.records.mentions(record.uuid))
+            return len(self.records.mentions(record.uuid))
         return len(record.episodes if isinstance(record, Edge) else record.nodes)
 
     async def _hops(self, origins: Sequence[str]) -> dict[str, int]:
-        """An origin may be an episode, which stands for its nodes. An episode is as near as they
-        are.
-        """
-        records, nodes = self.service.journal.records, list[str]()
+        """An episode stands for its nodes as an origin, and is as near as they are."""
+        records, nodes = self.records, list[str]()
         for uuid in origins:
             origin = records.find(Node, uuid) or records.find(Episode, uuid)
             if origin is None or records.owner(uuid) != (self.graph.id, type(origin).__name__):

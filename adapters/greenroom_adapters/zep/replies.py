@@ -1,7 +1,7 @@
 """Records as the official client reads them. A list or a summary is never null."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import datetime
 from typing import Any
 
 from greenroom_adapters.graph.records import Edge, Episode, Node, Record
@@ -26,6 +26,10 @@ def shown(journal: Journal, record: Record) -> Json:
     else:
         own = _episode(journal, record)
     return {"uuid": record.uuid, "created_at": stamp(record.created_at), **own}
+
+
+def all_shown(journal: Journal, records: Iterable[Record]) -> list[Json]:
+    return [shown(journal, record) for record in records]
 
 
 def shown_graph(graph: Graph) -> Json:
@@ -75,9 +79,9 @@ def _edge(journal: Journal, edge: Edge) -> Json:
         "target_node_uuid": edge.target,
         "episodes": list(edge.episodes),
         "attributes": edge.attributes,
-        "valid_at": _time(edge.valid_at),
-        "invalid_at": _time(edge.invalid_at),
-        "expired_at": _time(edge.expired_at),
+        "valid_at": edge.valid_at and stamp(edge.valid_at),
+        "invalid_at": edge.invalid_at and stamp(edge.invalid_at),
+        "expired_at": edge.expired_at and stamp(edge.expired_at),
     }
 
 
@@ -99,7 +103,3 @@ def _episode(journal: Journal, episode: Episode) -> Json:
         "error": job.error,
         "dropped_names": list(episode.dropped_names),
     }
-
-
-def _time(time: datetime | None) -> str | None:
-    return stamp(time) if time else None

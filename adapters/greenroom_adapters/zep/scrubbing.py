@@ -70,10 +70,8 @@ class Scrubber:
                     del self._due[mark]
                     mark.unlink(missing_ok=True)
                 took = monotonic() - began
-                rest, self._is_brief = (
-                    2 * took if took > _BRIEF_SECONDS else 0,
-                    took < _BRIEF_SECONDS,
-                )
+                self._is_brief = took < _BRIEF_SECONDS
+                rest = 0 if self._is_brief else 2 * took
             for done in due.values():
                 done.set()
             await asyncio.sleep(rest)

@@ -14,7 +14,7 @@ from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.memo import Memo
 from greenroom_adapters.zep.scrubbing import Scrubber
-from greenroom_adapters.zep.store import Store
+from greenroom_adapters.zep.store import Change, Store
 from greenroom_adapters.zep.worker import Worker
 
 R = TypeVar("R", bound=Record)
@@ -65,6 +65,15 @@ class Service:
         except asyncio.CancelledError:
             self.worker.wake(graph)  # Refilling a large graph can take longer than a request may.
             raise
+
+    async def change(self, graph: Graph, plan: Callable[[], Change]) -> None:
+        """Commit a plan that asks no model, and have FalkorDB catch up."""
+
+        async def planned() -> Change:
+            return plan()
+
+        await self.store.change(graph, planned)
+        self.worker.wake(graph)
 
     def locate(self, kind: type[R], uuid: str) -> tuple[Graph, R]:
         """Look-ups by uuid carry no graph id."""

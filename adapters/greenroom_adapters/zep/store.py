@@ -52,8 +52,7 @@ class Store:
                 f"The graph {graph.graph_id} was embedded with {made_by.model}, and this server's "
                 f"embedding model ({model}) is another. Set GREENROOM_EMBED_MODEL and "
                 "GREENROOM_EMBED_URL as they were, or copy the graph with graph.clone, which "
-                "embeds "
-                "it again."
+                "embeds it again."
             )
         return graph
 
@@ -161,17 +160,11 @@ class Store:
             await Index(database, graph.key).rebuild(dimension)
         for kind, uuids in changed.items():
             for start in range(0, len(uuids), _CHUNK):
-                found = {uuid: records.find(kind, uuid) for uuid in uuids[start : start + _CHUNK]}
-                kept = [
-                    (r, v)
-                    for r in found.values()
-                    if r and (v := records.vector(r.uuid)) is not None
-                ]
-                await writer.remove(
-                    database, graph.key, kind, [u for u, r in found.items() if not r]
-                )
+                chunk = uuids[start : start + _CHUNK]
+                found = {record.uuid: record for record in records.find_all(kind, chunk)}
+                kept = [(r, v) for u, r in found.items() if (v := records.vector(u)) is not None]
+                await writer.remove(database, graph.key, kind, [u for u in chunk if u not in found])
                 if kept:
                     await writer.write(database, graph.key, kept)
-        return bool(
-            await database.write(graph.key, _ADVANCE, old=reached, new=revision, by=incarnation)
-        )
+        moved = await database.write(graph.key, _ADVANCE, old=reached, new=revision, by=incarnation)
+        return bool(moved)

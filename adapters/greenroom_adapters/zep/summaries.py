@@ -47,9 +47,8 @@ async def _folded(service: Service, task: str, pieces: Sequence[str]) -> str:
     for part in await packed(model, pieces, model.tier.part):
         user = tagged("TEXT", "\n".join(part))
         if summary:
-            user = (
-                f"{tagged('SUMMARY', summary)}\n{user}\nExtend the summary with this further text."
-            )
+            so_far = tagged("SUMMARY", summary)
+            user = f"{so_far}\n{user}\nExtend the summary with this further text."
         prompt = Prompt("summary", "", system, user, urgent=True)
         question = Question(
             prompt,

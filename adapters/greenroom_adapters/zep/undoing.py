@@ -75,9 +75,8 @@ class _Undoing:
         named = {uuid for episode in self._episodes for uuid in episode.nodes}
         ends = {end for edge in changes.edges.values() for end in (edge.source, edge.target)}
         for node in filter(None, map(changes.node, named | ends)):
-            others = [
-                e for e in self._records.episodes_naming(node.uuid) if e.uuid not in self.gone
-            ]
+            naming = self._records.episodes_naming(node.uuid)
+            others = [episode for episode in naming if episode.uuid not in self.gone]
             edges = [changes.edges.get(e.uuid, e) for e in self._records.edges_at(node.uuid)]
             if others or any(edge.uuid not in self.gone for edge in edges):
                 changes.nodes[node.uuid] = self._remade(node, others, edges)
@@ -86,9 +85,7 @@ class _Undoing:
 
     def _remade(self, node: Node, others: Sequence[Episode], edges: Sequence[Edge]) -> Node:
         lost = [told for episode in self._episodes if (told := episode.told.get(node.uuid))]
-        kept = [
-            episode.told.get(node.uuid) or _recalled(node, episode, edges) for episode in others
-        ]
+        kept = [e.told.get(node.uuid) or _recalled(node, e, edges) for e in others]
         description = node.description
         if any(told.description == description for told in lost):
             description = next((t.description for t in kept[::-1] if t.description is not None), "")
@@ -100,9 +97,8 @@ class _Undoing:
             notes += [n for n in told.notes if n in facts or latest_notes(n)[0] in node.notes]
             for edge in edges if episode.restated else ():
                 own = episode.restated.get(edge.uuid)
-                notes += (
-                    [edge.fact] if own and own.notes == (edge.fact,) and not edge.expired_at else []
-                )
+                if own and own.notes == (edge.fact,) and not edge.expired_at:
+                    notes.append(edge.fact)
         attributes = dict(node.attributes)
         for name, value in (item for told in lost for item in told.attributes.items()):
             if attributes.get(name) == value:
@@ -110,11 +106,10 @@ class _Undoing:
                 attributes.update((name, t.attributes[name]) for t in kept if name in t.attributes)
         names, gone = [told.name for told in kept], {e.fact for e in edges if e.uuid in self.gone}
         is_lost = node.name not in names and any(told.name == node.name for told in lost)
+        if is_lost and names and node.uuid != uuid_of_user(self._graph):
+            node = replace(node, name=max(names, key=len))
         return replace(
             node,
-            name=max(names, key=len, default=node.name)
-            if is_lost and node.uuid != uuid_of_user(self._graph)
-            else node.name,
             description="\n".join(s for s in description.split("\n") if s not in gone),
             notes=latest_notes(*notes),
             attributes=attributes,

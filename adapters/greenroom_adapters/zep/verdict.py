@@ -23,9 +23,8 @@ async def settle(store: Store, graph: Graph, *, final: bool) -> bool:
     index = await store.current(graph)
     assert index is not None, "a held episode is in the graph"
     counts = await count(index.database, index.graph)
-    if journal.records.find(
-        Node, home_of_statements(graph)
-    ):  # It is there whatever the model does.
+    # The node for statements is there whatever the model does.
+    if journal.records.find(Node, home_of_statements(graph)):
         counts = replace(counts, nodes=counts.nodes - 1)
     held, failure = journal.jobs.of_graph(graph, State.HELD), None
     # With no ontology nobody asked for types, and fact triples have none.
@@ -36,9 +35,8 @@ async def settle(store: Store, graph: Graph, *, final: bool) -> bool:
         except GateFailed as error:
             failure = str(error)
     if failure is None or final:
+        state = State.FAILED if failure else State.SUCCEEDED
         with journal.transaction():
             for job in held:
-                journal.jobs.mark(
-                    job.episode, State.FAILED if failure else State.SUCCEEDED, failure
-                )
+                journal.jobs.mark(job.episode, state, failure)
     return failure is None

@@ -39,9 +39,7 @@ class Worker:
     def resume(self) -> None:
         """Take up what an earlier process left."""
         for graph in self._journal.graphs.all():
-            if any(
-                self._journal.jobs.of_graph(graph, state, 1) for state in (State.QUEUED, State.HELD)
-            ):
+            if any(self._journal.jobs.of_graph(graph, s, 1) for s in (State.QUEUED, State.HELD)):
                 self.wake(graph)
 
     def wake(self, graph: Graph) -> None:
@@ -52,9 +50,8 @@ class Worker:
         self._draining[graph.id][1].set()
 
     async def stop(self, graph: Graph | None = None) -> None:
-        tasks = [
-            self._draining.pop(id)[0] for id in list(self._draining) if not graph or id == graph.id
-        ]
+        ids = [id for id in self._draining if not graph or id == graph.id]
+        tasks = [self._draining.pop(id)[0] for id in ids]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -122,9 +119,8 @@ class Worker:
                 for r in changed
             ]
             typed = latest.source == TRIPLE or any(isinstance(r, Node) and r.types for r in changed)
-            return Change(
-                put, also=lambda: jobs.mark(job.episode, State.SUCCEEDED if typed else State.HELD)
-            )
+            state = State.SUCCEEDED if typed else State.HELD
+            return Change(put, also=lambda: jobs.mark(job.episode, state))
 
         try:
             plan = await reading

@@ -9,7 +9,6 @@ from typing import Generic, TypeVar
 from greenroom._runtime.settings import Settings
 from greenroom._runtime.stack import Stack
 from greenroom_adapters.embeddings import PROBE
-from greenroom_adapters.graph.database import Database
 from greenroom_adapters.llm.guided import ReplyLog
 from greenroom_adapters.locks import sole_writer
 from greenroom_adapters.zep.extraction.extractor import Extractor
@@ -19,7 +18,7 @@ from greenroom_adapters.zep.scrubbing import Scrubber
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.store import Store
 from greenroom_adapters.zep.worker import Worker
-from greenroom_simulation.model import Embedder, Model
+from greenroom_simulation.model import Model
 from greenroom_simulation.progress import Progress
 
 T = TypeVar("T")
@@ -59,18 +58,12 @@ class _StackBackends:
     def __init__(self, stack: Stack, folder: Path, exits: AsyncExitStack) -> None:
         self.embedding_model = stack.embedding_model
         self._chat = _Once(stack.proven, exits)
-        self._embedder = _Once(stack.embedder, exits)
+        self.embedder = _Once(stack.embedder, exits)
         self._reranker = _Once(stack.reranker, exits)
-        self._database = _Once(lambda: stack.database(folder), exits)
+        self.database = _Once(lambda: stack.database(folder), exits)
 
     async def model(self, log: ReplyLog, seed: int) -> Model:
         return (await self._chat()).guided(log, seed)
-
-    async def embedder(self) -> Embedder:
-        return await self._embedder()
-
-    async def database(self) -> Database:
-        return await self._database()
 
     async def rerank(self, query: str, texts: Sequence[str]) -> list[float] | None:
         return await (await self._reranker()).rerank(query, texts)

@@ -180,8 +180,8 @@ class Resolution:
         index = await self._reading.store.current(self._reading.graph)
         if index is None:
             return []
-        near = await index.nearest(kind, vector, count)
-        uuids = {*near, *await index.matching(kind, text, count)}
+        uuids = set(await index.nearest(kind, vector, count))
+        uuids.update(await index.matching(kind, text, count))
         # Sorted, so that a plan that is made again asks the model the same.
         found = self._changes.held.find_all(kind, uuids)
         return sorted(found, key=lambda record: (record.created_at, record.meaning))

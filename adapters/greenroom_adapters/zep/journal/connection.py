@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
+from greenroom_adapters.graph.records import Episode
 from greenroom_adapters.store.versioned import SCRUB, Format
-from greenroom_adapters.zep.journal.graphs import Graphs
+from greenroom_adapters.zep.journal.graphs import Graph, Graphs
 from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
 from greenroom_adapters.zep.journal.settings import Settings
@@ -32,6 +33,11 @@ class Journal:
         """Every write needs one. Never await inside it: the connection is shared."""
         return self._db
 
+    def received(self, graph: Graph, *, latest_first: bool = False) -> Iterator[Episode]:
+        """In the order of arrival, with those that are still queued."""
+        uuids = [job.episode for job in self.jobs.received(graph)]
+        return self.records.find_all(Episode, uuids[::-1] if latest_first else uuids)
+
     def scrub(self) -> None:
         for statement in SCRUB:
             self._db.execute(statement).fetchall()
@@ -48,9 +54,7 @@ def stored_key(path: Path, graph_id: str) -> str | None:
     if not path.exists():
         return None
     with open_journal(path) as journal:
-        found = [
-            graph for graph in journal.graphs.all() if graph_id in (graph.graph_id, graph.uuid)
-        ]
+        found = [g for g in journal.graphs.all() if graph_id in (g.graph_id, g.uuid)]
     if found[1:]:
         listed = ", ".join(f"{graph.uuid} (project {graph.project})" for graph in found)
         raise BadInput(f"Several graphs have the id {graph_id}. Give the uuid of one: {listed}.")

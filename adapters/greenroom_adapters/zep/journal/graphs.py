@@ -98,17 +98,11 @@ class Graphs:
         return self._where("project = ? AND (profile NOT NULL) = ? ORDER BY id", project, users)
 
     def update(self, graph: Graph) -> None:
+        profile = graph.profile and dump(graph.profile)
         self._db.execute(
             "UPDATE graphs SET (name, description, time_zone, stays_lean, profile) = "
             "(?, ?, ?, ?, ?) WHERE id = ?",
-            (
-                graph.name,
-                graph.description,
-                graph.time_zone,
-                graph.stays_lean,
-                graph.profile and dump(graph.profile),
-                graph.id,
-            ),
+            (graph.name, graph.description, graph.time_zone, graph.stays_lean, profile, graph.id),
         )
 
     def ever(self) -> bool:

@@ -31,6 +31,9 @@ class State(StrEnum):
     CANCELED = "canceled"
 
 
+_UNFINISHED = State.DRAFT, State.QUEUED, State.HELD
+
+
 @dataclass(frozen=True)
 class Job:
     episode: str
@@ -62,7 +65,7 @@ class Task:
 
     @property
     def unfinished(self) -> int:
-        return sum(self.states[state] for state in (State.DRAFT, State.QUEUED, State.HELD))
+        return sum(self.states[state] for state in _UNFINISHED)
 
     @property
     def status(self) -> str:
@@ -98,11 +101,8 @@ class Jobs:
         if (row := self._db.execute(query, (uuid, project)).fetchone()) is None:
             raise NotFound(f"There is no task or batch {uuid}.")
         id, _, type, created_at, started_at, body, _, options = row
-        query = (
-            "SELECT state, count(*), max(updated_at), min(error) FROM jobs WHERE task = ? GROUP "
-            "BY state"
-        )
-        groups = self._db.execute(query, (uuid,)).fetchall()
+        query = "SELECT state, count(*), max(updated_at), min(error) FROM jobs WHERE task = ?"
+        groups = self._db.execute(f"{query} GROUP BY state", (uuid,)).fetchall()
         return Task(
             id,
             uuid,
@@ -132,14 +132,12 @@ class Jobs:
     def drop_task(self, task: str) -> None:
         self._db.execute("DELETE FROM tasks WHERE uuid = ?", (task,))
 
-    def add(self, episode: str, task: str, graph: Graph, strict: bool = False) -> None:
+    def add(self, episode: str, task: str, graph: Graph, strict: bool) -> None:
         """As a draft."""
-        now = stamp()
         self._db.execute(
             "INSERT INTO jobs VALUES (?1, ?2, (SELECT coalesce(max(sequence), -1) + 1 FROM jobs "
-            "WHERE task = ?2), "
-            "?3, ?4, NULL, ?5, NULL, ?6, 0, ?7, ?7)",
-            (episode, task, graph.id, graph.graph_id, State.DRAFT, strict, now),
+            "WHERE task = ?2), ?3, ?4, NULL, ?5, NULL, ?6, 0, ?7, ?7)",
+            (episode, task, graph.id, graph.graph_id, State.DRAFT, strict, stamp()),
         )
 
     def enqueue(self, episodes: Iterable[str]) -> None:
@@ -152,11 +150,9 @@ class Jobs:
 
     def mark(self, episode: str, state: str, error: str | None = None) -> None:
         """It changes no job that has ended, as one does when its episode is deleted."""
-        self._db.execute(
-            "UPDATE jobs SET state = ?, error = ?, updated_at = ? WHERE episode = ? AND state IN "
-            "(?, ?, ?)",
-            (state, error, stamp(), episode, State.DRAFT, State.QUEUED, State.HELD),
-        )
+        query = "UPDATE jobs SET state = ?, error = ?, updated_at = ? WHERE episode = ?"
+        values = state, error, stamp(), episode, *_UNFINISHED
+        self._db.execute(f"{query} AND state IN (?, ?, ?)", values)
 
     def disown(self, episode: str) -> None:
         self.mark(episode, State.CANCELED)
@@ -164,7 +160,7 @@ class Jobs:
         self._db.execute(query, (episode,))
 
     def cancel_all(self, graph: Graph) -> None:
-        for state in (State.DRAFT, State.QUEUED, State.HELD):
+        for state in _UNFINISHED:
             for job in self.of_graph(graph, state):
                 self.mark(job.episode, State.CANCELED)
         if graph.profile:  # Jobs outlive their graph, and a user's id may be their address.

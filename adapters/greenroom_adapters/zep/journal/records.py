@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -16,17 +15,13 @@ from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_simulation.model import Vector
 
 R = TypeVar("R", bound=Record)
+Order = Literal["uuid", "created_at"]
 
 _RIVALS = 3
 
 
-@dataclass(frozen=True)
-class Order:
-    by: Literal["uuid", "created_at"] = "uuid"
-    descending: bool = False
-
-    def place(self, record: Record) -> tuple[str, str]:
-        return record.uuid if self.by == "uuid" else stamp(record.created_at), record.uuid
+def place(record: Record, by: Order) -> tuple[str, str]:
+    return record.uuid if by == "uuid" else stamp(record.created_at), record.uuid
 
 
 class Records:
@@ -62,19 +57,18 @@ class Records:
         self,
         graph: Graph,
         kind: type[R],
-        order: Order | None = None,
+        by: Order = "uuid",
+        descending: bool = False,
         after: tuple[str, str] | None = None,
     ) -> Iterator[R]:
         """Those that are part of the graph. Finish with it before the next await."""
-        order = order or Order()
-        columns, values = (
-            ("uuid", after and after[1:]) if order.by == "uuid" else ("created_at, uuid", after)
-        )
-        sign, way = ("<", " DESC") if order.descending else (">", "")
+        columns = "uuid" if by == "uuid" else "created_at, uuid"
+        values = after[1:] if after and by == "uuid" else after or ()
+        sign, way = ("<", " DESC") if descending else (">", "")
         beyond = f"AND ({columns}) {sign} ({', '.join('?' * len(values))})" if values else ""
         sort = ", ".join(column + way for column in columns.split(", "))
         condition = f"graph = ? AND +revision NOT NULL {beyond} ORDER BY {sort}"
-        return self._select(kind, condition, graph.id, *(values or ()))
+        return self._select(kind, condition, graph.id, *values)
 
     def edges_at(self, node: str) -> list[Edge]:
         return list(self._select(Edge, "(source = ? OR target = ?) ORDER BY rowid", node, node))
@@ -109,10 +103,10 @@ class Records:
         self, graph: Graph, part: str, last: int | None = None, before: str | None = None
     ) -> list[Episode]:
         """The same with no drafts, in the order of arrival. `before` is one of them."""
-        place = "(SELECT position FROM jobs WHERE episode = {})".format
+        at = "(SELECT position FROM jobs WHERE episode = {})".format
         condition = (
-            f"graph = ? AND part_of = ? AND {place('uuid')} < ifnull({place('?')}, 1e18) "
-            f"ORDER BY {place('uuid')} DESC LIMIT ?"
+            f"graph = ? AND part_of = ? AND {at('uuid')} < ifnull({at('?')}, 1e18) "
+            f"ORDER BY {at('uuid')} DESC LIMIT ?"
         )
         return list(self._select(Episode, condition, graph.id, part, before, last or -1))[::-1]
 
@@ -142,25 +136,14 @@ class Records:
         elif isinstance(record, Edge):
             name = None if record.invalid_at or record.expired_at else record.name
             source, target = record.source, record.target
+        blob = None if vector is None else vector.astype("<f4").tobytes()
+        part_of = record.part_of if isinstance(record, Episode) else None
+        state = revision, stamp(record.created_at), name, source, target, dump(record), blob
         self._db.execute(
             "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uuid) DO "
-            "UPDATE SET "
-            "(revision, created_at, name, source, target, body, vector) = (excluded.revision, "
-            "excluded.created_at, excluded.name, excluded.source, excluded.target, "
-            "excluded.body, excluded.vector)",
-            (
-                record.uuid,
-                graph.id,
-                type(record).__name__,
-                revision,
-                stamp(record.created_at),
-                name,
-                source,
-                target,
-                dump(record),
-                None if vector is None else vector.astype("<f4").tobytes(),
-                record.part_of if isinstance(record, Episode) else None,
-            ),
+            "UPDATE SET (revision, created_at, name, source, target, body, vector) = "
+            "(?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+            (record.uuid, graph.id, type(record).__name__, *state, part_of),
         )
         if isinstance(record, Episode):
             rows = ((node, record.uuid) for node in record.nodes)
@@ -168,9 +151,8 @@ class Records:
 
     def rewrite(self, episode: Episode) -> None:
         """For a change that FalkorDB has no part in."""
-        self._db.execute(
-            "UPDATE records SET body = ? WHERE uuid = ?", (dump(episode), episode.uuid)
-        )
+        query = "UPDATE records SET body = ? WHERE uuid = ?"
+        self._db.execute(query, (dump(episode), episode.uuid))
 
     def remove(self, uuid: str, revision: int | None) -> None:
         self._db.execute(
@@ -181,8 +163,6 @@ class Records:
         self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
 
     def _select(self, kind: type[R], condition: str, *values: object) -> Iterator[R]:
-        query = (
-            f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL AND "
-            f"{condition}"
-        )
-        return (load(kind, body) for (body,) in self._db.execute(query, values))
+        query = f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL"
+        rows = self._db.execute(f"{query} AND {condition}", values)
+        return (load(kind, body) for (body,) in rows)

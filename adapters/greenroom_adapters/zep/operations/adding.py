@@ -13,7 +13,7 @@ from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.connection import Journal
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import State
-from greenroom_adapters.zep.replies import Json, shown
+from greenroom_adapters.zep.replies import Json, all_shown
 from greenroom_adapters.zep.service import Service
 
 MOST_AT_ONCE = 500
@@ -65,14 +65,13 @@ async def add(service: Service, asked: One) -> Json:
 
 
 async def add_batch(service: Service, asked: Several) -> list[Json]:
-    return _accept(
-        service, asked, [each.episode(each.type, asked.document_id) for each in asked.episodes]
-    )
+    episodes = [each.episode(each.type, asked.document_id) for each in asked.episodes]
+    return _accept(service, asked, episodes)
 
 
 def _accept(service: Service, asked: _Addressed, episodes: list[Episode]) -> list[Json]:
     accept(service, service.graph(**asked.address), episodes, asked.strict_ontology)
-    return [shown(service.journal, episode) for episode in episodes]
+    return all_shown(service.journal, episodes)
 
 
 def accept(service: Service, graph: Graph, episodes: list[Episode], strict: bool) -> str:
@@ -93,9 +92,7 @@ def queue(
     return task
 
 
-def draft(
-    journal: Journal, graph: Graph, episode: Episode, task: str, strict: bool = False
-) -> None:
+def draft(journal: Journal, graph: Graph, episode: Episode, task: str, strict: bool) -> None:
     journal.records.put(graph, episode, None, None)
     journal.jobs.add(episode.uuid, task, graph, strict)
     if episode.thread:
@@ -120,4 +117,4 @@ def _again(service: Service, graph: Graph, uuids: list[str]) -> list[Json]:
     with journal.transaction():
         journal.jobs.enqueue(uuids)
     service.worker.wake(graph)
-    return [shown(journal, journal.records.get(Episode, uuid)) for uuid in uuids]
+    return all_shown(journal, journal.records.find_all(Episode, uuids))

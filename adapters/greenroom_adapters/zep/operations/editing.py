@@ -57,28 +57,33 @@ def labelled(node: Node, labels: Sequence[str]) -> Node:
 
 
 async def update_node(service: Service, asked: NodeUpdate, uuid: str) -> Json:
-    def edit(node: Node) -> Change:
+    def edit(node: Node) -> Node:
         if asked.summary is not None:
             node = replace(node, description=asked.summary, notes=())
         if asked.labels is not None:
             node = labelled(node, asked.labels)
         attributes = merged(node.attributes, asked.attributes)
-        return Change([replace(node, name=asked.name or node.name, attributes=attributes)])
+        return replace(node, name=asked.name or node.name, attributes=attributes)
 
-    await _apply(service, Node, uuid, edit)
-    return shown(service.journal, service.journal.records.get(Node, uuid))
+    return await _update(service, Node, uuid, edit)
 
 
 async def update_edge(service: Service, asked: EdgeUpdate, uuid: str) -> Json:
-    def edit(edge: Edge) -> Change:
+    def edit(edge: Edge) -> Edge:
         given = asked.model_dump(exclude_unset=True)
         given["attributes"] = merged(edge.attributes, asked.attributes)
         if given.keys() & {"invalid_at", "expired_at"}:  # Its end is now the caller's.
             given["superseded_by"] = ()
-        return Change([replace(edge, **given)])
+        return replace(edge, **given)
 
-    await _apply(service, Edge, uuid, edit)
-    return shown(service.journal, service.journal.records.get(Edge, uuid))
+    return await _update(service, Edge, uuid, edit)
+
+
+async def _update(service: Service, kind: type[R], uuid: str, edit: Callable[[R], R]) -> Json:
+    graph, _ = service.locate(kind, uuid)
+    records = service.journal.records
+    await service.change(graph, lambda: Change([edit(records.get(kind, uuid))]))
+    return shown(service.journal, records.get(kind, uuid))
 
 
 async def update_episode(service: Service, asked: EpisodeUpdate, uuid: str) -> Json:
@@ -90,25 +95,14 @@ async def update_episode(service: Service, asked: EpisodeUpdate, uuid: str) -> J
     return shown(service.journal, episode)
 
 
-async def delete_edge(service: Service, uuid: str) -> Json:
+async def delete(kind: type[Record], service: Service, uuid: str) -> Json:
+    graph, _ = service.locate(kind, uuid)
     records = service.journal.records
-    return await _delete(service, Edge, uuid, lambda e: Change(_forgetting(records, [e]), [uuid]))
-
-
-async def delete_node(service: Service, uuid: str) -> Json:
-    records = service.journal.records
-
-    def edit(node: Node) -> Change:
-        edges = records.edges_at(uuid)
-        others = [other for other in _forgetting(records, edges) if other.uuid != uuid]
-        return Change(others, [*(edge.uuid for edge in edges), uuid])
-
-    return await _delete(service, Node, uuid, edit)
-
-
-async def delete_episode(service: Service, uuid: str) -> Json:
-    graph, _ = service.locate(Episode, uuid)
-    await erase(service, graph, lambda: [service.journal.records.get(Episode, uuid)])
+    if kind is Episode:
+        await erase(service, graph, lambda: [records.get(Episode, uuid)])
+    else:
+        async with service.scrubber.deleting(graph, wait=False):
+            await service.change(graph, lambda: _removal(records, records.get(kind, uuid)))
     return done("Deleted.")
 
 
@@ -137,26 +131,12 @@ async def erase(
         service.worker.wake(graph)
 
 
-def _forgetting(records: Records, edges: Sequence[Edge]) -> list[Node]:
-    """The ends of edges that are about to go, with those facts out of their summaries."""
-    ends = (records.get(Node, id) for id in {end for e in edges for end in (e.source, e.target)})
-    return [
+def _removal(records: Records, record: Record) -> Change:
+    """Of an edge, or of a node with its edges. Their facts leave the other ends' summaries."""
+    edges = [record] if isinstance(record, Edge) else records.edges_at(record.uuid)
+    ends = {end for edge in edges for end in (edge.source, edge.target)} - {record.uuid}
+    kept = [
         replace(node, notes=tuple(n for n in node.notes if not any(n in e.fact for e in edges)))
-        for node in ends
+        for node in records.find_all(Node, ends)
     ]
-
-
-async def _delete(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> Json:
-    async with service.scrubber.deleting(service.locate(kind, uuid)[0], wait=False):
-        await _apply(service, kind, uuid, edit)
-    return done("Deleted.")
-
-
-async def _apply(service: Service, kind: type[R], uuid: str, edit: Callable[[R], Change]) -> None:
-    graph, _ = service.locate(kind, uuid)
-
-    async def plan() -> Change:
-        return edit(service.journal.records.get(kind, uuid))
-
-    await service.store.change(graph, plan)
-    service.worker.wake(graph)
+    return Change(kept, list({record.uuid, *(edge.uuid for edge in edges)}))

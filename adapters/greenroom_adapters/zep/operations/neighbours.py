@@ -8,9 +8,9 @@ from pydantic import Field
 from greenroom_adapters.graph.records import Edge, Node
 from greenroom_adapters.zep.fields import Addressed, Body, Count
 from greenroom_adapters.zep.filters import Filters
-from greenroom_adapters.zep.journal.records import Order, Records
+from greenroom_adapters.zep.journal.records import Order, Records, place
 from greenroom_adapters.zep.operations.paging import Direction, Page, paged
-from greenroom_adapters.zep.replies import Json, shown
+from greenroom_adapters.zep.replies import Json, all_shown, shown
 from greenroom_adapters.zep.service import Service
 
 _Way = Literal["in", "out", "both"]
@@ -22,7 +22,7 @@ class Neighbours(Body):
     cursor: str = ""
     direction: _Way = "both"
     direction_sort: Direction = "desc"
-    order_by: Literal["uuid", "created_at"] = "uuid"
+    order_by: Order = "uuid"
     filters: Filters = Field(default_factory=Filters)
 
 
@@ -41,24 +41,17 @@ async def page(service: Service, asked: Neighbours, uuid: str) -> Page[Json]:
     for edge, node in _steps(journal.records, uuid, asked.direction, asked.filters):
         if node.uuid != uuid:
             found.setdefault(node.uuid, (node, []))[1].append(edge)
-    place = Order(asked.order_by).place
-    some = paged(
-        found.values(), lambda each: place(each[0]), asked.direction_sort, asked.cursor, asked.limit
-    )
-    return Page(
-        [
-            {"node": shown(journal, node), "edges": [shown(journal, edge) for edge in edges]}
-            for node, edges in some.items
-        ],
-        some.next_cursor,
-    )
+    by, way = asked.order_by, asked.direction_sort
+    some = paged(found.values(), lambda each: place(each[0], by), way, asked.cursor, asked.limit)
+    items = [{"node": shown(journal, n), "edges": all_shown(journal, e)} for n, e in some.items]
+    return Page(items, some.next_cursor)
 
 
 async def subgraph(service: Service, asked: Subgraph) -> Json:
     graph, journal = service.graph(**asked.address), service.journal
     records = journal.records
     own = (id for id in asked.seed_node_uuids if records.owner(id) == (graph.id, "Node"))
-    seeds = list(filter(None, (records.find(Node, id) for id in dict.fromkeys(own))))
+    seeds = list(records.find_all(Node, dict.fromkeys(own)))
     nodes, edges = {node.uuid: node for node in seeds[: asked.max_nodes]}, dict[str, Edge]()
     reason, frontier = "max_nodes" if seeds[asked.max_nodes :] else None, list(nodes)
     for _ in range(asked.depth):
@@ -73,8 +66,8 @@ async def subgraph(service: Service, asked: Subgraph) -> Json:
                     nodes[node.uuid], edges[edge.uuid] = node, edge
         frontier = list(nodes)[reached:]
     return {
-        "nodes": [shown(journal, node) for node in nodes.values()],
-        "edges": [shown(journal, edge) for edge in edges.values()],
+        "nodes": all_shown(journal, nodes.values()),
+        "edges": all_shown(journal, edges.values()),
         "truncated": reason is not None,
         "truncation_reason": reason,
     }

@@ -9,6 +9,7 @@ from greenroom_adapters.zep.errors import NotFound
 from greenroom_adapters.zep.fields import Body, Count
 from greenroom_adapters.zep.journal.clock import stamp
 from greenroom_adapters.zep.journal.graphs import Graph
+from greenroom_adapters.zep.journal.records import Order
 from greenroom_adapters.zep.operations.paging import Direction, Page, paged
 from greenroom_adapters.zep.operations.threads import opened
 from greenroom_adapters.zep.replies import Json
@@ -24,7 +25,7 @@ class Listing(Body):
     unsupported = ("filters", "uuid_cursor")
     limit: Count = _A_PAGE
     cursor: str = ""
-    order_by: Literal["uuid", "created_at"] = "uuid"
+    order_by: Order = "uuid"
     direction: Direction = "desc"
 
 
@@ -39,10 +40,8 @@ async def of_thread(service: Service, thread_id: str) -> Json:
 async def page(
     kind: Literal["thread", "document"], service: Service, asked: Listing, **address: str
 ) -> Page[Json]:
-    graph, journal, parts = service.graph(**address), service.journal, dict[str, list[Episode]]()
-    for episode in (
-        journal.records.get(Episode, job.episode) for job in journal.jobs.received(graph)
-    ):
+    graph, parts = service.graph(**address), dict[str, list[Episode]]()
+    for episode in service.journal.received(graph):
         if (part := getattr(episode, kind)) and _counts(episode):
             parts.setdefault(part, []).append(episode)
 

@@ -74,7 +74,7 @@ async def add_all(
     records, edges, tasks = service.journal.records, list[Edge](), list[str]()
     uuids = [str(uuid4()) for _ in triples]
 
-    async def plan() -> Change:
+    def plan() -> Change:
         nodes, episodes = dict[str, Node](), list[Episode]()
         edges.clear()
         for uuid, asked in zip(uuids, triples, strict=True):
@@ -94,8 +94,7 @@ async def add_all(
             also=lambda: tasks.append(queue(service, graph, episodes, "add_fact_triple")),
         )
 
-    await service.store.change(graph, plan)
-    service.worker.wake(graph)
+    await service.change(graph, plan)
     return tasks[0], edges
 
 
@@ -111,14 +110,8 @@ async def add_nodes(service: Service, asked: Nodes) -> Json:
         episode = Episode(str(uuid4()), given.name, given.created_at, TRIPLE, nodes=(node.uuid,))
         episodes.append(replace(episode, metadata=given.metadata, told={node.uuid: told}))
         added.append(given.model_dump(mode="json") | {"uuid": node.uuid})
-
-    async def plan() -> Change:
-        return Change(
-            nodes, also=lambda: tasks.append(queue(service, graph, episodes, "add_nodes"))
-        )
-
-    await service.store.change(graph, plan)
-    service.worker.wake(graph)
+    change = Change(nodes, also=lambda: tasks.append(queue(service, graph, episodes, "add_nodes")))
+    await service.change(graph, lambda: change)
     return {"nodes": added, "task_id": tasks[0]}
 
 
@@ -134,20 +127,14 @@ def _end(records: Records, graph: Graph, asked: Triple, end: str, met: dict[str,
     if node is None and name is None:
         raise Refusal(f"Give {end}_node_name, or the {end}_node_uuid of a node that exists.")
     node = node or Node(uuid or str(uuid4()), name, asked.created_at)
-    summary = given("summary")
     # A person who was known by surname alone takes the full name, or a namesake would join too.
-    fuller = name and node.person and len(bare_name(name)) > len(node.name)
-    node = replace(
-        node,
-        name=name if uuid and name else bare_name(name) if fuller else node.name,
-        attributes=merged(node.attributes, given("attributes")),
-        description=node.description if summary is None else summary,
-        notes=node.notes
-        if node.description
-        else latest_notes(*node.notes, asked.fact)
-        if summary is None
-        else (),
-    )
+    if name and (uuid or (node.person and len(bare_name(name)) > len(node.name))):
+        node = replace(node, name=name if uuid else bare_name(name))
+    if (summary := given("summary")) is not None:
+        node = replace(node, description=summary, notes=node.notes if node.description else ())
+    elif not node.description:
+        node = replace(node, notes=latest_notes(*node.notes, asked.fact))
+    node = replace(node, attributes=merged(node.attributes, given("attributes")))
     return labelled(node, given("labels")) if given("labels") else node
 
 

@@ -84,11 +84,10 @@ async def node(service: Service, user_id: str) -> Json:
 async def _store_node(service: Service, user: Graph) -> None:
     """It needs the embedder, so it is not made with the user."""
 
-    async def plan() -> Change:
+    def plan() -> Change:
         return Change([user_node(service.journal, service.journal.graphs.numbered(user.id))])
 
-    await service.store.change(user, plan)
-    service.worker.wake(user)
+    await service.change(user, plan)
 
 
 async def threads(service: Service, user_id: str) -> list[Json]:

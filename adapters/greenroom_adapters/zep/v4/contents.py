@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from greenroom_adapters.graph.records import Edge, Episode, Node, Record
+from greenroom_adapters.graph.records import Episode, Node, Record
 from greenroom_adapters.zep import context
 from greenroom_adapters.zep.errors import NotFound, Unsupported
 from greenroom_adapters.zep.fields import Addressed, Body, Name
@@ -13,13 +13,6 @@ from greenroom_adapters.zep.replies import Json, shown
 from greenroom_adapters.zep.service import Operation, Service
 from greenroom_adapters.zep.v4.replies import finished, record_reply, task_reply
 from greenroom_adapters.zep.v4.requests import Filtered, Given, Paging, Query, listed, rename
-
-_UPDATES: dict[type, Operation] = {
-    Node: editing.update_node,
-    Edge: editing.update_edge,
-    Episode: editing.update_episode,
-}
-_DELETIONS = {Node: editing.delete_node, Edge: editing.delete_edge, Episode: editing.delete_episode}
 
 
 class _End(Given):
@@ -78,16 +71,16 @@ async def get(kind: type[Record], service: Service, graph: Graph, uuid: str) -> 
 
 
 async def update(
-    kind: type[Record], service: Service, asked: Body, graph: Graph, uuid: str
+    kind: type[Record], edit: Operation, service: Service, asked: Body, graph: Graph, uuid: str
 ) -> Json:
     await get(kind, service, graph, uuid)
-    await _UPDATES[kind](service, asked, uuid)
+    await edit(service, asked, uuid)
     return await get(kind, service, graph, uuid)
 
 
 async def delete(kind: type[Record], service: Service, graph: Graph, uuid: str) -> Json:
     await get(kind, service, graph, uuid)
-    await _DELETIONS[kind](service, uuid)
+    await editing.delete(kind, service, uuid)
     return await finished(service, f"delete_{kind.__name__.lower()}")
 
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from greenroom_adapters.zep.errors import NotFound, Refusal
 from greenroom_adapters.zep.fields import Addressed, Body, Ids, Name
 from greenroom_adapters.zep.journal.graphs import Graph
-from greenroom_adapters.zep.operations import graphs, users
+from greenroom_adapters.zep.operations import cloning, graphs, users
 from greenroom_adapters.zep.replies import Json, shown_graph, shown_thread
 from greenroom_adapters.zep.service import Service
 from greenroom_adapters.zep.v4.replies import (
@@ -63,7 +63,7 @@ async def delete_graph(service: Service, graph: Graph) -> Json:
 
 async def clone(service: Service, graph: Graph) -> Json:
     source = {f"source_{name}": id for name, id in graph.address.items()}
-    made = await graphs.clone(service, graphs.Clone.model_validate(source))
+    made = await cloning.clone(service, cloning.Clone.model_validate(source))
     task = await task_reply(service, made.pop("task_id"))
     return {"graph": graph_reply(service.find(**made)), "task": task}
 

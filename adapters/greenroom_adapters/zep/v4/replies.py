@@ -35,10 +35,8 @@ def record_reply(service: Service, graph: Graph, shown: Json) -> Json:
         }
         return shown | own | _owned(graph)
     episode = records.find(Episode, uuid)
-    message = message_reply(
-        episode.thread if episode else None, rename(shown, role="role_name", role_type="role")
-    )
-    return message | _owned(graph)
+    shown = rename(shown, role="role_name", role_type="role")
+    return message_reply(episode.thread if episode else None, shown) | _owned(graph)
 
 
 def message_reply(thread: str | None, shown: Json) -> Json:

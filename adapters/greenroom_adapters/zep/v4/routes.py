@@ -20,12 +20,12 @@ from greenroom_adapters.zep.v4.replies import task_reply
 from greenroom_adapters.zep.v4.requests import Filtered, Given, Paging, Query
 
 
-def _records(scope: str, kind: type[Record], update: type[Body]) -> Routes:
+def _records(scope: str, kind: type[Record], edit: Operation, body: type[Body]) -> Routes:
     path = f"graphs/<graph>/{scope}"
     return {
         f"POST {path}/list": (partial(contents.page, kind), Query),
         f"GET {path}/<uuid>": (partial(contents.get, kind), None),
-        f"PATCH {path}/<uuid>": (partial(contents.update, kind), update),
+        f"PATCH {path}/<uuid>": (partial(contents.update, kind, edit), body),
         f"DELETE {path}/<uuid>": (partial(contents.delete, kind), None),
         f"POST graphs/<graph>/search/{scope}": (partial(contents.find, scope), Query),
     }
@@ -61,9 +61,9 @@ _ROUTES: Routes = {
     "POST graphs/<graph>/episodes": (contents.add_episode, Given),
     "POST graphs/<graph>/nodes": (contents.add_nodes, Given),
     "POST graphs/<graph>/edges": (contents.add_edges, contents.Edges),
-    **_records("episodes", Episode, editing.EpisodeUpdate),
-    **_records("nodes", Node, editing.NodeUpdate),
-    **_records("edges", Edge, editing.EdgeUpdate),
+    **_records("episodes", Episode, editing.update_episode, editing.EpisodeUpdate),
+    **_records("nodes", Node, editing.update_node, editing.NodeUpdate),
+    **_records("edges", Edge, editing.update_edge, editing.EdgeUpdate),
     "GET graphs/<graph>/documents/<document_id>/episodes": (contents.document, Paging),
     "POST graphs/<graph>/nodes/<uuid>/neighbors": (contents.around, Query),
     "POST graphs/<graph>/subgraph": (contents.subgraph, Filtered),
