@@ -7,14 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from greenroom_adapters.graph.changes import Changes
-from greenroom_adapters.graph.contradictions import suspects
 from greenroom_adapters.graph.records import TRIPLE, Edge, Episode, Node, Record
 from greenroom_adapters.llm.guided import PassingLog
 from greenroom_adapters.zep.errors import Conflict, NotFound
+from greenroom_adapters.zep.extraction.changes import Changes
+from greenroom_adapters.zep.extraction.contradictions import supersede, suspects
 from greenroom_adapters.zep.extraction.extractor import Extractor, Plan
-from greenroom_adapters.zep.extraction.lean import supersede
-from greenroom_adapters.zep.journal.clock import now
 from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_adapters.zep.journal.jobs import Job, State
 from greenroom_adapters.zep.store import Change, Store
@@ -41,9 +39,7 @@ class Worker:
     def resume(self) -> None:
         """Take up what an earlier process left."""
         for graph in self._journal.graphs.all():
-            if any(
-                self._journal.jobs.of_graph(graph, state, 1) for state in (State.QUEUED, State.HELD)
-            ):
+            if any(self._journal.jobs.of_graph(graph, s, 1) for s in (State.QUEUED, State.HELD)):
                 self.wake(graph)
 
     def wake(self, graph: Graph) -> None:
@@ -54,9 +50,8 @@ class Worker:
         self._draining[graph.id][1].set()
 
     async def stop(self, graph: Graph | None = None) -> None:
-        tasks = [
-            self._draining.pop(id)[0] for id in list(self._draining) if not graph or id == graph.id
-        ]
+        ids = [id for id in self._draining if not graph or id == graph.id]
+        tasks = [self._draining.pop(id)[0] for id in ids]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
@@ -97,9 +92,9 @@ class Worker:
         log, seed = PassingLog(), job.retries
 
         async def revise() -> list[Record]:
-            fresh = [edge for uuid in episode.edges if (edge := records.find(Edge, uuid))]
-            changes = Changes(records.held(graph), episode, now())
-            if cases := suspects(fresh, changes.held):  # So triples alone need no chat model.
+            fresh = list(records.find_all(Edge, episode.edges))
+            changes = Changes(records, episode)
+            if cases := suspects(fresh, records):  # So triples alone need no chat model.
                 await supersede(changes, cases, await self._store.backends.model(log, seed))
             return changes.records()
 
@@ -124,9 +119,8 @@ class Worker:
                 for r in changed
             ]
             typed = latest.source == TRIPLE or any(isinstance(r, Node) and r.types for r in changed)
-            return Change(
-                put, also=lambda: jobs.mark(job.episode, State.SUCCEEDED if typed else State.HELD)
-            )
+            state = State.SUCCEEDED if typed else State.HELD
+            return Change(put, also=lambda: jobs.mark(job.episode, state))
 
         try:
             plan = await reading

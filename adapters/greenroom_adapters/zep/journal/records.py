@@ -1,8 +1,7 @@
 """Nodes, edges and episodes, with their vectors."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -16,17 +15,13 @@ from greenroom_adapters.zep.journal.graphs import Graph
 from greenroom_simulation.model import Vector
 
 R = TypeVar("R", bound=Record)
+Order = Literal["uuid", "created_at"]
 
 _RIVALS = 3
 
 
-@dataclass(frozen=True)
-class Order:
-    by: Literal["uuid", "created_at"] = "uuid"
-    descending: bool = False
-
-    def place(self, record: Record) -> tuple[str, str]:
-        return record.uuid if self.by == "uuid" else stamp(record.created_at), record.uuid
+def place(record: Record, by: Order) -> tuple[str, str]:
+    return record.uuid if by == "uuid" else stamp(record.created_at), record.uuid
 
 
 class Records:
@@ -40,6 +35,10 @@ class Records:
 
     def find(self, kind: type[R], uuid: str) -> R | None:
         return next(self._select(kind, "uuid = ?", uuid), None)
+
+    def find_all(self, kind: type[R], uuids: Iterable[str]) -> Iterator[R]:
+        """Those that still exist. Finish with it before the next await."""
+        return filter(None, (self.find(kind, uuid) for uuid in uuids))
 
     def get(self, kind: type[R], uuid: str) -> R:
         if record := self.find(kind, uuid):
@@ -58,22 +57,39 @@ class Records:
         self,
         graph: Graph,
         kind: type[R],
-        order: Order | None = None,
+        by: Order = "uuid",
+        descending: bool = False,
         after: tuple[str, str] | None = None,
     ) -> Iterator[R]:
         """Those that are part of the graph. Finish with it before the next await."""
-        order = order or Order()
-        columns, values = (
-            ("uuid", after and after[1:]) if order.by == "uuid" else ("created_at, uuid", after)
-        )
-        sign, way = ("<", " DESC") if order.descending else (">", "")
+        columns = "uuid" if by == "uuid" else "created_at, uuid"
+        values = after[1:] if after and by == "uuid" else after or ()
+        sign, way = ("<", " DESC") if descending else (">", "")
         beyond = f"AND ({columns}) {sign} ({', '.join('?' * len(values))})" if values else ""
         sort = ", ".join(column + way for column in columns.split(", "))
         condition = f"graph = ? AND +revision NOT NULL {beyond} ORDER BY {sort}"
-        return self._select(kind, condition, graph.id, *(values or ()))
+        return self._select(kind, condition, graph.id, *values)
 
     def edges_at(self, node: str) -> list[Edge]:
         return list(self._select(Edge, "(source = ? OR target = ?) ORDER BY rowid", node, node))
+
+    def between(self, one: str, other: str) -> list[Edge]:
+        """In either direction, the latest first."""
+        ends = "(source = ? AND target = ?) OR (source = ? AND target = ?)"
+        return list(self._select(Edge, f"({ends}) ORDER BY +rowid DESC", one, other, other, one))
+
+    def sharing_an_end(self, edge: Edge) -> list[Edge]:
+        """The latest few that still hold, with its name and its source or its target."""
+        latest = f"AND name = ? ORDER BY rowid DESC LIMIT {_RIVALS}"
+        values = edge.source, edge.target, edge.name
+        return [
+            *self._select(Edge, f"source = ? AND target != ? {latest}", *values),
+            *self._select(Edge, f"source != ? AND target = ? {latest}", *values),
+        ]
+
+    def filed_under(self, graph: Graph, keys: Sequence[str]) -> list[Node]:
+        condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"
+        return list(self._select(Node, condition, graph.id, *keys))
 
     def episodes_naming(self, node: str) -> list[Episode]:
         condition = "uuid IN (SELECT episode FROM mentions WHERE node = ?) ORDER BY rowid"
@@ -87,10 +103,10 @@ class Records:
         self, graph: Graph, part: str, last: int | None = None, before: str | None = None
     ) -> list[Episode]:
         """The same with no drafts, in the order of arrival. `before` is one of them."""
-        place = "(SELECT position FROM jobs WHERE episode = {})".format
+        at = "(SELECT position FROM jobs WHERE episode = {})".format
         condition = (
-            f"graph = ? AND part_of = ? AND {place('uuid')} < ifnull({place('?')}, 1e18) "
-            f"ORDER BY {place('uuid')} DESC LIMIT ?"
+            f"graph = ? AND part_of = ? AND {at('uuid')} < ifnull({at('?')}, 1e18) "
+            f"ORDER BY {at('uuid')} DESC LIMIT ?"
         )
         return list(self._select(Episode, condition, graph.id, part, before, last or -1))[::-1]
 
@@ -120,25 +136,14 @@ class Records:
         elif isinstance(record, Edge):
             name = None if record.invalid_at or record.expired_at else record.name
             source, target = record.source, record.target
+        blob = None if vector is None else vector.astype("<f4").tobytes()
+        part_of = record.part_of if isinstance(record, Episode) else None
+        state = revision, stamp(record.created_at), name, source, target, dump(record), blob
         self._db.execute(
             "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (uuid) DO "
-            "UPDATE SET "
-            "(revision, created_at, name, source, target, body, vector) = (excluded.revision, "
-            "excluded.created_at, excluded.name, excluded.source, excluded.target, "
-            "excluded.body, excluded.vector)",
-            (
-                record.uuid,
-                graph.id,
-                type(record).__name__,
-                revision,
-                stamp(record.created_at),
-                name,
-                source,
-                target,
-                dump(record),
-                None if vector is None else vector.astype("<f4").tobytes(),
-                record.part_of if isinstance(record, Episode) else None,
-            ),
+            "UPDATE SET (revision, created_at, name, source, target, body, vector) = "
+            "(?4, ?5, ?6, ?7, ?8, ?9, ?10)",
+            (record.uuid, graph.id, type(record).__name__, *state, part_of),
         )
         if isinstance(record, Episode):
             rows = ((node, record.uuid) for node in record.nodes)
@@ -146,9 +151,8 @@ class Records:
 
     def rewrite(self, episode: Episode) -> None:
         """For a change that FalkorDB has no part in."""
-        self._db.execute(
-            "UPDATE records SET body = ? WHERE uuid = ?", (dump(episode), episode.uuid)
-        )
+        query = "UPDATE records SET body = ? WHERE uuid = ?"
+        self._db.execute(query, (dump(episode), episode.uuid))
 
     def remove(self, uuid: str, revision: int | None) -> None:
         self._db.execute(
@@ -158,51 +162,7 @@ class Records:
         )
         self._db.execute("DELETE FROM mentions WHERE node = ? OR episode = ?", (uuid, uuid))
 
-    def held(self, graph: Graph) -> "HeldRecords":
-        return HeldRecords(self, graph)
-
     def _select(self, kind: type[R], condition: str, *values: object) -> Iterator[R]:
-        query = (
-            f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL AND "
-            f"{condition}"
-        )
-        return (load(kind, body) for (body,) in self._db.execute(query, values))
-
-
-@dataclass(frozen=True)
-class HeldRecords:
-    """One graph's records, as a merge looks them up."""
-
-    _records: Records
-    _graph: Graph
-
-    def node(self, uuid: str) -> Node | None:
-        return self._records.find(Node, uuid)
-
-    def edge(self, uuid: str) -> Edge | None:
-        return self._records.find(Edge, uuid)
-
-    def filed_under(self, keys: Sequence[str]) -> list[Node]:
-        condition = f"graph = ? AND name IN ({', '.join('?' * len(keys))}) ORDER BY +rowid"
-        return list(self._records._select(Node, condition, self._graph.id, *keys))
-
-    def between(self, one: str, other: str) -> list[Edge]:
-        condition = (
-            "((source = ? AND target = ?) OR (source = ? AND target = ?)) ORDER BY +rowid DESC"
-        )
-        return list(self._records._select(Edge, condition, one, other, other, one))
-
-    def sharing_an_end(self, edge: Edge) -> list[Edge]:
-        return [
-            rival
-            for same, other, ends in (
-                ("source", "target", (edge.source, edge.target)),
-                ("target", "source", (edge.target, edge.source)),
-            )
-            for rival in self._records._select(
-                Edge,
-                f"{same} = ? AND {other} != ? AND name = ? ORDER BY rowid DESC LIMIT {_RIVALS}",
-                *ends,
-                edge.name,
-            )
-        ]
+        query = f"SELECT body FROM records WHERE kind = '{kind.__name__}' AND body NOT NULL"
+        rows = self._db.execute(f"{query} AND {condition}", values)
+        return (load(kind, body) for (body,) in rows)
