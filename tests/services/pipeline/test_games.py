@@ -77,7 +77,7 @@ def test_a_turn_has_the_agents_state_ten_memories_and_a_goal_that_it_rewrites_da
     _, server, _ = drought
     turns = server.asked("turn")
     assert max(len(re.findall(r"^- \(you (?:did|saw)\)", c.user, re.M)) for c in turns) == 10
-    assert all("Out of 100, your food is" in call.user for call in (*turns, *server.asked("goal")))
+    assert all("Your own levels" in call.user for call in (*turns, *server.asked("goal")))
     goals = [call.user for call in server.asked("goal") if "came here later" not in call.user]
     assert {re.search(r"It is day \d, (\w+)", user)[1] for user in goals} == {"dawn"}
     assert list(turns[0].fields) == ["thinking", "choice", "destination", "intent"]
@@ -105,7 +105,7 @@ def test_a_newcomer_has_a_diary_and_no_memories_and_the_dead_cannot_be_questione
     assert f"in the place of {dead}" in greenroom("diary", study, new, *run).stdout
     assert f"{dead} died at" in greenroom("diary", study, dead, *run).stdout
     greenroom("interview", study, new, "How are you?", *run, "--round", round)
-    assert "your health 100" in server.asked("interview")[-1].user
+    assert "health 100" in server.asked("interview")[-1].user
     refused = greenroom("interview", study, dead, "Why?", *run, status=2).stderr
     assert f"died in round {round}" in refused
     assert (

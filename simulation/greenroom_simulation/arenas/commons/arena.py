@@ -68,9 +68,8 @@ class Commons(Game):
         lines = [
             f"It is day {day_of(society.round)}, {moment_of(society.round)}. You are at "
             f"{body.zone}, {'a market ' if is_market else ''}which has {in_units(there)}.",
-            f"Out of 100, your food is {body.food}, your water {body.water}, your energy "
-            f"{body.energy} and your health {body.health}. You carry "
-            f"{in_units(state.held(agent))}.",
+            f"Your own levels, out of 100: food {body.food}, water {body.water}, energy "
+            f"{body.energy}, health {body.health}. You carry {in_units(state.held(agent))}.",
             f"Today you have gathered {in_units(body.taken)}.",
         ]
         others = [

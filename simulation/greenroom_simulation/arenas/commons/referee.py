@@ -86,7 +86,7 @@ class Referee:
             return
         got = self._move(good, asked := int(decision.details["amount"]), zone, agent)
         today = self._tally(agent, good, got)
-        outcome = f"got {got}, leaving {state.goods[zone][good]}"
+        outcome = f"got {got}. The stock there is now {state.goods[zone][good]} {good}"
         if good not in settings.ration:
             yield self._stamped(decision, outcome=outcome)
             return
