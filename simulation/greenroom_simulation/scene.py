@@ -60,6 +60,8 @@ class Scene:
     """Where the agents are only those of a population that are played."""
     variants: Mapping[str, Rules] = field(default_factory=dict)
     """The rules of those that change a game's."""
+    rounds: int | None = None
+    """Of a run, for an arena whose agents work to a deadline."""
 
     @property
     def everyone(self) -> int:

@@ -119,6 +119,7 @@ def stored_scene(store: StudyStore) -> Scene:
         drafts,
         headcount=headcount,
         variants=plan.changed_rules,
+        rounds=plan.rounds,
     )
 
 

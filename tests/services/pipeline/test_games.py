@@ -204,7 +204,7 @@ def test_the_report_compares_the_models_that_played(greenroom, server, tmp_path)
 
 def test_the_workshop_runs_and_keeps_each_fact_to_those_who_were_told(greenroom, server, tmp_path):
     greenroom("run", WORKSHOP, "--out", "study", "--rounds", 4, "--replicates", 2)
-    first = [call for call in server.asked("turn") if "It is round 1." in call.user]
+    first = [call for call in server.asked("turn") if "It is round 1 of 4," in call.user]
     assert {call.user[:14] for call in first if "has flooded" in call.prompt} == {"You are Priya."}
     assert not any("has flooded" in call.prompt for call in server.asked("life"))
     report = (tmp_path / "study/report.md").read_text()

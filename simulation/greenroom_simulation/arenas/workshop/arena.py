@@ -143,9 +143,12 @@ class Workshop(Game):
                 details |= self._motion(agent.id, changes[choice["change"]])
             return decision
 
+        deadline = (
+            f" of {society.scene.rounds}, after which time is up" if society.scene.rounds else ""
+        )
         lines = [
-            f"It is round {society.round}. "
-            f"{'New messages:' if inbox else 'You have no new messages.'}"
+            f"It is round {society.round}{deadline}.",
+            "New messages:" if inbox else "You have no new messages.",
         ]
         lines += (f"- {society.headline(message)}: {quoted(message.text)}" for message in inbox)
         if state.plan:
