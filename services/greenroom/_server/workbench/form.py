@@ -19,6 +19,7 @@ from greenroom._spec.study_file import (
     StudyFile,
     VariantEntry,
 )
+from greenroom_simulation.arenas.registry import GAMES
 from greenroom_simulation.cast.casting import AUTHOR
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.text import one_line, shorten
@@ -60,6 +61,8 @@ def fields_of(study: StudyFile, typed: Fields) -> dict[str, str]:
             "name": name,
             "notices": more and f"It also has {more} more, which stay as they are.",
         }
+        if any(getattr(study.variants[name], game) for game in GAMES):
+            own["notices"] = f"It has its own rules for the {study.platforms[0]}, which stay."
         if event:
             own |= {"text": event.text or event.news or "", "author": event.author or ""}
             own |= {"round": event.round}

@@ -190,7 +190,8 @@ class Referee:
                 after = stock.after(left, self._day)
                 self._move(good, after - left, None, name)
                 self._move(good, left - after, name, None)
-                changes.append(f"{name} had {left} {good}, and {after} by morning")
+                if after != left or not zone.market:
+                    changes.append(f"{name} had {left} {good}, and {after} by morning")
         for agent, body in self._state.bodies.items():
             self._set(agent, replace(body, taken={}))
         return self._event(actions.NIGHTFALL, None, outcome="; ".join(changes))

@@ -33,17 +33,17 @@ export async function agentsPage(study, outline, signal) {
   const one = loading(async () => {
     const career = await api(`GET ${study.path}/agents/${id}`, { query: run });
     return [
-      profile(career),
+      profile(career, outline),
       outline.has_runs && card(`Talk to ${career.agent.name}`, interview(study, outline, run, career.agent, signal)),
       h(".halves", card("Stance", stance(career, outline)), card("Traits", traits(career, study))),
       h(".halves", card("Diary", diary(study, run, id)), card("Listens to", ties(career, choose))),
     ];
   });
   await one.ready;
-  return h(".cast", h("section.card.roster", search, note("A dot shows where each started."), list), h("div", picker, one));
+  return h(".cast", h("section.card.roster", search, outline.proposition && note("A dot shows where each started."), list), h("div", picker, one));
 }
 
-function profile({ agent, tempers, support }) {
+function profile({ agent, tempers, support }, outline) {
   const [round, latest] = Object.entries(support).at(-1) ?? [];
   const facts = {
     "Who they are": agent.bio,
@@ -55,7 +55,7 @@ function profile({ agent, tempers, support }) {
     "Knows in private": [...agent.documents, ...agent.secrets].join("; "),
   };
   return h("section.card",
-    h(".title", h("h2", agent.name), stancePill(agent.stance, "Started "), round > 0 && pill(`Support ${percent(latest)} in round ${round}`)),
+    h(".title", h("h2", agent.name), outline.proposition && stancePill(agent.stance, "Started "), round > 0 && pill(`Support ${percent(latest)} in round ${round}`)),
     note([agent.segment, agent.occupation, agent.age && `aged ${agent.age}`].filter(Boolean).join(" · ")),
     h("dl", Object.entries(facts).filter(([, text]) => text).map(([name, text]) => [h("dt", name), h("dd", { dir: "auto" }, text)])),
     note(SIMULATED));
