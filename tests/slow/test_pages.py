@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import drop, press, settled, sign_in, signed_in
 from tests.support.command import EXAMPLE
 from tests.support.documents import word
+from tests.support.games import finished_commons
 from tests.support.pretest import started_pretest
 from tests.support.recovery import holding
 from tests.support.scripts import SCRIPT, turn
@@ -247,3 +248,15 @@ def test_a_backtest_from_an_upload_gives_the_model_its_record(served):
         press(page, "Run the backtest")
         expect(record).to_contain_text("3 of 3")
     assert not list(served.command.folder.rglob("backtest.csv"))
+
+
+def test_a_game_shows_its_events_its_map_and_its_newcomers(served, admin):
+    study = finished_commons(admin)
+    with signed_in(served) as page:
+        page.goto(f"{served.url}/#{study}/live")
+        expect(page.locator(".facts")).to_contain_text("Day 4 ended")
+        press(page, "Results", "link")
+        expect(page.get_by_role("img", name="The map").first).to_be_visible()
+        press(page, "Agents", "link")
+        page.locator(".roster li button").last.click()
+        expect(page.get_by_text("You came here later than the others")).to_be_visible()

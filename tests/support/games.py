@@ -2,6 +2,8 @@
 
 import random
 
+import yaml
+
 from greenroom._spec.typed import validated
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.analysis.scores import played
@@ -10,6 +12,7 @@ from greenroom_simulation.arenas.registry import StudyRules
 from greenroom_simulation.brief import Brief
 from greenroom_simulation.scene import Run, Scene
 from greenroom_simulation.world import World
+from tests.support.command import ROOT
 from tests.support.parts import FULL, agent
 from tests.support.scripts import any_reply, offered
 
@@ -71,3 +74,13 @@ def play(scene, rounds, rule=at_random, seed=0, watch=lambda world, events: None
 
 def scores(history, rounds):
     return {score.name: score.value for score in played(history, rounds).scores()}
+
+
+def finished_commons(user):
+    """The example, through the API. It lasts long enough for someone to die."""
+    study = f"/studies/{user('POST /studies')['id']}"
+    file = yaml.safe_load((ROOT / "examples/commons.yaml").read_text().replace("%", "e-2"))
+    user(f"PUT {study}/draft", file | {"agents": 3, "rounds": 20, "replicates": 1})
+    user(f"POST {study}/start")
+    user.until(study, "finished")
+    return study

@@ -51,8 +51,11 @@ def test_only_the_archetypes_and_the_audit_are_played_and_every_output_says_so(d
     assert not (done.study / "cast.csv").exists()
     done.greenroom("export", done.study)
     files = ("report.md", "export/transcript.txt", "export/network.graphml")
+    files += ("opinion.svg", "network.svg")
     for text in (done.said.stdout, *((done.study / name).read_text() for name in files)):
         assert "The model played 39 of 1,503 agents" in text
+    for table in (done.study / "export").glob("*.csv"):
+        assert {(r["agents_played"], r["agents_in_all"]) for r in rows(table)} == {("39", "1503")}
 
 
 def test_reach_and_opinion_cover_everyone(done):

@@ -6,7 +6,6 @@ import re
 import shutil
 
 import pytest
-import yaml
 
 from greenroom._spec.inputs import gather
 from greenroom_adapters.documents.reader import Reader
@@ -14,6 +13,7 @@ from greenroom_simulation.arenas.commons.rules import Stock
 from greenroom_simulation.text import estimate_tokens
 from tests.support import scripts
 from tests.support.command import ROOT, actions, exported, scripted
+from tests.support.games import finished_commons
 from tests.support.model_server import ModelServer, Raw
 
 COMMONS, WORKSHOP = (ROOT / f"examples/{name}.yaml" for name in ("commons", "workshop"))
@@ -241,11 +241,7 @@ def test_facts_that_cannot_fit_one_prompt_are_refused(greenroom, tmp_path):
 
 @pytest.mark.slow
 def test_the_workbench_plays_shows_and_duplicates_a_game(admin):
-    study = f"/studies/{admin('POST /studies')['id']}"
-    file = yaml.safe_load(COMMONS.read_text().replace("%", "e-2"))
-    admin(f"PUT {study}/draft", file | {"agents": 3, "rounds": 20, "replicates": 1})
-    admin(f"POST {study}/start")
-    admin.until(study, "finished")
+    study = finished_commons(admin)
     assert admin(f"GET {study}/outline")["is_game"]
     assert any(
         "ended: Spring had" in deed["what"] for deed in admin(f"GET {study}/actions")["items"]
