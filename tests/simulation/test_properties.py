@@ -46,7 +46,7 @@ def runs():
 
 def test_every_action_occurs(runs):
     taken = {event.action for history in runs for event in history.events}
-    assert taken == {name for _, name in ACTIONS} - {"reflect", "set_goal"}
+    assert taken == {"post", "do_nothing", *(n for arena, n in ACTIONS if arena in EVERYWHERE)}
 
 
 def test_no_action_is_on_something_unseen_and_all_that_is_seen_was_there_in_the_snapshot(runs):

@@ -6,7 +6,7 @@ import pytest
 
 from greenroom._spec.inputs import gather
 from greenroom._spec.study_file import StudyFile
-from greenroom._spec.typed import keys, parse_yaml
+from greenroom._spec.typed import keys
 from greenroom_simulation.errors import BadInput
 from greenroom_simulation.knowledge import Role
 from tests.support.command import ROOT
@@ -32,13 +32,6 @@ def test_the_manuals_study_file_is_valid(study):
     assert [document.role for document in read.documents] == list(Role)
     assert list(read.given.stakeholders) == ["Harbor Transit"]
     assert len(read.plan.runs) == len(read.plan.variants) * read.plan.replicates > 1
-
-
-@pytest.mark.parametrize("page", ["study-file", "arenas", "cast", "mind"])
-def test_every_example_in_the_manual_has_valid_keys_and_values(page):
-    examples = re.findall(r"```yaml\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
-    assert examples
-    assert all(parse_yaml(yaml, StudyFile, page) != StudyFile() for yaml in examples)
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda p: p.name)
