@@ -88,6 +88,10 @@ class History:
             pass
         return world
 
+    def numbered(self) -> Iterator[tuple[int, Event]]:
+        """The events on a platform, by the numbers that a report cites and an export shows."""
+        return enumerate((event for event in self.events if event.platform is not None), 1)
+
     @cached_property
     def segments(self) -> dict[str, list[Agent]]:
         segments: dict[str, list[Agent]] = {}

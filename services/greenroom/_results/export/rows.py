@@ -17,7 +17,7 @@ _OF_A_GAME = ("zone", "good", "amount", "destination", "intent", "vote")
 
 def actions(record: StudyRecord) -> Iterator[Row]:
     for history in record.histories:
-        for number, event in enumerate((e for e in history.events if e.platform is not None), 1):
+        for number, event in history.numbered():
             ruled = _ruled(history, event, number) if record.plan.rules.game else {}
             yield _action(history, event) | ruled
 

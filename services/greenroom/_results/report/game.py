@@ -121,7 +121,7 @@ def chronicle(record: StudyRecord) -> Iterator[Block]:
 def days_of(history: History) -> dict[int, dict[int, Event]]:
     """By day and by number in `actions.jsonl`, all but the bare passing of time."""
     days: defaultdict[int, dict[int, Event]] = defaultdict(dict)
-    for number, event in enumerate((e for e in history.events if e.platform), 1):
+    for number, event in history.numbered():
         if not event.is_idle:
             days[history.scene.rules.clock.day(event.round)][number] = event
     return days
