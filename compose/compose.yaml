@@ -12,7 +12,7 @@ x-confined: &confined
 
 x-greenroom: &greenroom
   <<: *confined
-  image: ${REGISTRY:+${REGISTRY}/}greenroom:0.1.0
+  image: ${REGISTRY:+${REGISTRY}/}greenroom:0.2.0
   tmpfs: ["/tmp:mode=1777"]
   shm_size: 1g # Ray's object store. A study and a smoke test are each a node too.
 

@@ -1,6 +1,6 @@
 # The Greenroom image. From the root of a checkout:
 #
-#     docker build -f infra/Dockerfile --build-arg PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" -t greenroom:0.1.0 .
+#     docker build -f infra/Dockerfile --build-arg PIP_EXTRA_INDEX_URL="$TORCH_CPU_INDEX" -t greenroom:0.2.0 .
 #
 # Podman takes the same arguments. docs/deploying.md explains them.
 

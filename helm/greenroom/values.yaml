@@ -2,7 +2,7 @@
 
 registry: "" # Goes in front of each image, such as registry.example.internal/greenroom.
 images: # A digest (sha256:...) is added to the tag and decides what runs.
-  greenroom: {repository: greenroom, tag: 0.1.0, digest: ""}
+  greenroom: {repository: greenroom, tag: 0.2.0, digest: ""}
   vllm: {repository: vllm/vllm-openai, tag: v0.33.0, digest: ""}
   falkordb: {repository: falkordb/falkordb-server, tag: v4.16.3, digest: ""}
 imagePullPolicy: IfNotPresent
