@@ -1,5 +1,6 @@
 """On a real Ray, a study comes out as it does in one process, whatever dies."""
 
+import json
 import os
 import signal
 import subprocess
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from greenroom._runtime.cluster.environment import node_environment
-from tests.support.command import ROOT, alive, free_port, wait_until
+from tests.support.command import ROOT, alive, exported, free_port, wait_until
 from tests.support.pretest import PRETEST, write_drafts
 from tests.support.recovery import ended, midway, outcome, requests, run_arguments
 from tests.support.scripts import POLLS
@@ -73,7 +74,7 @@ def test_a_node_killed_mid_round_costs_time_only(greenroom, server, tmp_path, cl
 def test_a_local_ray_outlives_a_worker_and_an_outage_but_not_the_study(
     greenroom, server, tmp_path, unbroken
 ):
-    run = (*run_arguments(tmp_path), "--workers", 3)
+    run = (*run_arguments(tmp_path), "--workers", 3, "--json")
     with midway(greenroom, server, *run) as (process, release):
         children = psutil.Process(process.pid).children(recursive=True)
         addresses = [
@@ -87,7 +88,9 @@ def test_a_local_ray_outlives_a_worker_and_an_outage_but_not_the_study(
         release()
         next(line for line in process.stderr if "Waiting for up to" in line)
         server.outage = False
-        ended(process)
+        printed, said = process.communicate()
+    assert (process.returncode, "Traceback" in said) == (0, False), said
+    assert json.loads(printed)["runs"] == exported(tmp_path / "study", "summary")["runs"]
     assert outcome(tmp_path / "study") == unbroken.outcome
     wait_until(lambda: not any(map(alive, children)), 30)
 

@@ -102,7 +102,11 @@ def offered_cpus(place: Place) -> int:
 
 def _connect(address: str, node_folder: str) -> None:
     import ray
+    from ray._private import worker
 
+    # No setting stops this thread from printing a worker's death to stdout, where it would spoil
+    # `--json`. A death that matters also fails the call to that worker, and is reported there.
+    worker.listen_error_messages = lambda worker, threads_stopped: None
     try:
         ray.init(
             address, logging_level=logging.CRITICAL, log_to_driver=False, _temp_dir=node_folder
