@@ -1,23 +1,59 @@
-import logging
+"""An uploaded table has real people's answers, so it stays only while a backtest needs it."""
 
+import threading
+
+import psutil
 import pytest
 
-from greenroom._pipeline.backtesting import BacktestRequest
-from greenroom._runtime.settings import Settings
-from greenroom._server.workbench.backtests import Backtesting, backtest
-from greenroom_simulation.errors import BadInput
-from greenroom_simulation.progress import Logged
+from tests.support.command import wait_until
+
+pytestmark = pytest.mark.slow
+
+TABLE = b"""experiment,proposition,arm,text,n,mean_support,se
+a,It is right.,one,One says so.,100,70,1
+a,It is right.,other,Another says so.,100,30,1
+"""
 
 
-@pytest.mark.parametrize("ending", [BadInput, OSError, KeyError, SystemExit])
-def test_an_upload_outlasts_only_a_backtest_that_will_begin_again(tmp_path, monkeypatch, ending):
-    def run(*_):
-        raise ending("It ended.")
+def ended(admin):
+    wait_until(lambda: not admin("GET /system/backtest")["running"], every=0.2)
+    return admin("GET /system/backtest")
 
-    monkeypatch.setattr(BacktestRequest, "run", run)
-    asked, settings = Backtesting("survey.csv"), Settings(home=tmp_path)
-    (file := asked.file(settings)).parent.mkdir()
-    file.write_text("name,answer")
-    with pytest.raises(ending):
-        backtest(asked, settings, Logged(logging.getLogger(__name__)))
-    assert file.exists() == (ending is SystemExit)
+
+def uploads(served):
+    return list(served.command.folder.rglob("backtest.csv"))
+
+
+def test_the_upload_goes_when_a_backtest_fails(admin, served):
+    admin("POST /system/backtest", content=b"name,answer", name="survey.csv")
+    assert "survey.csv" in ended(admin)["error"]
+    assert uploads(served) == []
+
+
+def test_the_upload_outlasts_an_interruption_but_not_a_kill(admin, served, model):
+    def task_processes():
+        children = psutil.Process(served.process.pid).children()
+        return [child for child in children if "task_process" in "".join(child.cmdline())]
+
+    reached, release = threading.Semaphore(0), threading.Event()
+
+    def held(call):
+        reached.release()
+        release.wait(120)
+        return 0
+
+    model.delay = held
+    try:
+        admin("POST /system/backtest", content=TABLE, name="tests.csv")
+        assert reached.acquire(timeout=120)
+        [first] = task_processes()
+        first.terminate()
+        assert reached.acquire(timeout=120)
+        assert len(uploads(served)) == 1
+        [second] = task_processes()
+        second.kill()
+        assert "was killed" in ended(admin)["error"]
+    finally:
+        release.set()
+        model.delay = lambda call: 0
+    assert uploads(served) == []

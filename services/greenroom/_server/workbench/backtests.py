@@ -21,23 +21,18 @@ class Backtesting(Section):
     """For a survey's numbers: those for disagreeing and agreeing most, such as `1:5`."""
 
     def file(self, settings: Settings) -> Path:
-        """There is one at a time."""
+        """There is one at a time. It has real people's answers, so it goes when its task ends."""
         suffix = ".xlsx" if self.name.lower().endswith(".xlsx") else ".csv"
         return settings.home / FOLDER / f"backtest{suffix}"
 
 
 def backtest(asked: Backtesting, settings: Settings, progress: Progress) -> str:
-    """The file has real people's answers, so it is kept only until the backtest has ended."""
     from greenroom._pipeline.backtesting import BacktestRequest
 
     file, said = asked.file(settings), list[str]()
     request = BacktestRequest(data=file, scale=asked.scale, source=asked.name)
     try:
         found = request.run(Reader(said.append), settings, progress)
-    except Exception as failure:  # One that is interrupted stays in the queue, and needs its file.
-        file.unlink(missing_ok=True)
-        if isinstance(failure, GreenroomError):
-            raise BadInput(str(failure).replace(str(file), asked.name)) from None
-        raise
-    file.unlink()
+    except GreenroomError as failure:
+        raise BadInput(str(failure).replace(str(file), asked.name)) from None
     return "\n".join([*found.lines(), "", *said]).replace(str(file), asked.name).strip()
