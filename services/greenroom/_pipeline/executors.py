@@ -42,9 +42,9 @@ class Executors:
             return
         from greenroom._runtime.cluster.workers import (  # After Ray's environment.
             Workers,
-            briefing_for,
+            setup_for,
         )
 
-        briefing = briefing_for(scene, concerns, self.seed, self.models, self.stack)
-        cluster = Workers(self.workers, briefing, self.log, self.stack.throttle, self.progress.say)
+        setup = setup_for(scene, concerns, self.seed, self.models, self.stack)
+        cluster = Workers(self.workers, setup, self.log, self.stack.throttle, self.progress.say)
         await alongside(work(lambda world: cluster.executor(world.run)), cluster.serve())

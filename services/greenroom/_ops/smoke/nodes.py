@@ -12,8 +12,8 @@ from greenroom._runtime.cluster.messages import Server
 from greenroom._runtime.cluster.worker import require_version
 from greenroom._runtime.cluster.workers import (
     Workers,
-    briefing_for,
     servers_of,
+    setup_for,
     start_on,
     working_nodes,
 )
@@ -77,8 +77,8 @@ async def play_turn(
 ) -> Decision:
     """On a worker, as a study plays one."""
     world = debate.world
-    briefing = briefing_for(world.scene, debate.concerns, world.run.seed, models, stack)
-    workers = Workers(1, briefing, log, stack.throttle, progress.say)
+    setup = setup_for(world.scene, debate.concerns, world.run.seed, models, stack)
+    workers = Workers(1, setup, log, stack.throttle, progress.say)
     with workers.executor(world.run) as executor:
         executor.advance(debate.so_far)
         decision = await alongside(executor.perform(turn), workers.serve())

@@ -47,7 +47,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Briefing:
+class Setup:
     """All that a worker needs, sent once. It shares no disk with the study, and no database."""
 
     scene: Scene

@@ -15,13 +15,13 @@ from greenroom._runtime.cluster.messages import (
     Access,
     Advance,
     Assign,
-    Briefing,
     Close,
     Done,
     News,
     Open,
     Order,
     Server,
+    Setup,
 )
 from greenroom_adapters.llm.chat import Chat
 from greenroom_adapters.llm.guided import GuidedModel
@@ -85,22 +85,22 @@ def require_version(expected: str) -> None:
 
 
 class Worker:
-    async def brief(self, expected: str, briefing: bytes, shard: int, shards: int) -> None:
+    async def set_up(self, expected: str, setup: bytes, shard: int, shards: int) -> None:
         require_version(expected)
         gc.set_threshold(50_000)  # Or it collects as a round opens, with the model waiting.
-        self._briefing: Briefing = pickle.loads(briefing)
+        self._setup: Setup = pickle.loads(setup)
         self._agents = range(shard, sys.maxsize, shards)
         self._outbox = _Outbox()
         self._runs: dict[int, tuple[Shard, set[asyncio.Task[None]]]] = {}
-        models = {name: self._model(access) for name, access in self._briefing.models.items()}
-        self._router = ModelRouter(models, self._briefing.scene.rules.models)
+        models = {name: self._model(access) for name, access in self._setup.models.items()}
+        self._router = ModelRouter(models, self._setup.scene.rules.models)
 
     async def obey(self, orders: Sequence[Order]) -> None:
         for order in orders:
             match order:
                 case Open():
-                    world = World(order.run, self._briefing.scene)
-                    shard = Shard(world, self._router, self._briefing.concerns, self._agents)
+                    world = World(order.run, self._setup.scene)
+                    shard = Shard(world, self._router, self._setup.concerns, self._agents)
                     self._runs[order.key] = shard, set()
                 case Advance():
                     self._runs[order.key][0].advance(pickle.loads(order.update))
@@ -129,13 +129,13 @@ class Worker:
         self._outbox.news.done.append(Done(order.ticket, outcome, task.tokens))
 
     def _model(self, access: Access) -> GuidedModel:
-        briefing, say = self._briefing, self._outbox.say
+        setup, say = self._setup, self._outbox.say
 
         def chat(server: Server) -> Chat:
-            endpoint = server.endpoint(briefing.concurrency, briefing.patience, say)
+            endpoint = server.endpoint(setup.concurrency, setup.patience, say)
             return Chat(endpoint, server.model, server.context, server.origin)
 
         pool = Pool(list(map(chat, access.servers)), None, say)
         return GuidedModel(
-            pool, access.tier, self._outbox, briefing.seed, access.reasoning_tokens, access.samples
+            pool, access.tier, self._outbox, setup.seed, access.reasoning_tokens, access.samples
         )

@@ -16,12 +16,12 @@ from greenroom._runtime.cluster.messages import (
     Access,
     Advance,
     Assign,
-    Briefing,
     Close,
     Done,
     Open,
     Order,
     Server,
+    Setup,
 )
 from greenroom._runtime.cluster.worker import Worker
 from greenroom._runtime.models import Models
@@ -58,14 +58,12 @@ def servers_of(pool: Pool, stack: Stack) -> list[Server]:
     return [Server(c.url, stack.keys[c.url], c.model, c.context, c.origin) for c in pool.chats]
 
 
-def briefing_for(
-    scene: Scene, concerns: Concerns, seed: int, models: Models, stack: Stack
-) -> Briefing:
+def setup_for(scene: Scene, concerns: Concerns, seed: int, models: Models, stack: Stack) -> Setup:
     access = {
         name: Access(servers_of(m.pool, stack), m.tier, m.reasoning_tokens, m.samples)
         for name, m in models.chats.items()
     }
-    return Briefing(scene, concerns, seed, access, stack.patience, stack.throttle.most)
+    return Setup(scene, concerns, seed, access, stack.patience, stack.throttle.most)
 
 
 @dataclass
@@ -86,12 +84,12 @@ class Workers:
     def __init__(
         self,
         size: int,
-        briefing: Briefing,
+        setup: Setup,
         log: CallLog,
         throttle: Throttle,
         say: Callable[[str], None],
     ) -> None:
-        self._briefing = ray.put(pickle.dumps(briefing))
+        self._setup = ray.put(pickle.dumps(setup))
         self._log = log
         self._throttle = throttle
         self._say = say
@@ -145,7 +143,7 @@ class Workers:
             nodes = working_nodes()
             actor = start_on(nodes[place % len(nodes)], Worker)
             try:
-                await actor.brief.remote(version("greenroom"), self._briefing, shard, shards)
+                await actor.set_up.remote(version("greenroom"), self._setup, shard, shards)
                 await together([self._send(line, actor), self._receive(line, actor)])
             except ray.exceptions.RayTaskError as error:
                 raise error.cause if isinstance(error.cause, GreenroomError) else error from None
