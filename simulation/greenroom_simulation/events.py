@@ -73,6 +73,11 @@ class Event:
         return self.agent
 
     @property
+    def outside_source(self) -> str:
+        """What is said to have done it, where no agent did."""
+        return "A news outlet" if self.origin is Origin.NEWS else self.kind.subject or "Someone"
+
+    @property
     def id(self) -> int:
         assert self.post is not None, "only a post has an id"
         return self.post

@@ -14,13 +14,10 @@ from greenroom_simulation.brief import Brief
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.cast.leaning import Lean, leaning
 from greenroom_simulation.chance import chance, seed_for, uniform
-from greenroom_simulation.events import Event, Origin, headline
+from greenroom_simulation.events import Event, headline
 from greenroom_simulation.network.ties import Tie, by_source
 from greenroom_simulation.population.totals import Headcount
 from greenroom_simulation.rules import Rules
-
-_NEWS = "A news outlet"
-_SOMEONE = "Someone"
 
 
 @dataclass(frozen=True)
@@ -132,7 +129,7 @@ class Scene:
     def name(self, event: Event, *, unmasked: bool = False) -> str:
         """Who did it, as other agents see it."""
         if event.agent is None:
-            return _NEWS if event.origin is Origin.NEWS else event.kind.subject or _SOMEONE
+            return event.outside_source
         agent = self.agents[event.agent]
         return agent.handle if event.pseudonymous and not unmasked else agent.name
 

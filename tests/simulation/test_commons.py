@@ -102,7 +102,7 @@ def lawful(world, agent, fields, draws):
 def test_greed_exhausts_a_commons_that_a_quota_preserves():
     for seed in range(20):
         free, rationed = (
-            scores(play(commons(6, ration=ration), 75, lawful, seed), 75)
+            scores(play(commons(6, ration=ration), 75, lawful, seed))
             for ration in ({}, {"water": 3, "food": 2})
         )
         assert (free["water left"], free["food left"], free["survival"]) == (0, 0, 0)
@@ -203,7 +203,7 @@ def test_whoever_is_caught_over_the_ration_puts_back_the_excess_and_pays_in_sigh
     [fined] = of(history, "fined")
     assert fined.informs == (1,)
     assert state(history).held(0) == {"food": 2, "water": 5, "coins": 6}
-    assert scores(history, 1)["ration kept"] == 0
+    assert scores(history)["ration kept"] == 0
     caught = [
         len(of(play(commons(ration={"water": 3}, detection=0.25), 1, rule, s), "fined"))
         for s in range(80)
@@ -218,7 +218,7 @@ def test_reaching_past_the_ration_breaks_it_even_at_a_dry_stock():
         1,
         doing("gather", good="water", amount=8),
     )
-    assert scores(history, 1)["ration kept"] == 0
+    assert scores(history)["ration kept"] == 0
 
 
 def test_a_worker_that_learns_of_a_round_later_has_the_same_moods():

@@ -44,7 +44,7 @@ def diligent(world, agent, fields, draws):
 
 
 def means(rounds=30, **changes):
-    runs = [scores(play(workshop(7, **changes), rounds, diligent, s), rounds) for s in range(15)]
+    runs = [scores(play(workshop(7, **changes), rounds, diligent, s)) for s in range(15)]
     return {name: fmean(run[name] for run in runs) for name in runs[0]}
 
 
@@ -105,7 +105,7 @@ def test_a_hasty_plan_is_scored_by_what_it_gets_right_and_ends_the_work():
         return WAIT | {"vote": "yes"} if "vote" in fields else proposing(world, agent)
 
     history = play(workshop(4), 6, rule)
-    assert scores(history, 6) == {
+    assert scores(history) == {
         "constraints met": 25,
         "facts that reached the plan": 25,
         "runs that agreed": 100,
@@ -130,7 +130,7 @@ def test_an_amendment_wipes_the_votes_and_brings_what_its_maker_knew():
     assert play(workshop(4, quorum=0.5), 2, rule).ending.game.state.adopted == 2
     history = play(workshop(4), 3, rule)
     assert history.ending.game.state.votes == {2: True}
-    found = scores(history, 3)
+    found = scores(history)
     assert (found["constraints met"], found["facts that reached the plan"]) == (50, 50)
     assert (found["runs that agreed"], found["rounds to agreement"]) == (0, 4)
 

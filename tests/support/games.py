@@ -1,6 +1,7 @@
 """The games, played by agents that follow a rule, with no prompts or memory."""
 
 import random
+from dataclasses import replace
 
 import yaml
 
@@ -69,11 +70,11 @@ def play(scene, rounds, rule=at_random, seed=0, watch=lambda world, events: None
         world.apply(settled := arbitrate(world, decisions))
         watch(world, settled)
         events += settled
-    return History(world.run, scene, events, (), {})
+    return History(world.run, replace(scene, rounds=rounds), events, (), {})
 
 
-def scores(history, rounds):
-    return {score.name: score.value for score in played(history, rounds).scores()}
+def scores(history):
+    return {score.name: score.value for score in played(history).scores()}
 
 
 def finished_commons(user):

@@ -92,7 +92,7 @@ class StudyRecord:
     @cached_property
     def scores(self) -> dict[str, Scores]:
         """Of a game, by variant."""
-        return by_variant(self.histories, self.plan.rounds)
+        return by_variant(self.histories)
 
     @property
     def comparison(self) -> Comparison | None:

@@ -15,11 +15,12 @@ Scores = dict[str, dict[int, Score]]
 """By name and replicate. A run lacks one that is undefined, as cooperation is if nobody met."""
 
 
-def played(history: History, rounds: int) -> Game:
+def played(history: History) -> Game:
     """As the run left it. Its last rounds may have had no events."""
     world: World = history.ending
-    world.round = rounds
     assert world.game is not None
+    assert world.scene.rounds is not None
+    world.round = world.scene.rounds
     return world.game
 
 
@@ -31,12 +32,10 @@ def gathered(runs: Iterable[tuple[int, Iterable[Score]]]) -> Scores:
     return dict(found)
 
 
-def by_variant(histories: Sequence[History], rounds: int) -> dict[str, Scores]:
+def by_variant(histories: Sequence[History]) -> dict[str, Scores]:
     return {
         name: gathered(
-            (h.run.replicate, played(h, rounds).scores())
-            for h in histories
-            if h.run.variant == name
+            (h.run.replicate, played(h).scores()) for h in histories if h.run.variant == name
         )
         for name in dict.fromkeys(history.run.variant for history in histories)
     }

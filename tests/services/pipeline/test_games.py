@@ -123,6 +123,11 @@ def test_a_game_is_exported_in_every_format(drought, tmp_path):
     rows = list(csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines()))
     assert len([row for row in rows if row["score"] == "survival"]) == 4
     assert "died at" in (tmp_path / "transcript.txt").read_text()
+    founders, newcomers = (
+        {json.loads(line)["name"] for line in (tmp_path / name).read_text().splitlines()}
+        for name in ("agents.jsonl", "newcomers.jsonl")
+    )
+    assert {action["agent"] for action in actions(study)} - {None} - founders == newcomers
     assert (tmp_path / "briefing.pdf").exists()
 
 

@@ -96,6 +96,7 @@ def _tables(record: StudyRecord | PretestRecord) -> _Tables:
         **(_tables(record.pretest) if record.pretest else {}),
         "actions": rows.actions(record),
         "agents": rows.agents(record.scene.agents),
+        "newcomers": rows.newcomers(record),
         "polls": rows.polls(record),
         "comparison": rows.differences(record),
         "scores": rows.scores(record),

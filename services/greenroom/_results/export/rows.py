@@ -6,6 +6,7 @@ from typing import Any
 
 from greenroom._results.record import StudyRecord
 from greenroom._results.wording import rounded
+from greenroom_simulation.actions import ARRIVE
 from greenroom_simulation.analysis.history import History
 from greenroom_simulation.cast.agent import Agent
 from greenroom_simulation.events import Event
@@ -40,6 +41,15 @@ def agents(cast: Iterable[Agent]) -> Iterator[Row]:
     columns += ["stake", "weight", "bio", "model"]
     for agent in cast:
         yield {column: getattr(agent, column) for column in columns} | {"simulated": True}
+
+
+def newcomers(record: StudyRecord) -> Iterator[Row]:
+    """Each run of a game has its own."""
+    for history in record.histories:
+        for event in (event for event in history.events if event.kind is ARRIVE):
+            agent, before = (history.agents[id] for id in (event.actor, event.addressee or 0))
+            who = {"name": agent.name, "succeeds": before.name, "segment": agent.segment}
+            yield _when(history, event.round) | who | {"model": agent.model, "simulated": True}
 
 
 def polls(record: StudyRecord) -> Iterator[Row]:

@@ -82,7 +82,7 @@ def _pretest(record: StudyRecord) -> dict[str, Any] | None:
 
 
 def _run(history: History, rounds: int) -> dict[str, Any]:
-    game = played(history, rounds) if history.scene.rules.game else None
+    game = played(history) if history.scene.rules.game else None
     groups = {"public": history.public, "stakeholders": history.scene.stakeholders}
     means = {m: {n: history.means(some, m) for n, some in groups.items()} for m in history.levels}
     return {

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import Literal
 
 from greenroom._results.pretest.record import PretestRecord
 from greenroom._results.pretest.wording import interval
 from greenroom._results.report.blocks import (
     Block,
     Bullets,
+    Change,
     Heading,
     Notice,
     Paragraph,
@@ -28,7 +28,7 @@ from greenroom_simulation.advice.rewrites import Aim, Outcome, Rewrite
 from greenroom_simulation.advice.sentences import Numbered
 from greenroom_simulation.text import shorten
 
-_Run = tuple[Literal["kept", "deleted", "inserted"], str]
+_Run = tuple[Change, str]
 
 _SEGMENTS, _QUOTED_CHARACTERS = 2, 170
 _WORD = re.compile(r"[\u2e80-\uffef]|[^\s\u2e80-\uffef]+\s*|\s+")

@@ -71,7 +71,7 @@ def differences(record: StudyRecord, variant: str) -> Iterator[Table]:
 
 
 def world(record: StudyRecord) -> Iterator[Block]:
-    games = {history: played(history, record.plan.rounds) for history in record.histories}
+    games = {history: played(history) for history in record.histories}
     yield Notice(_(games[record.histories[0]].legend))
     yield from _charts(games)
     yield from _models(record, games)

@@ -125,11 +125,7 @@ class Posts:
         return self.newcomers.get(id) or self._founder(id)
 
     def headline(self, event: Event) -> str:
-        who = (
-            event.kind.subject or "A news outlet"
-            if event.agent is None
-            else self.agent(event.agent).name
-        )
+        who = event.outside_source if event.agent is None else self.agent(event.agent).name
         other = "someone" if event.addressee is None else self.agent(event.addressee).name
         return headline(who, event, other)
 
