@@ -1,4 +1,4 @@
-"""Lean extraction: about two model calls a passage, where Graphiti's own takes twenty.
+"""Lean extraction: about two model calls a passage, far fewer than Graphiti's own takes.
 
 The first lists the names. The second relates the pairs that share a sentence, and gives each name
 its type. Every name is in the passage, and a fact is the passage's own sentence,

@@ -79,7 +79,10 @@ class _StackBackends:
 async def open_service(settings: Settings, progress: Progress) -> AsyncIterator[Service]:
     folder = zep_folder(settings)
     async with AsyncExitStack() as exits:
-        remedy = "If that is a server, set ZEP_API_URL to it. Or set another GREENROOM_HOME."
+        remedy = (
+            "If that is a server, a program can use it through the official client, under "
+            "`greenroom zep exec`. Or set another GREENROOM_HOME."
+        )
         exits.enter_context(sole_writer(folder, remedy))
         journal = exits.enter_context(open_journal(folder / FILE))
         stack = Stack(
