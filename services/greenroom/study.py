@@ -251,7 +251,7 @@ def run(
 ) -> Study:
     """As `greenroom run`, with documents or one study file. Returns the study, opened."""
     from greenroom._pipeline.job import Job
-    from greenroom._runtime.stack import likely_tier
+    from greenroom._pipeline.sizing import sized
     from greenroom._spec.drafts import Drafts
     from greenroom._spec.inputs import gather
     from greenroom_adapters.store.opening import require_unused
@@ -261,8 +261,8 @@ def run(
         audience, segment_by, proposition=proposition, archetypes=archetypes, **sizes
     )
     settings, given = _load_settings(), Drafts(_paths(drafts), _paths(private), author)
-    reader, people = _Reader(_LOGGED.say), likely_tier(settings).people
-    study = gather(_paths(background), None, options, reader, given, people)
+    inputs = _paths(background), None, options, _Reader(_LOGGED.say), given
+    study = sized(lambda people: gather(*inputs, people), settings, _LOGGED)
     require_unused(Path(out))
     _loop.run(Job(Path(out), settings, _LOGGED, workers).run(study))
     return Study(out)

@@ -158,6 +158,7 @@ def run(
 ) -> None:
     """Run a study: documents go in, a simulated public debates them, a report comes out."""
     from greenroom._cli.terminal import Terminal
+    from greenroom._pipeline.sizing import sized
     from greenroom._runtime.settings import load_settings
     from greenroom._runtime.stack import likely_tier
     from greenroom._spec.drafts import Drafts
@@ -181,16 +182,18 @@ def run(
     }
     drafts = Drafts(draft or (), private or (), author)
     settings = load_settings()
-    usual = likely_tier(settings).people
-    study = gather(inputs or [], text, options, reader(encoding), drafts, usual)
+    assemble = partial(gather, inputs or [], text, options, reader(encoding), drafts)
     if out is not None:
         require_unused(out)
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
     with Terminal() as terminal:
-        _announce(study, settings, terminal, is_dry=dry_run, as_json=as_json, is_brief=cast_only)
         if dry_run or out is None:
+            study = assemble(likely_tier(settings).people)
+            _announce(study, settings, terminal, is_dry=True, as_json=as_json, is_brief=cast_only)
             return
+        study = sized(assemble, settings, terminal)
+        _announce(study, settings, terminal, as_json=as_json, is_brief=cast_only)
         from greenroom._pipeline.job import Job
 
         loop.run(Job(out, settings, terminal, workers, cast_only).run(study))

@@ -1,10 +1,11 @@
 """A pretest from its request to its end, for the command and for Python alike."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from greenroom._pipeline.job import Job
-from greenroom._runtime.stack import likely_tier
+from greenroom._pipeline.sizing import sized
 from greenroom._runtime.stored import add_drafts, set_budget, stored_study
 from greenroom._spec.plan import StudySpec
 from greenroom._spec.pretest import PretestRequest, with_drafts
@@ -22,7 +23,7 @@ def run_pretest(
     """
     if not holds_a_study(job.folder):
         require_unused(job.folder)
-        announce(study := request.study(reader, likely_tier(job.settings).people))
+        announce(study := sized(partial(request.study, reader), job.settings, job.progress))
         loop.run(job.run(study))
         return
     with open_study(job.folder, reading=True) as store:

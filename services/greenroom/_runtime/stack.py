@@ -221,6 +221,14 @@ def likely_tier(settings: Settings) -> Tier:
     return tier_for(model, settings.llm_context or context, settings.llm_tier)
 
 
+async def served_tier(settings: Settings, progress: Progress) -> Tier:
+    """A server is asked which model it has, if the settings do not decide the tier."""
+    if settings.llm_tier or not settings.llm_url:
+        return likely_tier(settings)
+    async with open_stack(settings, progress) as stack:
+        return stack.tier_of(await stack.pool())
+
+
 def with_model_of(settings: Settings, name: str) -> Settings:
     """For a study that was begun on an embedded model which is no longer the default."""
     model = launch.checkpoint_of(name)

@@ -14,8 +14,6 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, TypeVar, get_args
 
-from greenroom._runtime.settings import Settings
-from greenroom._runtime.stack import likely_tier
 from greenroom._server.workbench import form
 from greenroom._server.workbench.draft import Draft, Privacy, Upload, Use
 from greenroom._server.workbench.draft_formats import marked, migrated
@@ -187,7 +185,8 @@ class DraftFolder:
         has_secrets = not draft.study.open_question and any(each.secrets for each in profiles)
         return has_secrets or bool(draft.private) or bool(draft.unplaced)
 
-    def study(self, settings: Settings) -> StudySpec:
+    def study(self, people: int) -> StudySpec:
+        """`people` is the size of a pretest that does not give its own."""
         draft, resolver = self.read(), _Uploads(self)
         file = draft.file()
         if not file.has_material:
@@ -197,7 +196,7 @@ class DraftFolder:
                 f"{draft.unplaced[0]} is uploaded, but the study does not use it. Say whether "
                 "it is public or private, or remove it."
             )
-        study = assemble(checked(file, "The study"), resolver, (), likely_tier(settings).people)
+        study = assemble(checked(file, "The study"), resolver, (), people)
         if idle := [upload.name for upload in draft.uploads if upload.name not in resolver.used]:
             raise BadInput(f"{idle[0]} is uploaded, but the study does not use it.")
         private = {d.text: d.name for d in study.documents if d.role is Role.PRIVATE}

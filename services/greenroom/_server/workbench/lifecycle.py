@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from greenroom._pipeline.advising import check_advisable
 from greenroom._runtime.settings import Settings
+from greenroom._runtime.stack import likely_tier
 from greenroom._runtime.stored import (
     ALREADY_INJECTED,
     FINISHED,
@@ -55,7 +56,7 @@ class Lifecycle:
     places: Places
 
     def drafted(self) -> StudySpec:
-        study = self.places.draft.study(self.settings)
+        study = self.places.draft.study(likely_tier(self.settings).people)
         if study.models and not self.settings.llm_url:
             raise BadInput("This server has one model, so a study may not name any.")
         return study

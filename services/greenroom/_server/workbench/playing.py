@@ -2,6 +2,7 @@
 
 from greenroom._pipeline.advising import advise
 from greenroom._pipeline.job import Job
+from greenroom._pipeline.sizing import sized
 from greenroom._results.export.folder import write_cast, write_results
 from greenroom._runtime.stored import State
 from greenroom._server.workbench.digesting import digest
@@ -25,7 +26,7 @@ def play(order: Order, progress: Progress) -> None:
         if places.has_begun:
             loop.run(job.resume(lambda store: None))
         else:
-            loop.run(job.run(places.draft.study(order.settings)))
+            loop.run(job.run(sized(places.draft.study, settings, progress)))
         if reviewing:
             return
     if order.task.request:
