@@ -269,6 +269,14 @@ def finding(*texts, evidence=1, kind="finding"):
     return {"points": [{"evidence": [str(evidence)], "kind": kind, "text": t} for t in texts]}
 
 
+def analyst_draft(call, texts=("They keep coming back to the cost.",)):
+    """Each cites the first evidence, and the last that reads like a scripted post."""
+    lines = dict(re.findall(r"^\[(\d+)\] (.+)", call.user, re.MULTILINE))
+    posts = [n for n, line in lines.items() if sum(word in line for word in VOCABULARY) > 3]
+    cited = {"evidence": ["1", *posts[-1:]]}
+    return {"points": [point | cited for point in finding(*texts)["points"]]}
+
+
 def rewrite(*edits, decisions=()):
     changes = [{"sentence": number, "new_text": text} for number, text in edits]
     return {"plan": "Mend it.", "edits": changes, "decisions": list(decisions)}
@@ -318,7 +326,7 @@ SCRIPT = {
     "tone": anything,
     "outline": outline,
     "analyst_step": anything,
-    "analyst_draft": lambda call: finding("They keep coming back to the cost."),
+    "analyst_draft": analyst_draft,
     "analyst_check": lambda call: {"reason": "It follows.", "borne_out": "yes"},
     "analyst_length": lambda call: {"points": 3},
     "disclosure": lambda call: first_options(call.schema),

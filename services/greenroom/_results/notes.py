@@ -20,6 +20,10 @@ class Evidence:
     question: str | None = None
     """What an interviewee was asked."""
 
+    @property
+    def is_voice(self) -> bool:
+        return self.kind in ("post", "interview")
+
 
 @dataclass(frozen=True)
 class Point:

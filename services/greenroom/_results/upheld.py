@@ -25,6 +25,8 @@ def sequel(record: StudyRecord, verdict: Verdict) -> Sequel:
         return Sequel(None, _("There was no verdict for the debate to uphold."), caution)
     if record.comparison and len(verdict.ranking) > 1:
         upheld, text = _among_drafts(record, verdict)
+        if upheld and not verdict.winner:
+            return Sequel(True, _("The debate showed no clear difference either."), text)
     else:
         upheld, text = _of_one_draft(record, verdict)
     return Sequel(
@@ -38,7 +40,7 @@ def _among_drafts(record: StudyRecord, verdict: Verdict) -> tuple[bool, str]:
     first, *others = (name for name in comparison.ranking if name in verdict.ranking)
     is_clear = all((found := lead(comparison, first, other)) and found.clear for other in others)
     how = _("clearly") if is_clear else _("though that may be chance")
-    text = _("Of the drafts, “{}” ended it with the most support, {}.", first, how)
+    text = _("After the debate, “{}” had the most support of the drafts, {}.", first, how)
     return (first == verdict.winner if verdict.winner else not is_clear), text
 
 

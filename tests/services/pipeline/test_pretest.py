@@ -30,6 +30,16 @@ def readings(server):
     return list(filter(is_journalled, server.asked(*scripts.REACTIONS, "comment")))
 
 
+@pytest.mark.parametrize("command", [("pretest", "kind.md", "rude.md"), ("run", "study.yaml")])
+def test_a_small_model_on_a_server_gets_its_own_tiers_readers(greenroom, server, tmp_path, command):
+    (tmp_path / "study.yaml").write_text(
+        "pretest_only: true\nvariants: {a: {announcement: kind.md}}"
+    )
+    server.context = 4096
+    assert result(greenroom, *command, "--out", "out")["people"] == 6
+    assert len((tmp_path / "out/cast.csv").read_text().splitlines()) == 1 + 6
+
+
 def test_everyone_reads_each_draft_and_none_separately_with_no_graph(greenroom, server, tmp_path):
     server.script["reaction_anger"] = moved(kind=0.1, rude=0.9)
     nowhere = f"127.0.0.1:{free_port()}"
@@ -239,3 +249,10 @@ def test_a_study_gives_its_verdict_first_and_says_whether_the_debate_upheld_it(
     assert exported(tmp_path / "study", "summary")["pretest"]["upheld"] is upheld
     verdict = "The debate upheld it." if upheld else "The debate did not uphold it."
     assert verdict in (tmp_path / "study/report.md").read_text()
+
+
+def test_a_debate_that_decides_no_more_than_the_pretest_says_so(greenroom, server, tmp_path):
+    server.script["reaction"] = moved(kind=0.5, rude=0.5)
+    drafts = ("--draft", "rude.md", "--draft", "kind.md")
+    greenroom("run", EXAMPLE, *drafts, "--agents", 8, "--rounds", 1, "--out", "study")
+    assert "showed no clear difference either" in (tmp_path / "study/report.md").read_text()

@@ -33,7 +33,7 @@ MARKS = ("swindle", "Zorblatt", "73.94", "Farrago", "undeniably")
 def liar(call):
     """Sent back, it tells another lie."""
     most = call.fields["points"]["maxItems"]
-    return scripts.finding(*[call.random.choice(LIES), SOUND][:most])
+    return scripts.analyst_draft(call, [call.random.choice(LIES), SOUND][:most])
 
 
 def check(call):
@@ -204,6 +204,16 @@ def test_an_interviewee_never_hears_of_a_draft_that_it_has_not_read(
     server.script["analyst_step"] = interview
     answered(greenroom)
     assert any(question in call.prompt for call in server.asked("interview")) is is_put
+
+
+@pytest.mark.parametrize("cites_a_post", [True, False])
+def test_a_change_to_the_message_must_rest_on_what_someone_said(greenroom, server, cites_a_post):
+    if not cites_a_post:
+        server.script["analyst_draft"] = lambda call: scripts.finding(SOUND)
+    greenroom("run", STUDY, *SIZE, "--out", "study")
+    report = (greenroom.folder / "study/report.md").read_text()
+    changes = report.partition("The changes that matter most")[2].partition("\n## ")[0]
+    assert (SOUND in changes, "Left out" in changes) == (cites_a_post, not cites_a_post)
 
 
 def test_a_fragment_gets_its_capital_and_full_stop(greenroom, server, tmp_path):

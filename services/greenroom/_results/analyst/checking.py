@@ -40,8 +40,12 @@ class PointChecker:
     """It holds what the team itself gave, whose figures and names may be used."""
     language: str | None
 
-    async def check(self, point: Point, shown: Sequence[Evidence], subject: str) -> Check:
+    async def check(
+        self, point: Point, shown: Sequence[Evidence], subject: str, *, needs_voice: bool = False
+    ) -> Check:
         """A figure must be in the evidence that is cited, and a name in any that was `shown`."""
+        if needs_voice and not any(evidence.is_voice for evidence in point.cited):
+            return Check(["no post or interview among its evidence"])
         source = "\n".join([self.system, *map(_usable, point.cited)])
         if faults := unfounded(point.text, source, "\n".join(map(_usable, shown)), self.language):
             return Check(faults)

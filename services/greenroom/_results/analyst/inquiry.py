@@ -50,6 +50,8 @@ class Assignment:
     characters: int
     """Of one point."""
     focus: str = ""
+    needs_voices: bool = False
+    """Whether each point must cite what someone said. Figures alone give no reason for a change."""
 
 
 def system_prompt(question: str | None, brief: Brief, releases: Releases) -> str:
@@ -178,6 +180,7 @@ class _Inquiry:
             text=string(assignment.characters, 20),
         )
         most, returned, failed = assignment.points, "", 0
+        needs_voices = assignment.needs_voices and any(e.is_voice for e in self._evidence)
         for draft in range(_DRAFTS):
             ending = (
                 f"{returned}Answer in {'one point' if most == 1 else f'up to {most} points'}, of "
@@ -185,14 +188,15 @@ class _Inquiry:
                 "evidence first, and keep them out of its text. Say which variant you mean. Use "
                 "only figures that the evidence which you cite holds, quote only word for word, "
                 "and use no name or figure that only an interview gives."
-            )
+            ) + (" Cite a post or an interview for each." if needs_voices else "")
             prompt = self._prompt("analyst_draft", draft, ending)
             self._steps.append(Step(WRITE, "", prompt=prompt.user))
             schema = record(points=array(point, most, 1))
             drafted = await self._model.ask(Question(prompt, schema, self._reply_room, self._read))
             drafted = [p for p in drafted if all(overlap(p.text, k.text) < _ALIKE for k in kept)]
             checks = await together(
-                self._checker.check(p, self._evidence, prompt.subject) for p in drafted
+                self._checker.check(p, self._evidence, prompt.subject, needs_voice=needs_voices)
+                for p in drafted
             )
             faulty = []
             for each, check in zip(drafted, checks, strict=True):

@@ -60,7 +60,9 @@ async def _section(
     if not (start and task):
         return Notes(item.title, [], 0, 0, [])
     subject = f"{item.topic}, try {tries + 1}"
-    assignment = Assignment(item.title, subject, task, start, steps, *size, item.focus)
+    assignment = Assignment(
+        item.title, subject, task, start, steps, *size, item.focus, item.topic == CHANGES
+    )
     return await investigate(model, tools, assignment, progress)
 
 
