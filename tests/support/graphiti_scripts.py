@@ -3,8 +3,12 @@
 import ast
 import json
 import re
+import threading
 
 from tests.support.scripts import NAME, ORGANISATIONS
+
+_parsing = threading.Lock()
+"""Python 3.11 can fail when two threads parse at once."""
 
 
 def section(call, *tags):
@@ -19,7 +23,8 @@ def listed(call, *tags):
     try:
         return json.loads(text)
     except ValueError:
-        return ast.literal_eval(text)
+        with _parsing:
+            return ast.literal_eval(text)
 
 
 def names_in(text):

@@ -1,5 +1,6 @@
 """The command that advises on the drafts of a study or a pretest."""
 
+import shlex
 from dataclasses import asdict
 from typing import Annotated
 
@@ -56,4 +57,5 @@ def advise(
     can_leak = advice.confidential and advice.draft in advice.confidential.leaks
     if can_leak and not (leak or record.study.plan.is_pretest):
         typer.echo("To play the leak through the debate, add --leak.")
-    typer.echo("For a briefing to send on: greenroom export DIR --format docx --format pdf")
+    export = f"greenroom export {shlex.quote(str(folder))} --format docx --format pdf"
+    typer.echo(f"For a briefing to send on: {export}")

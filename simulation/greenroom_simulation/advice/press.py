@@ -1,5 +1,6 @@
 """The hardest questions that the press would ask about a draft."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from greenroom_simulation.tokens import leading, reply_tokens
 
 QUESTIONS, _PRIVATE_QUESTIONS = 10, 5
 _ATTEMPTS, _CHARACTERS, _ASKER_CHARACTERS = 2, 260, 60
+_LABEL = re.compile(r"([a-z]+(?:_[a-z]+)*)(?:_\d+)?")
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ async def _questions(
     def read(reply: Reply) -> list[_Proposed]:
         found = []
         for entry in reply["questions"]:
-            text, asker = finished(entry["question"], _CHARACTERS), one_line(entry["asker"])
+            text, asker = finished(entry["question"], _CHARACTERS), _asker(entry["asker"])
             if has_words(text) and not editor.unfounded(f"{text}\n{asker}", private):
                 found.append(_Proposed(text, asker, grounds[entry["rests_on"]]))
         return found
@@ -96,6 +98,12 @@ async def _questions(
         )
         kept |= {each.text: each for own in checked for each in own or ()}
     return list(kept.values())
+
+
+def _asker(written: str) -> str:
+    """A model may give a kind of reporter as a label, which would be taken for a made-up handle."""
+    label = _LABEL.fullmatch(asker := one_line(written))
+    return label[1].replace("_", " ") if label else asker
 
 
 async def _checked(editor: Editor, proposed: _Proposed, lead: str) -> list[PressQuestion] | None:

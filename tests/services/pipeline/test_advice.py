@@ -117,6 +117,21 @@ def test_ten_press_questions_each_rest_on_a_public_sentence(done):
     assert all(q["rests_on"] in public and q["asker"] and q["simulated"] for q in questions)
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("education_reporter", {"education reporter"}),
+        ("reporter_7", {"reporter"}),
+        ("@zorb", set()),
+    ],
+)
+def test_a_kind_of_reporter_may_be_a_label_but_not_a_made_up_handle(advised, written, shown):
+    def press(call):
+        return {"questions": [q | {"asker": written} for q in scripts.press(call)["questions"]]}
+
+    assert {question["asker"] for question in advised(press=press)["press_questions"]} == shown
+
+
 def test_a_rewrite_that_is_no_better_is_reported_as_such(advised, tmp_path):
     found = advised(rewrite=advice.rewriting({CLAIM: "", FACT: "The fare goes up."}))
     best = found["rewrites"][0]

@@ -181,7 +181,9 @@ def press(questions: Sequence[PressQuestion], quoted: int = _QUOTED_CHARACTERS) 
 
 def limits(advice: Findings) -> Iterator[Block]:
     yield from map(Notice, advice.limits)
-    if (count := len(advice.press_questions)) < QUESTIONS:
+    if not advice.press_questions:
+        yield Notice(_("No press question passed its checks."))
+    elif (count := len(advice.press_questions)) < QUESTIONS:
         yield Notice(_("Only {} press questions of {} passed their checks.", count, QUESTIONS))
     if advice.failures:
         failed = counted(advice.failures, "question")

@@ -45,7 +45,7 @@ def recommendation(record: PretestRecord) -> str:
     elif verdict.obstacle in (Obstacle.GATE, Obstacle.MISSING):
         said = [_("Do not choose on these figures.")]
     elif rivals:
-        said = [_("Support does not decide it, so choose on other grounds.")]
+        said = [_("No draft is clearly ahead, so choose on other grounds.")]
     else:
         said = [_("There is no other draft to set it against.")]
     if advice is None:

@@ -44,4 +44,4 @@ export function rewrites(advice, drafts, retest) {
 export const pressQuestions = (questions) => questions.length
   ? table(["Question", "From", "Answered"], questions.map(({ text, asker, rests_on: source, answered }) =>
     [[text, h("small", `It rests on: ${source}`)], asker, pill(...ANSWERED[answered])]))
-  : note("There are none.");
+  : note("None passed its checks.");

@@ -94,7 +94,7 @@ function summary(draft) {
         h(".tiles",
           estimate.seconds && tile(`About ${span(estimate.seconds)}`, "once it starts"),
           tile(number(total.prompt_tokens + total.reply_tokens), `tokens, in ${counted(total.calls, "call")}`)),
-        note(plain(estimate.basis)),
+        note(`This assumes a ${estimate.tier === "full" ? "large" : "small"} model. ${plain(estimate.basis)}`),
       ]
       : h("p.banner", plain(lacking ?? `Add ${isPretest ? "the drafts" : "a document"} to see what it would take.`)));
   });

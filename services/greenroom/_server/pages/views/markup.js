@@ -2,7 +2,7 @@
 
 import { h } from "../parts/dom.js";
 import { dialog, note, pill } from "../parts/widgets.js";
-import { capital, percent, shift, SIMULATED } from "../parts/words.js";
+import { capital, counted, percent, shift, SIMULATED } from "../parts/words.js";
 
 const FEELINGS = ["reassured", "angered", "confused", "disbelieved"];
 
@@ -43,7 +43,9 @@ export function markedUp(text, markup, comments, segment, conflicts = []) {
   const missing = markup?.missing.filter(shareOf) ?? [];
   return [
     h("p.extract", { dir: "auto" }, pieces, text.slice(end)),
-    markup ? h(".row", FEELINGS.map((name) => pill(capital(name), name))) : struck.length > 0 && note("Choose a marked sentence for the words of those whom it struck most."),
+    markup
+      ? [h(".row", FEELINGS.map((name) => pill(capital(name), name))), note(`Marked up by ${counted(markup.readers, "simulated reader")} in all.`)]
+      : struck.length > 0 && note("Choose a marked sentence for the words of those whom it struck most."),
     missing.length > 0 && [h("h4", "It leaves unanswered"), h("ul", missing.map((gap) => h("li", { dir: "auto" }, gap.text, " ", pill(percent(shareOf(gap))))))],
   ];
 }
