@@ -6,20 +6,24 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from tests.formats.reading import held
-from tests.support import scripts
-from tests.support.command import GREENROOM, environment
+from tests.support import advice, scripts
+from tests.support.command import GREENROOM, environment, wait_until
+from tests.support.games import finished_commons, garden
 from tests.support.model_server import ModelServer
 from tests.support.recovery import holding
 from tests.support.surface import surface
 from tests.support.web import User
-from tests.support.zep import Served, add
+from tests.support.zep import Served, add, until_done
 
 STUDY_FILE = """\
-version: 1
+version: 2
 documents: [fares.md, {path: memo.md, private: [Harbor Transit]}]
 question: Will an apology help?
+audience: Commuters 60%, Tourists 40%
+people: 4
 proposition: The fare rise is justified.
 agents: 8
 rounds: 4
@@ -27,12 +31,47 @@ replicates: 2
 platforms: [microblog, forum, backchannel]
 cast:
   stakeholders: {Harbor Transit: {stance: strongly for}, Elena Marsh: {}}
-  segments: [{name: Commuters, share: 2, stances: {against: 3, undecided: 1}}]
 events: [{round: 2, rumour: The boats are to be sold., count: 2}]
 variants:
   silence: {}
   apology: {events: [{round: 3, author: Harbor Transit, text: We are sorry.}]}
 """
+EXPERIMENTS = b"""experiment,proposition,arm,text,n,mean_support,se
+fares,It is right.,wise,Gatewise says so.,100,70,1
+fares,It is right.,foolish,Gatefool says so.,100,30,1
+"""
+
+
+def ran(ada, study, uploads=()):
+    path = f"/studies/{ada('POST /studies')['id']}"
+    for name, text in uploads:
+        ada(f"PUT {path}/upload", content=text.encode(), name=name)
+    assert ada(f"PUT {path}/draft", study)["problem"] is None
+    ada(f"POST {path}/start")
+    ada.until(path, "finished")
+    return path
+
+
+def advised_pretest(model, ada):
+    study = {
+        "pretest_only": True,
+        "people": 8,
+        "documents": ["facts.md", {"path": "nightjar.md", "private": ["Harbor Transit"]}],
+        "variants": {name: {"announcement": f"{name}.md"} for name in "ab"},
+    }
+    with mock.patch.dict(model.script, advice.SCRIPT):
+        path = ran(ada, study, advice.FILES.items())
+        ada(f"POST {path}/advice", {})
+        ada.until(path, "finished")
+    return path
+
+
+def converse(zep):
+    zep.user.add(user_id="elena", first_name="Elena", last_name="Marsh")
+    zep.thread.create(thread_id="fares", user_id="elena")
+    said = [{"role": "user", "content": "Elena Marsh works for Harbor Transit."}]
+    until_done(zep, zep.thread.add_messages("fares", messages=said).task_id)
+    zep.context.create_context_template(template_id="facts", template="Known: %{edges}")
 
 
 def fill(served, model, ada):
@@ -50,6 +89,16 @@ def fill(served, model, ada):
     ada.answer(finished, "interview", agent="Harbor Transit", text="Why?")
     ada.answer(finished, "poll", text="Sign?", options=["yes", "no"])
     ada.answer(finished, "analyst", text="What of the cost?")
+    admin = User(served)
+    admin("POST /system/backtest", content=EXPERIMENTS, name="trials.csv")
+    wait_until(lambda: not admin("GET /system/backtest")["running"], every=0.2)
+    workshop = {"platforms": ["workshop"], "workshop": garden(3), "agents": 3, "rounds": 3}
+    others = {
+        "pretest": advised_pretest(model, ada),
+        "archetypes": ada.finished(agents=60, archetypes=10),
+        "commons": finished_commons(ada),
+        "workshop": ran(ada, workshop),
+    }
     with holding(model, 10) as (reached, _):
         paused = ada.started()
         assert reached()
@@ -57,13 +106,15 @@ def fill(served, model, ada):
     model.script["relations"] = scripts.literal_relations()
     (zep := served.client()).graph.create(graph_id="ferries")
     add(zep, "ferries", "Elena Marsh leads Harbor Transit.", "Tom Okafor opposes Harbor Transit.")
-    return {"finished": finished, "paused": paused, "draft": ada.draft()}
+    converse(zep)
+    return {"finished": finished, "paused": paused, "draft": ada.draft(), **others}
 
 
 def make(kept):
     with tempfile.TemporaryDirectory() as scratch, ModelServer() as model:
         with Served(Path(scratch), model) as served:
-            ada = User(served).colleague("ada", "analyst")
+            person = {"name": "ada", "role": "analyst", "project": "default"}
+            ada = User(served, User(served)("POST /keys", person)["key"])
             User(served).colleague("ben", "viewer")
             paths = fill(served, model, ada)
             found = {

@@ -29,7 +29,27 @@ def held(served, key, paths):
             edge.fact for edge in zep.graph.search(graph_id="ferries", query="Harbor").edges
         ),
     }
+    if "pretest" in paths:
+        found |= _since_format_2(ada, zep, paths)
     return json.loads(json.dumps(found, default=lambda model: model.model_dump()))
+
+
+def _since_format_2(ada, zep, paths):
+    def figures(path):
+        summary = ada(f"GET {path}/outputs/summary.json")
+        return {key: summary[key] for key in ("population", "comparison", "runs")}
+
+    pretest, games = paths["pretest"], [paths["commons"], paths["workshop"]]
+    return {
+        "pretest": ada(f"GET {pretest}/pretest"),
+        "advice": ada(f"GET {pretest}/advice"),
+        "figures": [figures(path) for path in (paths["archetypes"], *games)],
+        "games": [ada(f"GET {path}/actions", limit=200)["items"] for path in games],
+        "user": zep.user.get("elena"),
+        "messages": zep.thread.get("fares").messages,
+        "user's facts": zep.graph.edge.get_by_user_id("elena"),
+        "template": zep.context.get_context_template("facts"),
+    }
 
 
 def within(later, earlier):

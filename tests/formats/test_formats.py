@@ -16,6 +16,7 @@ from greenroom._server.workbench.draft_formats import FORMAT_1_DEFAULTS
 from greenroom_adapters.store.opening import open_study
 from tests.formats.reading import held, within
 from tests.support.command import EXAMPLE, actions, exported
+from tests.support.pretest import PRETEST, write_drafts
 from tests.support.scripts import at_level
 from tests.support.surface import surface
 from tests.support.web import User
@@ -65,6 +66,25 @@ def test_a_studys_journal_alone_gives_its_outputs_and_answers(release, greenroom
     assert within(actions(study), kept["actions"]) == kept["actions"]
     assert exported(study, "summary")["comparison"]["ranking"] == kept["comparison"]["ranking"]
     assert "(simulated)" in greenroom("interview", study, "Harbor Transit", "Why?").stdout
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+@pytest.mark.parametrize("kind", ["pretest", "archetypes", "commons", "workshop"])
+def test_the_journal_of_each_kind_of_study_gives_its_figures(release, kind, greenroom, tmp_path):
+    journal = tmp_path / journal_of(restored(release, greenroom), kind)
+    (study := tmp_path / "study").mkdir()
+    shutil.copy(journal, study)
+    greenroom("report", study, llm_url=None)
+    before = exported(journal.parent, "summary")
+    assert within(exported(study, "summary"), before) == before
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+def test_a_models_record_is_still_shown(release, greenroom, tmp_path):
+    """This holds only while the readers' prompts stay the same, since the record is of those."""
+    restored(release, greenroom)
+    write_drafts(tmp_path)
+    assert "1 of 1 real comparisons (trials.csv)" in greenroom(*PRETEST).stdout
 
 
 def polls_in(journal):
