@@ -10,7 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.command import EXAMPLE, ROOT, Command, actions
+from tests.support import advice
+from tests.support.command import EXAMPLE, READER_CASES, ROOT, Command, actions
 from tests.support.namespace import loopback_only
 
 pytestmark = pytest.mark.timeout(1800)
@@ -98,18 +99,31 @@ def test_a_bundles_models_run_with_no_network_and_no_cache(site):
     ], search.stderr
 
 
-def test_a_copy_installed_from_git_runs_the_main_job(site, tmp_path, server):
+def run_a_pretest_and_a_study(site, folder, server):
+    where = call(
+        site.programs / "python", "-c", "import greenroom; print(greenroom.__file__)", cwd=folder
+    )
+    assert where.startswith(str(site.programs.parent))
+    server.script |= advice.SCRIPT
+    advice.write_files(folder)
+    settings = {"llm_url": server.url, "reader_cases": READER_CASES}
+    greenroom = Command(folder, program=site.programs / "greenroom", **settings)
+    assert json.loads(greenroom(*advice.PRETEST, "--json").stdout)["winner"] == "a"
+    greenroom("export", "out", "--format", "pdf")
+    assert (folder / "out/export/briefing.pdf").read_bytes().startswith(b"%PDF")
+    greenroom("run", EXAMPLE, "--rounds", 4, "--out", "study")
+    assert len(actions(folder / "study")) >= 24
+    assert (folder / "study/report.html").exists()
+
+
+def test_a_copy_installed_from_its_wheel_runs_a_pretest_and_a_study(site, tmp_path, server):
+    run_a_pretest_and_a_study(site, tmp_path, server)
+
+
+def test_a_copy_installed_from_git_runs_a_pretest_and_a_study(site, tmp_path, server):
     pip = (site.programs / "python", "-m", "pip", "--quiet")
     call(*pip, "uninstall", "--yes", "greenroom")
     # Older versions of pip refuse a URL with no host.
     source = f"greenroom[local] @ git+{ROOT.as_uri().replace('://', '://localhost', 1)}"
     call(*pip, "install", "--constraint", ROOT / "requirements.lock", source)
-    where = call(
-        site.programs / "python", "-c", "import greenroom; print(greenroom.__file__)", cwd=tmp_path
-    )
-    assert where.startswith(str(site.programs.parent))
-
-    greenroom = Command(tmp_path, program=site.programs / "greenroom")
-    greenroom("run", EXAMPLE, "--rounds", 4, "--out", "study", llm_url=server.url)
-    assert len(actions(tmp_path / "study")) >= 24
-    assert (tmp_path / "study/report.html").exists()
+    run_a_pretest_and_a_study(site, tmp_path, server)
