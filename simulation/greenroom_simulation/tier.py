@@ -72,7 +72,7 @@ class Tier:
     edits: int
     """In one rewrite."""
 
-    # Concessions. docs/method.md has the measurement behind each.
+    # Concessions. docs/method.md says what goes wrong without each.
     draws_impulses: bool = False
     """Dice narrow the actions on offer."""
     checks_extraction: bool = False
