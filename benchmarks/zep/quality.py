@@ -6,6 +6,7 @@ only that a sentence names both ends, so it is counted apart, and also as if it 
 
 from benchmarks.verdict import verdict
 from benchmarks.zep.rig import data, ingest, running
+from greenroom._runtime.settings import load_settings
 from greenroom_adapters.graph.details import UNTYPED
 
 
@@ -15,7 +16,9 @@ def plain(source: str, name: str, target: str) -> tuple[str, ...]:
 
 if __name__ == "__main__":
     paragraphs = data("paragraphs")
-    with running() as (zep, _):
+    settings = load_settings()
+    given = {name: getattr(settings, name) for name in settings.model_fields_set - {"home"}}
+    with running(**given) as (zep, _):
         ingest(zep, [paragraph["text"] for paragraph in paragraphs])
         names = {node.uuid_: node.name for node in zep.graph.node.get_by_graph_id("g")}
         edges = [
