@@ -61,7 +61,14 @@ async def _section(
         return Notes(item.title, [], 0, 0, [])
     subject = f"{item.topic}, try {tries + 1}"
     assignment = Assignment(
-        item.title, subject, task, start, steps, *size, item.focus, item.topic == CHANGES
+        item.title,
+        subject,
+        task,
+        start,
+        steps,
+        *size,
+        item.focus,
+        needs_voices=item.topic == CHANGES,
     )
     return await investigate(model, tools, assignment, progress)
 

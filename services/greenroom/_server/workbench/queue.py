@@ -229,8 +229,8 @@ class Queue:
             if outcome:
                 done = outcome.kind == "done"
                 jobs.end(task.id, *((outcome.text, None) if done else (None, outcome.text)))
-            if outcome and task.kind == "backtest":
-                load(Backtesting, task.request).file(self._settings).unlink(missing_ok=True)
+                if task.kind == "backtest":
+                    load(Backtesting, task.request).file(self._settings).unlink(missing_ok=True)
         elif task.kind == "erase" and outcome and outcome.kind == "done":
             studies.remove(entry.id)
             self._server_db.audit.log(name_of(task.owner), "erased", entry.id, "")
