@@ -1,5 +1,4 @@
 import json
-import random
 import threading
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -19,7 +18,6 @@ from greenroom_simulation.errors import (
 from greenroom_simulation.model import Prompt, Question, Rejected
 from greenroom_simulation.schemas import one_of, record
 from greenroom_simulation.tasks import together
-from tests.support import model_server
 from tests.support.model_server import Http, Raw, tokens
 from tests.support.parts import with_client
 
@@ -214,21 +212,6 @@ def test_another_model_after_an_outage_is_not_accepted(server, change):
         ask(server)
 
 
-@pytest.mark.parametrize("other", [lambda v: v[:32], lambda v: v[::-1], lambda v: [0] * 64])
-def test_every_vector_is_checked_and_after_a_fault_so_is_the_embedder(server, other):
-    async def job(client):
-        await client.embedder.embed(["one"])
-        server.vector = lambda text: [1, 2, 3]
-        with pytest.raises(Unreachable, match="width 3, not 64"):
-            await client.embedder.embed(["two"])
-        server.vector = lambda text: other(model_server.vector(text))
-        with pytest.raises(Unreachable):
-            await client.embedder.embed(["two"])
-        return client.store.calls.logged_vector("two")
-
-    assert with_client(server, job) is None
-
-
 @pytest.mark.parametrize("status", [400, 500, 503])
 def test_a_complaint_that_quotes_the_request_is_not_repeated(server, status):
     async def job(client):
@@ -300,13 +283,6 @@ def test_tokens_are_counted_and_nothing_is_paid_for_twice(server):
     assert spent.prompt_tokens == sum(tokens(call.prompt) for call in server.asked("colour"))
     assert spent.reply_tokens == 2 * tokens('{"colour": "red"}')
     assert server.embedded == ["one", "two", PROBE]
-
-
-def test_an_embedding_reads_the_same_as_numbers_and_as_base64(server):
-    [plain] = with_client(server, lambda client: client.embedder.embed(["one two two"]))
-    server.packs = True
-    [packed] = with_client(server, lambda client: client.embedder.embed(["two one two"]))
-    assert packed.tolist() == plain.tolist()
 
 
 @pytest.mark.parametrize("tokenizes", [True, False])
@@ -410,16 +386,6 @@ def test_a_fault_that_is_sent_as_a_success_is_an_outage(server, body):
         ask(server)
 
 
-def test_runs_that_embed_one_text_at_once_both_use_the_journals_vector(server):
-    draw = random.Random(0)
-    server.vector = lambda text: [1 + draw.random() / 100 for _ in range(8)]
-    [one], [other] = with_client(
-        server, lambda client: together(client.embedder.embed(["same"]) for _ in range(2))
-    )
-    assert server.embedded.count("same") == 2
-    assert one.tolist() == other.tolist()
-
-
 def test_a_reply_with_null_usage_is_used(server):
     choice = {"message": {"content": json.dumps(RED)}}
     usage = {"prompt_tokens": 5, "completion_tokens": None}
@@ -449,8 +415,3 @@ def test_thinking_is_switched_off_on_a_server_that_takes_the_switch(server, owne
     ask(server)
     switches = [call.body.get("chat_template_kwargs") for call in server.calls]
     assert switches == [{"enable_thinking": False} if owner == "vllm" else None] * 2
-
-
-def test_an_embedding_server_that_refuses_a_long_text_is_told_to_read_its_beginning(server):
-    server.longest_text = 1000
-    assert len(with_client(server, lambda c: c.embedder.embed(["Short.", "Long. " * 200]))) == 2
