@@ -10,7 +10,7 @@ from unittest import mock
 
 from tests.formats.reading import held
 from tests.support import advice, scripts
-from tests.support.command import GREENROOM, environment, wait_until
+from tests.support.command import GREENROOM, environment
 from tests.support.games import finished_commons, garden
 from tests.support.model_server import ModelServer
 from tests.support.recovery import holding
@@ -42,16 +42,6 @@ fares,It is right.,foolish,Gatefool says so.,100,30,1
 """
 
 
-def ran(ada, study, uploads=()):
-    path = f"/studies/{ada('POST /studies')['id']}"
-    for name, text in uploads:
-        ada(f"PUT {path}/upload", content=text.encode(), name=name)
-    assert ada(f"PUT {path}/draft", study)["problem"] is None
-    ada(f"POST {path}/start")
-    ada.until(path, "finished")
-    return path
-
-
 def advised_pretest(model, ada):
     study = {
         "pretest_only": True,
@@ -60,7 +50,7 @@ def advised_pretest(model, ada):
         "variants": {name: {"announcement": f"{name}.md"} for name in "ab"},
     }
     with mock.patch.dict(model.script, advice.SCRIPT):
-        path = ran(ada, study, advice.FILES.items())
+        path = ada.ran(study, advice.FILES.items())
         ada(f"POST {path}/advice", {})
         ada.until(path, "finished")
     return path
@@ -91,13 +81,13 @@ def fill(served, model, ada):
     ada.answer(finished, "analyst", text="What of the cost?")
     admin = User(served)
     admin("POST /system/backtest", content=EXPERIMENTS, name="trials.csv")
-    wait_until(lambda: not admin("GET /system/backtest")["running"], every=0.2)
+    admin.ended_backtest()
     workshop = {"platforms": ["workshop"], "workshop": garden(3), "agents": 3, "rounds": 3}
     others = {
         "pretest": advised_pretest(model, ada),
         "archetypes": ada.finished(agents=60, archetypes=10),
         "commons": finished_commons(ada),
-        "workshop": ran(ada, workshop),
+        "workshop": ada.ran(workshop),
     }
     with holding(model, 10) as (reached, _):
         paused = ada.started()

@@ -79,9 +79,5 @@ def scores(history):
 
 def finished_commons(user):
     """The example, through the API. It lasts long enough for someone to die."""
-    study = f"/studies/{user('POST /studies')['id']}"
     file = yaml.safe_load((ROOT / "examples/commons.yaml").read_text().replace("%", "e-2"))
-    user(f"PUT {study}/draft", file | {"agents": 3, "rounds": 20, "replicates": 1})
-    user(f"POST {study}/start")
-    user.until(study, "finished")
-    return study
+    return user.ran(file | {"agents": 3, "rounds": 20, "replicates": 1})

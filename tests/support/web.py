@@ -64,6 +64,20 @@ class User:
         self.until(path := self.started(**changes), "finished")
         return path
 
+    def ran(self, study, uploads=()):
+        """For a study that is nothing like `STUDY`."""
+        path = f"/studies/{self('POST /studies')['id']}"
+        for name, text in uploads:
+            self(f"PUT {path}/upload", content=text.encode(), name=name)
+        assert self(f"PUT {path}/draft", study)["problem"] is None
+        self(f"POST {path}/start")
+        self.until(path, "finished")
+        return path
+
+    def ended_backtest(self):
+        wait_until(lambda: not self("GET /system/backtest")["running"], every=0.2)
+        return self("GET /system/backtest")
+
     def answer(self, path, kind, **asked):
         own = f"{path}/questions/{kind}"
         own = f"GET {own}/{self(f'POST {own}', asked)['id']}"

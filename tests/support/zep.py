@@ -63,6 +63,11 @@ class Served:
         children = psutil.Process(self.process.pid).children(recursive=True)
         return next((c for c in children if alive(c) and c.name() == "redis-server"), None)
 
+    def task_process(self):
+        children = psutil.Process(self.process.pid).children()
+        [found] = [child for child in children if "task_process" in "".join(child.cmdline())]
+        return found
+
     def kill(self):
         children = psutil.Process(self.process.pid).children(recursive=True)
         self.process.kill()

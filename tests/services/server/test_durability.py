@@ -10,7 +10,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import httpx
-import psutil
 import pytest
 import redis
 
@@ -45,8 +44,7 @@ def test_a_study_goes_on_after_an_outage_with_an_event_and_after_a_signal_to_it(
     with holding(model, 10) as (reached, release):
         path = admin.started()
         assert reached()
-        children = psutil.Process(served.process.pid).children()
-        [task_process] = [child for child in children if "task_process" in child.cmdline()[-1]]
+        task_process = served.task_process()
         task_process.terminate()
         wait_until(lambda: not task_process.is_running())
         wait_until(lambda: admin(f"GET {path}")["progress"]["stage"] == "Debate")
