@@ -268,7 +268,7 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
         zep.graph.episode.delete(episode.uuid_)
         zep.graph.delete("doomed")
         zep.user.delete("zelda@brandwick.example")
-        wait_until(lambda: not holders(words[0]) + holders(words[1]), 20)  # Redis unlinks later.
+        wait_until(lambda: not holders(words[0]) + holders(words[1]), 20)
         [given] = zep.graph.edge.get(edge.uuid_).episodes
         zep.graph.episode.delete(given)
         served.kill()

@@ -120,7 +120,7 @@ class Database:
 
         It adds them every few seconds, so one more is sent, and awaited there.
         """
-        server, stream, last = self._client.connection, f"telemetry{{{graph}}}", uuid4().hex
+        server, stream, last = self._client.connection, _query_log(graph), uuid4().hex
         is_recording = await self.setting("CMD_INFO") and await self.read(graph, f"RETURN '{last}'")
         with self.explained():
             for _ in range(_RECORDING_TRIES if is_recording else 0):
@@ -134,6 +134,7 @@ class Database:
         """Its files keep all that was ever written, deleted or not, until they are written anew."""
         server = self._client.connection
         with self.explained():
+            await self._drop_logs_of_deleted_graphs()
             if (await self._files_at_rest())["aof_enabled"]:
                 await _begun(server.bgrewriteaof())
                 if (await self._files_at_rest())["aof_last_bgrewrite_status"] != "ok":
@@ -142,6 +143,13 @@ class Database:
                 await _begun(server.bgsave())
                 if (await self._files_at_rest())["rdb_last_bgsave_status"] != "ok":
                     raise GreenroomError("FalkorDB could not rewrite its snapshot.")
+
+    async def _drop_logs_of_deleted_graphs(self) -> None:
+        """FalkorDB drops one some time after its graph, or never if it restarts in between."""
+        server = self._client.connection
+        logs = {log async for log in server.scan_iter(_query_log("*"), count=PAGE)}
+        if left := logs - set(map(_query_log, await self.graphs())):
+            await server.delete(*left)
 
     async def _files_at_rest(self) -> dict[str, Any]:
         while True:
@@ -157,6 +165,10 @@ class Database:
 
     def explained(self) -> AbstractContextManager[None]:
         return _explained(self.url)
+
+
+def _query_log(graph: str) -> str:
+    return f"telemetry{{{graph}}}"
 
 
 async def _begun(writing: Awaitable[object]) -> None:

@@ -184,7 +184,8 @@ class Job:
         except GreenroomError as refusal:
             self.progress.say(
                 f"This study's text is still in FalkorDB's files. {refusal}\n"
-                "Allow this user GRAPH.DELETE, BGREWRITEAOF, BGSAVE and CONFIG GET, and resume."
+                "Allow this user GRAPH.DELETE, SCAN, DEL, BGREWRITEAOF, BGSAVE and CONFIG GET, "
+                "and resume."
             )
 
     def _stops_at_the_cast(self, store: StudyStore) -> bool:

@@ -113,7 +113,6 @@ def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(
             assert reached()
             assert holders(b"Quillfeather") == [True, True]
             admin.deleted(doomed)
-        wait_until(lambda: not list(folders[1].rglob("*.1.incr.aof")))  # Redis unlinks it later.
         assert (holders(b"Quillfeather"), holders(b"Keptworth")) == ([False] * 2, [True] * 2)
         admin.deleted(kept)
         assert falkordb.execute_command("GRAPH.LIST") == []
