@@ -226,7 +226,7 @@ def pretest(
     options = _options(audience, segment_by, proposition=proposition, people=people, seed=seed)
     request = _PretestRequest(_paths(drafts), _paths(background), _paths(private), author, options)
     job = Job(Path(out), _load_settings(), _LOGGED, workers)
-    run_pretest(job, request, _Reader(_LOGGED.say), lambda study: None)
+    run_pretest(job, request, _Reader(_LOGGED.say), lambda study, tier: None)
     with Study(out) as study:
         result = study.pretest()
     assert result is not None
@@ -262,7 +262,7 @@ def run(
     )
     settings, given = _load_settings(), Drafts(_paths(drafts), _paths(private), author)
     inputs = _paths(background), None, options, _Reader(_LOGGED.say), given
-    study = sized(lambda people: gather(*inputs, people), settings, _LOGGED)
+    study, _ = sized(lambda people: gather(*inputs, people), settings, _LOGGED)
     require_unused(Path(out))
     _loop.run(Job(Path(out), settings, _LOGGED, workers).run(study))
     return Study(out)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,7 +39,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.
 def reader(encoding: str | None) -> "Reader":
     from greenroom_adapters.documents.reader import Reader
 
-    return Reader(say, encoding)
+    return Reader(cache(say), encoding)  # A file may be read twice, and its notices are shown once.
 
 
 def say(message: str) -> None:

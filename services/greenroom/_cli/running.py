@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from greenroom._runtime.settings import Settings
     from greenroom._spec.plan import StudySpec
     from greenroom_adapters.store.study import StudyStore
+    from greenroom_simulation.tier import Tier
 
 app = typer.Typer()
 
@@ -114,8 +115,9 @@ def pretest(
         raise BadInput("Give --out, a new folder for the pretest.")
     with Terminal() as terminal:
         if dry_run or out is None:
-            study = request.study(reader(encoding), likely_tier(settings).people)
-            _announce(study, settings, terminal, is_dry=True, as_json=as_json)
+            tier = likely_tier(settings)
+            study = request.study(reader(encoding), tier.people)
+            _announce(study, tier, settings, terminal, is_dry=True, as_json=as_json)
             return
         estimate = partial(_announce, settings=settings, terminal=terminal)
         run_pretest(Job(out, settings, terminal, workers), request, reader(encoding), estimate)
@@ -188,12 +190,15 @@ def run(
     elif not dry_run:
         raise BadInput("Give --out, a new folder for the study.")
     with Terminal() as terminal:
+        announce = partial(
+            _announce, settings=settings, terminal=terminal, as_json=as_json, is_brief=cast_only
+        )
         if dry_run or out is None:
-            study = assemble(likely_tier(settings).people)
-            _announce(study, settings, terminal, is_dry=True, as_json=as_json, is_brief=cast_only)
+            tier = likely_tier(settings)
+            announce(assemble(tier.people), tier, is_dry=True)
             return
-        study = sized(assemble, settings, terminal)
-        _announce(study, settings, terminal, as_json=as_json, is_brief=cast_only)
+        study, tier = sized(assemble, settings, terminal)
+        announce(study, tier)
         from greenroom._pipeline.job import Job
 
         loop.run(Job(out, settings, terminal, workers, cast_only).run(study))
@@ -278,6 +283,7 @@ def inject(
 
 def _announce(
     study: "StudySpec",
+    tier: "Tier",
     settings: "Settings",
     terminal: "Terminal",
     *,
@@ -287,19 +293,18 @@ def _announce(
 ) -> None:
     """The estimate. A study that `is_brief` stops at its cast."""
     from greenroom._pipeline.estimate import estimate, on_archetypes, time_for
-    from greenroom._runtime.stack import likely_tier
     from greenroom._spec.fit import Fit
 
-    terminal.estimate(costs := estimate(study, settings))
+    terminal.estimate(costs := estimate(study, tier))
     seconds = time_for(study, costs, settings, terminal.say)
-    if advice := on_archetypes(study, settings, costs):
+    if advice := on_archetypes(study, tier, costs):
         terminal.say(advice)
     if not (settings.llm_url or is_brief or seconds) and costs.total.calls > _SLOW_CALLS:
         smaller = "--people 6" if study.plan.is_pretest else "--agents 6 --rounds 2"
         terminal.say(
             f"On the embedded model and a CPU, that takes hours. For a first look, try {smaller}."
         )
-    if is_dry and (warning := Fit.of(study).warning(likely_tier(settings))):
+    if is_dry and (warning := Fit.of(study).warning(tier)):
         terminal.say(warning)
     if is_dry and as_json:
         print_json({**asdict(costs), "seconds": seconds})

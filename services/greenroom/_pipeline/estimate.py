@@ -23,7 +23,6 @@ from greenroom._pipeline.stand_ins import (
 from greenroom._results.analyst.inquiry import system_prompt
 from greenroom._results.report.topics import topics
 from greenroom._runtime.settings import Settings
-from greenroom._runtime.stack import likely_tier
 from greenroom._runtime.throughput import saved
 from greenroom._spec.plan import RUNS_AT_ONCE, Plan, PlannedEvent, StudySpec
 from greenroom_adapters import loop
@@ -93,11 +92,11 @@ class Costs:
     tier: TierName
 
 
-def estimate(study: StudySpec, settings: Settings) -> Costs:
-    return loop.run(_Estimate(study, likely_tier(settings)).costs())
+def estimate(study: StudySpec, tier: Tier) -> Costs:
+    return loop.run(_Estimate(study, tier).costs())
 
 
-def on_archetypes(study: StudySpec, settings: Settings, costs: Costs) -> str | None:
+def on_archetypes(study: StudySpec, tier: Tier, costs: Costs) -> str | None:
     """How many the model will play, or how many it should where it cannot play them all."""
     plan = study.plan
     if plan.archetypes:
@@ -107,7 +106,7 @@ def on_archetypes(study: StudySpec, settings: Settings, costs: Costs) -> str | N
         )
     if plan.is_pretest or plan.agents < _LARGE_CAST or costs.total.calls < _MANY_CALLS:
         return None
-    fewer = estimate(replace(study, plan=replace(plan, archetypes=_SUGGESTED)), settings).total
+    fewer = estimate(replace(study, plan=replace(plan, archetypes=_SUGGESTED)), tier).total
     return (
         f"That is too large to play in full. With `archetypes` set to {_SUGGESTED}, it would take "
         f"about {fewer.calls:,} calls."

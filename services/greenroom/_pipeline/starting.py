@@ -13,17 +13,19 @@ from greenroom_adapters import loop
 from greenroom_adapters.documents.reader import Reader
 from greenroom_adapters.store.opening import FILE, open_study, require_unused
 from greenroom_adapters.store.study import StudyStore
+from greenroom_simulation.tier import Tier
 
 
 def run_pretest(
-    job: Job, request: PretestRequest, reader: Reader, announce: Callable[[StudySpec], None]
+    job: Job, request: PretestRequest, reader: Reader, announce: Callable[[StudySpec, Tier], None]
 ) -> None:
     """Where the folder holds a pretest already, the drafts are added to it. If not, `announce`
     hears of the new one before it begins.
     """
     if not holds_a_study(job.folder):
         require_unused(job.folder)
-        announce(study := sized(partial(request.study, reader), job.settings, job.progress))
+        study, tier = sized(partial(request.study, reader), job.settings, job.progress)
+        announce(study, tier)
         loop.run(job.run(study))
         return
     with open_study(job.folder, reading=True) as store:

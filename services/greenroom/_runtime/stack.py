@@ -93,12 +93,21 @@ class Stack:
         names = " ".join([pool.model, *(chat.origin for chat in pool.chats)])
         return tier_for(names, pool.context, self._settings.llm_tier)
 
+    async def served_tier(self) -> Tier:
+        """The embedded model is not started for this, and `pool`'s notices are left to it."""
+        if not self._settings.llm_url:
+            return likely_tier(self._settings)
+        chats, _ = await self._serving(self._settings.llm_model, every_server=False)
+        return self.tier_of(Pool(chats, self.throttle, self._progress.say))
+
     async def pool(self, model: str | None = None, *, every_server: bool = False) -> Pool:
         """With no name, the model of the settings."""
         settings = self._settings
         model = model or settings.llm_model
         if settings.llm_url:
-            chats = await self._serving(model, every_server)
+            chats, outages = await self._serving(model, every_server)
+            for outage in outages:
+                self._progress.say(f"Going on without one server. {outage}")
         else:
             endpoint = await self._embedded_server(model or launch.DEFAULT_MODEL)
             chats = [await Chat.connect(endpoint, None, settings.llm_context)]
@@ -143,7 +152,9 @@ class Stack:
             self._database = await self._exits.enter_async_context(connect(self._graph_url))
         return self._database
 
-    async def _serving(self, model: str | None, every_server: bool) -> list[Chat]:
+    async def _serving(
+        self, model: str | None, every_server: bool
+    ) -> tuple[list[Chat], list[Unreachable]]:
         """Every server that lists the model. With no name, that is the first server's only one."""
         settings, chats, listed, outages = self._settings, list[Chat](), list[str](), []
         for url in settings.llm_urls:
@@ -163,9 +174,7 @@ class Stack:
                 f"No model server has {model}. Set GREENROOM_LLM_MODEL, and any model in the study "
                 f"file, to one of: {', '.join(listed) or 'they list none'}."
             )
-        for failure in outages:
-            self._progress.say(f"Going on without one server. {failure}")
-        return chats
+        return chats, outages
 
     async def _embedded_server(self, model: str) -> Endpoint:
         if isinstance(hosted := self._settings, Hosted):
@@ -213,20 +222,12 @@ async def open_stack(
 
 
 def likely_tier(settings: Settings) -> Tier:
-    """From the settings alone, for an estimate."""
+    """From the settings alone, for an estimate that contacts no server."""
     if settings.llm_url:
         model, context = settings.llm_model or "", _USUAL_CONTEXT
     else:
         model, context = settings.llm_model or launch.DEFAULT_MODEL, launch.DEFAULT_CONTEXT
     return tier_for(model, settings.llm_context or context, settings.llm_tier)
-
-
-async def served_tier(settings: Settings, progress: Progress) -> Tier:
-    """A server is asked which model it has, if the settings do not decide the tier."""
-    if settings.llm_tier or not settings.llm_url:
-        return likely_tier(settings)
-    async with open_stack(settings, progress) as stack:
-        return stack.tier_of(await stack.pool())
 
 
 def with_model_of(settings: Settings, name: str) -> Settings:

@@ -36,7 +36,11 @@ def test_a_small_model_on_a_server_gets_its_own_tiers_readers(greenroom, server,
         "pretest_only: true\nvariants: {a: {announcement: kind.md}}"
     )
     server.context = 4096
-    assert result(greenroom, *command, "--out", "out")["people"] == 6
+    (tmp_path / "kind.md").write_text(f"{KIND} Café crème, à côté.", "windows-1252")
+    output = greenroom(*command, "--out", "out", "--json")
+    assert json.loads(output.stdout)["people"] == 6
+    assert "Estimate (compact tier)" in output.stderr
+    assert output.stderr.count("kind.md is read as") == 1
     assert len((tmp_path / "out/cast.csv").read_text().splitlines()) == 1 + 6
 
 

@@ -186,11 +186,12 @@ def remove_upload(workbench: Workbench, study: Entry, query: Named) -> Drafted:
 
 
 def _estimate(workbench: Workbench, study: StudySpec) -> Estimate:
-    costs = estimate(study, workbench.settings)
+    tier = likely_tier(workbench.settings)
+    costs = estimate(study, tier)
     seconds, basis = _time(workbench, study, costs)
-    if warning := Fit.of(study).warning(likely_tier(workbench.settings)):
+    if warning := Fit.of(study).warning(tier):
         basis = f"{basis} {warning}"
-    if advice := on_archetypes(study, workbench.settings, costs):
+    if advice := on_archetypes(study, tier, costs):
         basis = f"{basis} {advice}"
     return Estimate(costs.stages, costs.total, costs.tier, seconds, basis)
 

@@ -26,7 +26,8 @@ def play(order: Order, progress: Progress) -> None:
         if places.has_begun:
             loop.run(job.resume(lambda store: None))
         else:
-            loop.run(job.run(sized(places.draft.study, settings, progress)))
+            study, _ = sized(places.draft.study, settings, progress)
+            loop.run(job.run(study))
         if reviewing:
             return
     if order.task.request:
