@@ -19,6 +19,7 @@ FORMAT = Format(b"GRNW", 2, "greenroom_adapters.server_db")
 class ServerDatabase:
     def __init__(self, db: Shared) -> None:
         self._db = db
+        self.held = db.held
         self.transaction = db.transaction
         self.keys = Keys(db)
         self.sessions = Sessions(db)

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
@@ -25,6 +25,10 @@ class Shared:
         """Outside a transaction, it commits at once."""
         with self._lock:
             return self._db.execute(query, given).fetchall()
+
+    def held(self) -> AbstractContextManager[object]:
+        """No other thread reads or writes meanwhile."""
+        return self._lock
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

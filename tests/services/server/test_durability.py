@@ -1,7 +1,6 @@
 """The queue, the stream and deletion, through kills and outages."""
 
 import json
-import os
 import re
 import socket
 import time
@@ -14,6 +13,7 @@ import pytest
 import redis
 
 from greenroom._server.api.streams import MOST_STREAMS
+from greenroom_adapters.server_db.connection import open_server_db
 from tests.support.command import EXAMPLE, GREENROOM, wait_until
 from tests.support.recovery import holding
 from tests.support.web import User
@@ -111,11 +111,32 @@ def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(
         with holding(server, 10) as (reached, _):
             admin(f"POST {doomed}/start")
             assert reached()
-            assert holders(b"Quillfeather") == [True, True]
+            wait_until(lambda: holders(b"Quillfeather") == [True, True])
             admin.deleted(doomed)
         assert (holders(b"Quillfeather"), holders(b"Keptworth")) == ([False] * 2, [True] * 2)
         admin.deleted(kept)
         assert falkordb.execute_command("GRAPH.LIST") == []
+
+
+def test_a_deletion_that_a_kill_cut_short_leaves_no_word_after_the_next_start(tmp_path, server):
+    def is_on_disk():
+        files = (tmp_path / "home/workbench").glob("workbench.db*")
+        return any(b"Quillfeather" in file.read_bytes() for file in files)
+
+    with Served(tmp_path, server) as served:
+        path = User(served).draft(question="And Quillfeather?")
+        served.kill()
+    with open_server_db(tmp_path / "home") as left:  # Closing it would empty its log.
+        left.studies.remove(path.rpartition("/")[2])
+        assert is_on_disk()
+        with Served(tmp_path, server):
+            assert not is_on_disk()
+
+
+def open_files(pid):
+    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            yield str(descriptor.readlink())
 
 
 def test_on_a_full_disk_it_is_not_ready_and_can_still_read_and_delete(tmp_path, server, graph_url):
@@ -136,11 +157,8 @@ def test_on_a_full_disk_it_is_not_ready_and_can_still_read_and_delete(tmp_path, 
         with socket.create_connection(("127.0.0.1", httpx.URL(served.url).port)) as upload:
             upload.sendall(b"POST /api/v1/imports HTTP/1.1\r\nContent-Length: 9000000\r\n\r\n")
             upload.sendall(bytes(2_000_000))
-            descriptors = Path(f"/proc/{served.process.pid}/fd")
             nameless = re.compile(rf"{tmp_path}/home/[^/]+ \(deleted\)")
-            wait_until(
-                lambda: any(nameless.match(os.path.realpath(d)) for d in descriptors.iterdir())
-            )
+            wait_until(lambda: any(map(nameless.match, open_files(served.process.pid))))
         assert ready().status_code == 200
         for _ in range(2):  # The upload's room may come free in between.
             with suppress(OSError), (home / "filler").open("ab", buffering=0) as filler:

@@ -6,6 +6,7 @@ So a study cannot slow the pages or the Zep API, and takes its memory with it wh
 import logging
 import pickle
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -70,6 +71,7 @@ class Queue:
     @contextmanager
     def working(self) -> Iterator[None]:
         """A task that the server's end interrupts stays in the queue."""
+        self._scrub()  # The last server may have been killed just as it deleted a study.
         kinds: list[tuple[Kind, ...]] = [("play",)] * self._settings.studies_at_once
         kinds += [
             QUESTIONS,
@@ -206,15 +208,23 @@ class Queue:
                             self._server_db.studies.note(task.study, word.notices)
             # A service manager signals every process at once, and this one may hear first.
             asked = running.stopping or process.returncode in (0, -signal.SIGTERM)
-            with self._changed, self._server_db.transaction():
-                self._settle(running, outcome or (None if asked else _KILLED))
-            if task.kind == "erase":
-                self._server_db.scrub()
+            # Held throughout, so that nobody hears that a study is gone before its text is.
+            with self._changed, self._server_db.held():
+                with self._server_db.transaction():
+                    self._settle(running, outcome or (None if asked else _KILLED))
+                if task.kind == "erase":
+                    self._scrub()
         finally:
             with self._changed:
                 del self._running[task.id]
                 running.ended.set()
                 self._changed.notify_all()
+
+    def _scrub(self) -> None:
+        try:
+            self._server_db.scrub()
+        except sqlite3.OperationalError as error:
+            _log.warning("Deleted text may stay in workbench.db until the next start: %s", error)
 
     def _settle(self, running: _Running, outcome: Outcome | None) -> None:
         """With no outcome it was interrupted, and stays in the queue unless it was taken out."""
