@@ -27,6 +27,9 @@ async def embedded_falkordb(folder: Path, *, revive: bool = False) -> AsyncItera
         command = [falkordb_bin.get_redis_server(), "--port", "0", "--unixsocket", path]
         # With snapshots alone, a crash loses every recent write.
         command += ["--dir", str(folder), "--appendonly", "yes", "--save", ""]
+        # While it syncs the file, Redis holds back writes that it has acknowledged. What a power
+        # cut loses is rebuilt from the journals.
+        command += ["--appendfsync", "no"]
         command += ["--loadmodule", falkordb_bin.get_falkordb_module()]
         command += ["CMD_INFO", "no"]  # Or it saves each graph's last queries, and so their text.
         async with child_server("FalkorDB", command, lambda: _answers(path), revive=revive):
