@@ -92,9 +92,11 @@ def test_an_editor_outlasts_each_interruption_and_saves_once(served, admin, name
         other.close()
         expect(field).to_have_value(TYPED)
 
+        page.route("**/events*", lambda route: route.abort())  # Or it may ask for the key first.
         page.context.clear_cookies()
         drop_next_reply(page, "POST", "PUT", "PATCH")
         press(page, editor.saving)
+        page.unroute("**/events*")
         sign_in(page)
         expect(page.get_by_label("Your key")).to_have_count(0)
         if name in ("segments", "ontology"):  # The page is drawn again from what the server has.

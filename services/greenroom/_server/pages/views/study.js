@@ -70,8 +70,11 @@ class Followed extends EventTarget {
 
   async steer(route, body, query) {
     const [method, rest] = route.split(" ");
-    this.update(await api(`${method} ${this.path}${rest}`, { body, query }));
-    this.follow();
+    try {
+      this.update(await api(`${method} ${this.path}${rest}`, { body, query }));
+    } finally {
+      this.follow(); // The server may have acted even if its reply was lost.
+    }
   }
 
   on(kinds, listener, signal = this.signal) {
