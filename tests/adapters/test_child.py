@@ -7,7 +7,7 @@ from greenroom_adapters import loop
 from greenroom_adapters.child import ServerDied, child_server
 from greenroom_adapters.endpoint import Endpoint, Patience
 from greenroom_simulation.errors import Unreachable
-from tests.support.command import free_port
+from tests.support.command import free_port, wait_until
 
 # It dies of the signal that it is given, on every request.
 CRASHING = """
@@ -24,8 +24,9 @@ with socket.create_server(("127.0.0.1", int(sys.argv[1]))) as listener:
 def test_a_server_that_dies_is_blamed_in_its_own_words():
     async def use():
         dying = [sys.executable, "-c", "import sys; sys.exit('out of memory')"]
-        async with child_server("The model server", dying, lambda: True):
-            await asyncio.sleep(1)
+        async with child_server("The model server", dying, lambda: True) as child:
+            await asyncio.to_thread(wait_until, child.death)
+            await asyncio.sleep(1)  # For its tether to exit too.
             raise Unreachable("Check the URL.")
 
     with pytest.raises(ServerDied, match=r"(?s)server stopped with status 1.*out of memory"):

@@ -48,6 +48,6 @@ def test_a_graph_that_is_still_being_read_leaves_no_query_in_the_files(database,
 def test_queries_that_outlived_their_graph_go_with_the_next_erasure(database, falkordb):
     """As after a restart from a file that was written just as the graph was deleted."""
     falkordb.xadd("telemetry{long_gone}", {"Query": "CREATE (:Note {text: 'Marchbanks'})"})
-    assert is_on_disk(falkordb, "Marchbanks")
+    wait_until(lambda: is_on_disk(falkordb, "Marchbanks"))
     loop.run(database.erase_study("another"))
     assert not is_on_disk(falkordb, "Marchbanks")

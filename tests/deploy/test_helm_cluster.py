@@ -39,7 +39,9 @@ MONITORS = {
 def cluster(tmp_path_factory):
     with control_plane(tmp_path_factory.mktemp("kubernetes")) as plane:
         plane.create(MONITORS)
-        plane.run("kubectl", "wait", "--for=condition=Established", "crd", "--all")
+        # It fails at once, without waiting, while a new definition has no conditions at all.
+        waiting = "kubectl", "wait", "--for=condition=Established", "crd", "--all"
+        wait_until(lambda: plane.attempt(*waiting).returncode == 0)
         plane.restricted_namespace(NAMESPACE)
         runtime = {"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "handler": "nvidia"}
         plane.create(runtime | {"metadata": {"name": "nvidia"}})

@@ -84,9 +84,15 @@ def test_a_long_outage_pauses_the_study_which_can_go_on_elsewhere(
 def test_a_falkordb_that_is_killed_costs_time_only(greenroom, server, tmp_path, run, unbroken):
     with midway(greenroom, server, *run, graph_url=None) as (process, release):
         children = psutil.Process(process.pid).children(recursive=True)
-        next(child for child in children if child.name() == "redis-server").kill()
-        release()
-        assert "Cannot reach FalkorDB" in ended(process)
+        falkordb = next(child for child in children if child.name() == "redis-server")
+        (tether := falkordb.parent()).suspend()  # Or it may be back before the study notices.
+        try:
+            falkordb.kill()
+            release()
+            assert any("Cannot reach FalkorDB" in line for line in process.stderr)
+        finally:
+            tether.resume()
+        ended(process)
     assert outcome(tmp_path / "study") == unbroken.outcome
     assert repeats(server, unbroken) <= AT_ONCE
 

@@ -104,7 +104,10 @@ def test_a_spell_pauses_the_study_and_leaves_no_trace(
 
 
 @pytest.mark.parametrize(("stage", "lasting"), [("ontology", 3), ("turn", 1), ("poll", 20)])
-def test_a_short_spell_is_waited_out(unbroken, greenroom, server, tmp_path, stage, lasting):
+def test_a_short_spell_is_waited_out(
+    unbroken, greenroom, server, tmp_path, monkeypatch, stage, lasting
+):
+    monkeypatch.setattr("greenroom._pipeline.pausing._LONGEST_REST_SECONDS", 0.5)
     spoilt = cast_spell(server, unbroken, stage, "blank", lasting=lasting)
     greenroom(*run_arguments(tmp_path, study=STUDY), llm_concurrency=32)
     assert len(spoilt) == lasting

@@ -151,6 +151,7 @@ def test_sharing_leaves_out_private_documents_and_a_key_can_be_replaced(served, 
         page.goto(f"{served.url}/#{path}")
         expect(page.get_by_text("This study holds something private")).to_be_visible()
         admin(f"POST {path}/start")
+        expect(page.get_by_role("navigation", name="This study")).to_be_visible()
         expect(page.get_by_text("Its private documents, and all that rests on")).to_be_visible()
         for tab in TABS:
             page.goto(f"{served.url}/#{path}/{tab}")
@@ -199,8 +200,10 @@ def test_an_admin_runs_the_smoke_test_and_adds_a_key_that_works(served):
 def test_an_interview_stays_with_its_run_over_a_reload(served, admin, finished):
     with signed_in(served) as page:
         page.goto(f"{served.url}/#{finished}/agents/3")
-        page.get_by_label("Variant").select_option("apology")
-        page.get_by_label("Replicate").select_option("2")
+        for label, option in (("Variant", "apology"), ("Replicate", "2")):
+            replaced = page.get_by_label("Your question").element_handle()
+            page.get_by_label(label).select_option(option)
+            replaced.wait_for_element_state("hidden")
         settled(page)
         page.get_by_label("Your question").fill("Was it enough?")
         press(page, "Ask")
@@ -225,7 +228,7 @@ def test_a_study_that_fails_the_gate_leads_back_to_its_draft(served, admin):
 
 def test_a_second_tab_follows_who_is_signed_in(served, admin):
     key = admin.colleague("Mary Jones", "viewer").key
-    with signed_in(served) as page:
+    with signed_in(served, expected="401") as page:  # It may poll while nobody is signed in.
         (other := page.context.new_page()).goto(served.url)
         press(other, "Sign out")
         sign_in(other, key)

@@ -1,6 +1,7 @@
 """A real Ray of two nodes, as a process. It prints its address, and then takes orders by line."""
 
 import sys
+from contextlib import suppress
 
 import psutil
 from ray.cluster_utils import Cluster
@@ -16,7 +17,8 @@ if __name__ == "__main__":
             # Its workers too, which would outlive the rest for long enough to finish a short study.
             raylet = psutil.Process(node.all_processes["raylet"][0].process.pid)
             for worker in raylet.children(recursive=True):
-                worker.kill()
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
             node.kill_all_processes(check_alive=False, allow_graceful=False, wait=True)
             print("killed", flush=True)
     finally:

@@ -264,7 +264,7 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
         for graph in ("kept", "doomed"):
             zep.graph.search(graph_id=graph, query="Zelda")
         words = b"quillmarsh", b"grabthorpe", b"yoxcombe", b"brandwick"
-        assert all(any(name.endswith(".aof") for name in holders(word)) for word in words)
+        wait_until(lambda: all(".aof" in {name[-4:] for name in holders(w)} for w in words), 20)
         zep.graph.episode.delete(episode.uuid_)
         zep.graph.delete("doomed")
         zep.user.delete("zelda@brandwick.example")
