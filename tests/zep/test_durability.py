@@ -278,6 +278,26 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
         assert not re.search("(?i)quillmarsh|grabthorpe|yoxcombe", "".join(served.log))
 
 
+def test_a_deleted_graph_that_a_power_cut_brings_back_is_deleted_again(
+    tmp_path, model, graph_url, database
+):
+    with closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as falkordb:
+
+        def graphs():
+            return falkordb.execute_command("GRAPH.LIST")
+
+        with Served(tmp_path, model, graph_url=graph_url) as served:
+            (zep := served.client()).graph.create(graph_id="doomed")
+            add(zep, "doomed", FACTS[0])
+            [key] = graphs()
+            zep.graph.delete("doomed")
+        falkordb.execute_command("GRAPH.QUERY", key, "CREATE (:Entity)")
+        (mark := tmp_path / f"home/zep/unscrubbed.{key}.0").touch()
+        with Served(tmp_path, model, graph_url=graph_url):
+            wait_until(lambda: not mark.exists())
+        assert graphs() == []
+
+
 def test_a_vector_of_the_wrong_width_is_refused_and_one_that_was_stored_is_healed(tmp_path, model):
     with Served(tmp_path, model) as served:
         (zep := served.client()).graph.create(graph_id="g")

@@ -86,4 +86,6 @@ class Scrubber:
             with suppress(NotFound):  # It has just been deleted too.
                 if await store.current(graph):
                     await database.forget_queries(graph.key)
+        for key in set(keys) - {graph.key for graph in store.journal.graphs.all()}:
+            await database.delete(key)  # A power cut can undo its deletion in FalkorDB alone.
         await database.rewrite_files()
