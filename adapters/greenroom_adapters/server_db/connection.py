@@ -9,7 +9,7 @@ from greenroom_adapters.server_db.jobs import Jobs
 from greenroom_adapters.server_db.keys import Keys, Sessions
 from greenroom_adapters.server_db.shared import Shared
 from greenroom_adapters.server_db.studies import Studies
-from greenroom_adapters.store.versioned import SCRUB, Format
+from greenroom_adapters.store.versioned import Format, scrub
 from greenroom_simulation.errors import BadInput
 
 FOLDER, FILE = "workbench", "workbench.db"
@@ -28,8 +28,7 @@ class ServerDatabase:
         self.audit = Audit(db)
 
     def scrub(self) -> None:
-        for statement in SCRUB:
-            self._db.run(statement)
+        scrub(self._db.run)
 
 
 @contextmanager

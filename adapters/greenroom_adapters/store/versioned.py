@@ -1,6 +1,7 @@
 """A format of SQLite database: knowing one, beginning one, and migrating an older one."""
 
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -74,5 +75,10 @@ def stored_version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
-SCRUB = ("PRAGMA temp_store = MEMORY", "VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)")
-"""A deleted row is overwritten, but copies of it stay in the log and in pages that it has left."""
+def scrub(run: Callable[[str], object]) -> None:
+    """A deleted row is overwritten, but copies stay in the log and in pages that it has left."""
+    run("PRAGMA temp_store = MEMORY")
+    try:
+        run("VACUUM")
+    finally:  # One that fails for lack of room has filled the disk with its log.
+        run("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -3,6 +3,8 @@
 import json
 import re
 import socket
+import subprocess
+import sys
 import time
 from contextlib import ExitStack, closing, suppress
 from itertools import pairwise
@@ -131,6 +133,27 @@ def test_a_deletion_that_a_kill_cut_short_leaves_no_word_after_the_next_start(tm
         assert is_on_disk()
         with Served(tmp_path, server):
             assert not is_on_disk()
+
+
+def test_a_scrub_that_finds_no_room_leaves_the_disk_as_free_as_it_was(tmp_path):
+    program = """
+import shutil, sqlite3
+from pathlib import Path
+from greenroom_adapters.server_db.connection import open_server_db
+with open_server_db(Path("home")) as db, db.transaction():
+    for number in range(40_000):
+        db.audit.log("someone" * 10, "read", str(number), "")
+Path("home/filler").write_bytes(bytes(shutil.disk_usage("home").free - 1_000_000))
+with open_server_db(Path("home")) as db:
+    try:
+        db.scrub()
+    except sqlite3.OperationalError:
+        print(shutil.disk_usage("home").free)
+"""
+    (tmp_path / "home").mkdir()
+    inner = 'mount -t tmpfs -o size=30m tmpfs home && exec "$0" -c "$1"'
+    command = ["unshare", "-rm", "sh", "-c", inner, sys.executable, program]
+    assert int(subprocess.check_output(command, cwd=tmp_path)) > 900_000
 
 
 def open_files(pid):

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from greenroom_adapters.graph.records import Episode
-from greenroom_adapters.store.versioned import SCRUB, Format
+from greenroom_adapters.store.versioned import Format, scrub
 from greenroom_adapters.zep.journal.graphs import Graph, Graphs
 from greenroom_adapters.zep.journal.jobs import Jobs
 from greenroom_adapters.zep.journal.records import Records
@@ -39,8 +39,7 @@ class Journal:
         return self.records.find_all(Episode, uuids[::-1] if latest_first else uuids)
 
     def scrub(self) -> None:
-        for statement in SCRUB:
-            self._db.execute(statement).fetchall()
+        scrub(lambda statement: self._db.execute(statement).fetchall())
 
 
 @contextmanager

@@ -223,7 +223,7 @@ class Queue:
     def _scrub(self) -> None:
         try:
             self._server_db.scrub()
-        except sqlite3.OperationalError as error:
+        except sqlite3.Error as error:
             _log.warning("Deleted text may stay in workbench.db until the next start: %s", error)
 
     def _settle(self, running: _Running, outcome: Outcome | None) -> None:
