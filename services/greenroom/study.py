@@ -262,8 +262,8 @@ def run(
     )
     settings, given = _load_settings(), Drafts(_paths(drafts), _paths(private), author)
     inputs = _paths(background), None, options, _Reader(_LOGGED.say), given
-    study, _ = sized(lambda people: gather(*inputs, people), settings, _LOGGED)
     require_unused(Path(out))
+    study, _ = sized(lambda people: gather(*inputs, people), settings, _LOGGED)
     _loop.run(Job(Path(out), settings, _LOGGED, workers).run(study))
     return Study(out)
 
