@@ -1,11 +1,12 @@
 import signal
 import socket
 import subprocess
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 from types import SimpleNamespace
 
 import falkordb_bin
 import pytest
+import redis
 
 from greenroom_adapters import loop
 from greenroom_adapters.graph.database import connect
@@ -52,6 +53,14 @@ def graph_url(tmp_path_factory):
             yield f"redis://:hunter2@127.0.0.1:{port}"
         finally:
             process.terminate()
+
+
+@pytest.fixture
+def falkordb(graph_url):
+    """A plain client of that server."""
+    with closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as client:
+        client.config_set("rdbcompression", "no")  # Or a word could be in its files unseen.
+        yield client
 
 
 @pytest.fixture

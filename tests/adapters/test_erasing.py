@@ -1,21 +1,10 @@
 """What FalkorDB's files hold once a study is erased, on a server that records queries."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
-
-import pytest
-import redis
 
 from greenroom_adapters import loop
 from tests.support.command import wait_until
-
-
-@pytest.fixture
-def falkordb(graph_url):
-    with closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as client:
-        client.config_set("rdbcompression", "no")  # Or a word could be there unseen.
-        yield client
 
 
 def is_on_disk(falkordb, word):

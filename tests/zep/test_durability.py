@@ -233,12 +233,12 @@ def test_32_threads_on_8_graphs_give_no_error_duplicate_or_leak(served, zep):
 
 
 @pytest.mark.parametrize("external", [False, True])
-def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, graph_url, external):
+def test_what_is_deleted_is_in_no_file_also_after_a_restart(
+    tmp_path, model, graph_url, falkordb, external
+):
     folders, url = [tmp_path / "home"], graph_url if external else None
     if external:
-        with closing(redis.Redis.from_url(url, protocol=2)) as falkordb:
-            falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
-            folders.append(Path(falkordb.config_get("dir")["dir"]))
+        folders.append(Path(falkordb.config_get("dir")["dir"]))
 
     def holders(word):
         found = []
@@ -246,6 +246,9 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
             with suppress(FileNotFoundError):
                 found += [file.name] if word in file.read_bytes().lower() else []
         return found
+
+    def is_in_the_append_only_file(word):
+        return any(name.endswith(".aof") for name in holders(word))
 
     with Served(tmp_path, model, graph_url=url) as served:
         zep = served.client()
@@ -264,7 +267,7 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
         for graph in ("kept", "doomed"):
             zep.graph.search(graph_id=graph, query="Zelda")
         words = b"quillmarsh", b"grabthorpe", b"yoxcombe", b"brandwick"
-        wait_until(lambda: all(".aof" in {name[-4:] for name in holders(w)} for w in words), 20)
+        wait_until(lambda: all(map(is_in_the_append_only_file, words)), 20)
         zep.graph.episode.delete(episode.uuid_)
         zep.graph.delete("doomed")
         zep.user.delete("zelda@brandwick.example")
@@ -279,23 +282,18 @@ def test_what_is_deleted_is_in_no_file_also_after_a_restart(tmp_path, model, gra
 
 
 def test_a_deleted_graph_that_a_power_cut_brings_back_is_deleted_again(
-    tmp_path, model, graph_url, database
+    tmp_path, model, graph_url, database, falkordb
 ):
-    with closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as falkordb:
-
-        def graphs():
-            return falkordb.execute_command("GRAPH.LIST")
-
-        with Served(tmp_path, model, graph_url=graph_url) as served:
-            (zep := served.client()).graph.create(graph_id="doomed")
-            add(zep, "doomed", FACTS[0])
-            [key] = graphs()
-            zep.graph.delete("doomed")
-        falkordb.execute_command("GRAPH.QUERY", key, "CREATE (:Entity)")
-        (mark := tmp_path / f"home/zep/unscrubbed.{key}.0").touch()
-        with Served(tmp_path, model, graph_url=graph_url):
-            wait_until(lambda: not mark.exists())
-        assert graphs() == []
+    with Served(tmp_path, model, graph_url=graph_url) as served:
+        (zep := served.client()).graph.create(graph_id="doomed")
+        add(zep, "doomed", FACTS[0])
+        [key] = falkordb.execute_command("GRAPH.LIST")
+        zep.graph.delete("doomed")
+    falkordb.execute_command("GRAPH.QUERY", key, "CREATE (:Entity)")
+    (mark := tmp_path / f"home/zep/unscrubbed.{key}.0").touch()
+    with Served(tmp_path, model, graph_url=graph_url):
+        wait_until(lambda: not mark.exists())
+    assert falkordb.execute_command("GRAPH.LIST") == []
 
 
 def test_a_vector_of_the_wrong_width_is_refused_and_one_that_was_stored_is_healed(tmp_path, model):

@@ -3,13 +3,12 @@
 import json
 import re
 import shutil
-from contextlib import closing, suppress
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import redis
 
 from greenroom_adapters import loop
 from tests.support import scripts
@@ -134,12 +133,10 @@ def test_every_output_can_be_rebuilt_from_the_journal_alone(done, greenroom, tmp
 
 
 def test_a_finished_study_leaves_no_text_on_an_external_falkordb_and_can_still_branch(
-    greenroom, tmp_path, graph_url, database
+    greenroom, tmp_path, database, falkordb
 ):
     (tmp_path / "news.md").write_text(f"{EXAMPLE.read_text()}\n\nZelda Gribbleton wrote.")
-    with closing(redis.Redis.from_url(graph_url, protocol=2)) as falkordb:
-        falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
-        files = Path(falkordb.config_get("dir")["dir"])
+    files = Path(falkordb.config_get("dir")["dir"])
 
     def is_there():
         with suppress(FileNotFoundError):

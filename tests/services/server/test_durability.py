@@ -6,13 +6,12 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from itertools import pairwise
 from pathlib import Path
 
 import httpx
 import pytest
-import redis
 
 from greenroom._server.api.streams import MOST_STREAMS
 from greenroom_adapters.server_db.connection import open_server_db
@@ -90,13 +89,9 @@ def test_streams_resume_where_they_broke_off_and_starve_nothing(admin, served, m
 
 
 def test_deleting_leaves_no_word_in_the_home_or_in_falkordbs_files(
-    tmp_path, server, graph_url, database
+    tmp_path, server, graph_url, database, falkordb
 ):
-    with (
-        closing(redis.Redis.from_url(graph_url, decode_responses=True, protocol=2)) as falkordb,
-        Served(tmp_path, server, graph_url=graph_url) as served,
-    ):
-        falkordb.config_set("rdbcompression", "no")  # Or a word could be there unseen.
+    with Served(tmp_path, server, graph_url=graph_url) as served:
         folders = tmp_path / "home", Path(falkordb.config_get("dir")["dir"])
 
         def holders(word):
